@@ -1,0 +1,1 @@
+"""Accuracy, speed and memory, measured beside peers. Run each as `python -m benchmarks.NAME`."""

@@ -1,0 +1,45 @@
+"""Compile every .pyx file. All other settings are in pyproject.toml."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# Fused multiply-adds would make a trained model depend on the processor.
+FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-std=c++17"]
+# Cython's memoryview support, compiled once for all modules.
+SHARED_UTILITY = "spacy_esl._cython_utility"
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
+
+
+def extension(name: str, source: str) -> Extension:
+    headers = [path.as_posix() for path in Path(source).parent.glob("*.h")]
+    return Extension(
+        name,
+        [source],
+        language="c++",
+        include_dirs=["."],
+        depends=headers,
+        extra_compile_args=FLAGS,
+    )
+
+
+extensions = [extension(SHARED_UTILITY, "spacy_esl/_cython_utility.cpp")] + [
+    extension(".".join(path.with_suffix("").parts), path.as_posix())
+    for path in sorted(Path("spacy_esl").rglob("*.pyx"))
+]
+setup(
+    ext_modules=cythonize(
+        extensions, compiler_directives=DIRECTIVES, shared_utility_qualified_name=SHARED_UTILITY
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

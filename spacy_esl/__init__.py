@@ -1,0 +1,1 @@
+"""Fast linear components for spaCy, by Entropy-Guided Structure Learning."""

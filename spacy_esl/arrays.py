@@ -1,0 +1,12 @@
+"""Names for the array types that pass between layers."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.int32]
+Floats: TypeAlias = NDArray[np.float32]
+Flags: TypeAlias = NDArray[np.bool_]
+# Categorical feature values: hashes or small numbers, compared only for equality.
+Values: TypeAlias = NDArray[np.uint32]

@@ -1,0 +1,1 @@
+"""Scores in, structure out. Nothing here knows of features or spaCy."""

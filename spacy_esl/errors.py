@@ -1,0 +1,13 @@
+"""The errors that a user can cause and mend. Commands print them without a traceback."""
+
+
+class EslError(ValueError):
+    """Bad input or settings. The message gives the cause and, where there is one, the remedy."""
+
+
+class CorpusError(EslError):
+    """A corpus that cannot be read or trained on."""
+
+
+class ModelError(EslError):
+    """A model that is untrained, damaged or from a newer release."""
