@@ -33,7 +33,7 @@ def extension(name: str, source: str) -> Extension:
     )
 
 
-extensions = [extension(SHARED_UTILITY, "spacy_esl/_cython_utility.cpp")] + [
+extensions = [Extension(SHARED_UTILITY, ["spacy_esl/_cython_utility.c"])] + [
     extension(".".join(path.with_suffix("").parts), path.as_posix())
     for path in sorted(Path("spacy_esl").rglob("*.pyx"))
 ]
