@@ -1,0 +1,62 @@
+"""What a Doc records about contractions, where its tokens and a treebank's words differ.
+
+A Doc made from raw text holds surface tokens ("das"), and `token._.words` gives their words
+("de", "as"). A Doc made from a treebank holds the words, and remembers the surface forms.
+Both records are plain data in `doc.user_data`, so they survive DocBin and pickle.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Token
+
+WORDS_KEY = "esl_words"
+MULTIWORDS_KEY = ("._.", "esl_multiwords", None, None)
+
+
+class Word(NamedTuple):
+    """A syntactic word. Missing annotation is the empty string."""
+
+    text: str
+    tag: str
+    pos: str
+    morph: str
+    dep: str
+    head_offset: int  # From this word's token to its head's token. A root heads itself.
+    head_part: int  # Which of that token's words is the head.
+
+
+class Multiword(NamedTuple):
+    """The surface form of the words `doc[start:end]`."""
+
+    start: int
+    end: int
+    text: str
+
+
+def words_key(character_offset: int) -> tuple[str, str, int, None]:
+    """Where a token's words are stored. spaCy moves keys of this shape along with the token."""
+    return ("._.", WORDS_KEY, character_offset, None)
+
+
+def get_words(token: Token) -> list[Word]:
+    """A contraction's words, or any other token as a list of one."""
+    stored = token.doc.user_data.get(words_key(token.idx))  # type: ignore[call-overload]
+    if stored is not None:
+        return [Word(*fields) for fields in stored]
+    head_offset = token.head.i - token.i
+    return [Word(token.text, token.tag_, token.pos_, str(token.morph), token.dep_, head_offset, 0)]
+
+
+def get_multiwords(doc: Doc) -> list[Multiword] | None:
+    """The surface forms of a Doc whose tokens are already words, or None for any other Doc."""
+    stored = doc.user_data.get(MULTIWORDS_KEY)  # type: ignore[call-overload]
+    return None if stored is None else [Multiword(*fields) for fields in stored]
+
+
+def set_multiwords(doc: Doc, multiwords: Iterable[Multiword] = ()) -> None:
+    """Declare that the Doc's tokens are words, so that no component splits them again."""
+    doc.user_data[MULTIWORDS_KEY] = [tuple(item) for item in multiwords]  # type: ignore[index]
+
+
+Token.set_extension("words", getter=get_words, force=True)
