@@ -1,0 +1,4 @@
+from spacy_esl.decode.graph cimport Graph
+
+
+cdef int eisner(const Graph* graph, const float* scores, int* chosen) except -1 nogil

@@ -1,0 +1,10 @@
+from numpy.typing import ArrayLike
+
+from spacy_esl.arrays import Ints
+
+ALGORITHMS: tuple[str, ...]
+
+def decode_matrix(scores: ArrayLike, algorithm: str) -> Ints: ...
+def decode_batch(
+    lengths: ArrayLike, first_arc: ArrayLike, heads: ArrayLike, scores: ArrayLike, algorithm: str
+) -> Ints: ...
