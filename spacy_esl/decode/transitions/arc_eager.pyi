@@ -1,0 +1,3 @@
+from spacy_esl.decode.transitions.system import System
+
+class ArcEager(System): ...
