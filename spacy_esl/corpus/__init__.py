@@ -1,0 +1,28 @@
+"""Reading and writing corpora, and converting between their sentences and Docs."""
+
+from spacy_esl.corpus.detect import is_treebank
+from spacy_esl.corpus.from_docs import copy_predictions, from_doc
+from spacy_esl.corpus.read import read_corpus, read_docs
+from spacy_esl.corpus.sentence import Chunk, EmptyNode, Sentence, SurfaceToken
+from spacy_esl.corpus.source import Source, open_sources
+from spacy_esl.corpus.to_docs import to_doc
+from spacy_esl.corpus.write import write_chunks, write_conllu, write_conllx, write_docbin
+
+__all__ = [
+    "Chunk",
+    "EmptyNode",
+    "Sentence",
+    "Source",
+    "SurfaceToken",
+    "copy_predictions",
+    "from_doc",
+    "is_treebank",
+    "open_sources",
+    "read_corpus",
+    "read_docs",
+    "to_doc",
+    "write_chunks",
+    "write_conllu",
+    "write_conllx",
+    "write_docbin",
+]

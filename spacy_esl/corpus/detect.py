@@ -1,0 +1,104 @@
+"""Telling a corpus's format from its opening lines."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from spacy_esl.corpus.sentence import UNIVERSAL_TAGS, Format
+from spacy_esl.corpus.source import Source
+from spacy_esl.corpus.tagged import CHUNK_LABEL, TAG_SEPARATORS, split_columns, split_fields
+from spacy_esl.corpus.treebank import DEPS, HEAD, ID, MISC, N_COLUMNS, UPOS, split_rows
+from spacy_esl.errors import CorpusError
+
+_SAMPLE_LINES = 5000
+_SAMPLE_CHARACTERS = 500_000
+_FIRST_ID = re.compile(r"1|1-\d+|0\.1")
+_CONLLU_COMMENT = re.compile(r"#\s*(sent_id|text|global\.columns)\s*=|#\s*new(doc|par)")
+# Only the twelve-tag set that preceded UD has these; the rest of it looks universal.
+_TWELVE_TAG_MARKS = {".", "PRT"}
+
+
+def take_sample(source: Source) -> list[str]:
+    sample, size = [], 0
+    for _, text in islice(source.preview(), _SAMPLE_LINES):
+        sample.append(text)
+        size += len(text)
+        if size > _SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
+def is_treebank(source: str | Path | Source) -> bool:
+    """Whether a file is meant as CoNLL-U or CoNLL-X, even if malformed, and not as raw text.
+
+    To read standard input afterwards, pass a `Source` here and to the reader.
+    """
+    if not isinstance(source, Source):
+        source = Source(source)
+    announced = False
+    for _, text in islice(source.preview(), _SAMPLE_LINES):
+        if text.startswith("#"):
+            announced = announced or bool(_CONLLU_COMMENT.match(text))
+        elif fields := text.split():
+            if announced:
+                return fields[ID][0].isdecimal() or "\t" in text
+            return bool(_FIRST_ID.fullmatch(fields[ID])) and _is_word_row(text, fields)
+    return False
+
+
+def _is_word_row(text: str, fields: list[str]) -> bool:
+    if "\t" in text:
+        return text.count("\t") >= HEAD or (text.count("\t") >= UPOS and "_" in fields)
+    return len(fields) in (DEPS, N_COLUMNS) and "_" in fields
+
+
+def detect_format(source: Source, sample: Sequence[str]) -> Format:
+    """The format that most of the sample has, so that its reader can name the lines that do not."""
+    if is_treebank(source):
+        return "conllx" if _is_conllx(sample) else "conllu"
+    rows = [split_columns(line) for line in sample if line]
+    if _most([len(row) > 1 and bool(CHUNK_LABEL.fullmatch(row[-1])) for row in rows]):
+        return "columns"
+    items = [item for line in sample for item in split_fields(line)]
+    fits = {
+        format: [separator in item[1:-1] for item in items]
+        for format, separator in TAG_SEPARATORS.items()
+    }
+    candidates = [format for format in fits if _most(fits[format])]
+    if len(candidates) == 1:
+        return candidates[0]
+    if candidates:
+        raise CorpusError(
+            f"{source.name}: ambiguous, since {items[0]!r} and the rest could be word_TAG or "
+            "word/tag; name the format: underscore or slash"
+        )
+    number, text = next(line for line in source.preview() if line[1])
+    raise source.error(
+        number,
+        f"{text[:40]!r} does not begin CoNLL-U, CoNLL-X, word_TAG or word/tag lines, "
+        "or columns that end in chunk labels",
+    )
+
+
+def _is_conllx(sample: Sequence[str]) -> bool:
+    """Whether ten-column rows have none of CoNLL-U's own marks, and something that it forbids."""
+    _, rows = split_rows(sample)
+    if any(map(_CONLLU_COMMENT.match, sample)) or not all(row[ID].isdecimal() for row in rows):
+        return False
+    if _most([len(row) == DEPS for row in rows]):
+        return True
+    rows = [row for row in rows if len(row) == N_COLUMNS]
+    if any(row[DEPS].isdecimal() for row in rows):
+        return True
+    if any(row[DEPS] != "_" or "=" in row[MISC] for row in rows):
+        return False
+    tags = {row[UPOS] for row in rows} - {"_"}
+    if tags & _TWELVE_TAG_MARKS or _most([tag not in UNIVERSAL_TAGS for tag in tags]):
+        return True
+    has_several_roots = sum(row[HEAD] == "0" for row in rows) > sum(row[ID] == "1" for row in rows)
+    return has_several_roots and tags <= UNIVERSAL_TAGS
+
+
+def _most(votes: Sequence[bool]) -> bool:
+    return 2 * sum(votes) > len(votes)

@@ -1,0 +1,235 @@
+"""Docs to Sentences."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import DEP, HEAD, IDX, LEMMA, MORPH, ORTH, POS, SENT_START, SPACY, TAG
+from spacy.tokens import Doc
+
+from spacy_esl.corpus.features import normalize_features
+from spacy_esl.corpus.sentence import NO_SPACE, Chunk, Sentence, SurfaceToken
+from spacy_esl.corpus.to_docs import CHUNKS_KEY
+from spacy_esl.corpus.trees import find_fault, single_rooted
+from spacy_esl.errors import CorpusError
+from spacy_esl.extensions import Word, get_multiwords, words_key
+
+_ROOT = -1
+
+
+class _Row(NamedTuple):
+    """A word or a whitespace token. Its head is an index into the Doc's rows."""
+
+    form: str
+    lemma: str
+    xpos: str
+    upos: str
+    feats: str
+    deprel: str
+    head: int
+
+
+def from_doc(doc: Doc) -> list[Sentence]:
+    """A Doc's sentences as a treebank would have them.
+
+    Contractions become multiword tokens over their words, whitespace tokens go, and each
+    parsed sentence has one root, labelled `root`.
+    """
+    if not len(doc):
+        return []
+    rows, first_row, multiwords = _read_rows(doc)
+    is_word = [bool(row.form) for row in rows]
+    words_before = [0, *accumulate(is_word)]
+    first_word = [words_before[row] for row in first_row]
+    words = [row for row in rows if row.form]
+    if not words:
+        return []
+    heads = [_head_word(row, rows, words_before) for row in words]
+    misc = [""] * len(words)
+    for i in _unspaced_tokens(doc, first_word):
+        misc[first_word[i + 1] - 1] = NO_SPACE
+
+    tokens: dict[int, SurfaceToken] = {}
+    for start, end, form in multiwords:
+        start, end = first_word[start], first_word[end]
+        if end - start > 1:
+            tokens[start] = SurfaceToken(start, end, form, misc[end - 1])
+            misc[start:end] = [""] * (end - start)
+    chunks: dict[int, list[Chunk]] = {}
+    for span in doc.spans.get(CHUNKS_KEY, []):
+        chunk = Chunk(first_word[span.start], first_word[span.end], span.label_)
+        if chunk.start < chunk.end:
+            chunks.setdefault(chunk.start, []).append(chunk)
+
+    marked = np.flatnonzero(doc.to_array(SENT_START) == 1)
+    starts = _unbroken({first_word[i] for i in marked}, heads, tokens.values())
+    has_morphology = doc.has_annotation("MORPH")
+    sentences = []
+    for start, end in pairwise([*starts, len(words)]):
+        sentence = _make_sentence(words[start:end], heads[start:end], start)
+        sentence.misc = misc[start:end]
+        sentence.has_morphology |= has_morphology
+        sentence.multiwords = [
+            token._replace(start=i - start, end=token.end - start)
+            for i in range(start, end)
+            if (token := tokens.get(i))
+        ]
+        if CHUNKS_KEY in doc.spans:
+            sentence.chunks = [
+                Chunk(i - start, min(chunk.end, end) - start, chunk.label)
+                for i in range(start, end)
+                for chunk in chunks.get(i, ())
+            ]
+        sentences.append(sentence)
+    return sentences
+
+
+def copy_predictions(doc: Doc, sentences: Sentence | Iterable[Sentence]) -> list[Sentence]:
+    """The sentences that `doc` was made from, with its annotation in place of theirs.
+
+    Words, multiword tokens, comments and MISC stay. DEPS and empty nodes go: they are gold
+    annotation, and an empty node outside the enhanced graph is invalid.
+    """
+    group = [sentences] if isinstance(sentences, Sentence) else list(sentences)
+    if [form for sentence in group for form in sentence.forms] != [token.text for token in doc]:
+        cause = "the Doc does not have the words of these sentences"
+        raise group[0].error(cause) if group else CorpusError(cause)
+    rows = _token_rows(doc) if group else []
+    spans = doc.spans.get(CHUNKS_KEY)
+    results = []
+    start = 0
+    for original in group:
+        end = start + len(original)
+        words = rows[start:end]
+        predicted = _make_sentence(words, [word.head for word in words], start)
+        if spans is not None:
+            predicted.chunks = [
+                Chunk(span.start - start, min(span.end, end) - start, span.label_)
+                for span in spans
+                if start <= span.start < end
+            ]
+        results.append(
+            replace(
+                predicted,
+                forms=list(original.forms),
+                misc=list(original.misc),
+                multiwords=[token._replace(feats="") for token in original.multiwords],
+                comments=list(original.comments),
+                has_morphology=doc.has_annotation("MORPH"),
+                format=original.format,
+                file=original.file,
+                line=original.line,
+            )
+        )
+        start = end
+    return results
+
+
+def _token_rows(doc: Doc) -> list[_Row]:
+    labels = doc.to_array([ORTH, LEMMA, TAG, POS, MORPH, DEP]).T.tolist()
+    strings = {key: doc.vocab.strings[key] for key in set().union(*labels)}
+    forms, *columns = ([strings[key] for key in column] for column in labels)
+    offsets = doc.to_array(HEAD).view(np.int64).tolist()
+    heads = [i + offset if offset else _ROOT for i, offset in enumerate(offsets)]
+    return list(map(_Row, map(_clean, forms), *columns, heads))
+
+
+def _read_rows(doc: Doc) -> tuple[list[_Row], list[int], list[tuple[int, int, str]]]:
+    """The rows, each token's first row (and their count), and the multiwords' token ranges."""
+    tokens = _token_rows(doc)
+    multiwords: list[tuple[int, int, str]] = list(get_multiwords(doc) or ())
+    contractions = {
+        i: [Word(*fields) for fields in stored]
+        for i, offset in enumerate(doc.to_array(IDX).tolist())
+        if (stored := doc.user_data.get(words_key(offset)))  # type: ignore[call-overload]
+    }
+    sizes = [len(contractions[i]) if i in contractions else 1 for i in range(len(tokens))]
+    first_row = [0, *accumulate(sizes)]
+    if not contractions:
+        return tokens, first_row, multiwords
+
+    def anchor(i: int) -> int:
+        """The row of the word that stands for a token: the one attached where the token is."""
+        offset = 0 if tokens[i].head == _ROOT else tokens[i].head - i
+        for part, word in enumerate(contractions.get(i, ())):
+            if word.head_offset == offset and (offset or word.head_part == part):
+                return first_row[i] + part
+        return first_row[i]
+
+    rows: list[_Row] = []
+    for i, token in enumerate(tokens):
+        if i not in contractions:
+            rows.append(token if token.head == _ROOT else token._replace(head=anchor(token.head)))
+            continue
+        if len(contractions[i]) > 1:
+            multiwords.append((i, i + 1, token.form))
+        for word in contractions[i]:
+            target = i + word.head_offset
+            if not (0 <= target < len(tokens) and 0 <= word.head_part < sizes[target]):
+                raise CorpusError(f"the words of {token.form!r} no longer fit the Doc's tokens")
+            head = first_row[target] + word.head_part
+            form = _clean(word.text) if sizes[i] > 1 else token.form
+            labels = word.tag, word.pos, word.morph, word.dep
+            rows.append(_Row(form, "", *labels, _ROOT if head == len(rows) else head))
+    return rows, first_row, multiwords
+
+
+def _clean(form: str) -> str:
+    """A form as CoNLL-U allows it: composed, with single plain spaces and only inside."""
+    return unicodedata.normalize("NFC", " ".join(form.split()))
+
+
+def _head_word(row: _Row, rows: Sequence[_Row], words_before: Sequence[int]) -> int:
+    """The nearest ancestor that is not whitespace, as an index among the words."""
+    head = row.head
+    for _ in rows:  # Bounded, in case whitespace tokens form a cycle.
+        if head == _ROOT:
+            break
+        if rows[head].form:
+            return words_before[head]
+        head = rows[head].head
+    return _ROOT
+
+
+def _unspaced_tokens(doc: Doc, first_word: Sequence[int]) -> Iterator[int]:
+    """The tokens that hold words and have no whitespace after them."""
+    is_word = [start < end for start, end in pairwise(first_word)]
+    # Raw text that ends says nothing of spacing, but a treebank's last word does.
+    is_word.append(get_multiwords(doc) is not None)
+    for i in np.flatnonzero(doc.to_array(SPACY) == 0).tolist():
+        if is_word[i] and is_word[i + 1]:
+            yield i
+
+
+def _unbroken(starts: set[int], heads: list[int], tokens: Iterable[SurfaceToken]) -> list[int]:
+    """The first word, and the sentence starts that cut no arc and no multiword token."""
+    reach = list(range(len(heads)))
+    for i, head in enumerate(heads):
+        if head != _ROOT:
+            left, right = (i, head) if i < head else (head, i)
+            reach[left] = max(reach[left], right)
+    for token in tokens:
+        reach[token.start] = max(reach[token.start], token.end - 1)
+    furthest = list(accumulate(reach, max))
+    return [0, *(i for i in sorted(starts) if 0 < i < len(heads) and furthest[i - 1] < i)]
+
+
+def _make_sentence(words: Sequence[_Row], heads: Sequence[int], start: int) -> Sentence:
+    forms, lemmas, xpos, upos, feats, deprels, _ = map(list, zip(*words, strict=True))
+    sentence = Sentence(
+        forms,
+        lemmas=list(map(_clean, lemmas)) if any(lemmas) else [],
+        upos=["X" if tag == "SPACE" else tag for tag in upos],
+        xpos=xpos,
+        feats=list(map(normalize_features, feats)),
+    )
+    if any(deprels):
+        # An arc that leaves the sentence cannot be written, so its word joins the root.
+        local = [head - start + 1 if 0 <= head - start < len(words) else 0 for head in heads]
+        if fault := find_fault(local):
+            raise sentence.error(fault[1])
+        sentence.heads, sentence.deprels = single_rooted(local, deprels, "root")
+    return sentence

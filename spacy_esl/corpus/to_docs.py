@@ -1,0 +1,129 @@
+"""Sentences to Docs."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import get_args
+
+import numpy as np
+from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from spacy_esl.corpus.features import normalize_features
+from spacy_esl.corpus.sentence import UNIVERSAL_TAGS, Annotation, Sentence, has_space_after
+from spacy_esl.corpus.trees import find_fault, single_rooted
+from spacy_esl.errors import EslError
+from spacy_esl.extensions import Multiword, set_multiwords
+
+CHUNKS_KEY = "chunks"
+
+
+def check_annotation(annotation: str) -> None:
+    if annotation not in get_args(Annotation):
+        raise EslError(f"annotation must be all, tags or none, not {annotation!r}")
+
+
+def to_doc(
+    sentences: Sentence | Iterable[Sentence], vocab: Vocab, annotation: Annotation = "all"
+) -> Doc:
+    """One Doc whose tokens are the sentences' syntactic words, with every sentence start set.
+
+    `annotation` is "none" for that alone, "tags" to add XPOS, UPOS and morphology, and "all"
+    to add lemmas, trees and chunks too.
+    """
+    check_annotation(annotation)
+    group = [sentences] if isinstance(sentences, Sentence) else list(sentences)
+    words: list[str] = []
+    spaces: list[bool] = []
+    starts: list[int] = []
+    multiwords: list[Multiword] = []
+    for sentence in group:
+        if not sentence.forms or "" in sentence.forms:
+            raise sentence.error("a sentence needs words, and each word a form")
+        start = len(words)
+        starts.append(start)
+        words += sentence.forms
+        spaces += _spaces(sentence)
+        multiwords += [
+            Multiword(start + token.start, start + token.end, token.form)
+            for token in sentence.multiwords
+        ]
+    doc = Doc(vocab, words=words, spaces=spaces)
+    set_multiwords(doc, multiwords)
+    if not words:
+        return doc
+
+    columns = {} if annotation == "none" else _tag_columns(group, vocab)
+    if annotation == "all":
+        columns |= _syntax_columns(group, vocab)
+        _set_chunks(doc, group, starts)
+    if columns:
+        doc.from_array(list(columns), np.array(list(columns.values()), dtype=np.uint64).T)
+    # Last, since writing heads makes spaCy guess the starts, wrongly for some crossing arcs.
+    is_start = np.full(len(words), -1, dtype=np.int64)
+    is_start[starts] = 1
+    return doc.from_array([SENT_START], is_start.view(np.uint64))
+
+
+def _spaces(sentence: Sentence) -> list[bool]:
+    spaces = list(map(has_space_after, sentence.misc))
+    for token in sentence.multiwords:
+        is_fused = "".join(sentence.forms[token.start : token.end]) != token.form
+        spaces[token.start : token.end - 1] = [is_fused] * (token.end - token.start - 1)
+        spaces[token.end - 1] = token.space_after
+    return spaces
+
+
+def _tag_columns(group: Sequence[Sentence], vocab: Vocab) -> dict[int, list[int]]:
+    for sentence in group:
+        if unknown := set(sentence.upos) - UNIVERSAL_TAGS - {""}:
+            raise sentence.error(f"UPOS {min(unknown)!r} is not a universal tag")
+    columns = {
+        TAG: _string_ids([tag for sentence in group for tag in sentence.xpos], vocab),
+        POS: _string_ids([tag for sentence in group for tag in sentence.upos], vocab),
+    }
+    if any(sentence.has_morphology for sentence in group):
+        # The empty analysis has an ID of its own: 0 would mean "unknown".
+        columns[MORPH] = _ids(
+            [feats for sentence in group for feats in sentence.feats],
+            lambda feats: vocab.morphology.add(normalize_features(feats)),
+        )
+    return columns
+
+
+def _syntax_columns(group: Sequence[Sentence], vocab: Vocab) -> dict[int, list[int]]:
+    columns = {LEMMA: _string_ids([lemma for s in group for lemma in s.lemmas], vocab)}
+    offsets: list[int] = []
+    labels: list[str] = []
+    for sentence in group:
+        if sentence.heads is None:
+            offsets += [0] * len(sentence)
+            labels += [""] * len(sentence)
+            continue
+        # spaCy can hang on a cycle, and a Sentence need not have come from a reader.
+        if fault := find_fault(sentence.heads):
+            raise sentence.error(fault[1])
+        heads, deprels = single_rooted(sentence.heads, sentence.deprels, "ROOT")
+        offsets += [head and head - i for i, head in enumerate(heads, 1)]
+        labels += deprels
+    if any(labels):
+        columns[HEAD] = np.array(offsets, dtype=np.int64).view(np.uint64).tolist()
+        columns[DEP] = _string_ids(labels, vocab)
+    return columns
+
+
+def _set_chunks(doc: Doc, group: Sequence[Sentence], starts: Sequence[int]) -> None:
+    if any(sentence.chunks is not None for sentence in group):
+        doc.spans[CHUNKS_KEY] = [
+            Span(doc, offset + start, offset + end, label)
+            for sentence, offset in zip(group, starts, strict=True)
+            for start, end, label in sentence.chunks or ()
+        ]
+
+
+def _string_ids(values: list[str], vocab: Vocab) -> list[int]:
+    return _ids(values, vocab.strings.add)
+
+
+def _ids(values: list[str], add: Callable[[str], int]) -> list[int]:
+    known = {value: add(value) for value in dict.fromkeys(values)}
+    return [known[value] for value in values]
