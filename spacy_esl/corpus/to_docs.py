@@ -1,7 +1,7 @@
 """Sentences to Docs."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
@@ -15,6 +15,8 @@ from spacy_esl.errors import EslError
 from spacy_esl.extensions import Multiword, set_multiwords
 
 CHUNKS_KEY = "chunks"
+
+_UINT64 = 1 << 64  # spaCy takes negative values wrapped around.
 
 
 def check_annotation(annotation: str) -> None:
@@ -57,11 +59,18 @@ def to_doc(
         columns |= _syntax_columns(group, vocab)
         _set_chunks(doc, group, starts)
     if columns:
-        doc.from_array(list(columns), np.array(list(columns.values()), dtype=np.uint64).T)
+        _write(doc, columns)
     # Last, since writing heads makes spaCy guess the starts, wrongly for some crossing arcs.
-    is_start = np.full(len(words), -1, dtype=np.int64)
-    is_start[starts] = 1
-    return doc.from_array([SENT_START], is_start.view(np.uint64))
+    is_start = [-1 % _UINT64] * len(words)
+    for start in starts:
+        is_start[start] = 1
+    _write(doc, {SENT_START: is_start})
+    return doc
+
+
+def _write(doc: Doc, columns: dict[int, list[int]]) -> None:
+    array: Any = np.array(list(columns.values()), dtype=np.uint64)
+    doc.from_array(list(columns), array.T)
 
 
 def _spaces(sentence: Sentence) -> list[bool]:
@@ -106,7 +115,7 @@ def _syntax_columns(group: Sequence[Sentence], vocab: Vocab) -> dict[int, list[i
         offsets += [head and head - i for i, head in enumerate(heads, 1)]
         labels += deprels
     if any(labels):
-        columns[HEAD] = np.array(offsets, dtype=np.int64).view(np.uint64).tolist()
+        columns[HEAD] = [offset % _UINT64 for offset in offsets]
         columns[DEP] = _string_ids(labels, vocab)
     return columns
 

@@ -1,0 +1,184 @@
+"""Scores that equal `udeval`'s for words, tags and trees, and `conlleval`'s for chunks."""
+
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_esl.corpus import Sentence
+from spacy_esl.errors import CorpusError
+from spacy_esl.metrics.alignment import Extent, Layout, align_words
+from spacy_esl.metrics.counts import Counts
+
+# The list of the CoNLL 2018 scorer, which later additions to the guidelines have not changed.
+UNIVERSAL_FEATURES = frozenset({
+    "Abbr", "Animacy", "Aspect", "Case", "Definite", "Degree", "Evident", "Foreign", "Gender",
+    "Mood", "NumType", "Number", "Person", "Polarity", "Polite", "Poss", "PronType", "Reflex",
+    "Tense", "VerbForm", "Voice",
+})  # fmt: skip
+
+_ROOT = -1
+_UNPARSED = -2
+
+
+def score(
+    gold: Iterable[Sentence],
+    predicted: Iterable[Sentence],
+    known_forms: Container[str] | None = None,
+) -> dict[str, float]:
+    """Fractions for whatever the gold annotates. The two sides need share only their text.
+
+    With `known_forms`, `unknown_tag_acc` and `unknown_pos_acc` cover the other gold words.
+    """
+    scores: dict[str, float] = {}
+    for name, counts in count_sentences(gold, predicted, known_forms).items():
+        if name == "chunks_f":
+            scores |= {"chunks_p": counts.precision, "chunks_r": counts.recall}
+        scores[name] = counts.f
+    return scores
+
+
+def count_sentences(
+    gold: Iterable[Sentence],
+    predicted: Iterable[Sentence],
+    known_forms: Container[str] | None = None,
+) -> dict[str, Counts]:
+    """The counts behind each score. A predicted item falls to the gold sentence it starts in."""
+    gold_layout = Layout(list(gold))
+    if not gold_layout.words:
+        raise CorpusError("there are no gold sentences to score against")
+    comparison = _Comparison(gold_layout, Layout(list(predicted)))
+    return dict(
+        [
+            *comparison.segmentation(),
+            *comparison.tags(known_forms),
+            *comparison.trees(),
+            *comparison.chunks(),
+        ]
+    )
+
+
+class _Comparison:
+    """Two aligned corpora. Each public method yields named counts, if the gold supports them."""
+
+    def __init__(self, gold: Layout, predicted: Layout) -> None:
+        self.gold = gold
+        self.predicted = predicted
+        self.pairs = align_words(gold, predicted)
+        self.gold_word_of = {p: g for g, p in self.pairs} | {_ROOT: _ROOT}
+        self.sentence_starts = np.array([start for start, _ in gold.sentence_extents])
+        self.gold_starts = np.array([word.start for word in gold.words])
+        self.n_gold_words = self._tally(self.gold_starts)
+        self.n_predicted_words = self._tally([word.start for word in predicted.words])
+
+    def segmentation(self) -> Iterator[tuple[str, Counts]]:
+        gold, predicted = self.gold, self.predicted
+        yield "token_f", self._extents(gold.token_extents, predicted.token_extents)
+        yield "words_f", self._words([g for g, _ in self.pairs])
+        yield "sents_f", self._extents(gold.sentence_extents, predicted.sentence_extents)
+
+    def tags(self, known_forms: Container[str] | None) -> Iterator[tuple[str, Counts]]:
+        unknown: set[int] = set()
+        if known_forms is not None:
+            forms = _column(self.gold, "forms")
+            unknown = {i for i, form in enumerate(forms) if form not in known_forms}
+        for name, column in ("tag_acc", "xpos"), ("pos_acc", "upos"), ("morph_acc", "feats"):
+            gold, predicted = _column(self.gold, column), _column(self.predicted, column)
+            if column == "feats":
+                gold, predicted = list(map(_universal, gold)), list(map(_universal, predicted))
+            if not any(gold):
+                continue
+            correct = [g for g, p in self.pairs if gold[g] == predicted[p]]
+            yield name, self._words(correct)
+            if unknown and column != "feats":
+                total = self._tally_words(unknown)
+                right = self._tally_words(unknown.intersection(correct))
+                yield f"unknown_{name}", Counts(right, total, total)
+
+    def trees(self) -> Iterator[tuple[str, Counts]]:
+        is_parsed = np.array([sentence.heads is not None for sentence in self.gold.sentences])
+        if not is_parsed.any():
+            return
+        gold_heads, heads = _heads(self.gold), _heads(self.predicted)
+        attached = [
+            (g, p) for g, p in self.pairs if gold_heads[g] == self.gold_word_of.get(heads[p])
+        ]
+        yield "dep_uas", _only(is_parsed, self._words([g for g, _ in attached]))
+        gold_labels, labels = _relations(self.gold), _relations(self.predicted)
+        if any(gold_labels):
+            # A Doc has one name for the root's relation, whatever the treebank calls it.
+            labelled = [
+                g
+                for g, p in attached
+                if gold_labels[g] == labels[p] or (heads[p] == _ROOT and labels[p] == "root")
+            ]
+            yield "dep_las", _only(is_parsed, self._words(labelled))
+
+    def chunks(self) -> Iterator[tuple[str, Counts]]:
+        is_chunked = np.array([sentence.chunks is not None for sentence in self.gold.sentences])
+        if not is_chunked.any():
+            return
+        gold, predicted = _chunks(self.gold), _chunks(self.predicted)
+        align = self.gold_word_of.get
+        aligned = {(align(first), align(last), label) for first, last, label in predicted}
+        counts = Counts(
+            self._tally_words([chunk[0] for chunk in gold if chunk in aligned]),
+            self._tally_words([first for first, _, _ in gold]),
+            self._tally([self.predicted.words[first].start for first, _, _ in predicted]),
+        )
+        yield "chunks_f", _only(is_chunked, counts)
+
+    def _words(self, correct: Collection[int]) -> Counts:
+        return Counts(self._tally_words(correct), self.n_gold_words, self.n_predicted_words)
+
+    def _extents(self, gold: list[Extent], predicted: list[Extent]) -> Counts:
+        groups = set(gold).intersection(predicted), gold, predicted
+        return Counts(*(self._tally([start for start, _ in group]) for group in groups))
+
+    def _tally_words(self, gold_words: Collection[int]) -> NDArray[np.int64]:
+        return self._tally(self.gold_starts[list(gold_words)])
+
+    def _tally(self, offsets: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
+        """How many of these character offsets lie in each gold sentence."""
+        sentences = np.searchsorted(self.sentence_starts, offsets, side="right") - 1
+        return np.bincount(sentences, minlength=len(self.sentence_starts))
+
+
+def _only(is_annotated: NDArray[np.bool_], counts: Counts) -> Counts:
+    """The counts with zeros for the sentences that the gold says nothing about."""
+    return Counts(*(n * is_annotated for n in (counts.correct, counts.gold, counts.predicted)))
+
+
+def _column(layout: Layout, name: str) -> list[str]:
+    return [value for sentence in layout.sentences for value in getattr(sentence, name)]
+
+
+def _relations(layout: Layout) -> list[str]:
+    return [label.partition(":")[0] for label in _column(layout, "deprels")]
+
+
+def _heads(layout: Layout) -> list[int]:
+    """Each word's head, as an index among all the words."""
+    heads: list[int] = []
+    for sentence, first in zip(layout.sentences, layout.first_words, strict=True):
+        if sentence.heads is None:
+            heads += [_UNPARSED] * len(sentence)
+        else:
+            heads += [first + head - 1 if head else _ROOT for head in sentence.heads]
+    return heads
+
+
+def _chunks(layout: Layout) -> list[tuple[int, int, str]]:
+    """Each chunk's first and last word, as indices among all the words, and its label."""
+    return [
+        (first + start, first + end - 1, label)
+        for sentence, first in zip(layout.sentences, layout.first_words, strict=True)
+        for start, end, label in sentence.chunks or ()
+    ]
+
+
+@lru_cache(maxsize=1 << 16)
+def _universal(feats: str) -> str:
+    kept = [pair for pair in feats.split("|") if pair.partition("=")[0] in UNIVERSAL_FEATURES]
+    return "|".join(sorted(kept))
