@@ -1,6 +1,7 @@
 """Docs to Sentences."""
 
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -205,7 +206,10 @@ def _unspaced_tokens(doc: Doc, first_word: Sequence[int]) -> Iterator[int]:
 
 
 def _unbroken(starts: set[int], heads: list[int], tokens: Iterable[SurfaceToken]) -> list[int]:
-    """The first word, and the sentence starts that cut no arc and no multiword token."""
+    """The sentence starts, each moved left until it cuts no arc and no multiword token.
+
+    spaCy derives starts from heads on loading a Doc, and crossing arcs can make them late.
+    """
     reach = list(range(len(heads)))
     for i, head in enumerate(heads):
         if head != _ROOT:
@@ -213,8 +217,8 @@ def _unbroken(starts: set[int], heads: list[int], tokens: Iterable[SurfaceToken]
             reach[left] = max(reach[left], right)
     for token in tokens:
         reach[token.start] = max(reach[token.start], token.end - 1)
-    furthest = list(accumulate(reach, max))
-    return [0, *(i for i in sorted(starts) if 0 < i < len(heads) and furthest[i - 1] < i)]
+    gaps = [0, *(i for i, furthest in enumerate(accumulate(reach, max), 1) if furthest < i)]
+    return sorted({0, *(gaps[bisect_right(gaps, i) - 1] for i in starts if i < len(heads))})
 
 
 def _make_sentence(words: Sequence[_Row], heads: Sequence[int], start: int) -> Sentence:

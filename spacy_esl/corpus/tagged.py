@@ -12,8 +12,6 @@ TAG_SEPARATORS: dict[Format, str] = {"underscore": "_", "slash": "/"}
 
 # Other spaces, such as the no-break one, may be part of a word.
 _FIELD = re.compile(r"[^ \t\r\n]+")
-# So many one-word lines with no blank among them are neither a sentence each nor one sentence.
-_UNBROKEN_LINES = 500
 
 
 def split_fields(line: str) -> list[str]:
@@ -29,8 +27,8 @@ def read_tagged_lines(source: Source, sample: Sequence[str], format: Format) -> 
     """A sentence a line or, when no line has two words, a word a line."""
     if any(len(split_fields(line)) > 1 for line in sample):
         blocks: Iterator[list[Line]] = ([line] for line in source.lines())
-    elif len(sample) >= _UNBROKEN_LINES and all(sample[1:-1]):
-        raise source.error(1, "a word a line with no sentence breaks; add blank lines for them")
+    elif len(lines := "\n".join(sample).strip().split("\n")) > 1 and all(lines):
+        raise source.error(1, "a word a line and no sentence breaks; part sentences by blank lines")
     else:
         blocks = source.blocks()
     separator = TAG_SEPARATORS[format]
