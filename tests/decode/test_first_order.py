@@ -52,6 +52,21 @@ def test_huge_root_scores_do_not_drown_small_differences(algorithm):
     assert decode_matrix(scores, algorithm).tolist() == [2, 3, 0]
 
 
+@pytest.mark.parametrize("algorithm", ["eisner", "chu-liu-edmonds"])
+def test_a_planted_tree_is_found(algorithm):
+    """Root arcs and reversed arcs outscore the tree's own, so the greedy choice is no tree."""
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        heads = decode_matrix(random_matrix(rng, 50, 1, 100), algorithm)
+        words = np.arange(1, 51)
+        scores = rng.uniform(-2000, -1000, (51, 51))
+        scores[heads, words] = 0
+        scores[words, heads] = 1
+        scores[0] += 5000
+        scores += rng.integers(-100, 100, 51)
+        assert decode_matrix(scores, algorithm).tolist() == heads.tolist()
+
+
 def test_long_sentences_rank_the_decoders():
     rng = np.random.default_rng(0)
     scores = random_matrix(rng, 1000, 0.003, 100)

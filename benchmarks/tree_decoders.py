@@ -1,0 +1,75 @@
+"""Time the tree decoders on random pruned graphs: python -m benchmarks.tree_decoders
+
+Times include the input checks. Random scores are the hard case for Chu-Liu-Edmonds and for hill
+climbing, as the best heads seldom form a tree.
+"""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from spacy_esl.arrays import Floats, Ints
+from spacy_esl.decode.first_order import ALGORITHMS, decode_batch
+from spacy_esl.decode.part_graph import PartGraph
+
+N_WORDS = 30_000
+N_HEADS = 5
+
+
+def random_heads(rng: np.random.Generator, length: int, far: float) -> list[list[int]]:
+    """Each word's candidates: the word before, near ones and, at the rate `far`, any at all."""
+    sentence = []
+    for word in range(1, length + 1):
+        heads = {word - 1}
+        while len(heads) < N_HEADS:
+            near = word + rng.geometric(0.3) * (1 if rng.random() < 0.5 else -1)
+            head = rng.integers(length + 1) if rng.random() < far else near
+            if 0 <= head <= length and head != word:
+                heads.add(head)
+        sentence.append(sorted(heads))
+    return sentence
+
+
+def microseconds_a_word(calls: list[Callable[[], Ints]]) -> float:
+    times = []
+    for _ in range(5):
+        start = time.process_time()
+        for call in calls:
+            call()
+        times.append(time.process_time() - start)
+    return min(times) * 1e6 / N_WORDS
+
+
+def measure(length: int, far: float) -> dict[str, float]:
+    rng = np.random.default_rng(0)
+
+    def scores(count: int) -> Floats:
+        return rng.standard_normal(count, dtype=np.float32)
+
+    heads = np.array([random_heads(rng, length, far) for _ in range(N_WORDS // length)])
+    first_arc = np.arange(N_WORDS + 1) * N_HEADS
+    batch = [length] * len(heads), first_arc, heads.ravel(), scores(heads.size)
+    calls = {name: [partial(decode_batch, *batch, name)] for name in ALGORITHMS}
+    calls["second-order"], calls["with climbing"] = [], []
+    for sentence in heads:
+        graph = PartGraph(first_arc[: length + 1], sentence.ravel())
+        counts = sentence.size, len(graph.siblings()), len(graph.grandparents())
+        decode = partial(graph.decode, *map(scores, counts))
+        calls["second-order"].append(decode)
+        calls["with climbing"].append(partial(decode, threshold=0))
+    return {name: microseconds_a_word(calls[name]) for name in calls}
+
+
+def main() -> None:
+    for length, far in [(30, 0.02), (1000, 0), (1000, 0.02)]:
+        times = measure(length, far)
+        print(f"{length} words, {N_HEADS} heads a word, {far:.0%} drawn from anywhere")
+        for name, microseconds in times.items():
+            ratio = microseconds / times["chu-liu-edmonds"]
+            print(f"  {name:16}{microseconds:6.2f} µs a word {ratio:6.1f} × chu-liu-edmonds")
+
+
+if __name__ == "__main__":
+    main()
