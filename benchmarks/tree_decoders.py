@@ -5,7 +5,7 @@ climbing, as the best heads seldom form a tree.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -27,12 +27,12 @@ def random_heads(rng: np.random.Generator, length: int, far: float) -> list[list
             near = word + rng.geometric(0.3) * (1 if rng.random() < 0.5 else -1)
             head = rng.integers(length + 1) if rng.random() < far else near
             if 0 <= head <= length and head != word:
-                heads.add(head)
+                heads.add(int(head))
         sentence.append(sorted(heads))
     return sentence
 
 
-def microseconds_a_word(calls: list[Callable[[], Ints]]) -> float:
+def microseconds_a_word(calls: Sequence[Callable[[], Ints]]) -> float:
     times = []
     for _ in range(5):
         start = time.process_time()
@@ -55,8 +55,8 @@ def measure(length: int, far: float) -> dict[str, float]:
     calls["second-order"], calls["with climbing"] = [], []
     for sentence in heads:
         graph = PartGraph(first_arc[: length + 1], sentence.ravel())
-        counts = sentence.size, len(graph.siblings()), len(graph.grandparents())
-        decode = partial(graph.decode, *map(scores, counts))
+        part_scores = scores(len(graph.siblings())), scores(len(graph.grandparents()))
+        decode = partial(graph.decode, scores(sentence.size), *part_scores)
         calls["second-order"].append(decode)
         calls["with climbing"].append(partial(decode, threshold=0))
     return {name: microseconds_a_word(calls[name]) for name in calls}
