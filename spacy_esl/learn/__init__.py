@@ -1,1 +1,26 @@
 """The engine: one inducer, one scorer, one learner. It knows no task and no spaCy."""
+
+from .choices import Choices
+from .choosing import ChoiceProblem, classify
+from .induction import find_templates
+from .menus import Menus
+from .model import LinearModel, shuffled_epoch
+from .perceptron import Problem, Structures
+from .settings import Settings
+from .structure import Structure
+from .templates import Template
+
+__all__ = [
+    "ChoiceProblem",
+    "Choices",
+    "LinearModel",
+    "Menus",
+    "Problem",
+    "Settings",
+    "Structure",
+    "Structures",
+    "Template",
+    "classify",
+    "find_templates",
+    "shuffled_epoch",
+]

@@ -1,0 +1,97 @@
+"""The basic dataset: a task's local decisions, each with its right answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Ints, Values
+from ..errors import EslError
+from .menus import Menus
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Decisions that each pick one row from a run of rows, and one label from that row's menu.
+
+    Templates are induced and thinned on these, whatever the task. A task whose decisions are
+    independent also trains on them directly.
+    """
+
+    features: Sequence[str]
+    rows: Values
+    bounds: Ints  # Choice i is among rows[bounds[i]:bounds[i + 1]].
+    right_rows: Ints
+    right_labels: Ints
+    menus: Menus
+    menu_ids: Ints  # One for each row.
+
+    def __post_init__(self) -> None:
+        starts, ends = self.bounds[:-1], self.bounds[1:]
+        if (
+            self.rows.shape[1:] != (len(self.features),)
+            or (self.bounds[0], self.bounds[-1]) != (0, len(self.rows))
+            or not len(starts) == len(self.right_rows) == len(self.right_labels)
+            or np.any((self.right_rows < starts) | (self.right_rows >= ends))
+            or np.any((self.right_labels < 0) | (self.right_labels >= self.n_labels))
+        ):
+            raise EslError("Every choice needs rows of the named features, and a right answer.")
+        self.menus.check(self.menu_ids, len(self.rows), self.n_labels)
+
+    @classmethod
+    def among_rows(
+        cls, features: Sequence[str], rows: Values, bounds: Ints, right_rows: Ints
+    ) -> "Choices":
+        """Rankings, such as a word's candidate heads."""
+        no_labels, one_menu = np.zeros_like(right_rows), np.zeros(len(rows), dtype=np.int32)
+        return cls(features, rows, bounds, right_rows, no_labels, Menus([[0]], 1), one_menu)
+
+    @classmethod
+    def among_labels(
+        cls,
+        features: Sequence[str],
+        rows: Values,
+        right_labels: Ints,
+        menus: Menus | int,
+        menu_ids: Ints | None = None,
+    ) -> "Choices":
+        """Classifications, one to a row. Where all labels are open, give just their number."""
+        if not isinstance(menus, Menus):
+            menus = Menus([range(menus)], menus)
+        if menu_ids is None:
+            menu_ids = np.zeros(len(rows), dtype=np.int32)
+        bounds = np.arange(len(rows) + 1, dtype=np.int32)
+        return cls(features, rows, bounds, bounds[:-1], right_labels, menus, menu_ids)
+
+    def __len__(self) -> int:
+        return len(self.right_rows)
+
+    @property
+    def n_labels(self) -> int:
+        return self.menus.n_labels
+
+    def n_options(self) -> Ints:
+        """How many answers each choice has."""
+        running = np.cumsum(np.append(0, self.menus.sizes()[self.menu_ids]))
+        return np.diff(running[self.bounds]).astype(np.int32)
+
+    def classes(self) -> Ints:
+        """What the decision tree predicts for each row: 0 if it is wrong, else its label + 1."""
+        classes = np.zeros(len(self.rows), dtype=np.int32)
+        classes[self.right_rows] = self.right_labels + 1
+        return classes
+
+    def take(self, picks: Ints) -> "Choices":
+        """The choices with these numbers."""
+        starts, sizes = self.bounds[picks], np.diff(self.bounds)[picks]
+        bounds = np.cumsum(np.append(0, sizes), dtype=np.int32)
+        shifts = starts - bounds[:-1]
+        rows = np.arange(bounds[-1]) + np.repeat(shifts, sizes)
+        return replace(
+            self,
+            rows=self.rows[rows],
+            bounds=bounds,
+            right_rows=self.right_rows[picks] - shifts,
+            right_labels=self.right_labels[picks],
+            menu_ids=self.menu_ids[rows],
+        )

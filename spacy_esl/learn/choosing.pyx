@@ -1,0 +1,128 @@
+"""Make independent choices, and learn to."""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport uint32_t
+from libcpp.vector cimport vector
+
+from spacy_esl.learn.menus cimport Menus
+from spacy_esl.learn.perceptron cimport Learner, Problem
+from spacy_esl.learn.scorer cimport Scorer
+
+import numpy as np
+
+
+cdef struct Option:
+    int row
+    int label
+    float score
+
+
+cdef class ChoiceView:
+    """A `Choices` as compiled code sees it, with a scorer that fits."""
+
+    cdef Scorer scorer
+    cdef Menus menus
+    cdef const uint32_t[:, ::1] rows
+    cdef const int[::1] bounds, right_rows, right_labels, menu_ids
+    cdef vector[float] scores
+
+    def __init__(self, Scorer scorer not None, choices):
+        scorer.check_rows(choices.rows)
+        choices.menus.check(choices.menu_ids, len(choices.rows), scorer.n_labels)
+        self.scorer = scorer
+        self.menus = choices.menus
+        self.rows = choices.rows
+        self.bounds = choices.bounds
+        self.right_rows = choices.right_rows
+        self.right_labels = choices.right_labels
+        self.menu_ids = choices.menu_ids
+        self.scores.resize(scorer.n_labels)
+
+    cdef float rank(self, int choice, Option* rivals, int n_rivals) noexcept nogil:
+        """Find the best wrong options, best first, and return the right one's score.
+
+        Missing rivals have row -1. A right label that is not on its menu scores minus infinity.
+        """
+        cdef float right_score = -INFINITY
+        cdef const int* labels
+        cdef int row, k, place, n_labels
+        for place in range(n_rivals):
+            rivals[place] = Option(-1, 0, -INFINITY)
+        for row in range(self.bounds[choice], self.bounds[choice + 1]):
+            labels = self.menus.items(self.menu_ids[row])
+            n_labels = self.menus.size(self.menu_ids[row])
+            self.scorer.score_some(&self.rows[row, 0], labels, n_labels, self.scores.data())
+            for k in range(n_labels):
+                if row == self.right_rows[choice] and labels[k] == self.right_labels[choice]:
+                    right_score = self.scores[k]
+                elif self.scores[k] > rivals[n_rivals - 1].score:
+                    place = n_rivals - 1
+                    while place > 0 and self.scores[k] > rivals[place - 1].score:
+                        rivals[place] = rivals[place - 1]
+                        place -= 1
+                    rivals[place] = Option(row, labels[k], self.scores[k])
+        return right_score
+
+
+cdef class ChoiceProblem(Problem):
+    """Each choice is an example."""
+
+    cdef Learner learner
+    cdef ChoiceView view
+
+    def __init__(self, Learner learner, choices):
+        super().__init__([learner], len(choices))
+        self.learner = learner
+        self.view = ChoiceView(learner, choices)
+
+    cdef int contrast(self, int choice) except -1 nogil:
+        cdef Option rival
+        cdef float right_score = self.view.rank(choice, &rival, 1)
+        if right_score == -INFINITY or right_score > rival.score + self.learner.margin:
+            return 0
+        self.learner.push(
+            &self.view.rows[self.view.right_rows[choice], 0], self.view.right_labels[choice], 1
+        )
+        self.learner.push(&self.view.rows[rival.row, 0], rival.label, -1)
+        return 1
+
+
+def find_rivals(Scorer scorer, choices, int n_rivals):
+    """The rows and labels of each choice's best wrong options. Row -1 stands for none."""
+    cdef ChoiceView view = ChoiceView(scorer, choices)
+    cdef vector[Option] rivals = vector[Option](max(n_rivals, 1))
+    result = np.empty((2, len(choices), n_rivals), dtype=np.int32)
+    cdef int[:, :, ::1] found = result
+    cdef int choice, place
+    with nogil:
+        for choice in range(found.shape[1]):
+            view.rank(choice, rivals.data(), rivals.size())
+            for place in range(n_rivals):
+                found[0, choice, place] = rivals[place].row
+                found[1, choice, place] = rivals[place].label
+    return result[0], result[1]
+
+
+def classify(Scorer scorer not None, rows, Menus menus not None, menu_ids):
+    """The best label on each row's menu."""
+    scorer.check_rows(rows)
+    menus.check(menu_ids, len(rows), scorer.n_labels)
+    result = np.empty(len(rows), dtype=np.int32)
+    cdef const uint32_t[:, ::1] values = rows
+    cdef const int[::1] menu_of = menu_ids
+    cdef int[::1] chosen = result
+    cdef vector[float] scores = vector[float](scorer.n_labels)
+    cdef const int* labels
+    cdef int i, k, best, n_labels
+    with nogil:
+        for i in range(values.shape[0]):
+            labels = menus.items(menu_of[i])
+            n_labels = menus.size(menu_of[i])
+            best = 0
+            if n_labels > 1:
+                scorer.score_some(&values[i, 0], labels, n_labels, scores.data())
+                for k in range(1, n_labels):
+                    if scores[k] > scores[best]:
+                        best = k
+            chosen[i] = labels[best]
+    return result

@@ -1,0 +1,119 @@
+"""A linear model over one kind of part, through its whole life."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .choices import Choices
+from .choosing import ChoiceProblem
+from .perceptron import Learner, Problem, train_epoch
+from .scorer import Scorer, padding
+from .settings import Settings
+from .table import compact, pack, slots_for, unpack
+from .templates import Template, format_template, parse_template
+
+
+class LinearModel:
+    """Holds a `learner` while training, and always offers its current average as a `scorer`."""
+
+    def __init__(self, scorer: Scorer, settings: Settings, n_examples: int = 0) -> None:
+        self.settings = settings
+        self._scorer = scorer
+        self._n_examples = n_examples  # Behind `_scorer`.
+        self._learner: Learner | None = None
+        self._resumed = False
+
+    @classmethod
+    def blank(
+        cls,
+        features: Sequence[str],
+        templates: Sequence[Template],
+        n_labels: int,
+        n_choices: int,
+        settings: Settings,
+    ) -> "LinearModel":
+        """An untrained model with room for a corpus of so many decisions."""
+        table = np.zeros(slots_for(n_choices, len(templates)) + padding(n_labels), dtype=np.int8)
+        return cls(Scorer(features, templates, n_labels, table, 1), settings)
+
+    @property
+    def templates(self) -> tuple[Template, ...]:
+        return self._scorer.templates
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self._scorer.features
+
+    @property
+    def learner(self) -> Learner:
+        if self._learner is None:
+            scorer, settings = self._scorer, self.settings
+            self._learner = Learner(
+                *(scorer.features, scorer.templates, scorer.n_labels, _n_slots(scorer)),
+                margin=settings.margin,
+                dropout=settings.dropout,
+                seed=settings.seed,
+            )
+            self._resumed = self._n_examples > 0
+            if self._resumed:
+                # As one epoch's worth, so that new data soon shows in the average.
+                self._learner.resume(scorer, self._n_examples // settings.epochs)
+                self._n_examples = self._learner.clock
+        return self._learner
+
+    @property
+    def scorer(self) -> Scorer:
+        learner = self._learner
+        if learner is not None and learner.clock != self._n_examples:
+            table, scale = compact(learner.average(), learner.n_labels, shrink=not self._resumed)
+            self._scorer = Scorer(self.features, self.templates, learner.n_labels, table, scale)
+            self._n_examples = learner.clock
+        return self._scorer
+
+    def fit(self, choices: Choices) -> "LinearModel":
+        """Train on independent choices, and free what training needed."""
+        problem = ChoiceProblem(self.learner, choices)
+        random = np.random.default_rng(self.settings.seed)
+        for _ in range(self.settings.epochs):
+            shuffled_epoch([problem], random)
+        self.finish()
+        return self
+
+    def finish(self, scorer: Scorer | None = None) -> None:
+        """Keep only the average, or the scorer of an earlier epoch."""
+        self._scorer, self._learner = scorer or self.scorer, None
+
+    def __reduce__(self) -> tuple[type, tuple[Scorer, Settings, int]]:
+        return LinearModel, (self.scorer, self.settings, self._n_examples)
+
+    def to_state(self) -> dict[str, Any]:
+        scorer = self.scorer
+        return {
+            "features": list(scorer.features),
+            "templates": [format_template(template) for template in scorer.templates],
+            "n_labels": scorer.n_labels,
+            "n_slots": _n_slots(scorer),
+            "n_examples": self._n_examples,
+            "scale": scorer.scale,
+            "weights": pack(scorer.table.astype(np.int8, copy=False)),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], settings: Settings) -> "LinearModel":
+        table = unpack(state["weights"], state["n_slots"], state["n_labels"])
+        templates = map(parse_template, state["templates"])
+        scorer = Scorer(state["features"], templates, state["n_labels"], table, state["scale"])
+        return cls(scorer, settings, state["n_examples"])
+
+
+def shuffled_epoch(problems: Iterable[Problem], random: np.random.Generator) -> int:
+    """One pass over each problem. Returns the number of wrong parts met."""
+    return sum(
+        train_epoch(problem, random.permutation(problem.n_examples).astype(np.int32))
+        for problem in problems
+    )
+
+
+def _n_slots(scorer: Scorer) -> int:
+    return len(scorer.table) - padding(scorer.n_labels)

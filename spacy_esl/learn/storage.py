@@ -1,0 +1,43 @@
+"""The saved form of a model: a versioned, checksummed envelope around plain data.
+
+Layout: the magic bytes, the format version (2 bytes, little-endian), the SHA-256 of the rest,
+then MessagePack holding only maps, lists, strings, numbers and bytes.
+"""
+
+from hashlib import sha256
+from typing import Any
+
+from srsly import msgpack
+
+from ..errors import ModelError
+
+MAGIC = b"spacy-esl"
+FORMAT_VERSION = 1
+VERSION_END = len(MAGIC) + 2
+HEADER_END = VERSION_END + sha256().digest_size
+
+
+def seal(state: dict[str, Any]) -> bytes:
+    body = msgpack.Packer(use_bin_type=True).pack(state)
+    return MAGIC + FORMAT_VERSION.to_bytes(2, "little") + sha256(body).digest() + body
+
+
+def unseal(data: bytes) -> dict[str, Any]:
+    if len(data) < HEADER_END or not data.startswith(MAGIC):
+        raise ModelError("it is not a spacy-esl model")
+    version = int.from_bytes(data[len(MAGIC) : VERSION_END], "little")
+    if not 1 <= version <= FORMAT_VERSION:
+        raise ModelError(
+            f"it has format {version}, and this release reads up to {FORMAT_VERSION}: "
+            "upgrade spacy-esl"
+        )
+    body = data[HEADER_END:]
+    if sha256(body).digest() != data[VERSION_END:HEADER_END]:
+        raise ModelError("its checksum does not match, so it was cut short or altered")
+    # Naming a hook keeps out srsly's own, which can unpickle NumPy arrays.
+    return msgpack.unpackb(body, raw=False, object_pairs_hook=dict)
+
+
+def checksum(data: bytes) -> str:
+    """The digest of a sealed model, which names it."""
+    return data[VERSION_END:HEADER_END].hex()

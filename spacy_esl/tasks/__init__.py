@@ -1,0 +1,1 @@
+"""Parts, basic features and losses for each task, over arrays of words. No spaCy here."""

@@ -1,0 +1,217 @@
+"""Label sentences: score each word's menu, keep its best few, and join them by Viterbi.
+
+There is a scorer for each order: for templates that see no other label, those that see the
+previous one, and those that see the one before that. A row ends with those two labels.
+"""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport uint32_t
+from libc.string cimport memcpy
+from libcpp.vector cimport vector
+
+from spacy_esl.decode.viterbi cimport viterbi
+from spacy_esl.learn.menus cimport Menus
+from spacy_esl.learn.perceptron cimport Learner, Problem
+from spacy_esl.learn.scorer cimport Scorer
+
+import numpy as np
+
+from spacy_esl.errors import EslError
+
+cdef enum:
+    BEAM = 4  # Labels that a word keeps.
+    BEFORE_START = -1
+    UNKNOWN = -1
+
+
+cdef struct Shortlist:
+    int size
+    int labels[BEAM]
+    float scores[BEAM]
+
+
+cdef class Lattice:
+    """Some sentences' rows and menus. A label more than `reach` behind its word's best is cut."""
+
+    cdef Scorer alone, after_one, after_two
+    cdef Menus menus
+    cdef const uint32_t[:, ::1] rows
+    cdef const int[::1] bounds, menu_ids
+    cdef float reach
+    cdef vector[Shortlist] shortlists  # Two for before the start, then one for each word.
+    cdef vector[uint32_t] row
+    cdef vector[float] menu_scores, blocks
+    cdef vector[int] sizes, path
+
+    def __init__(self, scorers, rows, bounds, Menus menus not None, menu_ids, float reach):
+        for scorer in scorers:
+            scorer.check_rows(rows)
+            menus.check(menu_ids, len(rows), scorer.n_labels)
+        if rows.shape[1] < 2 or bounds[0] != 0 or bounds.max() > len(rows) or np.any(
+            np.diff(bounds) < 0
+        ):
+            raise EslError("Expected a row for each word, ending with places for two labels.")
+        self.alone, self.after_one, self.after_two = scorers
+        self.menus, self.rows, self.bounds, self.menu_ids = menus, rows, bounds, menu_ids
+        self.reach = reach
+        self.row.resize(rows.shape[1])
+        self.menu_scores.resize(menus.n_labels)
+
+    def decode(self):
+        """The best label for each word."""
+        result = np.zeros(self.rows.shape[0], dtype=np.int32)
+        cdef int[::1] labels = result
+        cdef int sentence, word, start
+        with nogil:
+            for sentence in range(self.bounds.shape[0] - 1):
+                start = self.begin(sentence)
+                for word in range(start, self.bounds[sentence + 1]):
+                    self.add_word(word, UNKNOWN, 0)
+                self.best_path(start, &labels[start])
+        return result
+
+    cdef int begin(self, int sentence) except -1 nogil:
+        cdef Shortlist before
+        before.size, before.labels[0] = 1, BEFORE_START
+        self.shortlists.assign(2, before)
+        return self.bounds[sentence]
+
+    cdef int add_word(self, int word, int right, float margin) except -1 nogil:
+        """Shortlist a word's labels, with the margin on all but the right one.
+
+        The right label is always listed. Returns whether it needed that help.
+        """
+        cdef const int* menu = self.menus.items(self.menu_ids[word])
+        cdef int k, place, n_labels = self.menus.size(self.menu_ids[word])
+        cdef float* scores = self.menu_scores.data()
+        cdef float right_score = -INFINITY
+        cdef Shortlist best
+        best.size = 0
+        scores[0] = 0
+        if n_labels > 1:
+            self.alone.score_some(&self.rows[word, 0], menu, n_labels, scores)
+        for k in range(n_labels):
+            if menu[k] == right:
+                scores[k] -= margin
+                right_score = scores[k]
+            if best.size == BEAM and scores[k] <= best.scores[BEAM - 1]:
+                continue
+            place = min(best.size, BEAM - 1)
+            best.size = place + 1
+            while place > 0 and scores[k] > best.scores[place - 1]:
+                best.scores[place] = best.scores[place - 1]
+                best.labels[place] = best.labels[place - 1]
+                place -= 1
+            best.scores[place], best.labels[place] = scores[k], menu[k]
+        while best.size > 1 and best.scores[best.size - 1] < best.scores[0] - self.reach:
+            best.size -= 1
+        cdef bint missed = right_score > -INFINITY
+        for k in range(best.size):
+            missed &= best.labels[k] != right
+        if missed:
+            place = min(best.size, BEAM - 1)
+            best.size, best.scores[place], best.labels[place] = place + 1, right_score, right
+        self.shortlists.push_back(best)
+        return missed
+
+    cdef int best_path(self, int start, int* labels) except -1 nogil:
+        cdef int i, n = self.shortlists.size() - 2
+        self.blocks.clear()
+        self.sizes.resize(n)
+        self.path.resize(n)
+        for i in range(n):
+            self.sizes[i] = self.shortlists[i + 2].size
+            self.add_block(start + i, &self.shortlists[i])
+        viterbi(n, self.sizes.data(), self.blocks.data(), self.path.data())
+        for i in range(n):
+            labels[i] = self.shortlists[i + 2].labels[self.path[i]]
+        return 0
+
+    cdef int add_block(self, int word, const Shortlist* three) except -1 nogil:
+        """Score a word's labels after each pair of labels. What no path can avoid is skipped."""
+        cdef float paired[BEAM][BEAM]
+        cdef float tripled[BEAM]
+        cdef const uint32_t* row
+        cdef int a, b, c, n_labels = three[2].size
+        cdef bint pairs_vary = three[1].size * n_labels > 1
+        cdef bint triples_vary = pairs_vary or three[0].size > 1
+        triples_vary &= not self.after_two.conjunctions.empty()
+        for b in range(three[1].size):
+            paired[b][0] = 0
+            if pairs_vary:
+                row = self.row_after(word, 0, three[1].labels[b])
+                self.after_one.score_some(row, three[2].labels, n_labels, paired[b])
+        for c in range(n_labels):
+            tripled[c] = 0
+        for a in range(three[0].size):
+            for b in range(three[1].size):
+                if triples_vary:
+                    row = self.row_after(word, three[0].labels[a], three[1].labels[b])
+                    self.after_two.score_some(row, three[2].labels, n_labels, tripled)
+                for c in range(n_labels):
+                    self.blocks.push_back(three[2].scores[c] + paired[b][c] + tripled[c])
+        return 0
+
+    cdef const uint32_t* row_after(self, int word, int two_back, int one_back) noexcept nogil:
+        cdef size_t width = self.row.size()
+        memcpy(self.row.data(), &self.rows[word, 0], width * sizeof(uint32_t))
+        self.row[width - 2], self.row[width - 1] = two_back, one_back
+        return self.row.data()
+
+
+cdef class SequenceProblem(Problem):
+    """Each sentence is an example. Where a right label is unknown, the prediction stands in."""
+
+    cdef Lattice lattice
+    cdef const int[::1] right
+    cdef float margin
+    cdef vector[int] target, predicted  # Each starts with two labels from before the start.
+
+    def __init__(self, learners, rows, bounds, menus, menu_ids, float reach, right):
+        super().__init__(learners, len(bounds) - 1)
+        if len(right) != len(rows) or np.any((right < UNKNOWN) | (right >= menus.n_labels)):
+            raise EslError("Expected a known label, or -1, for each word.")
+        self.lattice = Lattice(learners, rows, bounds, menus, menu_ids, reach)
+        self.right = right
+        self.margin = sum([learner.margin for learner in learners])
+
+    cdef int contrast(self, int sentence) except -1 nogil:
+        cdef int start = self.lattice.begin(sentence)
+        cdef int i, right, n = self.lattice.bounds[sentence + 1] - start, n_wrong = 0
+        for i in range(start, start + n):
+            if self.lattice.add_word(i, self.right[i], self.margin):
+                # The cut would have lost this word, whatever its neighbours' labels.
+                self.push(self.lattice.alone, i, 0, 0, self.right[i], 1)
+                self.push(self.lattice.alone, i, 0, 0, self.lattice.shortlists.back().labels[0], -1)
+        self.predicted.assign(n + 2, BEFORE_START)
+        self.lattice.best_path(start, self.predicted.data() + 2)
+        self.target = self.predicted
+        for i in range(n):
+            right = self.right[start + i]
+            if right != UNKNOWN:
+                self.target[i + 2] = right
+            n_wrong += self.contrast_word(start + i, &self.target[i], &self.predicted[i])
+        return n_wrong
+
+    cdef int contrast_word(self, int word, const int* target, const int* predicted) except -1 nogil:
+        """Update the parts that end at a word, given both paths' last three labels."""
+        cdef bint wrong = target[2] != predicted[2]
+        if wrong:
+            self.push_both(self.lattice.alone, word, target, predicted)
+        if wrong or target[1] != predicted[1]:
+            self.push_both(self.lattice.after_one, word, target, predicted)
+        if wrong or target[1] != predicted[1] or target[0] != predicted[0]:
+            self.push_both(self.lattice.after_two, word, target, predicted)
+        return wrong
+
+    cdef int push_both(
+        self, Scorer learner, int word, const int* target, const int* predicted
+    ) except -1 nogil:
+        self.push(learner, word, target[0], target[1], target[2], 1)
+        return self.push(learner, word, predicted[0], predicted[1], predicted[2], -1)
+
+    cdef int push(
+        self, Scorer learner, int word, int two_back, int one_back, int label, int direction
+    ) except -1 nogil:
+        cdef const uint32_t* row = self.lattice.row_after(word, two_back, one_back)
+        return (<Learner>learner).push(row, label, direction)

@@ -1,0 +1,34 @@
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ..arrays import Ints, Values
+from .words import Words
+
+def window(attribute: str, *offsets: int) -> list[str]: ...
+def in_role(role: str, features: Iterable[str]) -> list[str]: ...
+def split_offset(feature: str) -> tuple[str, int]: ...
+def word_rows(
+    words: Words,
+    features: Sequence[str],
+    derived: Mapping[str, Values] | None = None,
+    n_spare: int = 0,
+) -> Values: ...
+
+class Layout:
+    features: tuple[str, ...]
+    extras: tuple[str, ...]
+    width: int
+    first_extra: int
+    n_words: int
+    root: int
+    nobody: int
+    def __init__(
+        self,
+        words: Words,
+        features: Sequence[str],
+        roles: Sequence[str],
+        derived: Mapping[str, Values] | None = None,
+    ) -> None: ...
+    def rows(self, fillers: Ints, extras: Mapping[str, NDArray[Any]]) -> Values: ...

@@ -1,0 +1,141 @@
+"""Graph-based parsing: score the parts of every likely tree, and decode the best."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Ints
+from ...learn import Choices, Problem, Settings, Template
+from ...learn.table import E_
+from ..layout import in_role, window
+from ..task import features_used
+from ..words import Words
+from .candidates import Candidates
+from .features import TREE_ATTRIBUTES, Scene, batch_heads, between_features, morph_features
+from .first_pass import first_pass, train_first_pass
+from .parser import Parser
+from .relations import Relations
+from .search import TreeProblem, TreeSearch
+
+CORE_FEATURES = ["pos", "word", "lower", "marker"]
+MAX_INDUCTION_WORDS = 200_000
+
+
+class GraphParser(Parser):
+    """The option "algorithm" is one of `GRAPH_ALGORITHMS`."""
+
+    kind = "graph-parser"
+    defaults = Settings(budget=70)
+
+    @property
+    def algorithm(self) -> str:
+        return self.options["algorithm"]
+
+    @property
+    def parts(self) -> Sequence[str]:
+        return ("arcs", "siblings", "grandparents")[: 3 if self.algorithm == "second-order" else 1]
+
+    def design_trees(self, words: Words, gold: Words) -> None:
+        self.facts |= {"beam": self.options.get("beam", 6), "reach": self.options.get("reach", 2.0)}
+        train_first_pass(self, Scene(words, self.facts["grammar"]), gold)
+        self._design_parts(words, gold)
+        options = {"seed": self.settings.seed, "features": self.user_features}
+        self.add_subtask("relations", Relations(**options)).design(words, gold)
+
+    def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
+        assert gold.heads is not None
+        scene, candidates = self._prune(words)
+        learners = [self.models[name].learner for name in self.parts]
+        rows = [scene.arc_rows(learner.features) for learner in learners]
+        trees = TreeProblem(self.algorithm, learners, rows, candidates, self._threshold, gold.heads)
+        return [trees, *self.subtasks["relations"].problems(words, gold)]
+
+    def parse(self, words: Words) -> Words:
+        scene, candidates = self._prune(words)
+        scorers = [self.models[name].scorer for name in self.parts]
+        rows = [scene.arc_rows(scorer.features) for scorer in scorers]
+        heads = TreeSearch(self.algorithm, scorers, rows, candidates, self._threshold).parse()
+        return self.subtasks["relations"].predict(words.with_heads(heads))
+
+    @property
+    def _threshold(self) -> float:
+        return self.options.get("threshold", 0.3) * self.settings.margin * self.settings.budget
+
+    def _prune(self, words: Words) -> tuple[Scene, Candidates]:
+        scene = Scene(words, self.facts["grammar"])
+        candidates, tree = first_pass(self, scene)
+        scene.add_guide(tree)
+        scene.add_tree_attributes(tree)
+        return scene, candidates
+
+    def _word_features(self, words: Words) -> list[str]:
+        return [
+            *window("pos", 0, -1, 1, -2, 2),
+            *window("word", 0, -1, 1),
+            *window("lower", 0, -1, 1),
+            *("suffix3", "prefix5", "shape", *TREE_ATTRIBUTES),
+            *morph_features(self.facts["grammar"]),
+            *(window("tag", 0, -1, 1) if words.has("tag") else ()),
+            *self.user_features,
+        ]
+
+    def _design_parts(self, words: Words, gold: Words) -> None:
+        n_words = len(words)
+        random = np.random.default_rng(self.settings.seed)
+        sample = random.random(words.n_sentences) < MAX_INDUCTION_WORDS / n_words
+        words, gold = words.select(sample), gold.select(sample)
+        assert gold.heads is not None
+        scene, candidates = self._prune(words)
+        arcs, bounds, right = candidates.as_choices(gold.heads, candidates.heads >= 0)
+        heads, deps = candidates.batch_heads[arcs], candidates.deps[arcs]
+        parents = batch_heads(words, gold.heads)
+
+        word_features = self._word_features(words)
+        ends = [*in_role("head", word_features), *in_role("dep", word_features)]
+        extras = ["direction", "distance", "rank", "gap", "guide:0", "between"]
+        extras += between_features(self.facts["grammar"])
+        extras += ["agreement"] if self.facts["grammar"]["inflections"] else []
+        core = CORE_FEATURES + [name for name in ("morph", "tag") if name in word_features]
+        third = in_role("other", core)
+        third_extras = ["other_side", "other_distance", "other_agreement"]
+
+        def choices(features: Sequence[str], others: Ints | None = None) -> Choices:
+            rows = scene.arc_rows(features).rows(heads, deps, others, candidates.standings[arcs])
+            return Choices.among_rows(features, rows, bounds, right)
+
+        settings = self.settings
+        written = not isinstance(settings.templates, str)
+        if written:
+            settings = replace(settings, templates=[t for t in settings.templates if "other" not in t])
+        first: list[Template] = self.induce("arcs", lambda: choices(ends + extras), settings)
+        self.add_model("arcs", ends + extras, first, 1, n_words)
+
+        among = [*in_role("head", core), *in_role("dep", core), *third, "direction", *third_extras]
+        needed = features_used(ends + third + extras + third_extras, [*first, tuple(among)])
+        settings = replace(self.settings, budget=int(self.settings.budget * E_("SB", 0.25)))
+        for name in self.parts[1:]:
+            if name == "siblings":
+                others = _inner_siblings(parents, heads, deps)
+            else:
+                others = np.append(parents, len(parents) + 1)[heads]
+            templates = self.induce(
+                name,
+                lambda others=others: choices(needed, others),  # type: ignore[misc]
+                settings,
+                beside=first,
+                among=among,
+                needing=third + third_extras,
+            )
+            self.add_model(name, needed, templates, 1, n_words)
+
+
+def _inner_siblings(parents: Ints, heads: Ints, deps: Ints) -> Ints:
+    """For each arc, its head's nearest dependent in the tree between the two, or else nobody."""
+    n = len(parents)
+    keys = np.sort(parents.astype(np.int64) * n + np.arange(n))
+    wanted = heads.astype(np.int64) * n + deps
+    before, after = np.searchsorted(keys, wanted) - 1, np.searchsorted(keys, wanted, "right")
+    owners, words = np.divmod(keys[np.where(heads < deps, before, after).clip(0, n - 1)], n)
+    between = (words > np.minimum(heads, deps)) & (words < np.maximum(heads, deps))
+    return np.where((owners == heads) & between & (heads < n), words, n + 1).astype(np.int32)

@@ -1,0 +1,134 @@
+"""What every parsing algorithm shares: its input, long sentences, preset arcs and scores."""
+
+from abc import abstractmethod
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Ints
+from ...decode.first_order import decode_matrix
+from ...errors import CorpusError
+from ...learn import Problem
+from ..task import Task
+from ..words import UNKNOWN_HEAD, Column, Words, bounds_of
+from .features import learn_grammar
+from .relations import ROOT, UNLABELLED
+
+TAG_COLUMNS = ("pos", "morph", "tag")
+MAX_FINE_TAGS = 200  # A larger set is slow to predict and too sparse to help.
+LONGEST_PIECE = 1000  # A longer sentence is parsed in pieces, whose roots join the first's.
+
+
+class Parser(Task):
+    """Subclasses see words with a "pos" column, whatever the tags were called, and no heads.
+
+    The option "tags" limits which of pos, morph and tag are read.
+    """
+
+    writes = ("dep",)
+
+    @abstractmethod
+    def design_trees(self, words: Words, gold: Words) -> None: ...
+
+    @abstractmethod
+    def tree_problems(self, words: Words, gold: Words) -> list[Problem]: ...
+
+    @abstractmethod
+    def parse(self, words: Words) -> Words:
+        """The words with a single-rooted tree for each sentence, and the column "dep"."""
+
+    def design(self, words: Words, gold: Words) -> None:
+        if gold.heads is None or np.all(gold.heads == UNKNOWN_HEAD):
+            raise CorpusError("The corpus has no trees to learn: its HEAD column is empty.")
+        reads = [name for name in self.options.get("tags", TAG_COLUMNS) if words.has(name)]
+        if "pos" in reads and "tag" in reads and len(words["tag"].counts()) > MAX_FINE_TAGS:
+            reads.remove("tag")
+        self.facts["reads"] = reads
+        words, gold = self._trainable(words, gold)
+        self.facts["grammar"] = learn_grammar(words)
+        self.design_trees(words, gold)
+
+    def problems(self, words: Words, gold: Words) -> list[Problem]:
+        return self.tree_problems(*self._trainable(words, gold))
+
+    def predict(self, words: Words) -> Words:
+        pieces = _in_pieces(self._view(words))
+        parsed = self.parse(pieces)
+        heads, labels = parsed.heads, parsed["dep"]
+        assert heads is not None
+        if pieces.n_sentences > words.n_sentences:
+            heads = _join_pieces(words, pieces, heads)
+        if words.heads is not None:
+            heads = _keep_preset(words, heads)
+        if heads is not parsed.heads:
+            labels = _relabel(words["dep"].or_else(labels), heads)
+        return words.with_heads(heads).with_columns({"dep": labels})
+
+    def score(self, predicted: Words, gold: Words) -> dict[str, float]:
+        return attachment_scores(predicted, gold)
+
+    def _view(self, words: Words) -> Words:
+        """The words with only the annotation that this parser was trained on."""
+        view = words.without({*TAG_COLUMNS, "dep"} - set(self.reads))
+        if "pos" not in self.reads:
+            view = view.with_columns({"pos": view["tag"]}).without(["tag"])
+        return view
+
+    def _trainable(self, words: Words, gold: Words) -> tuple[Words, Words]:
+        short = words.lengths <= LONGEST_PIECE
+        if not short.all():
+            words, gold = words.select(short), gold.select(short)
+        if gold.heads is None:
+            gold = gold.with_heads(np.full(len(gold), UNKNOWN_HEAD, dtype=np.int32))
+        return self._view(words), gold
+
+
+def attachment_scores(predicted: Words, gold: Words) -> dict[str, float]:
+    """UAS and LAS as `udeval` has them: with punctuation, and without label subtypes."""
+    if gold.heads is None:
+        return {}
+    attached = predicted.heads == gold.heads
+    ours, theirs = (w["dep"].map(lambda label: label.partition(":")[0]) for w in (predicted, gold))
+    n_known = max(int(np.count_nonzero(gold.heads != UNKNOWN_HEAD)), 1)
+    return {
+        "dep_uas": int(attached.sum()) / n_known,
+        "dep_las": int((attached & ours.matches(theirs)).sum()) / n_known,
+    }
+
+
+def _in_pieces(words: Words) -> Words:
+    if words.lengths.max(initial=0) <= LONGEST_PIECE:
+        return words
+    starts = np.flatnonzero((np.arange(len(words)) - words.firsts) % LONGEST_PIECE == 0)
+    return replace(words, bounds=bounds_of(np.diff(starts, append=len(words))))
+
+
+def _join_pieces(words: Words, pieces: Words, heads: Ints) -> Ints:
+    shifts = pieces.firsts - words.firsts
+    roots = np.flatnonzero((heads == 0) & (shifts == 0)) - words.bounds[:-1] + 1
+    joined = np.where(shifts > 0, np.repeat(roots, words.lengths), 0)
+    return np.where(heads > 0, heads + shifts, joined).astype(np.int32)
+
+
+def _keep_preset(words: Words, heads: Ints) -> Ints:
+    """The tree that has the preset arcs, and as many of the predicted ones as they allow."""
+    assert words.heads is not None
+    result = heads.copy()
+    clashes = (words.heads != UNKNOWN_HEAD) & (words.heads != heads)
+    for sentence in np.unique(np.searchsorted(words.bounds, np.flatnonzero(clashes), "right") - 1):
+        start, end = words.bounds[sentence : sentence + 2]
+        preset, predicted = words.heads[start:end], heads[start:end]
+        nodes = np.arange(end - start + 1)
+        scores = -np.abs(nodes - nodes[:, None]) / len(nodes) ** 2
+        scores[nodes[1:], predicted] += 1  # An arc turned round is better than a new one.
+        scores[predicted, nodes[1:]] += 2
+        known = preset != UNKNOWN_HEAD
+        scores[preset[known], nodes[1:][known]] += 4 * len(nodes)
+        result[start:end] = decode_matrix(scores, "chu-liu-edmonds")
+    return result
+
+
+def _relabel(labels: Column, heads: Ints) -> Column:
+    """ROOT for the roots, and for nothing else."""
+    others = labels.map(lambda label: UNLABELLED if label == ROOT else label)
+    return Column(["", ROOT], (heads == 0).astype(np.int32)).or_else(others)

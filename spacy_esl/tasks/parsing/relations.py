@@ -1,0 +1,106 @@
+"""Label the arcs of a finished tree, seeing all of it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Ints, Values
+from ...learn import ChoiceProblem, Choices, Menus, Problem, Settings, classify
+from ..layout import in_role, window
+from ..lexicon import Lexicon
+from ..task import Task
+from ..words import Column, Words
+from .features import TREE_ATTRIBUTES, Scene, batch_heads, learn_grammar, morph_features
+
+ROOT = "ROOT"
+UNLABELLED = "dep"
+ROLES = ("head", "dep", "inner", "outer")
+
+
+class Relations(Task):
+    """Reads the words' heads. The root's label is always ROOT."""
+
+    kind = "relations"
+    defaults = Settings(budget=48)
+    writes = ("dep",)
+
+    @property
+    def labels(self) -> list[str]:
+        return self.facts["labels"]
+
+    def design(self, words: Words, gold: Words) -> None:
+        assert gold.heads is not None
+        self.facts["grammar"] = grammar = learn_grammar(words)
+        self.facts["labels"] = list(gold["dep"].take(gold.heads > 0).counts()) or [UNLABELLED]
+        lexicon = Lexicon.count(words["pos"], self._right_labels(gold))
+        self.facts["menus"] = dict(zip(lexicon.numbers, map(list, lexicon.label_sets()), strict=True))
+        common = ["pos", "word", "lower", "suffix3", "prefix5", *TREE_ATTRIBUTES]
+        common += [*morph_features(grammar), *self.user_features]
+        common += ["tag"] if words.has("tag") else []
+        around = ["pos[-1]", "pos[1]", "word[-1]", "word[1]", "shape"]
+        features = [
+            *in_role("head", common + around),
+            *in_role("dep", common + around),
+            *in_role("inner", ["pos", "word", "marker"]),
+            *in_role("outer", ["pos", "word", "marker"]),
+            *("direction", "distance"),
+        ]
+        templates = self.induce("labels", lambda: self._choices(words, gold, features), self.settings)
+        self.add_model("labels", features, templates, len(self.labels), len(words))
+
+    def problems(self, words: Words, gold: Words) -> list[Problem]:
+        model = self.models["labels"]
+        return [ChoiceProblem(model.learner, self._choices(words, gold, model.features))]
+
+    def predict(self, words: Words) -> Words:
+        assert words.heads is not None
+        scorer = self.models["labels"].scorer
+        rows = self._rows(words, words.heads, scorer.features)
+        ids = classify(scorer, rows, self._menus, self._menu_ids(words))
+        ids[words.heads == 0] = len(self.labels)
+        labels = Column([*self.labels, ROOT], ids)
+        return words.with_columns({"dep": words["dep"].or_else(labels)})
+
+    def score(self, predicted: Words, gold: Words) -> dict[str, float]:
+        return {"dep_acc": predicted["dep"].agreement(gold["dep"])}
+
+    def _right_labels(self, gold: Words) -> Ints:
+        assert gold.heads is not None
+        numbers = gold["dep"].lookup({label: k for k, label in enumerate(self.labels)})
+        return np.where(gold.heads > 0, numbers, np.int32(-1))
+
+    def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
+        assert gold.heads is not None
+        right = self._right_labels(gold)
+        known = right >= 0
+        rows, menu_ids = self._rows(words, gold.heads, features), self._menu_ids(words)
+        return Choices.among_labels(features, rows[known], right[known], self._menus, menu_ids[known])
+
+    def _rows(self, words: Words, heads: Ints, features: Sequence[str]) -> Values:
+        scene = Scene(words, self.facts["grammar"])
+        scene.add_tree_attributes(heads)
+        parents, deps = batch_heads(words, heads), np.arange(len(words), dtype=np.int32)
+        offsets = np.where(heads > 0, deps - parents, 0)
+        extras = {"direction": np.sign(offsets), "distance": offsets.clip(-6, 6)}
+        fillers = np.stack([parents, deps, *siblings(parents)], axis=1)
+        return scene.layout(features, ROLES).rows(fillers, extras)
+
+    def _menu_ids(self, words: Words) -> Ints:
+        return words["pos"].lookup({tag: k for k, tag in enumerate(self.facts["menus"], 1)}, 0)
+
+    @cached_property
+    def _menus(self) -> Menus:
+        return Menus([range(len(self.labels)), *self.facts["menus"].values()], len(self.labels))
+
+
+def siblings(parents: Ints) -> tuple[Ints, Ints]:
+    """Each word's neighbours among its head's dependents: towards the head, and away from it."""
+    n = len(parents)
+    order = np.argsort(parents, kind="stable").astype(np.int32)
+    same = (parents[order[:-1]] == parents[order[1:]]) & (parents[order[1:]] < n)
+    before, after = np.full((2, n), n + 1, dtype=np.int32)
+    before[order[1:][same]] = order[:-1][same]
+    after[order[:-1][same]] = order[1:][same]
+    on_right = np.arange(n) > parents
+    return np.where(on_right, before, after), np.where(on_right, after, before)

@@ -1,0 +1,98 @@
+"""Basic features of a word's spelling, for any script. Saved models rely on these values."""
+
+from libc.stdint cimport uint32_t
+
+from unicodedata import category
+
+import numpy as np
+
+cdef enum:
+    FIRST_PREFIX = 6
+    N_PREFIXES = 5
+    FIRST_SUFFIX = FIRST_PREFIX + N_PREFIXES
+    N_SUFFIXES = 6
+    LONGEST = 12  # Longer words share a `length`.
+    SHAPE_LIMIT = 6  # Runs of like characters that a `shape` records.
+
+SPELLING = (
+    "form", "lower", "shape", "case", "marks", "length",
+    *[f"prefix{k + 1}" for k in range(N_PREFIXES)],
+    *[f"suffix{k + 1}" for k in range(N_SUFFIXES)],
+)
+
+cdef uint32_t SEED = 2166136261U
+
+
+cdef inline uint32_t extend(uint32_t state, uint32_t character) noexcept nogil:
+    state = (state ^ character) * 16777619U
+    return state ^ (state >> 15)
+
+
+cdef inline uint32_t hash_text(str text):
+    cdef uint32_t state = SEED
+    cdef Py_UCS4 character
+    for character in text:
+        state = extend(state, character)
+    return state
+
+
+cdef inline Py_UCS4 kind_of(Py_UCS4 character):
+    """X, x, d, or l for a letter that has no case. Anything else stands for itself."""
+    if character.isupper():
+        return "X"
+    if character.islower():
+        return "x"
+    if character.isdigit():
+        return "d"
+    # Vowel signs, as in Indic scripts, are marks and yet part of a word.
+    if character.isalpha() or (character >= 0x300 and category(character).startswith("M")):
+        return "l"
+    return character
+
+
+def hash_strings(strings):
+    """A feature value for each string."""
+    result = np.empty(len(strings), dtype=np.uint32)
+    cdef uint32_t[::1] values = result
+    cdef Py_ssize_t i
+    for i in range(values.shape[0]):
+        values[i] = hash_text(strings[i])
+    return result
+
+
+def spell(forms, lowered):
+    """The values of `SPELLING` for each form, by feature and form."""
+    if len(forms) != len(lowered):
+        raise ValueError("Every form needs its lower case.")
+    result = np.empty((len(SPELLING), len(forms)), dtype=np.uint32)
+    cdef uint32_t[:, ::1] values = result
+    cdef Py_UCS4 character, kind, previous
+    cdef uint32_t shape, marks, prefix, suffix
+    cdef Py_ssize_t i, k, n, n_runs, n_upper
+    cdef str form, lower
+    for i in range(values.shape[1]):
+        form, lower = forms[i], lowered[i]
+        shape, previous, n_runs, n_upper, marks = SEED, 0, 0, 0, 0
+        for character in form:
+            kind = kind_of(character)
+            if kind != previous and n_runs < SHAPE_LIMIT:
+                shape = extend(shape, kind)
+                n_runs += 1
+            previous = kind
+            n_upper += kind == "X"
+            marks |= 1 if kind in "Xxl" else 2 if kind == "d" else 4 if kind == "-" else 8
+        n = len(form)
+        values[0, i] = hash_text(form)
+        values[1, i] = hash_text(lower)
+        values[2, i] = shape
+        values[3, i] = (n > 0 and form[0].isupper()) + 2 * (n_upper > 1) + 4 * (marks & 1)
+        values[4, i] = marks
+        values[5, i] = min(n, <Py_ssize_t>LONGEST)
+        n, prefix, suffix = len(lower), SEED, SEED
+        for k in range(N_PREFIXES):
+            prefix = extend(prefix, lower[k]) if k < n else prefix
+            values[FIRST_PREFIX + k, i] = prefix
+        for k in range(N_SUFFIXES):
+            suffix = extend(suffix, lower[n - 1 - k]) if k < n else suffix
+            values[FIRST_SUFFIX + k, i] = suffix
+    return result

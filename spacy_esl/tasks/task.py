@@ -1,0 +1,149 @@
+"""What all tasks share: their life cycle, their models and their saved state."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from importlib import import_module
+from typing import Any, ClassVar
+
+from ..errors import ModelError
+from ..learn import Choices, LinearModel, Problem, Settings, Template, find_templates
+from ..learn.templates import format_template, parse_template
+from .words import Words
+
+# The name under which each task is saved, and where it lives. A name never changes.
+KINDS = {
+    "senter": "senter:Senter",
+    "contractions": "contractions:Contractions",
+    "sequence": "sequence:Labeller",
+    "tagger": "tagger:Tagger",
+    "graph-parser": "parsing.graph:GraphParser",
+    "relations": "parsing.relations:Relations",
+}
+
+
+class Task(ABC):
+    """Learns to add annotation to words.
+
+    All that a task knows is in `options`, `facts`, `models` and `subtasks`, so it needs no code
+    for saving. `options` override the `defaults`; "features" lists the user's own columns.
+    """
+
+    kind: ClassVar[str]
+    defaults: ClassVar[Settings] = Settings()
+
+    def __init__(self, **options: Any) -> None:
+        self.options = {name: value for name, value in options.items() if value is not None}
+        self.settings = self.defaults.updated(self.options)
+        self.facts: dict[str, Any] = {}  # Plain data read from the corpus, such as labels.
+        self.models: dict[str, LinearModel] = {}
+        self.subtasks: dict[str, Task] = {}
+        # Templates by model, with a "subtask/" before those of subtasks. Any found here
+        # before `design` are not induced again.
+        self.given_templates: dict[str, list[str]] = {}
+
+    @abstractmethod
+    def design(self, words: Words, gold: Words) -> None:
+        """Collect the facts, induce the templates and set up untrained models."""
+
+    @abstractmethod
+    def problems(self, words: Words, gold: Words) -> list[Problem]:
+        """What to learn from, whether these are all the training sentences or one batch."""
+
+    @abstractmethod
+    def predict(self, words: Words) -> Words:
+        """The words with this task's annotation. Any of it that they have already is kept."""
+
+    @abstractmethod
+    def score(self, predicted: Words, gold: Words) -> dict[str, float]:
+        """Fractions right. Training keeps the epoch with the best sum."""
+
+    @property
+    @abstractmethod
+    def writes(self) -> Sequence[str]:
+        """The columns that `predict` fills."""
+
+    @property
+    def reads(self) -> Sequence[str]:
+        """The columns of other components that `predict` needs."""
+        return self.facts.get("reads", ())
+
+    @property
+    def user_features(self) -> list[str]:
+        return list(self.options.get("features", ()))
+
+    def all_models(self, prefix: str = "") -> Iterator[tuple[str, LinearModel]]:
+        yield from ((prefix + name, model) for name, model in self.models.items())
+        for name, subtask in self.subtasks.items():
+            yield from subtask.all_models(f"{prefix}{name}/")
+
+    @property
+    def templates(self) -> dict[str, list[str]]:
+        return {
+            name: list(map(format_template, model.templates)) for name, model in self.all_models()
+        }
+
+    def blank(self, **changes: Any) -> "Task":
+        """An untrained twin that will reuse this task's templates."""
+        twin = type(self)(**self.options | changes)
+        twin.given_templates = self.templates
+        return twin
+
+    def add_subtask(self, name: str, subtask: "Task") -> "Task":
+        subtask.given_templates = {
+            path.partition("/")[2]: templates
+            for path, templates in self.given_templates.items()
+            if path.startswith(f"{name}/")
+        }
+        self.subtasks[name] = subtask
+        return subtask
+
+    def induce(
+        self,
+        name: str,
+        choices: Callable[[], Choices],
+        settings: Settings,
+        **limits: Collection[Any],
+    ) -> list[Template]:
+        """A model's templates: those given, or else found from the choices."""
+        if name in self.given_templates:
+            return list(map(parse_template, self.given_templates[name]))
+        return find_templates(choices(), settings, **limits)  # type: ignore[arg-type]
+
+    def add_model(
+        self,
+        name: str,
+        features: Sequence[str],
+        templates: Sequence[Template],
+        n_labels: int,
+        n_choices: int,
+    ) -> LinearModel:
+        """An untrained model over just those of the features that its templates use."""
+        used = features_used(features, templates)
+        self.models[name] = LinearModel.blank(used, templates, n_labels, n_choices, self.settings)
+        return self.models[name]
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "options": self.options,
+            "facts": self.facts,
+            "models": {name: model.to_state() for name, model in self.models.items()},
+            "subtasks": {name: task.to_state() for name, task in self.subtasks.items()},
+        }
+
+    @staticmethod
+    def from_state(state: Mapping[str, Any]) -> "Task":
+        if state["kind"] not in KINDS:
+            raise ModelError(f"it holds the unknown task {state['kind']!r}: upgrade spacy-esl")
+        module, _, name = KINDS[state["kind"]].partition(":")
+        task: Task = getattr(import_module(f"{__package__}.{module}"), name)(**state["options"])
+        task.facts = state["facts"]
+        for name, model in state["models"].items():
+            task.models[name] = LinearModel.from_state(model, task.settings)
+        task.subtasks = {name: Task.from_state(each) for name, each in state["subtasks"].items()}
+        return task
+
+
+def features_used(features: Sequence[str], templates: Sequence[Template]) -> list[str]:
+    used = {name for template in templates for name in template}
+    return [name for name in features if name in used]

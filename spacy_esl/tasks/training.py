@@ -1,0 +1,79 @@
+"""Train a task on a whole corpus, and predict a corpus with models that never saw it."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from os import cpu_count
+
+import numpy as np
+
+from ..learn import shuffled_epoch
+from .task import Task
+from .words import Words
+
+PATIENCE = 3  # Epochs without a better dev score.
+MAX_WORKERS = 4  # Each holds a model's training tables.
+
+EpochReport = Callable[[int, dict[str, float]], None]
+
+
+def train(
+    task: Task,
+    words: Words,
+    gold: Words,
+    dev: tuple[Words, Words] | None = None,
+    report: EpochReport | None = None,
+) -> None:
+    """Train a designed task. With dev words and their gold, keep the best epoch."""
+    problems = task.problems(words, gold)
+    models = [model for _, model in task.all_models()]
+    random = np.random.default_rng(task.settings.seed)
+    best_score, best_epoch, best_scorers = -1.0, 0, None
+    for epoch in range(1, task.settings.epochs + 1):
+        shuffled_epoch(problems, random)
+        scores = task.score(task.predict(dev[0]), dev[1]) if dev else {}
+        if report:
+            report(epoch, scores)
+        if dev and sum(scores.values()) >= best_score:
+            best_score, best_epoch = sum(scores.values()), epoch
+            best_scorers = [model.scorer for model in models]
+        if dev and epoch - best_epoch >= PATIENCE:
+            break
+    for number, model in enumerate(models):
+        model.finish(best_scorers[number] if best_scorers else None)
+
+
+def fit(task: Task, words: Words, gold: Words) -> Task:
+    """Design and train a task, with no dev set."""
+    task.design(words, gold)
+    train(task, words, gold)
+    return task
+
+
+def jackknife(
+    task: Task,
+    words: Words,
+    gold: Words,
+    n_folds: int,
+    on_fold: Callable[[], object] = lambda: None,
+) -> Words:
+    """Annotate each fold with a twin of the task that was trained on the other folds.
+
+    Whatever learns from the result meets mistakes as often as it will on new text.
+    """
+    folds = words.folds(min(n_folds, words.n_sentences))
+    epochs = (task.settings.epochs + 1) // 2
+
+    def predict_fold(fold: int) -> Words:
+        held_out = folds == fold
+        rest = held_out if held_out.all() else ~held_out
+        twin = fit(task.blank(epochs=epochs), words.select(rest), gold.select(rest))
+        on_fold()
+        return twin.predict(words.select(held_out))
+
+    return Words.concatenate(in_parallel(predict_fold, range(folds[-1] + 1)))
+
+
+def in_parallel(job: Callable[[int], Words], numbers: Sequence[int]) -> list[Words]:
+    """Training releases the GIL, and jobs share nothing, so threads change no result."""
+    with ThreadPoolExecutor(min(cpu_count() or 1, MAX_WORKERS)) as pool:
+        return list(pool.map(job, numbers))
