@@ -12,6 +12,7 @@ from ..arrays import Ints, Values
 from .choices import Choices
 from .scorer import ARITY_LIMIT, TEMPLATE_LIMIT
 from .settings import Settings
+from .table import E_
 from .templates import (
     Template,
     basic_templates,
@@ -21,7 +22,6 @@ from .templates import (
 )
 from .thinning import thin
 from .tree import grow_tree
-from .table import E_
 
 MAX_CHOICES = int(E_("MAXC", 120_000))  # Induction looks at no more, so that its time is bounded.
 MAX_TREE_ROWS = 150_000

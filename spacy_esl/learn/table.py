@@ -14,8 +14,11 @@ MAX_SLOTS = 1 << 24
 LONGEST_GAP = 255
 
 import os
+
 E_ = lambda k, d: float(os.environ.get(k, d))
-MAX_DENSITY = E_("DENS", 0.12)  # The share of slots in use, and so of unseen conjunctions that meet a weight.
+MAX_DENSITY = E_(
+    "DENS", 0.12
+)  # The share of slots in use, and so of unseen conjunctions that meet a weight.
 SMALLEST_WEIGHT = E_("SMALL", 0.3)  # In first steps. Anything lighter is pruned.
 FINEST_SCALE = 1 / 8
 
@@ -66,7 +69,9 @@ def unpack(data: bytes, n_slots: int, n_labels: int) -> NDArray[np.int8]:
     table = np.zeros(n_slots + padding(n_labels), dtype=np.int8)
     decoder = zlib.decompressobj()
     try:
-        gaps, values = np.frombuffer(decoder.decompress(data, 2 * len(table) + 1), np.uint8).reshape(2, -1)
+        gaps, values = np.frombuffer(
+            decoder.decompress(data, 2 * len(table) + 1), np.uint8
+        ).reshape(2, -1)
         table[np.cumsum(gaps, dtype=np.intp)] = values.view(np.int8)
     except (zlib.error, ValueError, IndexError) as error:
         raise ModelError(f"a weight table is damaged ({error})") from error

@@ -18,8 +18,8 @@ from .choosing import find_rivals
 from .model import LinearModel
 from .scorer import Scorer
 from .settings import Settings
-from .templates import Template
 from .table import E_
+from .templates import Template
 
 KEPT_PER_ROUND = E_("KEPT", 0.6)
 EPOCHS = int(E_("TEP", 2))

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Ints, Values
 from ..errors import CorpusError
-from ..learn import Choices, Menus, Problem, LinearModel, Settings, Template, find_templates
-from ..learn.templates import parse_template
+from ..learn import Choices, LinearModel, Menus, Problem, Settings, Template, find_templates
 from ..learn.table import E_
+from ..learn.templates import parse_template
 from .lattice import Lattice, SequenceProblem
 from .layout import window, word_rows
 from .lexicon import Lexicon

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from ..errors import CorpusError
+import numpy as np
+
+from ..errors import CorpusError, EslError
 from ..learn import Problem, Settings
 from .sequence import Labeller, joined
 from .task import Task
 from .words import NO_FEATURES, Words
 
-FIELDS = ("pos", "morph", "tag")
+TAG_COLUMNS = ("pos", "morph", "tag")
 MAX_JOINT_LABELS = 200  # Up to so many pairs of tags are learned as one label.
 
 
@@ -24,7 +26,7 @@ class Tagger(Task):
 
     def design(self, words: Words, gold: Words) -> None:
         given: list[str] = []
-        for fields in _layers(gold):
+        for fields in _layers(gold, self.options.get("tags", TAG_COLUMNS)):
             options = self.options | {"fields": fields, "given": list(given)}
             if given:
                 options |= {"budget": (self.settings.budget + 1) // 2, "common": 5}
@@ -45,15 +47,36 @@ class Tagger(Task):
         return {f"{name}_acc": predicted[name].agreement(gold[name]) for name in self.writes}
 
 
-def _layers(gold: Words) -> list[list[str]]:
-    present = [name for name in FIELDS if set(gold[name].counts()) - {NO_FEATURES}]
+def check_tags(names: Sequence[str]) -> None:
+    if not set(names) <= set(TAG_COLUMNS):
+        raise EslError(f"tags may list only {', '.join(TAG_COLUMNS)}, not {list(names)}.")
+
+
+def useful_tags(words: Words, wanted: Sequence[str] = TAG_COLUMNS) -> list[str]:
+    """The tag columns that a later task should read, with the main one first."""
+    names = _annotated(words, [name for name in ("pos", "tag", "morph") if name in wanted])
+    # Beside coarse tags, a very large set is slow to predict and too sparse to help.
+    if "pos" in names and "tag" in names and len(words["tag"].counts()) > MAX_JOINT_LABELS:
+        names.remove("tag")
+    return names
+
+
+def _annotated(words: Words, names: Sequence[str]) -> list[str]:
+    return [name for name in names if set(words[name].counts()) - {NO_FEATURES}]
+
+
+def _layers(gold: Words, wanted: Sequence[str]) -> list[list[str]]:
+    present = _annotated(gold, [name for name in TAG_COLUMNS if name in wanted])
     if not present:
-        raise CorpusError("The corpus has no tags to learn: no UPOS, XPOS or morphology.")
+        raise CorpusError(f"The corpus has no tags to learn: no {', '.join(wanted)}.")
     layers = [[name] for name in present]
     both = ["pos", "tag"]
-    if (gold["pos"].known() & gold["tag"].known()).all():
-        if len(joined(gold, both).counts()) <= MAX_JOINT_LABELS:
-            layers = [both, *layers[1:-1]]
+    if (
+        set(both) <= set(present)
+        and np.array_equal(gold["pos"].known(), gold["tag"].known())
+        and len(joined(gold, both).counts()) <= MAX_JOINT_LABELS
+    ):
+        return [both, *layers[1:-1]]
     return layers
 
 

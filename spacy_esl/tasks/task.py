@@ -41,6 +41,10 @@ class Task(ABC):
         # before `design` are not induced again.
         self.given_templates: dict[str, list[str]] = {}
 
+    def rehearse(self, words: Words, gold: Words) -> Words:
+        """The training words, with any columns that `predict` would first add to new text."""
+        return words
+
     @abstractmethod
     def design(self, words: Words, gold: Words) -> None:
         """Collect the facts, induce the templates and set up untrained models."""
@@ -68,6 +72,12 @@ class Task(ABC):
         return self.facts.get("reads", ())
 
     @property
+    def label_names(self) -> list[str]:
+        own = [name for label in self.facts.get("labels", ()) for name in label.split("\t")]
+        inner = [name for subtask in self.subtasks.values() for name in subtask.label_names]
+        return list(dict.fromkeys(own + inner))
+
+    @property
     def user_features(self) -> list[str]:
         return list(self.options.get("features", ()))
 
@@ -85,7 +95,7 @@ class Task(ABC):
     def blank(self, **changes: Any) -> "Task":
         """An untrained twin that will reuse this task's templates."""
         twin = type(self)(**self.options | changes)
-        twin.given_templates = self.templates
+        twin.given_templates = self.templates or self.given_templates
         return twin
 
     def add_subtask(self, name: str, subtask: "Task") -> "Task":

@@ -44,6 +44,7 @@ def train(
 
 def fit(task: Task, words: Words, gold: Words) -> Task:
     """Design and train a task, with no dev set."""
+    words = task.rehearse(words, gold)
     task.design(words, gold)
     train(task, words, gold)
     return task

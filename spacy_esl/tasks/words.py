@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from .spelling import SPELLING, hash_strings, spell
 
 NO_FEATURES = "_"  # The morphology of a word that is known to have none.
 UNKNOWN_HEAD = -1
+YES, NO = "yes", "no"
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,9 @@ class Column:
     def concatenate(cls, columns: Sequence["Column"]) -> "Column":
         merged = cls.of(string for column in columns for string in column.strings)
         starts = np.cumsum([0] + [len(column.strings) for column in columns])
-        ids = [merged.ids[start + column.ids] for start, column in zip(starts, columns, strict=False)]
+        ids = [
+            merged.ids[start + column.ids] for start, column in zip(starts, columns, strict=False)
+        ]
         return cls(merged.strings, np.concatenate(ids))
 
     def __len__(self) -> int:
@@ -72,6 +76,24 @@ class Column:
         """This column, with its gaps filled from another."""
         ids = np.where(self.known(), self.ids, other.ids + len(self.strings))
         return Column([*self.strings, *other.strings], ids.astype(np.int32))
+
+    def where(self, kept: Flags) -> "Column":
+        """This column, unknown wherever `kept` is false."""
+        return Column([*self.strings, ""], np.where(kept, self.ids, np.int32(len(self.strings))))
+
+    def replaced(self, index: NDArray[Any], strings: Sequence[str]) -> "Column":
+        new, ids = Column.of(strings), self.ids.copy()
+        ids[index] = new.ids + len(self.strings)
+        return Column([*self.strings, *new.strings], ids)
+
+    def compacted(self) -> "Column":
+        """The same column, without the strings that no word has."""
+        used = np.bincount(self.ids, minlength=len(self.strings)) > 0
+        numbers = np.cumsum(used, dtype=np.int32) - np.int32(1)
+        return Column(list(compress(self.strings, used.tolist())), numbers[self.ids])
+
+    def equals(self, string: str) -> Flags:
+        return self.lookup({string: 1}, 0) > 0
 
     def matches(self, gold: "Column") -> Flags:
         numbers = {string: number for number, string in enumerate(gold.strings)}
@@ -192,7 +214,7 @@ class Words:
         """Some of the sentences, by number or by mask."""
         index = self.index_of(sentences)
         columns = {name: column.take(index) for name, column in self.columns.items()}
-        columns["form"] = Column.from_keys(columns["form"].ids, self["form"].strings.__getitem__)
+        columns["form"] = columns["form"].compacted()
         heads = None if self.heads is None else self.heads[index]
         return Words(bounds_of(self.lengths[sentences]), columns, heads)
 
@@ -216,6 +238,10 @@ class Words:
             if column in self.columns and self.columns[column] is source.columns.get(column):
                 self._attributes[name] = values
         return self
+
+
+def yes_or_no(flags: NDArray[Any]) -> Column:
+    return Column([NO, YES], flags.astype(np.int32))
 
 
 def bounds_of(lengths: Sequence[int] | NDArray[Any]) -> Ints:

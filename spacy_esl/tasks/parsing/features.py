@@ -99,8 +99,12 @@ class Scene:
     @property
     def context(self) -> Context:
         if self._context is None:
-            guides = np.array(self._guides, dtype=np.int32).reshape(len(self._guides), len(self.words))
-            self._context = Context(self.grammar["classes"], self.classes, self._inflections(), guides)
+            guides = np.array(self._guides, dtype=np.int32).reshape(
+                len(self._guides), len(self.words)
+            )
+            self._context = Context(
+                self.grammar["classes"], self.classes, self._inflections(), guides
+            )
         return self._context
 
     def layout(self, features: Sequence[str], roles: Sequence[str]) -> Layout:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Ints
-from ...learn import Choices, LinearModel, Settings, find_templates
+from ...learn import Choices, LinearModel, Settings
 from ...learn.table import E_
 from ..layout import in_role, window
 from ..task import Task, features_used
@@ -32,7 +32,10 @@ def train_first_pass(task: Task, scene: Scene, gold: Words) -> None:
     task.facts["longest"] = _longest_arcs(scene, gold.heads).ravel().tolist()
     random = np.random.default_rng(task.settings.seed)
     sample = random.random(gold.n_sentences) < MAX_WORDS / len(gold)
-    scene, heads = Scene(scene.words.select(sample), scene.grammar), gold.heads[gold.index_of(sample)]
+    scene, heads = (
+        Scene(scene.words.select(sample), scene.grammar),
+        gold.heads[gold.index_of(sample)],
+    )
     first_arc, allowed = _spans(task, scene).arcs()
     candidates = Candidates(scene.words.bounds, first_arc, allowed, np.zeros_like(allowed))
     word_features = [*WORD_FEATURES, *(["morph"] if scene.grammar["inflections"] else [])]

@@ -107,7 +107,9 @@ class GraphParser(Parser):
         settings = self.settings
         written = not isinstance(settings.templates, str)
         if written:
-            settings = replace(settings, templates=[t for t in settings.templates if "other" not in t])
+            settings = replace(
+                settings, templates=[t for t in settings.templates if "other" not in t]
+            )
         first: list[Template] = self.induce("arcs", lambda: choices(ends + extras), settings)
         self.add_model("arcs", ends + extras, first, 1, n_words)
 

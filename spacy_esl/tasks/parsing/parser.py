@@ -7,15 +7,13 @@ import numpy as np
 
 from ...arrays import Ints
 from ...decode.first_order import decode_matrix
-from ...errors import CorpusError
 from ...learn import Problem
+from ..tagger import TAG_COLUMNS, useful_tags
 from ..task import Task
 from ..words import UNKNOWN_HEAD, Column, Words, bounds_of
 from .features import learn_grammar
 from .relations import ROOT, UNLABELLED
 
-TAG_COLUMNS = ("pos", "morph", "tag")
-MAX_FINE_TAGS = 200  # A larger set is slow to predict and too sparse to help.
 LONGEST_PIECE = 1000  # A longer sentence is parsed in pieces, whose roots join the first's.
 
 
@@ -38,12 +36,7 @@ class Parser(Task):
         """The words with a single-rooted tree for each sentence, and the column "dep"."""
 
     def design(self, words: Words, gold: Words) -> None:
-        if gold.heads is None or np.all(gold.heads == UNKNOWN_HEAD):
-            raise CorpusError("The corpus has no trees to learn: its HEAD column is empty.")
-        reads = [name for name in self.options.get("tags", TAG_COLUMNS) if words.has(name)]
-        if "pos" in reads and "tag" in reads and len(words["tag"].counts()) > MAX_FINE_TAGS:
-            reads.remove("tag")
-        self.facts["reads"] = reads
+        self.facts["reads"] = useful_tags(words, self.options.get("tags", TAG_COLUMNS))
         words, gold = self._trainable(words, gold)
         self.facts["grammar"] = learn_grammar(words)
         self.design_trees(words, gold)

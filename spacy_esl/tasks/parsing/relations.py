@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Ints, Values
 from ...learn import ChoiceProblem, Choices, Menus, Problem, Settings, classify
-from ..layout import in_role, window
+from ..layout import in_role
 from ..lexicon import Lexicon
 from ..task import Task
 from ..words import Column, Words
@@ -34,7 +34,9 @@ class Relations(Task):
         self.facts["grammar"] = grammar = learn_grammar(words)
         self.facts["labels"] = list(gold["dep"].take(gold.heads > 0).counts()) or [UNLABELLED]
         lexicon = Lexicon.count(words["pos"], self._right_labels(gold))
-        self.facts["menus"] = dict(zip(lexicon.numbers, map(list, lexicon.label_sets()), strict=True))
+        self.facts["menus"] = dict(
+            zip(lexicon.numbers, map(list, lexicon.label_sets()), strict=True)
+        )
         common = ["pos", "word", "lower", "suffix3", "prefix5", *TREE_ATTRIBUTES]
         common += [*morph_features(grammar), *self.user_features]
         common += ["tag"] if words.has("tag") else []
@@ -46,7 +48,9 @@ class Relations(Task):
             *in_role("outer", ["pos", "word", "marker"]),
             *("direction", "distance"),
         ]
-        templates = self.induce("labels", lambda: self._choices(words, gold, features), self.settings)
+        templates = self.induce(
+            "labels", lambda: self._choices(words, gold, features), self.settings
+        )
         self.add_model("labels", features, templates, len(self.labels), len(words))
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
@@ -75,7 +79,9 @@ class Relations(Task):
         right = self._right_labels(gold)
         known = right >= 0
         rows, menu_ids = self._rows(words, gold.heads, features), self._menu_ids(words)
-        return Choices.among_labels(features, rows[known], right[known], self._menus, menu_ids[known])
+        return Choices.among_labels(
+            features, rows[known], right[known], self._menus, menu_ids[known]
+        )
 
     def _rows(self, words: Words, heads: Ints, features: Sequence[str]) -> Values:
         scene = Scene(words, self.facts["grammar"])

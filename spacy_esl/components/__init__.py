@@ -1,0 +1,1 @@
+"""spaCy pipes: from Docs to arrays of words, and back."""

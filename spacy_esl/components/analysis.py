@@ -1,0 +1,82 @@
+"""Run a stage on Docs, behind the host pipeline's components or behind its own copies of them."""
+
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..errors import ModelError
+from ..tasks.words import Words
+from .batch import Batch
+from .stage import Stage
+
+# A Doc does not say who annotated it, so this does, for as long as the Doc lives.
+_annotators: "WeakKeyDictionary[Doc, tuple[str, ...]]" = WeakKeyDictionary()
+# The latest private analysis of each kind of task. Components see a batch one after another,
+# so those with the same private stages share the work.
+_latest: dict[str, tuple[bytes, Words]] = {}
+
+
+def analyse(
+    stage: Stage, docs: Sequence[Doc], kept: Sequence[str], name: str
+) -> Iterator[tuple[Batch, Words]]:
+    """The stage's annotation of the Docs, which agrees with their columns named in `kept`."""
+    hosted, private = list(docs), []
+    if stage.private:
+        needed = {each.fingerprint for each in stage.private}
+        ready = [needed.issubset(_annotators.get(doc, ())) for doc in docs]
+        hosted = [doc for doc, is_ready in zip(docs, ready, strict=True) if is_ready]
+        private = [doc for doc, is_ready in zip(docs, ready, strict=True) if not is_ready]
+    if hosted:
+        batch = Batch(hosted, [*stage.task.reads, *kept], stage.task.user_features)
+        words = batch.segment(stage.senter, stage.contractions)
+        _check_input(stage, words, name)
+        yield batch, stage.task.predict(words) if len(words) else words
+    if private:
+        features = {f for each in (*stage.private, stage) for f in each.task.user_features}
+        batch = Batch(private, kept, sorted(features))
+        words = batch.segment(stage.senter, stage.private[0].contractions)
+        yield (
+            batch,
+            stage.task.predict(_run_privately(stage.private, words)) if len(words) else words,
+        )
+
+
+def note_annotator(stage: Stage, docs: Sequence[Doc]) -> None:
+    mark = (stage.fingerprint,)
+    for doc in docs:
+        _annotators[doc] = _annotators.get(doc, ())[-15:] + mark
+
+
+def digest(words: Words, *more: str) -> bytes:
+    """Equal for equal words, whatever order their strings were first met in."""
+    state = blake2b("\n".join(more).encode(), digest_size=16)
+    state.update(words.bounds.astype("<i4").tobytes())
+    for name in sorted(words.columns):
+        state.update(name.encode() + words.attribute(name).astype("<u4").tobytes())
+    if words.heads is not None:
+        state.update(words.heads.astype("<i4").tobytes())
+    return state.digest()
+
+
+def _run_privately(stages: Sequence[Stage], words: Words) -> Words:
+    for stage in stages:
+        key = digest(words, stage.fingerprint)
+        latest = _latest.get(stage.task.kind)
+        if latest is None or latest[0] != key:
+            latest = _latest[stage.task.kind] = key, stage.task.predict(words)
+        words = latest[1]
+    return words
+
+
+def _check_input(stage: Stage, words: Words, name: str) -> None:
+    """Refuse a sentence with none of the main tag that the task was trained on."""
+    if stage.task.reads and len(words):
+        column = stage.task.reads[0]
+        if not np.logical_or.reduceat(words[column].known(), words.bounds[:-1]).all():
+            raise ModelError(
+                f"{name} needs token.{column}_, which is not set. Put the tagger that it was "
+                "trained behind before it, or give it words that already have tags."
+            )

@@ -1,0 +1,54 @@
+"""The component `esl_parser`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from spacy.language import Language
+from spacy.scorer import Scorer
+from spacy.training import Example
+
+from ..tasks.parsing.algorithms import make_parser
+from ..tasks.parsing.relations import ROOT
+from ..tasks.task import Task
+from ..tasks.words import Words
+from .batch import Batch
+from .lessons import Lessons, References
+from .senter import score_sentences
+from .stage import Stage
+from .tag_reader import TagReader
+from .writing import write_trees
+
+
+class ParserPipe(TagReader):
+    """Sets `token.head` and `token.dep_`, with one root a sentence."""
+
+    factory = "esl_parser"
+
+    def make_task(self) -> Task:
+        settings = {name: value for name, value in self.cfg.items() if name != "train_tags"}
+        return make_parser(**self.options, **settings)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (ROOT, *super().labels) if self.is_initialized else ()
+
+    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+        references.check_trees(required=True)
+        return super().prepare(stage, references, nlp)
+
+    def lessons(self, references: References) -> Lessons:
+        references.check_trees()
+        return super().lessons(references)
+
+    def write(self, batch: Batch, words: Words) -> None:
+        write_trees(batch, words)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """As spaCy's own parser is scored, which leaves punctuation out."""
+        examples = list(examples)
+        trees = Scorer.score_deps(examples, "dep", getter=_get_label, ignore_labels=("p", "punct"))
+        return score_sentences(examples) | trees
+
+
+def _get_label(token: Any, _: str) -> str:
+    return token.dep_.lower()

@@ -1,0 +1,238 @@
+"""The life of a component: predicting, training under spaCy's loop or our own, and saving."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
+from thinc.api import Model
+
+from ..errors import EslError, ModelError
+from ..learn import shuffled_epoch
+from ..tasks.task import Task
+from ..tasks.training import EpochReport, train
+from ..tasks.words import Words
+from .analysis import analyse, digest, note_annotator
+from .batch import Batch
+from .lessons import Lessons, References
+from .pretrained import check_source, load_stage
+from .stage import MODEL_FILE, Stage, stage_from_bytes, stage_from_disk, stage_to_bytes
+from .user_features import column_names
+
+WORDS_PER_JOB = 20_000  # Bounds a batch's memory, and is enough to repay its fixed costs.
+STREAMED_SAMPLE = 100  # The Examples that spaCy initializes with when `max_epochs` is -1.
+
+
+class EslPipe(TrainablePipe):
+    """A subclass makes its task, says what that trains on, and writes its results."""
+
+    factory: ClassVar[str]
+    # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.
+    recalls_lessons: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        model: Model,
+        *,
+        templates: str | Sequence[str] = "efi",
+        features: Sequence[str] = (),
+        overwrite: bool = True,
+        pretrained: str | None = None,
+        n_threads: int = 1,
+        **settings: Any,
+    ) -> None:
+        if n_threads < 1:
+            raise EslError(f"n_threads must be 1 or more, not {n_threads}.")
+        super().__init__(nlp.vocab, model, name, **settings)
+        self.lang = nlp.lang or "xx"
+        self.overwrite = overwrite
+        self.pretrained = pretrained
+        self.n_threads = n_threads
+        self.options = {
+            **model.attrs["options"],
+            "templates": templates if isinstance(templates, str) else list(templates),
+            "features": column_names(features),
+        }
+        self.make_task()  # So that a bad setting fails now, and not after reading a corpus.
+        if pretrained is not None:
+            check_source(pretrained, self.factory, self.lang)
+
+    def make_task(self) -> Task:
+        """An untrained task with this component's settings."""
+        raise NotImplementedError
+
+    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+        """Complete a new stage around its task, and return what the task should train on."""
+        raise NotImplementedError
+
+    def lessons(self, references: References) -> Lessons:
+        """What the task should make of sentences that `prepare` did not see."""
+        raise NotImplementedError
+
+    def write(self, batch: Batch, words: Words) -> None:
+        raise NotImplementedError
+
+    @property
+    def stage(self) -> Stage:
+        if self.model.attrs["stage"] is None:
+            if self.pretrained is None:
+                raise ModelError(
+                    f"The component {self.name!r} is not trained. Train it with `spacy-esl train` "
+                    'or `spacy train`, or add it with config={"pretrained": "en"}.'
+                )
+            self.model.attrs["stage"] = load_stage(self.pretrained, self.factory, self.lang)
+        return self.model.attrs["stage"]
+
+    @property
+    def is_initialized(self) -> bool:
+        return self.model.attrs["stage"] is not None or self.pretrained is not None
+
+    @property
+    def templates(self) -> dict[str, list[str]]:
+        """The templates of each of the component's models."""
+        return self.stage.task.templates
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.stage.task.label_names) if self.is_initialized else ()
+
+    @property
+    def label_data(self) -> dict[str, Any]:
+        """What `spacy init labels` saves, so that training can skip induction."""
+        return {"templates": self.templates if self.is_initialized else {}}
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        with ThreadPoolExecutor(self.n_threads) as pool:
+            run = pool.map if self.n_threads > 1 else map
+            for docs in minibatch(stream, batch_size):
+                for done in run(self._annotate, _jobs(docs, self.n_threads)):
+                    yield from done
+
+    def predict(self, docs: Iterable[Doc]) -> list[tuple[Batch, Words]]:
+        stage = self.stage
+        kept = () if self.overwrite else stage.task.writes
+        return list(analyse(stage, [doc for doc in docs if len(doc)], kept, self.name))
+
+    def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
+        for batch, words in results:
+            self.write(batch, words)
+            note_annotator(self.stage, batch.docs)
+
+    def _annotate(self, docs: list[Doc]) -> list[Doc]:
+        try:
+            self.set_annotations(docs, self.predict(docs))
+        except Exception as error:
+            self.get_error_handler()(self.name, self, docs, error)
+            return []
+        return docs
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: dict[str, Any] | None = None,
+    ) -> None:
+        """Induce the templates and start from blank weights. Pretrained weights are kept."""
+        if self.pretrained is not None:
+            return
+        task = self.make_task()
+        task.given_templates = (labels or {}).get("templates", {})
+        references = References(get_examples(), task.user_features)
+        if len(references.examples) == STREAMED_SAMPLE:
+            warnings.warn(
+                f"{self.name} is inducing its templates from only {STREAMED_SAMPLE} Examples. "
+                "With max_epochs = -1, spaCy passes no more: set it to 0 or above.",
+                stacklevel=2,
+            )
+        fingerprint = digest(references.gold, self.factory, repr(sorted(task.options.items())))
+        stage = Stage(task, self.lang, fingerprint.hex())
+        lessons = self.prepare(stage, references, nlp)
+        lessons = replace(lessons, words=task.rehearse(lessons.words, lessons.gold))
+        task.design(lessons.words, lessons.gold)
+        stage.lessons = lessons
+        self.model.attrs["stage"] = stage
+
+    def fit(self, dev: Iterable[Example] = (), report: EpochReport | None = None) -> None:
+        """Train on all that `initialize` saw, and keep the epoch that does best on `dev`."""
+        stage, dev = self.stage, list(dev)
+        if stage.lessons is None:
+            raise ModelError(f"Call initialize on {self.name!r} before fit.")
+        held_out = self.lessons(References(dev, stage.task.user_features)) if dev else None
+        words, gold = stage.lessons.words, stage.lessons.gold
+        train(stage.task, words, gold, held_out and (held_out.words, held_out.gold), report)
+        stage.lessons = None
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: object = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """One pass over a batch. The loss is its number of wrong parts."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        stage = self.stage
+        examples = [eg for eg in examples if eg.reference.text.strip()]
+        if not examples:
+            return losses
+        references = References(examples, stage.task.user_features)
+        prepared = stage.lessons if self.recalls_lessons else None
+        words = prepared.recall(references.gold) if prepared else None
+        lessons = self.lessons(references) if words is None else Lessons(words, references.gold)
+        key = digest(lessons.gold, stage.fingerprint)
+        if stage.lessons is None:
+            stage.fingerprint = key.hex()
+        random = np.random.default_rng([stage.task.settings.seed, *key])
+        losses[self.name] += shuffled_epoch(
+            stage.task.problems(lessons.words, lessons.gold), random
+        )
+        return losses
+
+    def finish_update(self, sgd: object) -> None:
+        """The perceptron has already stepped."""
+
+    @contextmanager
+    def use_params(self, params: object) -> Iterator[None]:
+        """Predictions always use averaged weights."""
+        yield
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return stage_to_bytes(self.stage if self.is_initialized else None)
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EslPipe":
+        return self._adopt(stage_from_bytes(data))
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        data = self.to_bytes()
+        Path(path).mkdir(parents=True, exist_ok=True)
+        (Path(path) / MODEL_FILE).write_bytes(data)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EslPipe":
+        return self._adopt(stage_from_disk(Path(path)))
+
+    def _adopt(self, stage: Stage | None) -> "EslPipe":
+        self.model.attrs["stage"] = stage
+        return self
+
+
+def _jobs(docs: list[Doc], n_threads: int) -> list[list[Doc]]:
+    """Runs of Docs with about equal numbers of tokens, as many for each thread."""
+    ends = np.cumsum([len(doc) for doc in docs])
+    n_jobs = n_threads * -(-int(ends[-1]) // (WORDS_PER_JOB * n_threads)) or 1
+    cuts = np.unique(np.searchsorted(ends, ends[-1] * np.arange(1, n_jobs) / n_jobs) + 1).tolist()
+    runs = [docs[start:end] for start, end in zip([0, *cuts], [*cuts, len(docs)], strict=True)]
+    return [run for run in runs if run]

@@ -1,0 +1,79 @@
+"""All that a trained component knows, and its saved form."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..errors import ModelError
+from ..learn.storage import seal, unseal
+from ..tasks.task import Task
+from ..tasks.words import Words
+from .lessons import Lessons
+
+MODEL_FILE = "model.esl"
+
+
+@dataclass
+class Stage:
+    """A task, with what it needs to start from any Doc."""
+
+    task: Task
+    lang: str
+    fingerprint: str  # Of the data and settings that it was trained with.
+    senter: Task | None = None  # For Docs whose sentences are not all marked.
+    contractions: Task | None = None
+    behind: dict[str, str] = field(default_factory=dict)  # Upstream names and fingerprints.
+    private: list["Stage"] = field(default_factory=list)  # Run where the host pipeline lacks them.
+    # Only while training, and never saved.
+    lessons: Lessons | None = None
+    jackknifed: tuple[bytes, Words] | None = None  # The training words, and their digest.
+    upstream: list["Stage"] = field(default_factory=list)
+
+    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
+        return stage_from_bytes, (stage_to_bytes(self),)
+
+    def to_state(self) -> dict[str, Any]:
+        tasks = {"task": self.task, "senter": self.senter, "contractions": self.contractions}
+        return {
+            "tasks": {name: task.to_state() for name, task in tasks.items() if task},
+            "lang": self.lang,
+            "fingerprint": self.fingerprint,
+            "behind": self.behind,
+            "private": [stage.to_state() for stage in self.private],
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Stage":
+        tasks = {name: Task.from_state(task) for name, task in state["tasks"].items()}
+        return cls(
+            tasks["task"],
+            state["lang"],
+            state["fingerprint"],
+            tasks.get("senter"),
+            tasks.get("contractions"),
+            state["behind"],
+            [cls.from_state(each) for each in state["private"]],
+        )
+
+
+def stage_to_bytes(stage: Stage | None) -> bytes:
+    """An untrained component, which has no stage, can be saved too."""
+    return seal(stage.to_state() if stage else {})
+
+
+def stage_from_bytes(data: bytes, source: str = "these bytes") -> Stage | None:
+    try:
+        state = unseal(data)
+        return Stage.from_state(state) if state else None
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
+        cause = error if isinstance(error, ModelError) else f"it is malformed ({error!r})"
+        raise ModelError(f"Cannot load a model from {source}: {cause}.") from error
+
+
+def stage_from_disk(folder: Path) -> Stage | None:
+    path = folder / MODEL_FILE
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise ModelError(f"Cannot load a model from {path}: {error.strerror}.") from error
+    return stage_from_bytes(data, str(path))

@@ -1,0 +1,110 @@
+"""The base of components whose features include tags."""
+
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+from ..errors import CorpusError, EslError
+from ..tasks.tagger import TAG_COLUMNS, Tagger, check_tags, useful_tags
+from ..tasks.training import fit, jackknife
+from ..tasks.words import Words
+from .analysis import digest
+from .front import add_senter, earlier_components, surface_tokens, train_contractions
+from .lessons import Lessons, References
+from .pipe import EslPipe
+from .stage import Stage
+
+TAG_SOURCES = ("jackknife", "gold", "predicted")
+N_FOLDS = 5
+
+
+class TagReader(EslPipe):
+    """The setting `tags` names the columns to read, and `train_tags` whose tags to train on.
+
+    - "jackknife": those of the `esl_tagger` before it, each fold tagged by a twin that never saw
+      it. With no such tagger, the component trains one of its own and runs it privately.
+    - "gold": the corpus's.
+    - "predicted": those that annotating components put on the predicted Docs.
+    """
+
+    recalls_lessons = True
+
+    def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
+        super().__init__(nlp, name, model, **settings)
+        check_tags(self.cfg["tags"])
+        if self.cfg["train_tags"] not in TAG_SOURCES:
+            raise EslError(
+                f"train_tags must be one of {', '.join(TAG_SOURCES)}, "
+                f"not {self.cfg['train_tags']!r}."
+            )
+
+    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+        earlier = list(earlier_components(nlp, self.name))
+        tokens = surface_tokens(references, nlp)
+        add_senter(stage, tokens, [component.stage for component in earlier])
+        if self.cfg["train_tags"] == "gold":
+            return Lessons(_with_gold_tags(references), references.gold)
+        if self.cfg["train_tags"] == "predicted":
+            return Lessons(_with_host_tags(references, nlp, self.name), references.gold)
+
+        words, gold = references.bare(), references.gold
+        tags = useful_tags(gold, self.cfg["tags"])
+        taggers = [each for each in earlier if each.factory == "esl_tagger"]
+        if taggers:
+            stage.behind = {taggers[-1].name: taggers[-1].stage.fingerprint}
+            stage.upstream = [taggers[-1].stage]
+        elif tags:
+            seed = stage.task.settings.seed
+            tagger = fit(Tagger(seed=seed, tags=tags), words, gold)
+            own = Stage(tagger, self.lang, digest(gold, "private tagger", str(seed)).hex())
+            own.contractions = train_contractions(tokens, seed)
+            stage.private = stage.upstream = [own]
+        else:
+            return Lessons(words, gold)
+        tagged = _jackknifed_tags(stage.upstream[0], references, tags)
+        columns = {name: tagged[name] for name in TAG_COLUMNS if name in tagged.columns}
+        return Lessons(words.with_columns(columns), gold)
+
+    def lessons(self, references: References) -> Lessons:
+        stage = self.stage
+        if self.cfg["train_tags"] == "gold":
+            return Lessons(_with_gold_tags(references), references.gold)
+        if upstream := stage.upstream or stage.private:
+            needed = sorted({*references.features, *upstream[0].task.user_features})
+            words = upstream[0].task.predict(references.with_features(needed).bare())
+            return Lessons(words, references.gold)
+        words = references.predicted()
+        has_tags = all(map(words.has, stage.task.reads))
+        return Lessons(words if has_tags else _with_gold_tags(references), references.gold)
+
+
+def _with_gold_tags(references: References) -> Words:
+    return references.bare().with_columns({name: references.gold[name] for name in TAG_COLUMNS})
+
+
+def _with_host_tags(references: References, nlp: Language | None, name: str) -> Words:
+    words = references.predicted()
+    if not any(map(words.has, TAG_COLUMNS)) and nlp is not None:
+        # spaCy initializes on bare Docs, so the earlier components must be run here.
+        docs = [example.predicted.copy() for example in references.examples]
+        for _, component in nlp.components[: nlp.component_names.index(name)]:
+            docs = list(
+                component.pipe(docs) if hasattr(component, "pipe") else map(component, docs)
+            )
+        words = references.predicted(docs)
+    if not any(map(words.has, TAG_COLUMNS)):
+        raise CorpusError(f'{name} has train_tags = "predicted", but nothing before it gives tags.')
+    return words
+
+
+def _jackknifed_tags(tagger: Stage, references: References, tags: list[str]) -> Words:
+    """Kept on the tagger, so that the components behind it share the work."""
+    words, gold = references.with_features(tagger.task.user_features).bare(), references.gold
+    tags = [name for name in tags if name in tagger.task.writes]
+    if not tags:  # The corpus has none of its tags, so it cannot have been trained on it.
+        return tagger.task.predict(words)
+    key = digest(gold, *tags)
+    if tagger.jackknifed is None or tagger.jackknifed[0] != key:
+        tagger.jackknifed = key, jackknife(tagger.task.blank(tags=tags), words, gold, N_FOLDS)
+    return tagger.jackknifed[1]

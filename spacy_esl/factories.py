@@ -1,0 +1,108 @@
+"""What spaCy finds through entry points.
+
+spaCy imports this whenever any Language is made, so the components load only when asked for.
+"""
+
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+from thinc.api import Model
+
+SHARED = {
+    "model": {"@architectures": "spacy_esl.Perceptron.v1"},
+    "templates": "efi",
+    "features": [],
+    "overwrite": True,
+    "pretrained": None,
+    "n_threads": 1,
+}
+ALL_TAGS = ["pos", "morph", "tag"]
+
+
+@registry.architectures("spacy_esl.Perceptron.v1")
+def make_perceptron(
+    budget: int | None = None,
+    margin: float | None = None,
+    dropout: float | None = None,
+    epochs: int | None = None,
+    seed: int = 0,
+) -> Model:
+    """A setting left as None takes its task's default."""
+    from .components.architecture import perceptron
+
+    return perceptron(budget=budget, margin=margin, dropout=dropout, epochs=epochs, seed=seed)
+
+
+@Language.factory(
+    "esl_senter",
+    assigns=["token.is_sent_start"],
+    default_config=SHARED,
+    default_score_weights={"sents_f": 1.0, "sents_p": None, "sents_r": None},
+)
+def make_senter(
+    nlp: Language,
+    name: str,
+    model: Model,
+    templates: str | list[str],
+    features: list[str],
+    overwrite: bool,
+    pretrained: str | None,
+    n_threads: int,
+) -> Any:
+    settings = dict(locals())
+    from .components.senter import SenterPipe
+
+    return SenterPipe(**settings)
+
+
+@Language.factory(
+    "esl_tagger",
+    assigns=["token.tag", "token.pos", "token.morph"],
+    default_config=SHARED | {"tags": ALL_TAGS},
+    default_score_weights={"pos_acc": 0.4, "tag_acc": 0.3, "morph_acc": 0.3},
+)
+def make_tagger(
+    nlp: Language,
+    name: str,
+    model: Model,
+    templates: str | list[str],
+    features: list[str],
+    overwrite: bool,
+    pretrained: str | None,
+    n_threads: int,
+    tags: list[str],
+) -> Any:
+    settings = dict(locals())
+    from .components.tagger import TaggerPipe
+
+    return TaggerPipe(**settings)
+
+
+@Language.factory(
+    "esl_parser",
+    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
+    default_config=SHARED
+    | {"algorithm": "second-order", "tags": ALL_TAGS, "train_tags": "jackknife"},
+    default_score_weights={
+        **{"dep_uas": 0.5, "dep_las": 0.5, "dep_las_per_type": None},
+        **{"sents_f": 0.0, "sents_p": None, "sents_r": None},
+    },
+)
+def make_parser(
+    nlp: Language,
+    name: str,
+    model: Model,
+    templates: str | list[str],
+    features: list[str],
+    overwrite: bool,
+    pretrained: str | None,
+    n_threads: int,
+    algorithm: str,
+    tags: list[str],
+    train_tags: str,
+) -> Any:
+    settings = dict(locals())
+    from .components.parser import ParserPipe
+
+    return ParserPipe(**settings)
