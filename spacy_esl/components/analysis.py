@@ -8,6 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..errors import ModelError
+from ..tasks.tagger import TAG_COLUMNS
 from ..tasks.words import Words
 from .batch import Batch
 from .stage import Stage
@@ -30,7 +31,9 @@ def analyse(
         hosted = [doc for doc, is_ready in zip(docs, ready, strict=True) if is_ready]
         private = [doc for doc, is_ready in zip(docs, ready, strict=True) if not is_ready]
     if hosted:
-        batch = Batch(hosted, [*stage.task.reads, *kept], stage.task.user_features)
+        # All tags or none: a contraction's record is rewritten whole.
+        tags = TAG_COLUMNS if stage.task.reads else ()
+        batch = Batch(hosted, [*tags, *kept], stage.task.user_features)
         words = batch.segment(stage.senter, stage.contractions)
         _check_input(stage, words, name)
         yield batch, stage.task.predict(words) if len(words) else words
