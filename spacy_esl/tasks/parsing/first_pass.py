@@ -63,7 +63,7 @@ def first_pass(task: Task, scene: Scene) -> tuple[Candidates, Ints]:
     scorer = task.models[MODEL].scorer
     reach = task.facts["reach"] * SETTINGS.margin * len(scorer.templates)
     rows, spans = scene.arc_rows(scorer.features), _spans(task, scene)
-    *arcs, tree = prune(scorer, rows, spans, task.facts["beam"], reach)
+    *arcs, tree = prune(scorer, rows, spans, task.facts["n_heads"], reach)
     return Candidates(scene.words.bounds, *arcs), tree
 
 
