@@ -1,6 +1,8 @@
 """From corpus files to a trained pipeline."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +10,16 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import dot_to_dict
+from spacy.util import dot_to_dict, registry
+from spacy.vocab import Vocab, create_vocab
+from thinc.api import ConfigValidationError
 
 from .corpus import read_docs
 from .errors import EslError
+from .extensions import set_multiwords
 
-ORDER = ("senter", "tagger", "parser")
+PREFIX = "esl_"
+ORDER = ("senter", "tagger", "parser")  # Any other component follows, in the order given.
 # Settings by "component.key".
 PRESETS: dict[str, dict[str, Any]] = {
     "accurate": {"parser.algorithm": "second-order"},
@@ -36,26 +42,35 @@ def blank_pipeline(
     settings: Mapping[str, Any] | None = None,
 ) -> Language:
     """Untrained components, named without "esl_". `settings` are such as "parser.templates"."""
-    names = list(components)
-    if not names or set(names) - set(ORDER):
-        raise EslError(f"Choose components from {', '.join(ORDER)}; got {', '.join(names)!r}.")
-    if preset not in PRESETS:
-        raise EslError(f"The preset must be one of {', '.join(PRESETS)}, not {preset!r}.")
-    for key in settings or ():
-        if key.partition(".")[0] not in names or "." not in key:
-            raise EslError(f"The setting {key!r} must start with one of: {'., '.join(names)}.")
-    configs = dot_to_dict(PRESETS[preset] | dict(settings or {}))
     try:
         nlp = spacy.blank(lang)
-    except ImportError as error:
+    except (ImportError, AttributeError) as error:
         raise EslError(
             f"spaCy cannot load the language {lang!r} (xx suits any): {error}"
         ) from error
-    for name in sorted(set(names), key=ORDER.index):
-        config = configs.get(name, {})
-        if gold_tags and "train_tags" in nlp.get_factory_meta(f"esl_{name}").default_config:
-            config.setdefault("train_tags", "gold")
-        nlp.add_pipe(f"esl_{name}", config=config)
+    names, settings = list(dict.fromkeys(components)), dict(settings or {})
+    known = [name.removeprefix(PREFIX) for name in nlp.factory_names if name.startswith(PREFIX)]
+    if not names or set(names) - set(known):
+        raise EslError(f"Choose components from {', '.join(known)}; got {', '.join(names)!r}.")
+    if preset not in PRESETS:
+        raise EslError(f"The preset must be one of {', '.join(PRESETS)}, not {preset!r}.")
+    defaults = {}
+    for name in names:
+        defaults |= _default_settings(nlp, name)
+    for key, value in settings.items():
+        if key not in defaults:
+            near = [each for each in defaults if each.startswith(key.partition(".")[0] + ".")]
+            choices = near or [f"{name}.*" for name in names]
+            raise EslError(f"There is no setting {key!r}. Choose from {', '.join(choices)}.")
+        if isinstance(defaults[key], list) and isinstance(value, str):
+            settings[key] = value.split(",")
+    implied = {key: "gold" for key in defaults if gold_tags and key.endswith(".train_tags")}
+    configs = dot_to_dict(PRESETS[preset] | implied | settings)
+    for name in sorted(names, key=lambda name: ORDER.index(name) if name in ORDER else len(ORDER)):
+        try:
+            nlp.add_pipe(PREFIX + name, config=configs.get(name, {}))
+        except ConfigValidationError as error:
+            raise EslError(f"Bad settings for {name}: {' '.join(str(error).split())}") from error
     return nlp
 
 
@@ -65,22 +80,62 @@ def train_pipeline(
     dev: str | Path | Iterable[Doc] | None = None,
     progress: Progress = lambda name, epoch, scores: None,
 ) -> Language:
-    """Train each component in turn, on corpus files or annotated Docs, stopping on `dev`."""
+    """Train each component in turn, on corpus files or annotated Docs, stopping on `dev`.
+
+    The dev scores of the epochs that are kept go in `nlp.meta["performance"]`.
+    """
     examples = _examples(train, nlp)
     examples, held_out = _hold_out(examples) if dev is None else (examples, _examples(dev, nlp))
+    performance = {}
     components: Sequence[tuple[str, Any]] = nlp.pipeline
     for name, component in components:
         if component.pretrained is None:
             progress(name, 0, {})
             component.initialize(lambda: examples, nlp=nlp)
-            component.fit(held_out, lambda epoch, scores, name=name: progress(name, epoch, scores))
+            performance |= _fit(component, held_out, partial(progress, name))
+    nlp.meta["performance"] = performance
     return nlp
 
 
+def corpus_vocab(nlp: Language) -> Vocab:
+    """A vocab to read corpora into, so that their strings are not saved with the pipeline."""
+    return create_vocab(nlp.lang, nlp.Defaults)  # type: ignore[arg-type]
+
+
+def _default_settings(nlp: Language, name: str) -> dict[str, Any]:
+    defaults = dict(nlp.get_factory_meta(PREFIX + name).default_config or {})
+    if model := defaults.pop("model", None):
+        parameters = signature(registry.architectures.get(model["@architectures"])).parameters
+        defaults |= {f"model.{key}": each.default for key, each in parameters.items()}
+    return {f"{name}.{key}": value for key, value in defaults.items()}
+
+
+def _fit(
+    component: Any, dev: list[Example], report: Callable[[int, dict[str, float]], None]
+) -> dict[str, float]:
+    history: list[dict[str, float]] = [{}]
+
+    def record(epoch: int, scores: dict[str, float]) -> None:
+        history.append(scores)
+        report(epoch, scores)
+
+    component.fit(dev, record)
+    return max(reversed(history), key=lambda scores: sum(scores.values()))
+
+
 def _examples(source: str | Path | Iterable[Doc], nlp: Language) -> list[Example]:
-    docs = read_docs(source, nlp.vocab) if isinstance(source, str | Path) else source
-    # Training reads only the reference, so a second copy of each Doc would be wasted.
+    docs = read_docs(source, corpus_vocab(nlp)) if isinstance(source, str | Path) else source
+    if any(nlp.get_pipe_config(name).get("train_tags") == "predicted" for name in nlp.pipe_names):
+        return [Example(_bare_copy(doc, nlp.vocab), doc) for doc in docs]
+    # Otherwise training reads only the reference, so a second copy of each Doc would be wasted.
     return [Example(doc, doc) for doc in docs]
+
+
+def _bare_copy(doc: Doc, vocab: Vocab) -> Doc:
+    words, spaces = [token.text for token in doc], [bool(token.whitespace_) for token in doc]
+    copy = Doc(vocab, words, spaces, sent_starts=[token.is_sent_start for token in doc])
+    set_multiwords(copy)
+    return copy
 
 
 def _hold_out(examples: list[Example]) -> tuple[list[Example], list[Example]]:

@@ -1,0 +1,27 @@
+"""The `spacy-esl` commands. Each has a file, and is a thin layer over the Python API."""
+
+from collections.abc import Callable
+
+import typer
+
+from .annotate import annotate
+from .convert import convert
+from .evaluate import evaluate
+from .messages import with_plain_errors
+from .train import train
+
+COMMANDS: list[Callable[..., None]] = [train, annotate, evaluate, convert]
+
+app = typer.Typer(
+    help="Train and run fast linear taggers, chunkers and parsers.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in COMMANDS:
+    app.command(no_args_is_help=command is not annotate)(with_plain_errors(command))
+
+
+def main() -> None:
+    app(prog_name="spacy-esl")

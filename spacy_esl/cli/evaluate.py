@@ -1,0 +1,60 @@
+"""`spacy-esl evaluate`"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from .. import evaluation
+from ..corpus import read_corpus
+from ..saving import load_pipeline, training_forms
+from . import options
+
+TITLES = {
+    "token_f": "Tokens F1",
+    "words_f": "Words F1",
+    "sents_f": "Sentences F1",
+    "pos_acc": "UPOS",
+    "unknown_pos_acc": "UPOS, unknown words",
+    "tag_acc": "XPOS",
+    "unknown_tag_acc": "XPOS, unknown words",
+    "morph_acc": "Morphology",
+    "dep_uas": "UAS",
+    "dep_las": "LAS",
+    "chunks_p": "Chunks precision",
+    "chunks_r": "Chunks recall",
+    "chunks_f": "Chunks F1",
+}
+
+
+def evaluate(
+    gold: Annotated[Path, Argument(metavar="GOLD", help="An annotated corpus.")],
+    model: options.Model = "en",
+    gold_tags: options.GoldTags = False,
+    raw: Annotated[
+        bool, Option("--raw", help="Start from the corpus's text, not its words and sentences.")
+    ] = False,
+    as_json: Annotated[bool, Option("--json", help="Print fractions, as JSON.")] = False,
+    encoding: options.Encoding = None,
+) -> None:
+    """Score a pipeline as the official scorers would."""
+    sentences = list(read_corpus(gold, encoding=encoding))
+    scores = evaluation.evaluate(
+        load_pipeline(model),
+        sentences,
+        gold_tags=gold_tags,
+        raw=raw,
+        known_forms=training_forms(model),
+    )
+    given = ["text"] if raw else ["words", "sentences", *["tags"] * gold_tags]
+    n_words = sum(map(len, sentences))
+    if as_json:
+        conditions = {"gold": given, "punctuation_scored": True, "n_words": n_words}
+        print(json.dumps(scores | conditions, indent=2))
+        return
+    start = "raw text, with nothing gold" if raw else f"gold {', '.join(given)}"
+    print(f"{n_words:,} words, from {start}. Punctuation is scored.")
+    for name in dict.fromkeys([*TITLES, *scores]):
+        if name in scores:
+            print(f"{TITLES.get(name, name):22}{100 * scores[name]:6.2f}")

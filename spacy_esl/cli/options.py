@@ -1,0 +1,41 @@
+"""Options that several commands share."""
+
+import json
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from typer import Option
+
+from ..errors import EslError
+
+Model = Annotated[str, Option(metavar="DIR", help="A trained pipeline, or a bundled language.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's, if it is not UTF-8.")]
+Lang = Annotated[str, Option(metavar="CODE", help="spaCy's code for the language; xx suits any.")]
+Components = Annotated[
+    str, Option(metavar="NAMES", help="Factories' names without esl_, with commas between.")
+]
+Preset = Annotated[str, Option(metavar="NAME", help="accurate or fast.")]
+Algorithm = Annotated[str | None, Option(metavar="NAME", help="Overrides the preset's parser.")]
+GoldTags = Annotated[bool, Option("--gold-tags", help="Use the corpus's own tags as input.")]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Such as parser.templates=basic. May be repeated."),
+]
+
+
+def parse_components(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
+def parse_settings(assignments: Iterable[str] | None, algorithm: str | None) -> dict[str, Any]:
+    """A value is JSON if it reads as JSON, and otherwise a string."""
+    settings: dict[str, Any] = {} if algorithm is None else {"parser.algorithm": algorithm}
+    for assignment in assignments or ():
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise EslError(f"--set takes KEY=VALUE, as in parser.templates=basic, not {key!r}.")
+        try:
+            settings[key] = json.loads(text.lower() if text in ("True", "False") else text)
+        except ValueError:
+            settings[key] = text
+    return settings

@@ -1,0 +1,65 @@
+"""Score a pipeline on a corpus."""
+
+from collections.abc import Container, Iterator, Sequence
+
+from spacy.language import Language
+
+from .annotation import annotate_sentences, annotate_texts
+from .corpus import Sentence
+from .errors import EslError
+from .metrics import score
+
+SEGMENTATION_SCORES = ("token_f", "words_f", "sents_f")
+# The column of a Sentence that each of the other scores judges.
+TAG_SCORES = {"pos_acc": "upos", "tag_acc": "xpos", "morph_acc": "feats"}
+STRUCTURE_SCORES = {"dep_uas": "heads", "dep_las": "heads"} | dict.fromkeys(
+    ("chunks_p", "chunks_r", "chunks_f"), "chunks"
+)
+
+
+def evaluate(
+    nlp: Language,
+    gold: Sequence[Sentence],
+    *,
+    gold_tags: bool = False,
+    raw: bool = False,
+    known_forms: Container[str] | None = None,
+) -> dict[str, float]:
+    """Fractions for whatever the pipeline predicts and the corpus has, with punctuation scored.
+
+    The pipeline is given the gold words and sentences, or with `raw` only the text.
+    """
+    if raw and gold_tags:
+        raise EslError("Raw text has no tags, so choose either gold tags or raw text.")
+    if raw:
+        passages = annotate_texts(nlp, raw_texts(gold))
+    else:
+        passages = annotate_sentences(nlp, gold, gold_tags=gold_tags)
+    predicted = [sentence for passage in passages for sentence in passage.sentences()]
+
+    unscored = set() if raw else set(SEGMENTATION_SCORES)
+    for name, column in TAG_SCORES.items():
+        if gold_tags or not any(any(getattr(sentence, column)) for sentence in predicted):
+            unscored |= {name, f"unknown_{name}"}
+    for name, column in STRUCTURE_SCORES.items():
+        if all(getattr(sentence, column) is None for sentence in predicted):
+            unscored.add(name)
+    scores = score(gold, predicted, known_forms)
+    if scores.keys() <= unscored:
+        raise EslError(
+            "There is nothing to score: the pipeline predicts nothing that the corpus annotates "
+            "beyond what it was given. Sentence splitting is scored from raw text (--raw)."
+        )
+    return {name: value for name, value in scores.items() if name not in unscored}
+
+
+def raw_texts(sentences: Sequence[Sentence]) -> Iterator[str]:
+    """A corpus's text, broken only where it marks a new document or paragraph."""
+    pieces: list[str] = []
+    for sentence in sentences:
+        comments = (comment.lstrip("# ") for comment in sentence.comments)
+        if pieces and any(comment.startswith(("newdoc", "newpar")) for comment in comments):
+            yield "".join(pieces).rstrip()
+            pieces = []
+        pieces += [token.form + " " * token.space_after for token in sentence.tokens()]
+    yield "".join(pieces).rstrip()

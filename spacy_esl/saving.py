@@ -1,0 +1,71 @@
+"""Save and load whole pipelines, with errors that say what is wrong."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import spacy
+import srsly
+from spacy.language import Language
+from spacy.util import get_package_path, is_package
+
+from .errors import EslError, ModelError
+from .files import move_into, staging_folder
+
+FORMS_FILE = "training_forms.txt"
+PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab", FORMS_FILE)
+
+
+def check_destination(nlp: Language, folder: Path) -> None:
+    """Refuse a folder that cannot be written, or where saving would replace other work."""
+    with staging_folder(folder):
+        pass
+    owned = (*PIPELINE_FILES, *earlier) if (earlier := _saved_components(folder)) else ()
+    for name in (*PIPELINE_FILES, *nlp.component_names):
+        if name not in owned and (folder / name).exists():
+            raise EslError(f"{folder / name} is in the way, and is no part of a saved pipeline.")
+
+
+def save_pipeline(nlp: Language, folder: str | Path, forms: Iterable[str] | None = None) -> None:
+    """Save in place of any pipeline there, keeping other files. `forms` are the training words."""
+    folder = Path(folder)
+    check_destination(nlp, folder)
+    with staging_folder(folder) as staging:
+        nlp.to_disk(staging)
+        if forms is not None:
+            lines = "".join(f"{form}\n" for form in sorted(forms))
+            (staging / FORMS_FILE).write_bytes(lines.encode())
+        move_into(staging, folder, stale=[FORMS_FILE, *_saved_components(folder)])
+
+
+def load_pipeline(name: str) -> Language:
+    """A bundled language, a pipeline's folder, or an installed pipeline."""
+    folder = _folder(name)
+    try:
+        return spacy.load(folder)
+    except EslError:
+        raise
+    except Exception as error:  # spaCy's many readers each fail in their own way.
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise ModelError(f"Cannot load the pipeline in {folder}: {cause}") from error
+
+
+def training_forms(name: str) -> set[str] | None:
+    """The words that a pipeline was trained on, if they were saved with it."""
+    path = _folder(name) / FORMS_FILE
+    return set(path.read_text("utf-8", "replace").split("\n")) if path.is_file() else None
+
+
+def _folder(name: str) -> Path:
+    from .components.pretrained import find_pipeline  # Every spaCy command imports this module.
+
+    if name.isidentifier() and not Path(name).exists() and is_package(name):
+        for config in get_package_path(name).glob(f"{name}-*/config.cfg"):
+            return config.parent
+    return find_pipeline(name)
+
+
+def _saved_components(folder: Path) -> list[str]:
+    try:
+        return list(srsly.read_json(folder / "meta.json")["components"])
+    except (ValueError, KeyError, TypeError, OSError):
+        return []

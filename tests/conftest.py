@@ -1,0 +1,66 @@
+"""A tiny corpus and pipelines trained on it, made once for the whole run."""
+
+import pytest
+import spacy
+from typer.testing import CliRunner
+
+from spacy_esl.cli import app
+from spacy_esl.corpus import to_doc
+from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
+
+from . import grammar
+
+
+@pytest.fixture(scope="session")
+def train_file(tmp_path_factory):
+    return grammar.save(grammar.sentences(150), tmp_path_factory.mktemp("data") / "train.conllu")
+
+
+@pytest.fixture(scope="session")
+def dev_file(train_file):
+    return grammar.save(grammar.sentences(40, seed=1), train_file.with_name("dev.conllu"))
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs a command in this process, and checks its exit status."""
+
+    def run(*arguments, input=None, status=0):
+        result = CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
+        assert result.exit_code == status, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def model_dir(cli, train_file, dev_file, tmp_path_factory):
+    """A saved splitter, tagger and parser for the language "en". Do not change it."""
+    folder = tmp_path_factory.mktemp("model")
+    cli("train", "--lang", "en", "--train", train_file, "--dev", dev_file, "--output", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained(model_dir):
+    """That pipeline, loaded and shared. To change one, use `nlp`."""
+    return spacy.load(model_dir)
+
+
+@pytest.fixture
+def nlp(model_dir):
+    return spacy.load(model_dir)
+
+
+@pytest.fixture(scope="session")
+def quick_train():
+    """Trains components on Sentences. With "basic" templates, it skips induction."""
+
+    def train(components, corpus=None, settings=None, templates="basic", **options):
+        quick = {f"{name}.templates": templates for name in components}
+        nlp = blank_pipeline("xx", components, settings=quick | (settings or {}), **options)
+        vocab = corpus_vocab(nlp)
+        corpus = grammar.sentences(80) if corpus is None else corpus
+        return train_pipeline(nlp, [to_doc(sentence, vocab) for sentence in corpus])
+
+    return train
