@@ -49,7 +49,8 @@ def blank_pipeline(
             f"spaCy cannot load the language {lang!r} (xx suits any): {error}"
         ) from error
     names, settings = list(dict.fromkeys(components)), dict(settings or {})
-    known = [name.removeprefix(PREFIX) for name in nlp.factory_names if name.startswith(PREFIX)]
+    factories = sorted(registry.factories.get_all())
+    known = [name.removeprefix(PREFIX) for name in factories if name.startswith(PREFIX)]
     if not names or set(names) - set(known):
         raise EslError(f"Choose components from {', '.join(known)}; got {', '.join(names)!r}.")
     if preset not in PRESETS:
