@@ -83,7 +83,8 @@ def make_tagger(
     "esl_parser",
     assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
     default_config=SHARED
-    | {"algorithm": "second-order", "tags": ALL_TAGS, "train_tags": "jackknife"},
+    | {"algorithm": "second-order", "tags": ALL_TAGS, "train_tags": "jackknife"}
+    | {"direction": "left-to-right", "beam": 1},
     default_score_weights={
         **{"dep_uas": 0.5, "dep_las": 0.5, "dep_las_per_type": None},
         **{"sents_f": 0.0, "sents_p": None, "sents_r": None},
@@ -99,6 +100,8 @@ def make_parser(
     pretrained: str | None,
     n_threads: int,
     algorithm: str,
+    direction: str,
+    beam: int,
     tags: list[str],
     train_tags: str,
 ) -> Any:

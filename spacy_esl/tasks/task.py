@@ -18,6 +18,7 @@ KINDS = {
     "tagger": "tagger:Tagger",
     "graph-parser": "parsing.graph:GraphParser",
     "relations": "parsing.relations:Relations",
+    "transition-parser": "parsing.transition:TransitionParser",
 }
 
 

@@ -6,7 +6,10 @@ from libcpp.vector cimport vector
 
 cdef struct Word:
     int head
-    int label  # 0 until the caller sets it.
+    # These three are 0 until the caller sets them. Pairs are for the left and the right side.
+    int label
+    unsigned int child_labels[2]
+    int markers[2]  # The outermost children that are function words.
     int leftmost[2]  # The outermost children on each side, outermost first.
     int rightmost[2]
     int n_left

@@ -2,15 +2,23 @@
 
 from typing import Any
 
+from ...decode.transitions import SYSTEMS
 from ...errors import EslError
 from .graph import GraphParser
 from .parser import Parser
 from .search import GRAPH_ALGORITHMS
+from .transition import TransitionParser
 
-PARSERS: dict[str, type[Parser]] = dict.fromkeys(GRAPH_ALGORITHMS, GraphParser)
+PARSERS: dict[str, type[Parser]] = {
+    **dict.fromkeys(GRAPH_ALGORITHMS, GraphParser),
+    **dict.fromkeys(SYSTEMS, TransitionParser),
+}
 
 
 def make_parser(algorithm: str, **options: Any) -> Parser:
     if algorithm not in PARSERS:
         raise EslError(f"algorithm must be one of {', '.join(PARSERS)}, not {algorithm!r}.")
+    for name, usual in (("direction", "left-to-right"), ("beam", 1)):
+        if algorithm not in SYSTEMS and options.pop(name, None) not in (usual, None):
+            raise EslError(f"{name} does not apply to {algorithm}, only to {', '.join(SYSTEMS)}.")
     return PARSERS[algorithm](algorithm=algorithm, **options)

@@ -1,0 +1,159 @@
+"""Transition-based parsing: read a sentence once, and build its tree move by move."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Flags, Ints, Values
+from ...decode.first_order import decode_matrix
+from ...decode.transitions import SYSTEMS
+from ...errors import EslError
+from ...learn import Choices, LinearModel, Menus, Problem, Settings
+from ...learn.scorer import Scorer
+from ..words import UNKNOWN_HEAD, Column, Words
+from .features import Scene
+from .imitation import BeamProblem, GreedyProblem, Oracle
+from .parser import Parser
+from .relations import ROOT, UNLABELLED
+from .state_features import label_features, move_features
+from .walk import Beam, Walker
+
+DIRECTIONS = ("left-to-right", "right-to-left")
+WIDEST_BEAM = 64
+MAX_INDUCTION_WORDS = 60_000
+LABEL_SHARE = 0.4  # The label model's budget, as a share of the move model's.
+
+
+class TransitionParser(Parser):
+    """The option "algorithm" is one of `SYSTEMS`, "direction" one of `DIRECTIONS`.
+
+    With a "beam" of 1, the default, it is greedy.
+    """
+
+    kind = "transition-parser"
+    defaults = Settings(budget=80)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        direction = self.options.get("direction", DIRECTIONS[0])
+        if direction not in DIRECTIONS:
+            raise EslError(f"direction must be {' or '.join(DIRECTIONS)}, not {direction!r}.")
+        self.beam = self.options.get("beam", 1)
+        if not isinstance(self.beam, int) or not 1 <= self.beam <= WIDEST_BEAM:
+            raise EslError(f"beam must be from 1 to {WIDEST_BEAM}, not {self.beam!r}.")
+        self.system = SYSTEMS[self.options["algorithm"]]
+        self.backward = direction == DIRECTIONS[1]
+
+    @property
+    def labels(self) -> list[str]:
+        return self.facts["labels"]
+
+    def design_trees(self, words: Words, gold: Words) -> None:
+        assert gold.heads is not None
+        grammar = self.facts["grammar"]
+        counts = gold["dep"].take(gold.heads > 0).counts()
+        self.facts["labels"] = [label for label in counts if label != ROOT] or [UNLABELLED]
+        self.facts["menus"] = self._find_menus(words, gold)
+        n_moves = self.system.moves.bit_length()
+        features = {
+            "moves": move_features(words, grammar, self.user_features),
+            "labels": label_features(words, grammar, self.user_features),
+        }
+        menus = {"moves": _move_menus(n_moves), "labels": self._menus}
+
+        @cache
+        def demonstrations() -> dict[str, Values]:
+            random = np.random.default_rng(self.settings.seed)
+            sample = random.random(words.n_sentences) < MAX_INDUCTION_WORDS / len(words)
+            blanks = [
+                LinearModel.blank(features[name], [], menus[name].n_labels, 0, self.settings).scorer
+                for name in features
+            ]
+            oracle = self._oracle(words.select(sample), gold.select(sample), blanks)
+            return dict(zip(features, oracle.demonstrate(), strict=True))
+
+        for name in features:
+            templates = self.induce(
+                name,
+                lambda name=name: _as_choices(features[name], demonstrations()[name], menus[name]),  # type: ignore[misc]
+                self.settings if name == "moves" else self._label_settings,
+            )
+            self.add_model(name, features[name], templates, menus[name].n_labels, len(words))
+
+    def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
+        learners = [self.models["moves"].learner, self.models["labels"].learner]
+        oracle = self._oracle(words, gold, learners)
+        return [GreedyProblem(oracle) if self.beam == 1 else BeamProblem(oracle, self.beam)]
+
+    def parse(self, words: Words) -> Words:
+        walker = self._walker(words, [self.models["moves"].scorer, self.models["labels"].scorer])
+        heads, labels = Beam(walker, self.beam).parse()
+        return words.with_heads(heads).with_columns({"dep": Column([ROOT, *self.labels], labels)})
+
+    @property
+    def _label_settings(self) -> Settings:
+        """Templates written by hand are for moves, so those for labels are then induced."""
+        settings = self.settings
+        templates = settings.templates if isinstance(settings.templates, str) else "efi"
+        budget = max(round(settings.budget * LABEL_SHARE), 1)
+        return replace(settings, templates=templates, budget=budget)
+
+    @cached_property
+    def _menus(self) -> Menus:
+        return Menus(self.facts["menus"], len(self.labels))
+
+    def _find_menus(self, words: Words, gold: Words) -> list[list[int]]:
+        """The labels seen with each class of dependent, before its head and after it."""
+        assert gold.heads is not None
+        grammar, labels = self.facts["grammar"], self._right_labels(gold)
+        sides = np.arange(len(gold)) - gold.firsts >= gold.heads
+        menu_ids = 2 * Scene(words, grammar).classes + sides
+        seen = np.zeros((2 * len(grammar["classes"]) + 2, len(self.labels)), dtype=bool)
+        seen[menu_ids[labels >= 0], labels[labels >= 0]] = True
+        seen[~seen.any(axis=1)] = True
+        return [np.flatnonzero(menu).tolist() for menu in seen]
+
+    def _right_labels(self, gold: Words) -> Ints:
+        assert gold.heads is not None
+        numbers = gold["dep"].lookup({label: k for k, label in enumerate(self.labels)})
+        return np.where(gold.heads > 0, numbers, np.int32(-1))
+
+    def _walker(self, words: Words, scorers: Sequence[Scorer]) -> Walker:
+        scene = Scene(words, self.facts["grammar"])
+        return Walker(self.system, scene, self.backward, scorers[0], scorers[1], self._menus)
+
+    def _oracle(self, words: Words, gold: Words, scorers: Sequence[Scorer]) -> Oracle:
+        heads, guessed = _completed(gold)
+        return Oracle(self._walker(words, scorers), heads, self._right_labels(gold), guessed)
+
+
+def _move_menus(n_moves: int) -> Menus:
+    """A menu for each set of moves, numbered by its bits."""
+    sets = [[move for move in range(n_moves) if bits >> move & 1] for bits in range(1 << n_moves)]
+    return Menus([moves or [0] for moves in sets], n_moves)
+
+
+def _as_choices(features: Sequence[str], table: Values, menus: Menus) -> Choices:
+    answers, menu_ids = table[:, -2].astype(np.int32), table[:, -1].astype(np.int32)
+    return Choices.among_labels(features, table[:, :-2].copy(), answers, menus, menu_ids)
+
+
+def _completed(gold: Words) -> tuple[Ints, Flags]:
+    """A single-rooted tree for each sentence, and which of its heads are guesses.
+
+    An oracle needs a whole tree, so words with no known head take the nearest that they can.
+    """
+    assert gold.heads is not None
+    heads, known = gold.heads.copy(), gold.heads != UNKNOWN_HEAD
+    sentences = np.repeat(np.arange(gold.n_sentences), gold.lengths)
+    n_roots = np.bincount(sentences[heads == 0], minlength=gold.n_sentences)
+    for sentence in np.union1d(sentences[~known], np.flatnonzero(n_roots != 1)):
+        span = slice(*gold.bounds[sentence : sentence + 2])
+        nodes = np.arange(gold.lengths[sentence] + 1)
+        scores = -np.abs(nodes - nodes[:, None]) / len(nodes) ** 2
+        scores[heads[span][known[span]], nodes[1:][known[span]]] += 1
+        heads[span] = decode_matrix(scores, "chu-liu-edmonds")
+    return heads, heads != gold.heads
