@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import spacy
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -55,7 +56,7 @@ def blank_pipeline(
         raise EslError(f"Choose components from {', '.join(known)}; got {', '.join(names)!r}.")
     if preset not in PRESETS:
         raise EslError(f"The preset must be one of {', '.join(PRESETS)}, not {preset!r}.")
-    defaults = {}
+    defaults: dict[str, Any] = {}
     for name in names:
         defaults |= _default_settings(nlp, name)
     for key, value in settings.items():
@@ -63,6 +64,8 @@ def blank_pipeline(
             near = [each for each in defaults if each.startswith(key.partition(".")[0] + ".")]
             choices = near or [f"{name}.*" for name in names]
             raise EslError(f"There is no setting {key!r}. Choose from {', '.join(choices)}.")
+        if not srsly.is_json_serializable(value):
+            raise EslError(f"The setting {key} cannot be {value!r}.")
         if isinstance(defaults[key], list) and isinstance(value, str):
             settings[key] = value.split(",")
     implied = {key: "gold" for key in defaults if gold_tags and key.endswith(".train_tags")}
@@ -87,7 +90,7 @@ def train_pipeline(
     """
     examples = _examples(train, nlp)
     examples, held_out = _hold_out(examples) if dev is None else (examples, _examples(dev, nlp))
-    performance = {}
+    performance: dict[str, float] = {}
     components: Sequence[tuple[str, Any]] = nlp.pipeline
     for name, component in components:
         if component.pretrained is None:
@@ -100,7 +103,7 @@ def train_pipeline(
 
 def corpus_vocab(nlp: Language) -> Vocab:
     """A vocab to read corpora into, so that their strings are not saved with the pipeline."""
-    return create_vocab(nlp.lang, nlp.Defaults)  # type: ignore[arg-type]
+    return create_vocab(nlp.lang, nlp.Defaults)
 
 
 def _default_settings(nlp: Language, name: str) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def convert(
         )
     with open_output(output) as stream:
         if format in TEXT_WRITERS:
-            TEXT_WRITERS[format](read_corpus(corpus, encoding=encoding), stream)  # type: ignore[operator]
+            TEXT_WRITERS[format](read_corpus(corpus, encoding=encoding), stream)
         else:
             docs = read_docs(corpus, Vocab(), n_sentences=n_sentences, encoding=encoding)
             counted = tqdm(docs, unit=" Docs", leave=False, disable=None)

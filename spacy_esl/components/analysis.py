@@ -81,5 +81,5 @@ def _check_input(stage: Stage, words: Words, name: str) -> None:
         if not np.logical_or.reduceat(words[column].known(), words.bounds[:-1]).all():
             raise ModelError(
                 f"{name} needs token.{column}_, which is not set. Put the tagger that it was "
-                "trained behind before it, or give it words that already have tags."
+                "trained behind before it, or give it words that already have tags (--gold-tags)."
             )

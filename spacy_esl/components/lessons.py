@@ -108,10 +108,8 @@ class References:
         batch = self.batch
         for doc, offset, _ in batch.doc_slices():
             for start, end, text in get_multiwords(doc) or ():
-                yield (
-                    *batch.first_words(np.array([offset + start, offset + end], "i")).tolist(),
-                    text,
-                )
+                first, last = batch.first_words(np.array([start, end], "i") + offset).tolist()
+                yield first, last, text
         tokens = np.unique(batch.token_of[batch.part_of > 0])
         texts = batch.texts["form"].take(np.searchsorted(batch.tokens, tokens)).to_list()
         starts, ends = batch.first_words(tokens).tolist(), batch.first_words(tokens + 1).tolist()

@@ -8,6 +8,7 @@ from spacy.scorer import Scorer
 from spacy.training import Example
 
 from ..tasks.parsing.algorithms import make_parser
+from ..tasks.parsing.parser import Parser
 from ..tasks.parsing.relations import ROOT
 from ..tasks.task import Task
 from ..tasks.words import Words
@@ -23,6 +24,7 @@ class ParserPipe(TagReader):
     """Sets `token.head` and `token.dep_`, with one root a sentence."""
 
     factory = "esl_parser"
+    task_type = Parser
 
     def make_task(self) -> Task:
         settings = {name: value for name, value in self.cfg.items() if name != "train_tags"}
@@ -30,7 +32,8 @@ class ParserPipe(TagReader):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return (ROOT, *super().labels) if self.is_initialized else ()
+        labels = super().labels
+        return (ROOT, *labels) if labels else ()
 
     def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
         references.check_trees(required=True)

@@ -20,9 +20,9 @@ from ..errors import EslError, ModelError
 from ..learn import shuffled_epoch
 from ..tasks.task import Task
 from ..tasks.training import EpochReport, train
-from ..tasks.words import Words
+from ..tasks.words import NO_FEATURES, Words
 from .analysis import analyse, digest, note_annotator
-from .batch import Batch
+from .batch import ATTRIBUTES, Batch
 from .lessons import Lessons, References
 from .pretrained import check_source, load_stage
 from .stage import MODEL_FILE, Stage, stage_from_bytes, stage_from_disk, stage_to_bytes
@@ -36,6 +36,7 @@ class EslPipe(TrainablePipe):
     """A subclass makes its task, says what that trains on, and writes its results."""
 
     factory: ClassVar[str]
+    task_type: ClassVar[type[Task]] = Task
     # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.
     recalls_lessons: ClassVar[bool] = False
 
@@ -105,7 +106,10 @@ class EslPipe(TrainablePipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self.stage.task.label_names) if self.is_initialized else ()
+        try:
+            return tuple(self.stage.task.label_names)
+        except ModelError:  # spaCy asks before loading saved weights, whose source may be gone.
+            return ()
 
     @property
     def label_data(self) -> dict[str, Any]:
@@ -171,7 +175,9 @@ class EslPipe(TrainablePipe):
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
         held_out = self.lessons(References(dev, stage.task.user_features)) if dev else None
         words, gold = stage.lessons.words, stage.lessons.gold
-        train(stage.task, words, gold, held_out and (held_out.words, held_out.gold), report)
+        train(
+            stage.task, words, gold, (held_out.words, held_out.gold) if held_out else None, report
+        )
         stage.lessons = None
 
     def update(
@@ -190,6 +196,7 @@ class EslPipe(TrainablePipe):
         if not examples:
             return losses
         references = References(examples, stage.task.user_features)
+        self._warn_of_new_labels(references.gold)
         prepared = stage.lessons if self.recalls_lessons else None
         words = prepared.recall(references.gold) if prepared else None
         lessons = self.lessons(references) if words is None else Lessons(words, references.gold)
@@ -201,6 +208,16 @@ class EslPipe(TrainablePipe):
             stage.task.problems(lessons.words, lessons.gold), random
         )
         return losses
+
+    def _warn_of_new_labels(self, gold: Words) -> None:
+        columns = ATTRIBUTES.keys() & self.stage.task.writes
+        met = {label for name in columns for label in gold[name].counts()}
+        if new := sorted(met - {*self.labels, NO_FEATURES}):
+            warnings.warn(
+                f"{self.name} cannot learn labels that it was not initialized with, such as "
+                f"{new[0]!r}. To add them, train afresh on all the data.",
+                stacklevel=3,
+            )
 
     def finish_update(self, sgd: object) -> None:
         """The perceptron has already stepped."""
@@ -225,6 +242,8 @@ class EslPipe(TrainablePipe):
         return self._adopt(stage_from_disk(Path(path)))
 
     def _adopt(self, stage: Stage | None) -> "EslPipe":
+        if stage and not isinstance(stage.task, self.task_type):
+            raise ModelError(f"{self.factory} cannot use the model of a {stage.task.kind}.")
         self.model.attrs["stage"] = stage
         return self
 

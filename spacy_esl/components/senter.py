@@ -22,6 +22,7 @@ class SenterPipe(EslPipe):
     """Sets `token.is_sent_start` wherever it is not set already."""
 
     factory = "esl_senter"
+    task_type = Senter
 
     def make_task(self) -> Task:
         return Senter(**self.options)

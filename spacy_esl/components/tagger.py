@@ -22,6 +22,7 @@ class TaggerPipe(EslPipe):
     """Sets whichever of `token.tag_`, `token.pos_` and `token.morph` it was trained on."""
 
     factory = "esl_tagger"
+    task_type = Tagger
 
     def make_task(self) -> Task:
         check_tags(self.cfg["tags"])

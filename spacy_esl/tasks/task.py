@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ..errors import ModelError
 from ..learn import Choices, LinearModel, Problem, Settings, Template, find_templates
 from ..learn.templates import format_template, parse_template
-from .words import Words
+from .words import NO_FEATURES, Words
 
 # The name under which each task is saved, and where it lives. A name never changes.
 KINDS = {
@@ -76,7 +76,7 @@ class Task(ABC):
     def label_names(self) -> list[str]:
         own = [name for label in self.facts.get("labels", ()) for name in label.split("\t")]
         inner = [name for subtask in self.subtasks.values() for name in subtask.label_names]
-        return list(dict.fromkeys(own + inner))
+        return [name for name in dict.fromkeys(own + inner) if name != NO_FEATURES]
 
     @property
     def user_features(self) -> list[str]:
