@@ -1,0 +1,53 @@
+import json
+import random
+
+import pytest
+from udtools import udeval
+
+from spacy_esl.evaluation import raw_texts
+
+from .. import grammar
+from ..metrics.test_udeval_agreement import OFFICIAL_NAMES
+
+
+@pytest.fixture(scope="module")
+def hard_corpus():
+    """Unknown words and lost capitals, so that the model makes mistakes of every kind."""
+    rng, corpus = random.Random(0), grammar.sentences(60, seed=4)
+    for sentence in corpus:
+        i = rng.randrange(len(sentence))
+        if not any(token.start <= i < token.end for token in sentence.multiwords):
+            sentence.forms[i] = rng.choice(["zorp", "Blick", "re-do", "inna"])
+    return corpus
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_scores_equal_udevals(cli, model_dir, hard_corpus, tmp_path, raw):
+    gold, output = grammar.save(hard_corpus, tmp_path / "gold.conllu"), tmp_path / "out.conllu"
+    text = "\n\n".join(raw_texts(hard_corpus)) if raw else gold.read_text()
+    cli("annotate", "--model", model_dir, "--output", output, input=text)
+    with gold.open() as first, output.open() as second:
+        official = udeval.evaluate(*(udeval.load_conllu(f, "", {}) for f in (first, second)))
+    report = json.loads(
+        cli("evaluate", "--model", model_dir, "--json", *["--raw"] * raw, gold).stdout
+    )
+    ours = {name: report[name] for name in OFFICIAL_NAMES if name in report}
+    assert ours == {name: official[OFFICIAL_NAMES[name]].f1 for name in ours}
+    assert len(ours) == (8 if raw else 5)
+    assert 0 < report["unknown_pos_acc"] < report["pos_acc"] < 1
+    assert report["gold"] == (["text"] if raw else ["words", "sentences"])
+
+
+def test_the_report_says_what_was_gold(cli, model_dir, dev_file):
+    heading, *rows = cli(
+        "evaluate", "--model", model_dir, "--gold-tags", dev_file
+    ).stdout.splitlines()
+    assert "gold words, sentences, tags. Punctuation is scored." in heading
+    assert [row.split()[0] for row in rows] == ["UAS", "LAS"]
+
+
+def test_what_cannot_be_scored_is_refused(cli, model_dir, dev_file, quick_train, tmp_path):
+    both = cli("evaluate", "--model", model_dir, "--raw", "--gold-tags", dev_file, status=1)
+    assert "either" in both.stderr
+    quick_train(["senter"]).to_disk(tmp_path)
+    assert "--raw" in cli("evaluate", "--model", tmp_path, dev_file, status=1).stderr

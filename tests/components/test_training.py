@@ -1,0 +1,196 @@
+from dataclasses import replace
+
+import pytest
+import spacy
+from spacy.tokens import Doc, Token
+from spacy.training import Example
+
+from spacy_esl.corpus import Sentence, read_corpus, to_doc, write_conllx
+from spacy_esl.errors import CorpusError, EslError
+from spacy_esl.evaluation import evaluate
+from spacy_esl.pipelines import blank_pipeline, train_pipeline
+
+from .. import grammar
+from .helpers import NAMES, TEXT, analysis, assert_trees, examples, tags
+
+DEV = grammar.sentences(30, seed=1)
+
+
+def without(corpus, *columns):
+    blank = {name: None if name == "heads" else [] for name in columns}
+    return [replace(sentence, **blank, has_morphology=False) for sentence in corpus]
+
+
+@pytest.mark.parametrize("algorithm", ["chu-liu-edmonds", "eisner"])
+def test_each_decoder_learns_and_only_eisner_is_projective(quick_train, algorithm):
+    settings = {"parser.algorithm": algorithm}
+    nlp = quick_train(["parser"], settings=settings, templates="efi", gold_tags=True)
+    assert evaluate(nlp, DEV, gold_tags=True)["dep_las"] > 0.95
+    pos = ["PROPN", "VERB", "DET", "NOUN", "ADV", "ADP", "PROPN", "PUNCT"]
+    xpos = ["NNP", "VBZ", "DT", "NN", "RB", "IN", "NNP", "."]
+    words = ["Mira", "lifts", "the", "jar", "slowly", "of", "Ines", "."]
+    doc = nlp(Doc(nlp.vocab, words, pos=pos, tags=xpos))
+    assert ((doc[4].head.i, doc[6].head.i) == (1, 3)) == (algorithm == "chu-liu-edmonds")
+
+
+@pytest.mark.parametrize(
+    ("missing", "written"),
+    [(["xpos", "feats"], [1, 0, 0]), (["upos", "feats"], [0, 1, 0]), (["xpos"], [1, 0, 1])],
+)
+def test_the_tagger_writes_whatever_the_corpus_has(quick_train, missing, written):
+    nlp = quick_train(["tagger", "parser"], without(grammar.sentences(60), *missing))
+    doc = nlp(TEXT)
+    assert list(map(bool, tags(doc)[0])) == written
+    assert doc[0].dep_ == "nsubj"
+
+
+def test_a_parser_trains_a_private_tagger_when_it_has_none(quick_train):
+    nlp = quick_train(["parser"], templates="efi")
+    for gold_tags in False, True:
+        scores = evaluate(nlp, DEV, gold_tags=gold_tags)
+        assert set(scores) == {"dep_uas", "dep_las"}
+        assert scores["dep_las"] > 0.95
+    misleading = [replace(s, upos=["DET"] * len(s), xpos=["DT"] * len(s)) for s in DEV]
+    assert evaluate(nlp, misleading, gold_tags=True)["dep_las"] < 0.9
+
+
+def test_a_parser_trains_on_the_tags_that_a_tagger_predicts(quick_train):
+    settings = {"parser.train_tags": "predicted"}
+    nlp = quick_train(["tagger", "parser"], settings=settings, templates="efi")
+    assert evaluate(nlp, DEV)["dep_las"] > 0.95
+    with pytest.raises(CorpusError, match="nothing before it gives tags"):
+        quick_train(["parser"], settings=settings)
+
+
+def test_a_treebank_without_tags_trains_a_parser(quick_train):
+    nlp = quick_train(["parser"], without(grammar.sentences(80), "upos", "xpos", "feats"))
+    assert evaluate(nlp, DEV)["dep_uas"] > 0.7
+
+
+def test_an_unlabelled_treebank_trains(quick_train):
+    nlp = quick_train(["tagger", "parser"], without(grammar.sentences(80), "deprels"))
+    assert {token.dep_ for token in nlp(TEXT)} == {"ROOT", "dep"}
+    assert evaluate(nlp, DEV)["dep_uas"] > 0.85
+
+
+def test_a_conllx_treebank_trains(quick_train, tmp_path):
+    path = tmp_path / "train.conll"
+    with path.open("w") as stream:
+        write_conllx(without(grammar.sentences(80), "upos", "feats"), stream)
+    corpus = list(read_corpus(path))
+    assert corpus[0].format == "conllx"
+    assert evaluate(quick_train(["tagger", "parser"], corpus), corpus)["dep_las"] > 0.85
+
+
+def test_a_corpus_without_trees_trains_only_a_tagger(quick_train):
+    corpus = without(grammar.sentences(40), "heads", "deprels")
+    assert "_" not in quick_train(["tagger"], corpus).get_pipe("esl_tagger").labels
+    with pytest.raises(CorpusError, match="no trees"):
+        quick_train(["parser"], corpus)
+
+
+def test_partial_annotation_is_not_learned_as_a_label():
+    nlp = blank_pipeline("xx", ["tagger", "parser"])
+    docs = []
+    for number, sentence in enumerate(grammar.sentences(120)):
+        gaps = range(number % 4, len(sentence), 4)
+        for i in gaps:
+            sentence.upos[i] = sentence.xpos[i] = ""
+        docs.append(to_doc(sentence, nlp.vocab))
+        array = docs[-1].to_array(["HEAD", "DEP"])
+        array[[i for i in gaps if sentence.deprels[i] in ("det", "amod")]] = 0
+        docs[-1].from_array(["HEAD", "DEP"], array)
+        starts = docs[-1].to_array("SENT_START")
+        starts[1:] = starts.dtype.type(2**64 - 1)
+        starts[0] = 1
+        docs[-1].from_array(["SENT_START"], starts)
+    train_pipeline(nlp, docs)
+    assert "" not in nlp.get_pipe("esl_tagger").labels + nlp.get_pipe("esl_parser").labels
+    assert min(evaluate(nlp, DEV).values()) > 0.9
+
+
+def test_one_short_sentence_trains(quick_train):
+    corpus = [Sentence(["Hush"], upos=["INTJ"], heads=[0], deprels=["root"])]
+    assert_trees(quick_train(["senter", "tagger", "parser"], corpus, templates="efi")(TEXT))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_zero_examples_are_refused(name):
+    with pytest.raises(CorpusError, match="nothing to train on"):
+        spacy.blank("xx").add_pipe(name).initialize(list)
+
+
+def test_a_cyclic_doc_is_refused():
+    nlp = spacy.blank("xx")
+    gold = Doc(nlp.vocab, ["Owls", "hunt", "mice"], heads=[1, 2, 0], deps=["dep"] * 3)
+    with pytest.raises(CorpusError, match=r"Owls hunt mice.*cycle"):
+        nlp.add_pipe("esl_parser").initialize(lambda: [Example(gold, gold)])
+
+
+def test_a_runaway_tag_set_is_refused_with_its_size(quick_train):
+    corpus = [
+        Sentence([f"w{i}" for i in range(10)], xpos=[f"N{row + i}" for i in range(10)])
+        for row in range(0, 3000, 10)
+    ]
+    with pytest.raises(CorpusError, match=r"3,?000"):
+        quick_train(["tagger"], corpus)
+
+
+@spacy.registry.misc("test_is_marked")
+def is_marked(doc):
+    return [token._.test_mark for token in doc]
+
+
+@pytest.mark.parametrize("feature", ["ent_type", "_.test_mark", "@test_is_marked"])
+def test_a_users_feature_decides_what_nothing_else_could(feature, tmp_path):
+    Token.set_extension("test_mark", default=False, force=True)
+    nlp = blank_pipeline("xx", ["tagger"], settings={"tagger.features": [feature]})
+
+    def marked(number, with_tags):
+        marks = [bool(number >> bit & 1) for bit in range(6)]
+        expected = ["YES" if mark else "NO" for mark in marks]
+        ents = ["B-THING" if mark else "O" for mark in marks]
+        doc = Doc(nlp.vocab, ["la"] * 6, ents=ents, tags=expected if with_tags else None)
+        for token, mark in zip(doc, marks, strict=True):
+            token._.test_mark = mark
+        return doc
+
+    train_pipeline(nlp, [marked(number, True) for number in range(50)]).to_disk(tmp_path)
+    assert tags(spacy.load(tmp_path)(marked(53, False))) == tags(marked(53, True))
+
+
+def test_an_unknown_feature_is_named(quick_train):
+    with pytest.raises(EslError, match="colour"):
+        quick_train(["tagger"], settings={"tagger.features": ["colour"]})
+
+
+def test_spacys_own_loop_trains_every_component():
+    nlp = blank_pipeline("xx", ["senter", "tagger", "parser"])
+    batch = examples(nlp)
+    nlp.initialize(lambda: batch)
+    losses = [nlp.update(batch) for _ in range(5)]
+    assert all(losses[-1][name] < losses[0][name] for name in NAMES)
+    assert min(evaluate(nlp, DEV, raw=True).values()) > 0.9
+
+
+def test_a_loaded_model_learns_more_without_forgetting(trained, nlp):
+    corpus = grammar.sentences(60, seed=3)
+    for sentence in corpus:
+        sentence.deprels = [{"obl": "nmod"}.get(name, name) for name in sentence.deprels]
+    text = "Mira lifts the jar near Ines."
+    assert nlp(text)[5].dep_ == "obl"
+    optimizer = nlp.resume_training()
+    for _ in range(10):
+        nlp.update(examples(nlp, corpus), sgd=optimizer)
+    assert " ".join(token.dep_ for token in nlp(text)) == "nsubj ROOT det obj case nmod punct"
+    assert tags(nlp(TEXT)) == tags(trained(TEXT))
+    reloaded = type(nlp).from_config(nlp.config).from_bytes(nlp.to_bytes())
+    assert analysis(reloaded(TEXT)) == analysis(nlp(TEXT))
+
+
+@pytest.mark.parametrize(("name", "column"), [("esl_tagger", "xpos"), ("esl_parser", "deprels")])
+def test_a_new_label_after_loading_is_reported(nlp, name, column):
+    (sentence,) = grammar.sentences(1)
+    getattr(sentence, column)[0] = "novel"
+    with pytest.warns(UserWarning, match="novel"):
+        nlp.get_pipe(name).update(examples(nlp, [sentence]))
