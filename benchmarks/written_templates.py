@@ -15,7 +15,7 @@ def _mstparser_style() -> list[str]:
         *(f"{pair}+between:{tag}" for tag in ("NOUN", "VERB", "PUNCT", "ADP", "CCONJ", "PROPN")),
         *(f"{pair}+between:{tag}" for tag in ("DET", "ADJ", "PRON", "SCONJ", "ADV")),
     ]
-    return plain + [f"{template}+distance" for template in plain]  # Distance has a sign.
+    return [f"{template}+{place}" for template in plain for place in ("direction", "distance")]
 
 
 PARSING = _mstparser_style()

@@ -25,6 +25,10 @@ from .tree import grow_tree
 
 MAX_CHOICES = int(E_("MAXC", 120_000))  # Induction looks at no more, so that its time is bounded.
 MAX_TREE_ROWS = 150_000
+CHANCE = 0
+SHARE = 0.4
+CONF = 0
+SHORTER = 0
 N_TREES = int(E_("NTREES", 12))
 DEPTH = int(E_("DEPTH", 5))
 MIN_CASES = int(E_("MINC", 10))
@@ -90,10 +94,14 @@ def _pool(
     varying = np.flatnonzero(codes.max(axis=1, initial=0))
     gains: Counter[Template] = Counter()
     for tree in range(N_TREES):
-        share = E_("SHARE", 0.4)
+        share = SHARE
         shown = varying if tree == 0 else varying[random.random(len(varying)) < share]
         names = [features[column] for column in shown]
-        gains.update(_paths(codes[shown], classes, names, MIN_CASES, DEPTH, E_("CONF", 0)))
+        gains.update(_paths(codes[shown], classes, names, MIN_CASES, DEPTH, CONF))
+    if SHORTER:
+        for template, gain in list(gains.items()):
+            for name in template if len(template) > 2 else ():
+                gains[tuple(each for each in template if each != name)] += SHORTER * gain
     singles = basic_templates([features[column] for column in varying] or features[:1])
     return list(dict.fromkeys(singles + [template for template, _ in gains.most_common()]))
 
@@ -113,7 +121,7 @@ def _paths(
     for node in nodes:
         above = paths[node["parent"]] if node["parent"] >= 0 else ()
         paths.append(make_template([*above, features[node["feature"]]]))
-        gains[paths[-1]] += round(node["gain"])
+        gains[paths[-1]] += round(max(node["gain"] - CHANCE * (node["n_branches"] - 1), 0))
     return gains
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Flags
 from .choices import Choices
 from .choosing import ChoiceProblem
 from .perceptron import Learner, Problem, train_epoch
@@ -71,12 +72,13 @@ class LinearModel:
             self._n_examples = learner.clock
         return self._scorer
 
-    def fit(self, choices: Choices) -> "LinearModel":
-        """Train on independent choices, and free what training needed."""
+    def fit(self, choices: Choices, chosen: Flags | None = None) -> "LinearModel":
+        """Train on independent choices, or on those chosen, and free what training needed."""
         problem = ChoiceProblem(self.learner, choices)
+        numbers = np.arange(len(choices)) if chosen is None else np.flatnonzero(chosen)
         random = np.random.default_rng(self.settings.seed)
         for _ in range(self.settings.epochs):
-            shuffled_epoch([problem], random)
+            train_epoch(problem, random.permutation(numbers).astype(np.int32))
         self.finish()
         return self
 

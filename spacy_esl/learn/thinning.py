@@ -46,7 +46,7 @@ def thin(
         model = LinearModel.blank(
             choices.features, [*fixed, *kept], choices.n_labels, len(choices) // 2, quick
         )
-        scorer = model.fit(choices.take(numbers[~held_out])).scorer
+        scorer = model.fit(choices, ~held_out).scorer
         leads, present = _leads(scorer, choices.take(numbers[held_out]))
         removable = np.array([template not in fixed for template in scorer.templates])
         n_dropped = len(kept) - max(int(len(kept) * KEPT_PER_ROUND), settings.budget)

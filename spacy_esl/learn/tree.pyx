@@ -19,6 +19,7 @@ cdef struct Node:
     int feature
     int n_cases
     double gain  # Bits saved over all of the node's cases.
+    int n_branches
 
 
 cdef struct Split:
@@ -78,9 +79,10 @@ cdef class Grower:
             return leaf_errors
 
         cdef int node = self.nodes.size()
-        self.nodes.push_back(Node(parent, branch, feature, n, self.splits[feature].gain * n))
+        cdef double gain = self.splits[feature].gain * n
         cdef vector[int] branch_ends
         self.partition(start, end, feature, branch_ends)
+        self.nodes.push_back(Node(parent, branch, feature, n, gain, branch_ends.size()))
         cdef double errors = 0
         self.on_path[feature] = True
         for end in branch_ends:

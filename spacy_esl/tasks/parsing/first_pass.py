@@ -1,13 +1,11 @@
 """A cheap first-order parser whose job is to rule out most heads."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from ...arrays import Ints
 from ...learn import Choices, LinearModel, Settings
-from ...learn.table import E_
 from ..layout import in_role, window
 from ..task import Task, features_used
 from ..words import Words
@@ -16,26 +14,28 @@ from .candidates import Candidates
 from .features import Scene, batch_heads, between_features
 from .pruning import Spans, prune
 
-SETTINGS = Settings(budget=int(E_("FPB", 16)), epochs=4, margin=E_("FPM", 0.5), dropout=0)
-# No open-class words: a model that cannot learn its corpus by heart prunes it as it will new text.
+SETTINGS = Settings(budget=16, epochs=4, margin=0.5, dropout=0)
 WORD_FEATURES = [*window("pos", 0, -1, 1), *window("word", 0, -1, 1, -2)]
 MAX_WORDS = 200_000  # More would not change so small a model.
 LONGEST_ARC = 100
 RIVALS_SHOWN = 6
-OUTLIERS = E_("OUTL", 0.002)  # The share of each kind of arc that may be ruled out by its length.
+OUTLIERS = 0.002  # The share of each kind of arc that may be ruled out by its length.
+N_FOLDS = 4
 MODEL = "first-pass"
 
 
-def train_first_pass(task: Task, scene: Scene, gold: Words) -> None:
-    """Give a parser its first-pass model, fully trained."""
+def train_first_pass(task: Task, scene: Scene, gold: Words) -> list[LinearModel]:
+    """Give a parser its first-pass model, fully trained.
+
+    Returns a twin for each fold that was trained without it. With those, the second pass learns
+    from the kind of candidates that new text will have.
+    """
     assert gold.heads is not None
     task.facts["longest"] = _longest_arcs(scene, gold.heads).ravel().tolist()
     random = np.random.default_rng(task.settings.seed)
     sample = random.random(gold.n_sentences) < MAX_WORDS / len(gold)
-    scene, heads = (
-        Scene(scene.words.select(sample), scene.grammar),
-        gold.heads[gold.index_of(sample)],
-    )
+    scene = Scene(scene.words.select(sample), scene.grammar)
+    heads = gold.heads[gold.index_of(sample)]
     first_arc, allowed = _spans(task, scene).arcs()
     candidates = Candidates(scene.words.bounds, first_arc, allowed, np.zeros_like(allowed))
     word_features = [*WORD_FEATURES, *(["morph"] if scene.grammar["inflections"] else [])]
@@ -45,26 +45,41 @@ def train_first_pass(task: Task, scene: Scene, gold: Words) -> None:
         *("direction", "distance", *between_features(scene.grammar)),
     ]
 
-    def choices(features: Sequence[str], n_rivals: int) -> Choices:
+    def choices(features: Sequence[str], n_rivals: int) -> tuple[Choices, Ints]:
+        """Each word's gold head against about so many others, and which words those are."""
         shown = random.random(len(allowed)) * np.diff(first_arc)[candidates.deps] < n_rivals
         arcs, bounds, right = candidates.as_choices(heads, shown)
         rows = scene.arc_rows(features).rows(candidates.batch_heads[arcs], candidates.deps[arcs])
-        return Choices.among_rows(features, rows, bounds, right)
+        return Choices.among_rows(features, rows, bounds, right), candidates.deps[arcs[right]]
 
     settings = SETTINGS.updated({"seed": task.settings.seed})
-    templates = task.induce(MODEL, lambda: choices(features, RIVALS_SHOWN), settings)
+    templates = task.induce(MODEL, lambda: choices(features, RIVALS_SHOWN)[0], settings)
     used = features_used(features, templates)
-    model = LinearModel.blank(used, templates, 1, len(heads), settings)
-    task.models[MODEL] = model.fit(choices(used, 2 * LONGEST_ARC))
+    lessons, words = choices(used, 2 * LONGEST_ARC)
+    folds = np.repeat(_folds(scene.words), scene.words.lengths)[words]
+    task.models[MODEL], *twins = (
+        LinearModel.blank(used, templates, 1, len(heads), settings).fit(lessons, folds != fold)
+        for fold in range(-1, N_FOLDS)
+    )
+    return twins
 
 
-def first_pass(task: Task, scene: Scene) -> tuple[Candidates, Ints]:
+def first_pass(
+    task: Task, scene: Scene, twins: Sequence[LinearModel] = ()
+) -> tuple[Candidates, Ints]:
     """The likely heads of each word, and the first pass's own tree."""
-    scorer = task.models[MODEL].scorer
-    reach = task.facts["reach"] * SETTINGS.margin * len(scorer.templates)
-    rows, spans = scene.arc_rows(scorer.features), _spans(task, scene)
-    *arcs, tree = prune(scorer, rows, spans, task.facts["n_heads"], reach)
+    scorers = [model.scorer for model in twins or [task.models[MODEL]]]
+    scorer_ids = _folds(scene.words) if twins else np.zeros_like(scene.words.lengths)
+    reach = task.facts["reach"] * SETTINGS.margin * len(scorers[0].templates)
+    rows, spans = scene.arc_rows(scorers[0].features), _spans(task, scene)
+    *arcs, tree = prune(scorers, scorer_ids, rows, spans, task.facts["n_heads"], reach)
     return Candidates(scene.words.bounds, *arcs), tree
+
+
+def _folds(words: Words) -> Ints:
+    """By a sentence's words, so that it has the same fold in any batch."""
+    hashes = np.add.reduceat(words.attribute("form"), words.bounds[:-1], dtype=np.uint32)
+    return (hashes % N_FOLDS).astype(np.int32)
 
 
 def _spans(task: Task, scene: Scene) -> Spans:
@@ -72,7 +87,7 @@ def _spans(task: Task, scene: Scene) -> Spans:
     return Spans(longest, scene.context, scene.words.bounds)
 
 
-def _longest_arcs(scene: Scene, heads: Ints) -> Any:
+def _longest_arcs(scene: Scene, heads: Ints) -> Ints:
     """How long an arc gets, for each class of dependent, direction and class of head."""
     deps = np.flatnonzero(heads > 0)
     parents = batch_heads(scene.words, heads)[deps]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Ints
-from ...learn import Choices, Problem, Settings, Template
+from ...learn import Choices, LinearModel, Problem, Settings, Template
 from ...learn.table import E_
 from ..layout import in_role, window
 from ..task import features_used
@@ -27,6 +27,7 @@ class GraphParser(Parser):
 
     kind = "graph-parser"
     defaults = Settings(budget=70)
+    _first_pass_twins: Sequence[LinearModel] = ()  # Only while training, and never saved.
 
     @property
     def algorithm(self) -> str:
@@ -38,14 +39,14 @@ class GraphParser(Parser):
 
     def design_trees(self, words: Words, gold: Words) -> None:
         self.facts |= {"n_heads": self.options.get("n_heads", 6), "reach": self.options.get("reach", 2.0)}
-        train_first_pass(self, Scene(words, self.facts["grammar"]), gold)
+        self._first_pass_twins = train_first_pass(self, Scene(words, self.facts["grammar"]), gold)
         self._design_parts(words, gold)
         options = {"seed": self.settings.seed, "features": self.user_features}
         self.add_subtask("relations", Relations(**options)).design(words, gold)
 
     def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
         assert gold.heads is not None
-        scene, candidates = self._prune(words)
+        scene, candidates = self._prune(words, self._first_pass_twins)
         learners = [self.models[name].learner for name in self.parts]
         rows = [scene.arc_rows(learner.features) for learner in learners]
         trees = TreeProblem(self.algorithm, learners, rows, candidates, self._threshold, gold.heads)
@@ -62,9 +63,9 @@ class GraphParser(Parser):
     def _threshold(self) -> float:
         return self.options.get("threshold", 0.3) * self.settings.margin * self.settings.budget
 
-    def _prune(self, words: Words) -> tuple[Scene, Candidates]:
+    def _prune(self, words: Words, twins: Sequence[LinearModel] = ()) -> tuple[Scene, Candidates]:
         scene = Scene(words, self.facts["grammar"])
-        candidates, tree = first_pass(self, scene)
+        candidates, tree = first_pass(self, scene, twins)
         scene.add_guide(tree)
         scene.add_tree_attributes(tree)
         return scene, candidates
@@ -86,7 +87,7 @@ class GraphParser(Parser):
         sample = random.random(words.n_sentences) < MAX_INDUCTION_WORDS / n_words
         words, gold = words.select(sample), gold.select(sample)
         assert gold.heads is not None
-        scene, candidates = self._prune(words)
+        scene, candidates = self._prune(words, self._first_pass_twins)
         arcs, bounds, right = candidates.as_choices(gold.heads, candidates.heads >= 0)
         heads, deps = candidates.batch_heads[arcs], candidates.deps[arcs]
         parents = batch_heads(words, gold.heads)

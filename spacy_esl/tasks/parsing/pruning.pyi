@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from ...arrays import Ints
 from ...learn.scorer import Scorer
 from .arcs import ArcRows, Context
@@ -7,5 +9,10 @@ class Spans:
     def arcs(self) -> tuple[Ints, Ints]: ...
 
 def prune(
-    scorer: Scorer, rows: ArcRows, spans: Spans, beam: int, reach: float
+    scorers: Sequence[Scorer],
+    scorer_ids: Ints,
+    rows: ArcRows,
+    spans: Spans,
+    n_heads: int,
+    reach: float,
 ) -> tuple[Ints, Ints, Ints, Ints]: ...
