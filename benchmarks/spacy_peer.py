@@ -8,8 +8,11 @@ import srsly
 from .process import Cost, run_module
 
 
-def train_spacy(treebank: Path, lang: str, cache: Path) -> tuple[Path, Cost]:
-    """Train a morphologizer and parser on gold words, a sentence a Doc, until dev stalls."""
+def train_spacy(treebank: Path, lang: str, cache: Path, max_steps: int = 0) -> tuple[Path, Cost]:
+    """Train a morphologizer and parser on gold words, a sentence a Doc, until dev stalls.
+
+    `max_steps`, if not 0, stops it sooner.
+    """
     folder = cache / f"spacy-{treebank.name}"
     receipt = folder / "cost.json"
     if not receipt.exists():
@@ -19,7 +22,7 @@ def train_spacy(treebank: Path, lang: str, cache: Path) -> tuple[Path, Cost]:
             *("spacy", "init", "config", config, "--force", "--lang", lang),
             *("--pipeline", "morphologizer,parser", "--optimize", "efficiency"),
         )
-        overrides: list[object] = []
+        overrides: list[object] = ["--training.max_steps", max_steps] if max_steps else []
         for split in ("train", "dev"):
             run_module("spacy", "convert", treebank / f"{split}.conllu", folder)
             overrides += [f"--paths.{split}", folder / f"{split}.spacy"]

@@ -25,7 +25,7 @@ def earlier_components(nlp: Language | None, name: str) -> Iterator[EslPipe]:
 
 
 def surface_tokens(references: References, nlp: Language | None) -> Words:
-    """The corpus as the pipeline's tokenizer would give it, which splits some contractions itself."""
+    """The corpus as the tokenizer would give it, which splits some contractions itself."""
     return references.surface(lambda text: nlp is None or len(nlp.make_doc(text)) == 1)
 
 

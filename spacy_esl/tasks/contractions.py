@@ -7,7 +7,6 @@ a clitic. Where a token was also seen unsplit, or not at all, its context decide
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from os.path import commonprefix
 
 import numpy as np
 
@@ -98,7 +97,7 @@ class Contractions(Task):
         parts = self.facts["whole"].get(token) or token[: -len(rule)] + self.facts["endings"][rule]
         if form.isupper() and len(form) > 1:
             return parts.upper()
-        shared = len(commonprefix([token, parts])) if len(token) == len(form) else 0
+        shared = _shared_length(token, parts) if len(token) == len(form) else 0
         if shared == 0 and form[0].isupper():
             return parts[0].upper() + parts[1:]
         return form[:shared] + parts[shared:]
@@ -129,11 +128,17 @@ class Contractions(Task):
         )
 
 
+def _shared_length(first: str, second: str) -> int:
+    """The number of characters that both begin with."""
+    differing = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
+
+
 def _learn_endings(splits: dict[str, str], unsplit: set[str]) -> dict[str, str]:
     """Endings such as "-lhe", each with what replaces it."""
     replacements: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for token, parts in splits.items():
-        stem = len(commonprefix([token, parts]))
+        stem = _shared_length(token, parts)
         if SHORTEST_STEM <= stem < len(token):
             replacements[token[stem:]][parts[stem:]] += 1
     endings = {}

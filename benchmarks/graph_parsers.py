@@ -1,0 +1,62 @@
+"""The graph-based parsers given gold UPOS alone, and the first-order one behind a tagger."""
+
+import spacy
+
+from spacy_esl.corpus import read_corpus
+from spacy_esl.evaluation import evaluate
+
+from .treebanks import Treebank, make_parser, percentages, print_table
+
+PARSERS = {
+    "chu-liu-edmonds": ("--algorithm", "chu-liu-edmonds"),
+    "eisner": ("--algorithm", "eisner"),
+    "accurate": ("--preset", "accurate"),
+}
+GOLD_UPOS = ("--components", "parser", "--gold-tags", "--set", "parser.tags=pos")
+TITLES = {
+    "words_f": "Words F1",
+    "sents_f": "Sentences F1",
+    "pos_acc": "UPOS",
+    "dep_uas": "UAS",
+    "dep_las": "LAS",
+}
+
+
+def with_gold_upos(treebank: Treebank) -> None:
+    gold, columns = list(read_corpus(treebank.file())), {}
+    for name, choice in PARSERS.items():
+        model, _ = treebank.train(f"gold-upos-{name}", *GOLD_UPOS, *choice)
+        columns[name] = percentages(evaluate(spacy.load(model), gold, gold_tags=True), TITLES)
+    print_table(f"{treebank.name} {treebank.options.split}, gold words and UPOS", columns)
+
+
+def with_predicted_tags(treebank: Treebank) -> None:
+    components = "--components", "senter,tagger,parser"
+    model, cost = treebank.train("first-order", *components, *PARSERS["chu-liu-edmonds"])
+    nlp, gold = spacy.load(model), list(read_corpus(treebank.file()))
+    print_table(
+        f"{treebank.name} {treebank.options.split}, chu-liu-edmonds, predicted tags",
+        {
+            "Raw text": percentages(evaluate(nlp, gold, raw=True), TITLES),
+            "Gold words and sentences": percentages(evaluate(nlp, gold), TITLES),
+        },
+    )
+    print(
+        f"Training took {cost.wall_seconds:.0f} s ({cost.cpu_seconds:.0f} s of CPU) "
+        f"and {cost.peak_megabytes:,.0f} MB.\n"
+    )
+
+
+def main() -> None:
+    parser = make_parser(__doc__, ["bosque", "indonesian"])
+    parser.add_argument("--tags", nargs="+", choices=("gold", "predicted"), default=None)
+    options = parser.parse_args()
+    for name in options.treebanks:
+        for tags, measure in ("gold", with_gold_upos), ("predicted", with_predicted_tags):
+            if options.tags is None or tags in options.tags:
+                measure(Treebank(name, options))
+    print("Punctuation is scored.")
+
+
+if __name__ == "__main__":
+    main()

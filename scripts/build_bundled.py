@@ -1,0 +1,72 @@
+"""Train the bundled English pipeline on UD English-EWT."""
+
+import argparse
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_esl.cli.messages import format_scores, say
+from spacy_esl.components.pretrained import BUNDLED
+from spacy_esl.corpus import read_docs
+from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
+from spacy_esl.saving import save_pipeline
+
+COMPONENTS = ["senter", "tagger", "parser"]
+META = {
+    "name": "esl_ewt",
+    "version": version("spacy-esl"),
+    "spacy_version": ">=3.8,<4",
+    "description": "English, with the tags and trees of Universal Dependencies.",
+    "license": "CC BY-SA 4.0",
+    "sources": [
+        {
+            "name": "UD English-EWT r2.16",
+            "url": "https://github.com/UniversalDependencies/UD_English-EWT",
+            "license": "CC BY-SA 4.0",
+            "author": "Silveira, Manning, de Marneffe, Schneider and others",
+        }
+    ],
+}
+
+
+def read(path: Path, nlp: Language) -> list[Doc]:
+    return list(read_docs(path, corpus_vocab(nlp)))
+
+
+def build(treebank: Path, folder: Path) -> None:
+    nlp = blank_pipeline("en", COMPONENTS, preset="accurate")
+    train, dev = (read(treebank / f"{split}.conllu", nlp) for split in ("train", "dev"))
+    train_pipeline(nlp, train, dev, lambda name, n, dev: say(f"{name} {n} {format_scores(dev)}"))
+    nlp.meta.update(META)
+    save_pipeline(nlp, folder, forms={token.text for doc in train for token in doc})
+
+
+def synchronize(new: Path, old: Path) -> Iterator[str]:
+    """Make `old` equal `new`, touching only what differs, and say what that was."""
+    names = [{f.relative_to(top) for f in top.rglob("*") if f.is_file()} for top in (new, old)]
+    for name in sorted(names[1] - names[0]):
+        (old / name).unlink()
+        yield f"Removed {name}"
+    for name in sorted(names[0]):
+        data = (new / name).read_bytes()
+        if name not in names[1] or data != (old / name).read_bytes():
+            (old / name).parent.mkdir(parents=True, exist_ok=True)
+            (old / name).write_bytes(data)
+            yield f"Wrote {name}: {len(data):,} bytes"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder with ud-en-ewt")
+    options = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        build(options.data / "ud-en-ewt", Path(folder))
+        print("\n".join(synchronize(Path(folder), BUNDLED / "en")) or "Nothing changed.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+"""Freeze a tiny pipeline and its predictions, so that later releases must go on agreeing with it.
+
+Run this once for each new format version. A released fixture is never written again.
+"""
+
+import argparse
+import base64
+import io
+import random
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import srsly
+
+from spacy_esl.corpus import to_doc
+from spacy_esl.learn.storage import FORMAT_VERSION
+from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
+from tests import grammar
+from tests.components.helpers import TEXT, scrambled
+from tests.test_old_models import FIXTURES, predictions
+
+# Between them, every kind of task that can be saved.
+PIPELINES = {
+    "second-order": (["senter", "tagger", "parser"], {}),
+    "private-tagger": (["parser"], {"parser.algorithm": "chu-liu-edmonds"}),
+    "transitions": (["tagger", "parser"], {"parser.algorithm": "stack-lazy"}),
+}
+
+
+def freeze(components: list[str], settings: dict[str, object], texts: list[str]) -> dict:
+    nlp = blank_pipeline("xx", components, settings=settings)
+    vocab = corpus_vocab(nlp)
+    train_pipeline(nlp, [to_doc(sentence, vocab) for sentence in grammar.sentences(60)])
+    archive = io.BytesIO()
+    with TemporaryDirectory() as folder, zipfile.ZipFile(archive, "w") as files:
+        nlp.to_disk(folder)
+        for path in sorted(filter(Path.is_file, Path(folder).rglob("*"))):
+            entry = zipfile.ZipInfo(path.relative_to(folder).as_posix())  # With a fixed date.
+            files.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
+    return {
+        "predictions": {text: predictions(nlp(text)) for text in texts},
+        "zip_base64": base64.encodebytes(archive.getvalue()).decode().split(),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--force", action="store_true", help="replace an unreleased fixture")
+    force = parser.parse_args().force
+    path = FIXTURES / f"format-{FORMAT_VERSION}.json"
+    if path.exists() and not force:
+        parser.error(f"{path} exists already")
+    rng = random.Random(0)
+    texts = [TEXT, *(" ".join(scrambled(rng, 20)) for _ in range(3))]
+    path.parent.mkdir(exist_ok=True)
+    srsly.write_json(path, {name: freeze(*recipe, texts) for name, recipe in PIPELINES.items()})
+    print(f"Wrote {path}: {path.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    main()

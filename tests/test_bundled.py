@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import pytest
+import spacy
+
+import spacy_esl
+from spacy_esl.components.pretrained import bundled_languages
+from spacy_esl.corpus import read_corpus
+from spacy_esl.errors import ModelError
+from spacy_esl.evaluation import evaluate
+
+from .components.helpers import tree
+
+pytestmark = pytest.mark.skipif(
+    "en" not in bundled_languages(), reason="run python -m scripts.build_bundled"
+)
+
+TEXT = "The baker opened the door. She didn't see the cat."
+EWT = Path(__file__).parents[2] / "shared/data/ud-en-ewt/dev.conllu"
+
+
+@pytest.fixture(scope="module")
+def english():
+    return spacy_esl.load("en")
+
+
+def test_it_parses_raw_text(english):
+    first, second = english(TEXT).sents
+    assert (first.root.text, second.root.text) == ("opened", "see")
+    assert " ".join(token.pos_ for token in first) == "DET NOUN VERB DET NOUN PUNCT"
+    assert " ".join(token.dep_ for token in first) == "det nsubj ROOT det obj punct"
+
+
+def test_it_credits_its_data(english):
+    assert english.meta["license"] == "CC BY-SA 4.0"
+    assert "Silveira" in english.meta["sources"][0]["author"]
+
+
+def test_annotate_uses_it_by_default(cli):
+    assert "nsubj" in cli("annotate", input=TEXT).stdout
+
+
+def test_its_parser_joins_another_english_pipeline(english):
+    host = spacy.blank("en")
+    host.add_pipe("esl_parser", config={"pretrained": "en"})
+    assert tree(host(TEXT)) == tree(english(TEXT))
+    with pytest.raises(ModelError, match="language"):
+        spacy.blank("pt").add_pipe("esl_parser", config={"pretrained": "en"})
+
+
+@pytest.mark.skipif(not EWT.exists(), reason="needs the EWT treebank")
+def test_it_scores_what_its_meta_says(english):
+    scores = evaluate(english, list(read_corpus(EWT)))
+    for name in "pos_acc", "dep_uas", "dep_las":
+        assert scores[name] == pytest.approx(english.meta["performance"][name], abs=0.002)
