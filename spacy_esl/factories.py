@@ -80,6 +80,36 @@ def make_tagger(
 
 
 @Language.factory(
+    "esl_chunker",
+    assigns=["doc.spans"],
+    default_config=SHARED
+    | {"decoder": "segment", "tags": ALL_TAGS, "train_tags": "jackknife"}
+    | {"spans_key": "chunks", "noun_chunks": False, "ents": False},
+    default_score_weights={"chunks_f": 1.0, "chunks_p": None, "chunks_r": None},
+)
+def make_chunker(
+    nlp: Language,
+    name: str,
+    model: Model,
+    templates: str | list[str],
+    features: list[str],
+    overwrite: bool,
+    pretrained: str | None,
+    n_threads: int,
+    decoder: str,
+    tags: list[str],
+    train_tags: str,
+    spans_key: str,
+    noun_chunks: bool,
+    ents: bool,
+) -> Any:
+    settings = dict(locals())
+    from .components.chunker import ChunkerPipe
+
+    return ChunkerPipe(**settings)
+
+
+@Language.factory(
     "esl_parser",
     assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
     default_config=SHARED

@@ -23,7 +23,7 @@ _latest: dict[str, tuple[bytes, Words]] = {}
 def analyse(
     stage: Stage, docs: Sequence[Doc], kept: Sequence[str], name: str
 ) -> Iterator[tuple[Batch, Words]]:
-    """The stage's annotation of the Docs, which agrees with their columns named in `kept`."""
+    """The Docs as the stage's task should see them, with their columns named in `kept`."""
     hosted, private = list(docs), []
     if stage.private:
         needed = {each.fingerprint for each in stage.private}
@@ -36,15 +36,12 @@ def analyse(
         batch = Batch(hosted, [*tags, *kept], stage.task.user_features)
         words = batch.segment(stage.senter, stage.contractions)
         _check_input(stage, words, name)
-        yield batch, stage.task.predict(words) if len(words) else words
+        yield batch, words
     if private:
         features = {f for each in (*stage.private, stage) for f in each.task.user_features}
         batch = Batch(private, kept, sorted(features))
         words = batch.segment(stage.senter, stage.private[0].contractions)
-        yield (
-            batch,
-            stage.task.predict(_run_privately(stage.private, words)) if len(words) else words,
-        )
+        yield batch, _run_privately(stage.private, words) if len(words) else words
 
 
 def note_annotator(stage: Stage, docs: Sequence[Doc]) -> None:

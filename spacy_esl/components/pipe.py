@@ -81,6 +81,14 @@ class EslPipe(TrainablePipe):
         """What the task should make of sentences that `prepare` did not see."""
         raise NotImplementedError
 
+    def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
+        """The gold words. A subclass adds any annotation that is not on tokens."""
+        return References(examples, features)
+
+    def read_kept(self, batch: Batch, words: Words) -> Words:
+        """Likewise, add what the Docs have already and must keep, when `overwrite` is false."""
+        return words
+
     def write(self, batch: Batch, words: Words) -> None:
         raise NotImplementedError
 
@@ -126,7 +134,11 @@ class EslPipe(TrainablePipe):
     def predict(self, docs: Iterable[Doc]) -> list[tuple[Batch, Words]]:
         stage = self.stage
         kept = () if self.overwrite else stage.task.writes
-        return list(analyse(stage, [doc for doc in docs if len(doc)], kept, self.name))
+        results = []
+        for batch, words in analyse(stage, [doc for doc in docs if len(doc)], kept, self.name):
+            given = words if self.overwrite else self.read_kept(batch, words)
+            results.append((batch, stage.task.predict(given) if len(given) else given))
+        return results
 
     def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
         for batch, words in results:
@@ -153,7 +165,7 @@ class EslPipe(TrainablePipe):
             return
         task = self.make_task()
         task.given_templates = (labels or {}).get("templates", {})
-        references = References(get_examples(), task.user_features)
+        references = self.references(get_examples(), task.user_features)
         if len(references.examples) == STREAMED_SAMPLE:
             warnings.warn(
                 f"{self.name} is inducing its templates from only {STREAMED_SAMPLE} Examples. "
@@ -173,7 +185,7 @@ class EslPipe(TrainablePipe):
         stage, dev = self.stage, list(dev)
         if stage.lessons is None:
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
-        held_out = self.lessons(References(dev, stage.task.user_features)) if dev else None
+        held_out = self.lessons(self.references(dev, stage.task.user_features)) if dev else None
         words, gold = stage.lessons.words, stage.lessons.gold
         train(
             stage.task, words, gold, (held_out.words, held_out.gold) if held_out else None, report
@@ -195,7 +207,7 @@ class EslPipe(TrainablePipe):
         examples = [eg for eg in examples if eg.reference.text.strip()]
         if not examples:
             return losses
-        references = References(examples, stage.task.user_features)
+        references = self.references(examples, stage.task.user_features)
         self._warn_of_new_labels(references.gold)
         prepared = stage.lessons if self.recalls_lessons else None
         words = prepared.recall(references.gold) if prepared else None

@@ -104,7 +104,7 @@ def _jackknifed_tags(tagger: Stage, references: References, tags: list[str]) -> 
     tags = [name for name in tags if name in tagger.task.writes]
     if not tags:  # The corpus has none of its tags, so it cannot have been trained on it.
         return tagger.task.predict(words)
-    key = digest(gold, *tags)
+    key = digest(gold.without(["chunk"]), *tags)
     if tagger.jackknifed is None or tagger.jackknifed[0] != key:
         tagger.jackknifed = key, jackknife(tagger.task.blank(tags=tags), words, gold, N_FOLDS)
     return tagger.jackknifed[1]

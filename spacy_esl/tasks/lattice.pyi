@@ -2,7 +2,6 @@ from collections.abc import Sequence
 
 from ..arrays import Ints, Values
 from ..learn import Menus, Problem
-from ..learn.perceptron import Learner
 from ..learn.scorer import Scorer
 
 class Lattice:
@@ -14,17 +13,9 @@ class Lattice:
         menus: Menus,
         menu_ids: Ints,
         reach: float,
+        joints: Ints | None = None,
     ) -> None: ...
     def decode(self) -> Ints: ...
 
 class SequenceProblem(Problem):
-    def __init__(
-        self,
-        learners: Sequence[Learner],
-        rows: Values,
-        bounds: Ints,
-        menus: Menus,
-        menu_ids: Ints,
-        reach: float,
-        right: Ints,
-    ) -> None: ...
+    def __init__(self, lattice: Lattice, right: Ints) -> None: ...

@@ -20,19 +20,39 @@ from spacy_esl.errors import EslError
 
 cdef enum:
     BEAM = 4  # Labels that a word keeps.
+    MAX_LISTED = BEAM + 2  # With the right label, and one that keeps a path open.
     BEFORE_START = -1
     UNKNOWN = -1
+    CLOSED = 0
 
 
 cdef struct Shortlist:
     int size
-    int labels[BEAM]
-    float scores[BEAM]
+    int labels[MAX_LISTED]
+    float scores[MAX_LISTED]
+
+
+cdef inline bint enlist(Shortlist* listed, int label, float score) noexcept nogil:
+    """Add a label that is missing. Returns whether it was."""
+    cdef int k
+    for k in range(listed.size):
+        if listed.labels[k] == label:
+            return False
+    listed.labels[listed.size], listed.scores[listed.size] = label, score
+    listed.size += 1
+    return True
 
 
 cdef class Lattice:
-    """Some sentences' rows and menus. A label more than `reach` behind its word's best is cut."""
+    """Some sentences' rows and menus. A label more than `reach` behind its word's best is cut.
 
+    `joints` gives each label a state before it and after it, which must match its neighbours'.
+    A sentence starts and ends in state 0.
+    """
+
+    cdef readonly tuple scorers
+    cdef const int[:, ::1] joints
+    cdef bint is_jointed
     cdef Scorer alone, after_one, after_two
     cdef Menus menus
     cdef const uint32_t[:, ::1] rows
@@ -43,7 +63,9 @@ cdef class Lattice:
     cdef vector[float] menu_scores, blocks
     cdef vector[int] sizes, path
 
-    def __init__(self, scorers, rows, bounds, Menus menus not None, menu_ids, float reach):
+    def __init__(
+        self, scorers, rows, bounds, Menus menus not None, menu_ids, float reach, joints=None
+    ):
         for scorer in scorers:
             scorer.check_rows(rows)
             menus.check(menu_ids, len(rows), scorer.n_labels)
@@ -51,6 +73,11 @@ cdef class Lattice:
             np.diff(bounds) < 0
         ):
             raise EslError("Expected a row for each word, ending with places for two labels.")
+        self.is_jointed = joints is not None
+        self.joints = joints if self.is_jointed else np.zeros((menus.n_labels, 2), dtype=np.int32)
+        if (self.joints.shape[0], self.joints.shape[1]) != (menus.n_labels, 2):
+            raise EslError("Expected two joints for each label.")
+        self.scorers = tuple(scorers)
         self.alone, self.after_one, self.after_two = scorers
         self.menus, self.rows, self.bounds, self.menu_ids = menus, rows, bounds, menu_ids
         self.reach = reach
@@ -105,14 +132,27 @@ cdef class Lattice:
             best.scores[place], best.labels[place] = scores[k], menu[k]
         while best.size > 1 and best.scores[best.size - 1] < best.scores[0] - self.reach:
             best.size -= 1
-        cdef bint missed = right_score > -INFINITY
-        for k in range(best.size):
-            missed &= best.labels[k] != right
-        if missed:
-            place = min(best.size, BEAM - 1)
-            best.size, best.scores[place], best.labels[place] = place + 1, right_score, right
+        cdef bint missed = right_score > -INFINITY and enlist(&best, right, right_score)
+        if self.is_jointed:
+            self.keep_open(&best, menu, n_labels)
         self.shortlists.push_back(best)
         return missed
+
+    cdef void keep_open(self, Shortlist* listed, const int* menu, int n_labels) noexcept nogil:
+        """List the best label that needs no neighbour, so that some path is always valid."""
+        cdef int k, best = -1
+        for k in range(n_labels):
+            if self.joints[menu[k], 0] == self.joints[menu[k], 1] == CLOSED and (
+                best < 0 or self.menu_scores[k] > self.menu_scores[best]
+            ):
+                best = k
+        if best >= 0:
+            enlist(listed, menu[best], self.menu_scores[best])
+
+    cdef inline bint fit(self, int label, int following) noexcept nogil:
+        return (CLOSED if label == BEFORE_START else self.joints[label, 1]) == (
+            self.joints[following, 0]
+        )
 
     cdef int best_path(self, int start, int* labels) except -1 nogil:
         cdef int i, n = self.shortlists.size() - 2
@@ -121,16 +161,16 @@ cdef class Lattice:
         self.path.resize(n)
         for i in range(n):
             self.sizes[i] = self.shortlists[i + 2].size
-            self.add_block(start + i, &self.shortlists[i])
+            self.add_block(start + i, &self.shortlists[i], i == n - 1)
         viterbi(n, self.sizes.data(), self.blocks.data(), self.path.data())
         for i in range(n):
             labels[i] = self.shortlists[i + 2].labels[self.path[i]]
         return 0
 
-    cdef int add_block(self, int word, const Shortlist* three) except -1 nogil:
+    cdef int add_block(self, int word, const Shortlist* three, bint is_last) except -1 nogil:
         """Score a word's labels after each pair of labels. What no path can avoid is skipped."""
-        cdef float paired[BEAM][BEAM]
-        cdef float tripled[BEAM]
+        cdef float paired[MAX_LISTED][MAX_LISTED]
+        cdef float tripled[MAX_LISTED]
         cdef const uint32_t* row
         cdef int a, b, c, n_labels = three[2].size
         cdef bint pairs_vary = three[1].size * n_labels > 1
@@ -141,11 +181,19 @@ cdef class Lattice:
             if pairs_vary:
                 row = self.row_after(word, 0, three[1].labels[b])
                 self.after_one.score_some(row, three[2].labels, n_labels, paired[b])
+            for c in range(n_labels if self.is_jointed else 0):
+                if not self.fit(three[1].labels[b], three[2].labels[c]) or (
+                    is_last and self.joints[three[2].labels[c], 1] != CLOSED
+                ):
+                    paired[b][c] = -INFINITY
         for c in range(n_labels):
             tripled[c] = 0
         for a in range(three[0].size):
             for b in range(three[1].size):
-                if triples_vary:
+                if triples_vary and (
+                    three[1].labels[b] == BEFORE_START
+                    or self.fit(three[0].labels[a], three[1].labels[b])
+                ):
                     row = self.row_after(word, three[0].labels[a], three[1].labels[b])
                     self.after_two.score_some(row, three[2].labels, n_labels, tripled)
                 for c in range(n_labels):
@@ -167,13 +215,13 @@ cdef class SequenceProblem(Problem):
     cdef float margin
     cdef vector[int] target, predicted  # Each starts with two labels from before the start.
 
-    def __init__(self, learners, rows, bounds, menus, menu_ids, float reach, right):
-        super().__init__(learners, len(bounds) - 1)
-        if len(right) != len(rows) or np.any((right < UNKNOWN) | (right >= menus.n_labels)):
+    def __init__(self, Lattice lattice not None, right):
+        super().__init__(lattice.scorers, len(lattice.bounds) - 1)
+        n_labels = lattice.menus.n_labels
+        if len(right) != len(lattice.rows) or np.any((right < UNKNOWN) | (right >= n_labels)):
             raise EslError("Expected a known label, or -1, for each word.")
-        self.lattice = Lattice(learners, rows, bounds, menus, menu_ids, reach)
-        self.right = right
-        self.margin = sum([learner.margin for learner in learners])
+        self.lattice, self.right = lattice, right
+        self.margin = sum([learner.margin for learner in self.learners])
 
     cdef int contrast(self, int sentence) except -1 nogil:
         cdef int start = self.lattice.begin(sentence)

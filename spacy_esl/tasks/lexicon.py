@@ -1,85 +1,143 @@
-"""Which labels each word had in training: a source of features, and of short menus."""
+"""Which labels each key had in training: a source of features, and of short menus.
 
-from collections.abc import Sequence
-from typing import Any
+A key is a hash, such as that of a word's lower case. So nothing here needs a string, and loading
+builds no dictionary.
+"""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Ints, Values
-from .words import Column
+from ..arrays import Flags, Ints, Values
+from .key_index import KeyIndex
 
-RARE_SHARE = 0.02  # A label that a word has less often is left out of its `seen` value.
+RARE_SHARE = 0.02  # A label that a key has less often is left out of its `seen` value.
+UNSEEN = 0  # Every part of an unknown key's summary.
+
+
+@dataclass(frozen=True)
+class Summaries:
+    """What a lexicon says of some words: [seen, likeliest, count] by fold and key."""
+
+    index: KeyIndex
+    table: Values
+    folds: Ints | None = None  # For each word. New text has just the one table.
+
+    def of(self, keys: Values) -> Values:
+        """The set of labels seen with each key, the likeliest of them, and the key's count."""
+        places = self.index.find(keys)
+        if self.folds is not None:
+            places += self.folds * np.int32(self.table.shape[2])
+        return self.table.reshape(3, -1).take(places, axis=1)
 
 
 class Lexicon:
-    """Counts of (key, label) pairs, sorted by key."""
+    """Counts of (key, label) pairs, sorted by key and then by label."""
 
-    def __init__(self, keys: Sequence[str], pairs: Ints) -> None:
-        self.numbers = {key: number for number, key in enumerate(keys)}
-        self.key_ids, self.labels, self.counts = pairs
-        self._summary = self._summarise(self.counts)
+    def __init__(self, keys: Values, sizes: Ints, labels: Ints, counts: Ints) -> None:
+        self.keys, self.sizes, self.labels, self.counts = keys, sizes, labels, counts
+        self.key_ids = np.repeat(np.arange(len(keys), dtype=np.int32), sizes)
+        self.index = KeyIndex(keys)
 
     @classmethod
-    def count(cls, keys: Column, labels: Ints) -> "Lexicon":
+    def count(cls, keys: Values, labels: Ints, fewest: int = 1) -> "Lexicon":
+        """Negative labels are unknown. A key must come `fewest` times to be kept."""
         known = labels >= 0
-        names = sorted(keys.take(known).counts())
-        key_ids = keys.lookup({name: number for number, name in enumerate(names)})
-        known &= key_ids >= 0
-        codes, counts = np.unique(_pair_codes(key_ids[known], labels[known]), return_counts=True)
-        return cls(names, np.array([codes >> 32, codes & 0xFFFFFFFF, counts], dtype=np.int32))
+        codes, counts = np.unique(_pair_codes(keys[known], labels[known]), return_counts=True)
+        _, key_ids = np.unique(codes >> 31, return_inverse=True)
+        kept = np.bincount(key_ids, counts)[key_ids] >= fewest
+        distinct, sizes = np.unique(codes[kept] >> 31, return_counts=True)
+        numbers = (each.astype(np.int32) for each in (sizes, codes[kept] % 2**31, counts[kept]))
+        return cls(distinct.astype(np.uint32), *numbers)
 
-    def to_facts(self) -> dict[str, Any]:
-        pairs = np.array([self.key_ids, self.labels, self.counts], dtype="<i4")
-        return {"keys": list(self.numbers), "pairs": pairs.tobytes()}
+    def to_facts(self) -> list[bytes]:
+        steps = np.diff(self.keys, prepend=np.uint32(0))
+        return list(map(_pack, (steps, self.sizes, self.labels, self.counts)))
 
     @classmethod
-    def from_facts(cls, facts: dict[str, Any]) -> "Lexicon":
-        return cls(facts["keys"], np.frombuffer(facts["pairs"], "<i4").reshape(3, -1))
+    def from_facts(cls, facts: list[bytes]) -> "Lexicon":
+        steps, sizes, labels, counts = map(_unpack, facts)
+        return cls(np.cumsum(steps.view(np.uint32), dtype=np.uint32), sizes, labels, counts)
 
-    def find(self, keys: Column) -> Ints:
-        """Each key's number. Unknown keys share the one past the end."""
-        return keys.lookup(self.numbers, len(self.numbers))
-
+    @cached_property
     def totals(self) -> Ints:
-        return np.bincount(self.key_ids, self.counts, len(self.numbers) + 1).astype(np.int32)
+        """Each key's count, then a zero for unknown keys."""
+        return self._totals(self.counts)
 
-    def label_sets(self) -> list[tuple[int, ...]]:
-        ends = np.searchsorted(self.key_ids, np.arange(len(self.numbers) + 1)).tolist()
-        labels = self.labels.tolist()
-        return [tuple(labels[start:end]) for start, end in zip(ends, ends[1:], strict=False)]
+    @cached_property
+    def summaries(self) -> Summaries:
+        return Summaries(self.index, self._summarise(self.counts)[:, None])
 
-    def describe(self, key_ids: Ints) -> Values:
-        """Two values for each word: the set of labels seen with its key, and the likeliest."""
-        return self._summary.take(key_ids, axis=1)
-
-    def describe_held_out(self, key_ids: Ints, labels: Ints, folds: Ints) -> Values:
-        """The same for training words, each as if its own fold had not been counted.
+    def held_out(self, keys: Values, labels: Ints, folds: Ints) -> Summaries:
+        """Summaries for training words, each as if its own fold had not been counted.
 
         Otherwise a word seen once would give its label away, and no word would be unknown.
+        `keys` may have several rows, if each word was counted under several.
         """
-        codes = _pair_codes(self.key_ids, self.labels)
-        own = _pair_codes(key_ids, labels)
-        places = np.searchsorted(codes, own).clip(max=len(codes) - 1)
-        counted = codes[places] == own
-        values = np.empty((2, len(key_ids)), dtype=np.uint32)
-        for fold in np.unique(folds):
-            inside = folds == fold
-            counts = self.counts - np.bincount(places[inside & counted], minlength=len(codes))
-            values[:, inside] = self._summarise(counts.clip(min=0))[:, key_ids[inside]]
-        return values
+        codes = _pair_codes(self.keys[self.key_ids], self.labels)
+        own = _pair_codes(keys, labels)
+        places = np.searchsorted(codes, own)
+        counted = (np.append(codes, -1)[places] == own) & (labels >= 0)
+        tables = []
+        for fold in range(folds.max(initial=0) + 1):
+            inside = np.bincount(places[counted & (folds == fold)], minlength=len(codes))
+            tables.append(self._summarise((self.counts - inside).clip(min=0)))
+        return Summaries(self.index, np.stack(tables, axis=1), folds)
+
+    def label_sets(self, listed: Flags) -> tuple[list[list[int]], Ints]:
+        """The different sets of labels in these pairs, and each key's number among them.
+
+        A key with none has -1, and so has the unknown key.
+        """
+        key_ids, labels = self.key_ids[listed], self.labels[listed]
+        present, starts = np.unique(key_ids, return_index=True)
+        marks = np.add.reduceat(_marks(labels).astype(np.uint64) ** 2, starts)
+        _, examples, numbers = np.unique(marks, return_index=True, return_inverse=True)
+        ends = np.append(starts[1:], len(labels))
+        by_key = np.full(len(self.keys) + 1, -1, dtype=np.int32)
+        by_key[present] = numbers
+        return [labels[starts[k] : ends[k]].tolist() for k in examples], by_key
+
+    def _totals(self, counts: Ints) -> Ints:
+        return np.bincount(self.key_ids, counts, len(self.keys) + 1).astype(np.int32)
 
     def _summarise(self, counts: Ints) -> Values:
-        n_keys = len(self.numbers) + 1
-        totals = np.bincount(self.key_ids, counts, n_keys)
+        summary = np.full((3, len(self.keys) + 1), UNSEEN, dtype=np.uint32)
+        summary[2] = totals = self._totals(counts)
         usual = counts > RARE_SHARE * totals[self.key_ids]
-        marks = (self.labels.astype(np.uint32) + 1) * np.uint32(0x9E3779B1)
-        marks = (marks ^ (marks >> 15)) * np.uint32(0x85EBCA6B)
-        seen = np.zeros(n_keys, dtype=np.uint32)
-        np.add.at(seen, self.key_ids[usual], marks[usual])
-        ranked = np.zeros(n_keys, dtype=np.int64)
-        np.maximum.at(ranked, self.key_ids[usual], _pair_codes(counts, self.labels + 1)[usual])
-        return np.array([seen, ranked & 0xFFFFFFFF], dtype=np.uint32)
+        starts = np.cumsum(self.sizes) - self.sizes
+        summary[0, :-1] = np.add.reduceat(_marks(self.labels) * usual, starts, dtype=np.uint32)
+        ranked = np.maximum.reduceat(_pair_codes(counts, self.labels + 1) * (counts > 0), starts)
+        summary[1, :-1] = ranked % 2**31
+        return summary
 
 
-def _pair_codes(high: Ints, low: Ints) -> np.ndarray:
-    return (high.astype(np.int64) << 32) + low
+def mix(first: Values, *others: Values) -> Values:
+    """One key from several values."""
+    for other in others:
+        first = (first ^ (first >> 15)) * np.uint32(0x85EBCA6B) + other
+    return first * np.uint32(0x9E3779B1) if others else first
+
+
+def _marks(labels: Ints) -> Values:
+    """Values whose sums tell sets of labels apart."""
+    marks = (labels + 1).astype(np.uint32) * np.uint32(0x9E3779B1)
+    marks = (marks ^ (marks >> 15)) * np.uint32(0x85EBCA6B)
+    return marks ^ (marks >> 13)
+
+
+def _pair_codes(high: Ints | Values, low: Ints) -> NDArray[np.int64]:
+    return (high.astype(np.int64) << 31) + low
+
+
+def _pack(numbers: Ints | Values) -> bytes:
+    """All the lowest bytes come first, and so on: the high ones are mostly zero."""
+    return zlib.compress(numbers.astype("<u4").view(np.uint8).reshape(-1, 4).T.tobytes())
+
+
+def _unpack(data: bytes) -> Ints:
+    planes = np.frombuffer(zlib.decompress(data), np.uint8).reshape(4, -1)
+    return planes.T.copy().view("<i4").ravel()

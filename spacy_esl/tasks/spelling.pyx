@@ -11,6 +11,9 @@ cdef enum:
     N_PREFIXES = 5
     FIRST_SUFFIX = FIRST_PREFIX + N_PREFIXES
     N_SUFFIXES = 6
+    FIRST_STEM = FIRST_SUFFIX + N_SUFFIXES
+    N_STEMS = 3
+    TAIL = FIRST_STEM + N_STEMS
     LONGEST = 12  # Longer words share a `length`.
     SHAPE_LIMIT = 6  # Runs of like characters that a `shape` records.
 
@@ -18,6 +21,9 @@ SPELLING = (
     "form", "lower", "shape", "case", "marks", "length",
     *[f"prefix{k + 1}" for k in range(N_PREFIXES)],
     *[f"suffix{k + 1}" for k in range(N_SUFFIXES)],
+    # These equal the `lower` of the word less its last letters, and of its part after a hyphen.
+    *[f"stem{k + 1}" for k in range(N_STEMS)],
+    "tail",
 )
 
 cdef uint32_t SEED = 2166136261U
@@ -67,7 +73,7 @@ def spell(forms, lowered):
     result = np.empty((len(SPELLING), len(forms)), dtype=np.uint32)
     cdef uint32_t[:, ::1] values = result
     cdef Py_UCS4 character, kind, previous
-    cdef uint32_t shape, marks, prefix, suffix
+    cdef uint32_t shape, marks, prefix, suffix, tail
     cdef Py_ssize_t i, k, n, n_runs, n_upper
     cdef str form, lower
     for i in range(values.shape[1]):
@@ -83,12 +89,21 @@ def spell(forms, lowered):
             marks |= 1 if kind in "Xxl" else 2 if kind == "d" else 4 if kind == "-" else 8
         n = len(form)
         values[0, i] = hash_text(form)
-        values[1, i] = hash_text(lower)
         values[2, i] = shape
         values[3, i] = (n > 0 and form[0].isupper()) + 2 * (n_upper > 1) + 4 * (marks & 1)
         values[4, i] = marks
         values[5, i] = min(n, <Py_ssize_t>LONGEST)
         n, prefix, suffix = len(lower), SEED, SEED
+        for k in range(N_STEMS):
+            values[FIRST_STEM + k, i] = SEED
+        tail = SEED
+        for k in range(n):
+            if k >= n - N_STEMS:
+                values[FIRST_STEM + n - k - 1, i] = prefix
+            prefix = extend(prefix, lower[k])
+            tail = SEED if lower[k] == "-" else extend(tail, lower[k])
+        values[1, i], values[TAIL, i] = prefix, SEED if tail == prefix else tail
+        prefix = SEED
         for k in range(N_PREFIXES):
             prefix = extend(prefix, lower[k]) if k < n else prefix
             values[FIRST_PREFIX + k, i] = prefix

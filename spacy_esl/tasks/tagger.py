@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import CorpusError, EslError
 from ..learn import Problem, Settings
-from .sequence import Labeller, joined
+from .tag_layer import TagLayer, joined
 from .task import Task
 from .words import NO_FEATURES, Words
 
@@ -30,7 +30,9 @@ class Tagger(Task):
             options = self.options | {"fields": fields, "given": list(given)}
             if given:
                 options |= {"budget": (self.settings.budget + 1) // 2, "common": 5}
-            layer = self.add_subtask("+".join(fields), Labeller(**options))
+            elif "morph" not in fields and _annotated(gold, ["morph"]):
+                options["finer"] = ["morph"]
+            layer = self.add_subtask("+".join(fields), TagLayer(**options))
             layer.design(_with_gold(words, gold, given), gold)
             given += fields
 

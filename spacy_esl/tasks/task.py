@@ -14,8 +14,10 @@ from .words import NO_FEATURES, Words
 KINDS = {
     "senter": "senter:Senter",
     "contractions": "contractions:Contractions",
-    "sequence": "sequence:Labeller",
+    "tag-layer": "tag_layer:TagLayer",
     "tagger": "tagger:Tagger",
+    "chunker": "chunking.chunker:Chunker",
+    "segment-chunker": "chunking.semi_markov:SegmentChunker",
     "graph-parser": "parsing.graph:GraphParser",
     "relations": "parsing.relations:Relations",
     "transition-parser": "parsing.transition:TransitionParser",

@@ -8,7 +8,6 @@ import numpy as np
 from ...arrays import Ints, Values
 from ...learn import ChoiceProblem, Choices, Menus, Problem, Settings, classify
 from ..layout import in_role
-from ..lexicon import Lexicon
 from ..task import Task
 from ..words import Column, Words
 from .features import TREE_ATTRIBUTES, Scene, batch_heads, learn_grammar, morph_features
@@ -33,10 +32,11 @@ class Relations(Task):
         assert gold.heads is not None
         self.facts["grammar"] = grammar = learn_grammar(words)
         self.facts["labels"] = list(gold["dep"].take(gold.heads > 0).counts()) or [UNLABELLED]
-        lexicon = Lexicon.count(words["pos"], self._right_labels(gold))
-        self.facts["menus"] = dict(
-            zip(lexicon.numbers, map(list, lexicon.label_sets()), strict=True)
-        )
+        right, tags = self._right_labels(gold), words["pos"]
+        self.facts["menus"] = {
+            tag: np.unique(right[tags.equals(tag) & (right >= 0)]).tolist()
+            for tag in sorted(tags.take(right >= 0).counts())
+        }
         common = ["pos", "word", "lower", "suffix3", "prefix5", *TREE_ATTRIBUTES]
         common += [*morph_features(grammar), *self.user_features]
         common += ["tag"] if words.has("tag") else []

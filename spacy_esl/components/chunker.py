@@ -1,0 +1,143 @@
+"""The component `esl_chunker`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ENT_IOB
+from spacy.language import Language
+from spacy.scorer import Scorer, get_ner_prf
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.util import filter_spans
+from thinc.api import Model
+
+from ..errors import CorpusError, EslError, ModelError
+from ..tasks.chunking.chunker import Chunker
+from ..tasks.chunking.semi_markov import SegmentChunker
+from ..tasks.task import Task
+from ..tasks.words import Words
+from .batch import Batch
+from .chunk_spans import make_spans, read_spans
+from .lessons import Lessons, References
+from .stage import Stage
+from .tag_reader import TagReader
+
+DECODERS = {"segment": SegmentChunker, "viterbi": Chunker}
+NOUN_PHRASE = "NP"
+
+
+@dataclass(frozen=True)
+class NounChunks:
+    """spaCy's hook for `doc.noun_chunks`. A Doc that was never chunked goes to the `fallback`."""
+
+    spans_key: str
+    fallback: Callable[[Doc | Span], Iterable[Any]] | None
+
+    def __call__(self, doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
+        spans = doclike.doc.spans.get(self.spans_key)
+        if spans is not None:
+            yield from ((s.start, s.end, s.label) for s in spans if s.label_ == NOUN_PHRASE)
+        elif self.fallback is not None:
+            yield from self.fallback(doclike)
+        else:
+            raise ModelError("This Doc has no noun chunks yet: run esl_chunker on it first.")
+
+
+class ChunkerPipe(TagReader):
+    """Sets a group in `doc.spans`, and on request `doc.noun_chunks` or `doc.ents`."""
+
+    factory = "esl_chunker"
+
+    def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
+        super().__init__(nlp, name, model, **settings)
+        self.spans_key: str = self.cfg["spans_key"]
+        self.noun_chunks = None
+        if self.cfg["noun_chunks"]:
+            # On the vocab too, which passes it to the Docs that are copied or deserialized.
+            self.noun_chunks = NounChunks(self.spans_key, nlp.vocab.get_noun_chunks)
+            nlp.vocab.get_noun_chunks = self.noun_chunks  # type: ignore[assignment]
+
+    def make_task(self) -> Task:
+        decoder = self.cfg["decoder"]
+        if decoder not in DECODERS:
+            raise EslError(f"decoder must be one of {', '.join(DECODERS)}, not {decoder!r}.")
+        return DECODERS[decoder](**self.options, tags=self.cfg["tags"])
+
+    def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
+        references = super().references(examples, features)
+        batch = references.batch
+        groups, known = zip(*map(self._gold_spans, batch.docs), strict=True)
+        references.gold = read_spans(batch, references.gold, groups, np.concatenate(known))
+        return references
+
+    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+        types = {label[2:] for label in references.gold["chunk"].counts()} - {""}
+        if not types:
+            raise CorpusError(
+                f"The corpus has no chunks to learn in doc.spans[{self.spans_key!r}]"
+                + (" or doc.ents." if self.cfg["ents"] else ". To learn doc.ents, set ents = true.")
+            )
+        if self.noun_chunks and NOUN_PHRASE not in types:
+            raise CorpusError(
+                f"noun_chunks = true needs chunks labelled {NOUN_PHRASE}, "
+                f"and the corpus has only {', '.join(sorted(types))}."
+            )
+        return super().prepare(stage, references, nlp)
+
+    def read_kept(self, batch: Batch, words: Words) -> Words:
+        groups = [filter_spans(self._kept_spans(doc)) for doc in batch.docs]
+        return read_spans(batch, words, groups, np.zeros_like(batch.is_space))
+
+    def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
+        super().set_annotations(docs, results)
+        for doc in docs:
+            if not len(doc):
+                self._set_spans(doc, [])
+
+    def write(self, batch: Batch, words: Words) -> None:
+        for doc, spans in make_spans(batch, words):
+            self._set_spans(doc, spans)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        examples = list(examples)
+        scores = Scorer.score_spans(
+            [example for example in examples if self._gold_spans(example.reference)[1].all()],
+            "chunks",
+            getter=lambda doc, _: self._own_spans(doc),
+        )
+        return scores | get_ner_prf(examples) if self.cfg["ents"] else scores
+
+    def _own_spans(self, doc: Doc) -> Sequence[Span]:
+        if self.cfg["ents"] and doc.has_annotation("ENT_IOB"):
+            return doc.ents
+        return list(doc.spans.get(self.spans_key, ()))
+
+    def _kept_spans(self, doc: Doc) -> Sequence[Span]:
+        return () if self.overwrite else self._own_spans(doc)
+
+    def _gold_spans(self, doc: Doc) -> tuple[Sequence[Span], np.ndarray]:
+        """The spans to learn, and which tokens have been annotated."""
+        if self.cfg["ents"] and doc.has_annotation("ENT_IOB"):
+            return doc.ents, doc.to_array(ENT_IOB) > 0
+        spans = sorted(self._own_spans(doc), key=lambda span: (span.start, span.end))
+        for span in spans:
+            if not span.label_:
+                raise CorpusError(f"The chunk {span.text!r} has no label.")
+        for span, following in pairwise(spans):
+            if following.start < span.end:
+                raise CorpusError(f"The chunks {span.text!r} and {following.text!r} overlap.")
+        return spans, np.full(len(doc), self.spans_key in doc.spans)
+
+    def _set_spans(self, doc: Doc, spans: list[Span]) -> None:
+        if kept := self._kept_spans(doc):
+            taken = {i for span in kept for i in range(span.start, span.end)}
+            new = [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
+            spans = sorted([*kept, *new], key=lambda span: span.start)
+        doc.spans[self.spans_key] = spans
+        if self.cfg["ents"]:
+            doc.set_ents(filter_spans(spans) if kept else spans)
+        if self.noun_chunks:
+            doc.noun_chunks_iterator = self.noun_chunks  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""Labelled chunks that do not overlap: phrases, or named entities."""

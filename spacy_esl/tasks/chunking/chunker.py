@@ -1,0 +1,101 @@
+"""Chunking as the labelling of words, decoded by Viterbi."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Ints
+from ...errors import CorpusError
+from ...learn import Menus, Settings
+from ..layout import window
+from ..sequence import Labeller
+from ..tagger import TAG_COLUMNS, useful_tags
+from ..words import Column, Words
+from .spans import PLACES, f_score, from_column, word_labels
+
+WORD_FEATURES = [
+    *window("word", 0, -1, 1, -2, 2),
+    *window("shape", 0, -1, 1),
+    *window("case", 0, -1, 1),
+    *window("suffix3", 0, -1, 1),
+    *window("suffix2", 0, -1, 1),
+    *("form", "suffix1", "suffix4", "prefix2", "prefix4"),
+    *window("seen", 0, -1, 1),
+    *window("likeliest", 0, -1, 1, -2, 2),
+]
+TAG_FEATURES = [*window("tags_seen", 0, -1, 1), *window("usual_tag", 0, -1, 1)]
+MAX_TYPES = 250
+
+
+class Chunker(Labeller):
+    """Fills the column "chunk". The option "tags" limits which of pos, morph and tag are read."""
+
+    kind = "chunker"
+    defaults = Settings(budget=96)
+    writes = ("chunk",)
+
+    @property
+    def label_names(self) -> list[str]:
+        return self.facts["types"]
+
+    def design(self, words: Words, gold: Words) -> None:
+        types = list(from_column(gold["chunk"]).types.counts())
+        if not types:
+            raise CorpusError("The corpus has no chunks to learn.")
+        if len(types) > MAX_TYPES:
+            raise CorpusError(
+                f"The corpus has {len(types)} types of chunk, such as {types[-1]!r}, "
+                f"and the limit is {MAX_TYPES}. Is it the right column?"
+            )
+        self.facts["types"], self.facts["labels"] = types, word_labels(types)
+        self.facts["reads"] = useful_tags(words, self.options.get("tags", TAG_COLUMNS))
+        self.facts["tags"] = list(words[self.reads[0]].counts()) if self.reads else []
+        self.remember(words, gold)
+        self.design_models(words, gold)
+
+    def predict(self, words: Words) -> Words:
+        # A preset chunk of a type that we never learned only keeps others off its words.
+        presets = words["chunk"].lookup(self._numbers | {"": -1}, default=0)
+        labels = Column(self.labels, self.decode(words, self._menus, presets + np.int32(1)))
+        return words.with_columns({"chunk": words["chunk"].or_else(labels)})
+
+    def score(self, predicted: Words, gold: Words) -> dict[str, float]:
+        return {"chunks_f": f_score(predicted["chunk"], gold["chunk"])}
+
+    def basic_features(self) -> list[str]:
+        if not self.reads:
+            return list(WORD_FEATURES)
+        main, *others = self.reads
+        tags = window(main, 0, -1, 1, -2, 2, -3, 3)
+        tags += [name for column in others for name in window(column, 0, -1, 1)]
+        return [*WORD_FEATURES, *TAG_FEATURES, *tags]
+
+    def right_labels(self, gold: Words) -> Ints:
+        return gold["chunk"].lookup(self._numbers)
+
+    def remembered(self, words: Words, gold: Words) -> dict[str, Ints]:
+        labels = {"lower": self.right_labels(gold)}
+        if self.reads:
+            numbers = {tag: k for k, tag in enumerate(self.facts["tags"])}
+            labels["tags"] = words[self.reads[0]].lookup(numbers)
+        return labels
+
+    def menus(self, words: Words) -> tuple[Menus, Ints]:
+        return self._menus, np.zeros(len(words), dtype=np.int32)
+
+    @cached_property
+    def joints(self) -> Ints:
+        """The type that is open before each label and after it, counting from 1."""
+        types = np.repeat(np.arange(1, len(self.label_names) + 1), len(PLACES))[:, None]
+        is_open = [[place in "IL", place in "BI"] for place in PLACES] * len(self.label_names)
+        return np.vstack([[0, 0], types * np.array(is_open)]).astype(np.int32)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {label: number for number, label in enumerate(self.labels)}
+
+    @cached_property
+    def _menus(self) -> Menus:
+        """All the labels, and then each alone."""
+        labels = range(len(self.labels))
+        return Menus([labels, *([label] for label in labels)], len(labels))

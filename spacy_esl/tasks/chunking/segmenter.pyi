@@ -1,0 +1,27 @@
+from collections.abc import Sequence
+
+from ...arrays import Ints, Values
+from ...learn import Problem
+from ...learn.scorer import Scorer
+from ..layout import Layout
+
+ROLES: tuple[str, ...]
+EXTRAS: tuple[str, ...]
+
+class SegmentRows:
+    def __init__(self, layout: Layout, tags: Values, words: Values) -> None: ...
+    def rows(self, parts: Ints) -> Values: ...
+
+class Segmenter:
+    def __init__(
+        self,
+        scorers: Sequence[Scorer],
+        rows: Values,
+        bounds: Ints,
+        segment_rows: SegmentRows,
+        reach: float,
+    ) -> None: ...
+    def decode(self, presets: Ints) -> Ints: ...
+
+class SegmentProblem(Problem):
+    def __init__(self, segmenter: Segmenter, right: Ints) -> None: ...
