@@ -47,3 +47,24 @@ def checked_graphs(
     if ((heads[1:] <= heads[:-1]) & (words[1:] == words[:-1])).any():
         raise EslError("Each word's heads must ascend, with no repeats.")
     return lengths, first_arc, heads
+
+
+def checked_ballots(
+    lengths: ArrayLike, heads: ArrayLike, labels: ArrayLike, weights: ArrayLike
+) -> tuple[Ints, Ints, Ints, Floats]:
+    """Check the arguments of `count_votes`, and scale the weights to add up to 1 at most."""
+    lengths = checked_indices(lengths, "lengths")
+    heads, labels, weights = np.asarray(heads), np.asarray(labels), np.asarray(weights)
+    shape = (len(np.atleast_1d(heads)), int(lengths.sum(dtype=np.int64)))
+    if not (shape[0] and lengths.all() and heads.shape == labels.shape == shape):
+        raise EslError("Each member must give a head and a label to every word of the sentences.")
+    if weights.shape not in (shape, (shape[0], 1)):
+        raise EslError(f"Expected weights for {shape[0]} members, but found {weights.shape}.")
+    if not (np.isfinite(weights).all() and (weights >= 0).all()):
+        raise EslError("Weights must be finite, and none may be negative.")
+    heads = checked_indices(heads.ravel(), "heads").reshape(shape)
+    positions = np.arange(1, shape[1] + 1) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    if (heads > np.repeat(lengths, lengths)).any() or (heads == positions).any():
+        raise EslError("A head must be the root or another word of the same sentence.")
+    shares = (weights / (weights.sum(axis=0).max(initial=0) or 1)).astype(np.float32)
+    return lengths, heads, np.ascontiguousarray(labels, np.int32), np.broadcast_to(shares, shape)

@@ -1,0 +1,1 @@
+"""Parsing by the vote of several parsers."""
