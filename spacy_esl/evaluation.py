@@ -36,7 +36,18 @@ def evaluate(
     else:
         passages = annotate_sentences(nlp, gold, gold_tags=gold_tags)
     predicted = [sentence for passage in passages for sentence in passage.sentences()]
+    return score_predictions(gold, predicted, gold_tags=gold_tags, raw=raw, known_forms=known_forms)
 
+
+def score_predictions(
+    gold: Sequence[Sentence],
+    predicted: Sequence[Sentence],
+    *,
+    gold_tags: bool = False,
+    raw: bool = False,
+    known_forms: Container[str] | None = None,
+) -> dict[str, float]:
+    """The scores of what was predicted, leaving out whatever the pipeline was given."""
     unscored = set() if raw else set(SEGMENTATION_SCORES)
     for name, column in TAG_SCORES.items():
         if gold_tags or not any(any(getattr(sentence, column)) for sentence in predicted):

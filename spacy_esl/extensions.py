@@ -11,6 +11,7 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Token
 
 WORDS_KEY = "esl_words"
+HEAD_CONFIDENCE = "head_confidence"
 MULTIWORDS_KEY = ("._.", "esl_multiwords", None, None)
 
 
@@ -60,3 +61,4 @@ def set_multiwords(doc: Doc, multiwords: Iterable[Multiword] = ()) -> None:
 
 
 Token.set_extension("words", getter=get_words, force=True)
+Token.set_extension(HEAD_CONFIDENCE, default=None, force=True)

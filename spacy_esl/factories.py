@@ -18,6 +18,19 @@ SHARED = {
     "n_threads": 1,
 }
 ALL_TAGS = ["pos", "morph", "tag"]
+TREE_SCORE_WEIGHTS = {
+    **{"dep_uas": 0.5, "dep_las": 0.5, "dep_las_per_type": None},
+    **{"sents_f": 0.0, "sents_p": None, "sents_r": None},
+}
+# An ensemble gains from members that err differently: in their search, and in their direction.
+MEMBERS = [
+    "second-order",
+    "eisner",
+    "arc-eager",
+    "stack-lazy",
+    {"algorithm": "arc-eager", "direction": "right-to-left"},
+    {"algorithm": "stack-lazy", "direction": "right-to-left"},
+]
 
 
 @registry.architectures("spacy_esl.Perceptron.v1")
@@ -115,10 +128,7 @@ def make_chunker(
     default_config=SHARED
     | {"algorithm": "second-order", "tags": ALL_TAGS, "train_tags": "jackknife"}
     | {"direction": "left-to-right", "beam": 1},
-    default_score_weights={
-        **{"dep_uas": 0.5, "dep_las": 0.5, "dep_las_per_type": None},
-        **{"sents_f": 0.0, "sents_p": None, "sents_r": None},
-    },
+    default_score_weights=TREE_SCORE_WEIGHTS,
 )
 def make_parser(
     nlp: Language,
@@ -139,3 +149,35 @@ def make_parser(
     from .components.parser import ParserPipe
 
     return ParserPipe(**settings)
+
+
+@Language.factory(
+    "esl_ensemble",
+    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
+    default_config=SHARED
+    | {"members": MEMBERS, "method": "chu-liu-edmonds", "weights": "member", "choose": True}
+    | {"confidence": False, "train_threads": 2, "tags": ALL_TAGS, "train_tags": "jackknife"},
+    default_score_weights=TREE_SCORE_WEIGHTS,
+)
+def make_ensemble(
+    nlp: Language,
+    name: str,
+    model: Model,
+    templates: str | list[str],
+    features: list[str],
+    overwrite: bool,
+    pretrained: str | None,
+    n_threads: int,
+    members: list[str | dict[str, Any]],
+    method: str,
+    weights: str | list[float],
+    choose: bool,
+    confidence: bool,
+    train_threads: int,
+    tags: list[str],
+    train_tags: str,
+) -> Any:
+    settings = dict(locals())
+    from .components.ensemble import EnsemblePipe
+
+    return EnsemblePipe(**settings)

@@ -88,10 +88,12 @@ def train_pipeline(
     train: str | Path | Iterable[Doc],
     dev: str | Path | Iterable[Doc] | None = None,
     progress: Progress = lambda name, epoch, scores: None,
+    labels: Mapping[str, Any] | None = None,
 ) -> Language:
     """Train each component in turn, on corpus files or annotated Docs, stopping on `dev`.
 
     The dev scores of the epochs that are kept go in `nlp.meta["performance"]`.
+    `labels` may hold components' `label_data` by name, which spares inducing their templates.
     """
     examples = _examples(train, nlp)
     examples, held_out = _hold_out(examples) if dev is None else (examples, _examples(dev, nlp))
@@ -100,8 +102,8 @@ def train_pipeline(
     for name, component in components:
         if component.pretrained is None:
             progress(name, 0, {})
-            component.initialize(lambda: examples, nlp=nlp)
-            performance |= _fit(component, held_out, partial(progress, name))
+            component.initialize(lambda: examples, nlp=nlp, labels=(labels or {}).get(name))
+            performance |= component.fit(held_out, partial(progress, name))
     nlp.meta["performance"] = performance
     return nlp
 
@@ -117,19 +119,6 @@ def _default_settings(nlp: Language, name: str) -> dict[str, Any]:
         parameters = signature(registry.architectures.get(model["@architectures"])).parameters
         defaults |= {f"model.{key}": each.default for key, each in parameters.items()}
     return {f"{name}.{key}": value for key, value in defaults.items()}
-
-
-def _fit(
-    component: Any, dev: list[Example], report: Callable[[int, dict[str, float]], None]
-) -> dict[str, float]:
-    history: list[dict[str, float]] = [{}]
-
-    def record(epoch: int, scores: dict[str, float]) -> None:
-        history.append(scores)
-        report(epoch, scores)
-
-    component.fit(dev, record)
-    return max(reversed(history), key=lambda scores: sum(scores.values()))
 
 
 def _examples(source: str | Path | Iterable[Doc], nlp: Language) -> list[Example]:

@@ -6,11 +6,13 @@ import typer
 
 from .annotate import annotate
 from .convert import convert
+from .crossval import crossval
 from .evaluate import evaluate
 from .messages import with_plain_errors
 from .train import train
+from .vote import vote
 
-COMMANDS: list[Callable[..., None]] = [train, annotate, evaluate, convert]
+COMMANDS: list[Callable[..., None]] = [train, annotate, evaluate, convert, vote, crossval]
 
 app = typer.Typer(
     help="Train and run fast linear taggers, chunkers and parsers.",

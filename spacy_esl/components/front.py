@@ -31,7 +31,7 @@ def surface_tokens(references: References, nlp: Language | None) -> Words:
 
 def add_senter(stage: Stage, tokens: Words, earlier: Sequence[Stage]) -> None:
     """Components share one splitter, so that they agree on the sentences of a raw text."""
-    stage.senter = next((each.senter for each in reversed(earlier) if each.senter), None)
+    stage.senter = next((each.senter for each in reversed(earlier) if each.senter), stage.senter)
     if stage.senter is None:
         sample = tokens.select(tokens.bounds[:-1] < MAX_SENTER_WORDS)
         stage.senter = fit(Senter(seed=stage.task.settings.seed), *as_texts(sample))

@@ -180,17 +180,20 @@ class EslPipe(TrainablePipe):
         stage.lessons = lessons
         self.model.attrs["stage"] = stage
 
-    def fit(self, dev: Iterable[Example] = (), report: EpochReport | None = None) -> None:
-        """Train on all that `initialize` saw, and keep the epoch that does best on `dev`."""
+    def fit(
+        self, dev: Iterable[Example] = (), report: EpochReport | None = None
+    ) -> dict[str, float]:
+        """Train on all that `initialize` saw. Keep the best epoch on `dev`, and give its scores."""
         stage, dev = self.stage, list(dev)
         if stage.lessons is None:
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
         held_out = self.lessons(self.references(dev, stage.task.user_features)) if dev else None
         words, gold = stage.lessons.words, stage.lessons.gold
-        train(
+        best = train(
             stage.task, words, gold, (held_out.words, held_out.gold) if held_out else None, report
         )
         stage.lessons = None
+        return best
 
     def update(
         self,

@@ -40,31 +40,39 @@ class TagReader(EslPipe):
             )
 
     def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
-        earlier = list(earlier_components(nlp, self.name))
-        tokens = surface_tokens(references, nlp)
-        add_senter(stage, tokens, [component.stage for component in earlier])
+        self.prepare_front(stage, references, nlp)
         if self.cfg["train_tags"] == "gold":
             return Lessons(_with_gold_tags(references), references.gold)
         if self.cfg["train_tags"] == "predicted":
             return Lessons(_with_host_tags(references, nlp, self.name), references.gold)
-
         words, gold = references.bare(), references.gold
-        tags = useful_tags(gold, self.cfg["tags"])
-        taggers = [each for each in earlier if each.factory == "esl_tagger"]
-        if taggers:
-            stage.behind = {taggers[-1].name: taggers[-1].stage.fingerprint}
-            stage.upstream = [taggers[-1].stage]
-        elif tags:
-            seed = stage.task.settings.seed
-            tagger = fit(Tagger(seed=seed, tags=tags), words, gold)
-            own = Stage(tagger, self.lang, digest(gold, "private tagger", str(seed)).hex())
-            own.contractions = train_contractions(tokens, seed)
-            stage.private = stage.upstream = [own]
-        else:
+        if not stage.upstream:
             return Lessons(words, gold)
+        tags = useful_tags(gold, self.cfg["tags"])
         tagged = _jackknifed_tags(stage.upstream[0], references, tags)
         columns = {name: tagged[name] for name in TAG_COLUMNS if name in tagged.columns}
         return Lessons(words.with_columns(columns), gold)
+
+    def prepare_front(self, stage: Stage, references: References, nlp: Language | None) -> None:
+        """Take the splitter and tagger from the pipeline, else from the stage, else train them."""
+        earlier = list(earlier_components(nlp, self.name))
+        tokens = surface_tokens(references, nlp)
+        add_senter(stage, tokens, [component.stage for component in earlier])
+        if self.cfg["train_tags"] != "jackknife":
+            return
+        gold = references.gold
+        tags = useful_tags(gold, self.cfg["tags"])
+        if taggers := [each for each in earlier if each.factory == "esl_tagger"]:
+            stage.behind = {taggers[-1].name: taggers[-1].stage.fingerprint}
+            stage.upstream = [taggers[-1].stage]
+        elif stage.upstream:
+            stage.private = stage.upstream
+        elif tags:
+            seed = stage.task.settings.seed
+            tagger = fit(Tagger(seed=seed, tags=tags), references.bare(), gold)
+            own = Stage(tagger, self.lang, digest(gold, "private tagger", str(seed)).hex())
+            own.contractions = train_contractions(tokens, seed)
+            stage.private = stage.upstream = [own]
 
     def lessons(self, references: References) -> Lessons:
         stage = self.stage

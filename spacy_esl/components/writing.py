@@ -10,7 +10,7 @@ from spacy.attrs import DEP, HEAD, IDX, SENT_START
 
 from ..arrays import Ints
 from ..decode.trees import crossing_sentences
-from ..extensions import words_key
+from ..extensions import HEAD_CONFIDENCE, words_key
 from ..tasks.parsing.features import batch_heads
 from ..tasks.parsing.relations import ROOT, UNLABELLED
 from ..tasks.tagger import TAG_COLUMNS
@@ -60,6 +60,17 @@ def write_trees(batch: Batch, words: Words) -> None:
         tags = {name: np.where(changed, ids, batch.values[name]) for name, ids in tags.items()}
         _write(batch, tags, batch.doc_of(batch.token_of[retagged]))
     _store_words(batch, words, parents, highest)
+    if HEAD_CONFIDENCE in words.columns:
+        write_confidence(batch, HEAD_CONFIDENCE, words[HEAD_CONFIDENCE].take(highest))
+
+
+def write_confidence(batch: Batch, extension: str, column: Column) -> None:
+    """Set an extension, from a column of numbers over the tokens that are not whitespace."""
+    values = np.array(column.strings, dtype=float)[column.ids].tolist()
+    keys = [("._.", extension, idx, None) for idx in batch.values[IDX][batch.tokens].tolist()]
+    bounds = np.searchsorted(batch.tokens, batch.doc_bounds).tolist()
+    for doc, (start, end) in zip(batch.docs, pairwise(bounds), strict=True):
+        doc.user_data.update(zip(keys[start:end], values[start:end], strict=True))  # type: ignore[arg-type]
 
 
 def _write(

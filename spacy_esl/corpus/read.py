@@ -26,18 +26,20 @@ def read_corpus(
     format: Format | None = None,
     encoding: str | None = None,
     chunk_column: int = -1,
+    check_trees: bool = True,
 ) -> Iterator[Sentence]:
     """Stream the sentences of a file, a folder, or standard input for `-`.
 
     A treebank's columns beyond `annotation` are neither read nor checked. `format` overrides
     detection. `chunk_column` indexes the labels in a file with several, such as CoNLL-2003.
+    Without `check_trees`, heads may have cycles and several roots, as some parsers' output does.
     """
     check_annotation(annotation)
     if format is not None and format not in get_args(Format):
         raise EslError(f"unknown format {format!r}; choose from {', '.join(get_args(Format))}")
     is_empty = True
     for source in open_sources(path, encoding):
-        for sentence in _read_source(source, annotation, format, chunk_column):
+        for sentence in _read_source(source, annotation, format, chunk_column, check_trees):
             is_empty = False
             yield sentence
     if is_empty:
@@ -74,7 +76,11 @@ def read_docs(
 
 
 def _read_source(
-    source: Source, annotation: Annotation, format: Format | None, chunk_column: int
+    source: Source,
+    annotation: Annotation,
+    format: Format | None,
+    chunk_column: int,
+    check_trees: bool = True,
 ) -> Iterator[Sentence]:
     if _is_docbin(source):
         return (sentence for doc in _read_docbin(source, Vocab()) for sentence in from_doc(doc))
@@ -83,7 +89,7 @@ def _read_source(
     sample = take_sample(source)
     format = format or detect_format(source, sample)
     if format in ("conllu", "conllx"):
-        return iter(TreebankReader(source, sample, format, annotation))
+        return iter(TreebankReader(source, sample, format, annotation, check_trees))
     if format == "columns":
         return read_columns(source, chunk_column)
     return read_tagged_lines(source, sample, format)

@@ -37,11 +37,17 @@ class TreebankReader:
     """Reads one file, taking its conventions from a sample of its opening lines."""
 
     def __init__(
-        self, source: Source, sample: Sequence[str], format: Format, annotation: Annotation
+        self,
+        source: Source,
+        sample: Sequence[str],
+        format: Format,
+        annotation: Annotation,
+        check_trees: bool = True,
     ) -> None:
         self.source = source
         self.format = format
         self.annotation = annotation
+        self.check_trees = check_trees
         self.separator, rows = split_rows(sample)
         # CoNLL-X files often leave out PHEAD and PDEPREL.
         is_short = format == "conllx" and bool(rows) and len(rows[0]) == DEPS
@@ -170,6 +176,8 @@ class TreebankReader:
                 cause = "; give every word of a sentence a head, or none" if value == "_" else ""
                 raise self.source.error(number, f"HEAD {value!r} is not a word's number{cause}")
         heads = list(map(int, column))
+        if not self.check_trees and all(i != head <= len(heads) for i, head in enumerate(heads, 1)):
+            return heads
         if fault := find_fault(heads):
             raise self.source.error(numbers[fault[0]], fault[1])
         if self.format == "conllu" and heads.count(0) > 1:

@@ -21,6 +21,9 @@ KINDS = {
     "graph-parser": "parsing.graph:GraphParser",
     "relations": "parsing.relations:Relations",
     "transition-parser": "parsing.transition:TransitionParser",
+    "ensemble": "ensemble.ensemble:Ensemble",
+    "pipeline-parser": ".components.guests:PipelineParser",
+    "pipeline-senter": ".components.guests:PipelineSenter",
 }
 
 
@@ -149,7 +152,7 @@ class Task(ABC):
         if state["kind"] not in KINDS:
             raise ModelError(f"it holds the unknown task {state['kind']!r}: upgrade spacy-esl")
         module, _, name = KINDS[state["kind"]].partition(":")
-        task: Task = getattr(import_module(f"{__package__}.{module}"), name)(**state["options"])
+        task: Task = getattr(import_module(f".{module}", __package__), name)(**state["options"])
         task.facts = state["facts"]
         for name, model in state["models"].items():
             task.models[name] = LinearModel.from_state(model, task.settings)

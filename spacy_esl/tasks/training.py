@@ -22,24 +22,26 @@ def train(
     gold: Words,
     dev: tuple[Words, Words] | None = None,
     report: EpochReport | None = None,
-) -> None:
-    """Train a designed task. With dev words and their gold, keep the best epoch."""
+) -> dict[str, float]:
+    """Train a designed task. With dev words and their gold, keep and score the best epoch."""
     problems = task.problems(words, gold)
     models = [model for _, model in task.all_models()]
     random = np.random.default_rng(task.settings.seed)
-    best_score, best_epoch, best_scorers = -1.0, 0, None
+    best: dict[str, float] = {}
+    best_epoch, best_scorers = 0, None
     for epoch in range(1, task.settings.epochs + 1):
         shuffled_epoch(problems, random)
         scores = task.score(task.predict(dev[0]), dev[1]) if dev else {}
         if report:
             report(epoch, scores)
-        if dev and sum(scores.values()) >= best_score:
-            best_score, best_epoch = sum(scores.values()), epoch
+        if dev and sum(scores.values()) >= sum(best.values()):
+            best, best_epoch = scores, epoch
             best_scorers = [model.scorer for model in models]
         if dev and epoch - best_epoch >= PATIENCE:
             break
     for number, model in enumerate(models):
         model.finish(best_scorers[number] if best_scorers else None)
+    return best
 
 
 def fit(task: Task, words: Words, gold: Words) -> Task:

@@ -52,9 +52,9 @@ class Parser(Task):
         if pieces.n_sentences > words.n_sentences:
             heads = _join_pieces(words, pieces, heads)
         if words.heads is not None:
-            heads = _keep_preset(words, heads)
+            heads = keep_preset(words, heads)
         if heads is not parsed.heads:
-            labels = _relabel(words["dep"].or_else(labels), heads)
+            labels = relabel(words["dep"].or_else(labels), heads)
         return words.with_heads(heads).with_columns({"dep": labels})
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
@@ -103,7 +103,7 @@ def _join_pieces(words: Words, pieces: Words, heads: Ints) -> Ints:
     return np.where(heads > 0, heads + shifts, joined).astype(np.int32)
 
 
-def _keep_preset(words: Words, heads: Ints) -> Ints:
+def keep_preset(words: Words, heads: Ints) -> Ints:
     """The tree that has the preset arcs, and as many of the predicted ones as they allow."""
     assert words.heads is not None
     result = heads.copy()
@@ -121,7 +121,7 @@ def _keep_preset(words: Words, heads: Ints) -> Ints:
     return result
 
 
-def _relabel(labels: Column, heads: Ints) -> Column:
+def relabel(labels: Column, heads: Ints) -> Column:
     """ROOT for the roots, and for nothing else."""
     others = labels.map(lambda label: UNLABELLED if label == ROOT else label)
     return Column(["", ROOT], (heads == 0).astype(np.int32)).or_else(others)

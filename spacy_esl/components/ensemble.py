@@ -1,0 +1,196 @@
+"""The component `esl_ensemble`."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, cast
+
+import srsly
+from spacy.language import Language
+from spacy.training import Example
+from thinc.api import Model
+
+from ..corpus import read_docs
+from ..errors import EslError, ModelError
+from ..extensions import HEAD_CONFIDENCE
+from ..tasks.ensemble.ensemble import Dev, Ensemble
+from ..tasks.ensemble.members import Guest, name_members
+from ..tasks.ensemble.rules import plain_rules
+from ..tasks.training import EpochReport
+from ..tasks.words import Words
+from .batch import Batch
+from .guests import add_requirements, load_visitor
+from .lessons import Lessons, References
+from .parser import ParserPipe
+from .pretrained import find_pipeline
+from .stage import Stage
+
+# A parser's settings that only the whole ensemble can have.
+COMPONENT_SETTINGS = ("model", "features", "overwrite", "pretrained", "n_threads", "train_tags")
+NO_DEV = (
+    "Give `spacy-esl train` a --dev file, or give `spacy train` the line `dev = ${paths.dev}` "
+    "under [initialize.components.%s]."
+)
+
+
+class EnsemblePipe(ParserPipe):
+    """Sets `token.head` and `token.dep_` by the vote of several parsers."""
+
+    factory = "esl_ensemble"
+    task_type = Ensemble
+
+    def __init__(
+        self, nlp: Language, name: str, model: Model, *, confidence: bool, **settings: Any
+    ) -> None:
+        super().__init__(nlp, name, model, **settings)
+        self.confidence = confidence
+        known = {*nlp.get_factory_meta(ParserPipe.factory).default_config, *self.options}  # type: ignore[misc]
+        _check_settings(self.cfg["members"], known - set(COMPONENT_SETTINGS))
+        if self.pretrained is not None and Path(self.pretrained).exists():
+            meta = srsly.read_json(find_pipeline(self.pretrained) / "meta.json")
+            add_requirements(nlp, meta.get("requirements", ()))
+
+    def make_task(self) -> Ensemble:
+        settings = {name: value for name, value in self.cfg.items() if name != "train_tags"}
+        ensemble = Ensemble(**self.options, **settings)
+        ensemble.enrol()
+        return ensemble
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """The members that vote, in the order that breaks ties, and the weight of each."""
+        rules = self._ensemble.rules
+        return dict(zip(rules.voters, rules.weights, strict=True))
+
+    @property
+    def dev_scores(self) -> dict[str, Any]:
+        """Under "members", each one's scores, chosen or not. Under "ensemble", the vote's."""
+        return self._ensemble.facts["dev"] if self._ensemble.rules.calibration else {}
+
+    @property
+    def repair_rate(self) -> float:
+        """Of the sentences parsed since loading, the share whose majority was not a tree."""
+        return self._ensemble.n_repaired / max(self._ensemble.n_sentences, 1)
+
+    @contextmanager
+    def alone(self, member: str) -> Iterator[None]:
+        """Within this block, one member parses by itself."""
+        if member not in self.weights:
+            raise EslError(f"{member!r} is not among the voters, {list(self.weights)}.")
+        facts, confidence = self._ensemble.facts, self.confidence
+        rules = facts["rules"]
+        facts["rules"], self.confidence = asdict(plain_rules([member], "none")), False
+        try:
+            yield
+        finally:
+            facts["rules"], self.confidence = rules, confidence
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: dict[str, Any] | None = None,
+        dev: str | Path | None = None,
+    ) -> None:
+        """Load the trained members and set up the others.
+
+        spaCy's loop shows a component no dev data, so `dev` names a corpus. Whenever the ensemble
+        is then used or saved after an update, it first chooses and weighs its members anew.
+        """
+        if self.pretrained is not None:
+            return
+        examples = [Example(doc, doc) for doc in read_docs(dev, self.vocab)] if dev else []
+        super().initialize(get_examples, nlp=nlp, labels=labels)
+        if examples:
+            self._ensemble.get_dev = lambda: self._dev(examples)
+
+    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+        ensemble = cast(Ensemble, stage.task)
+        visitors = {
+            name: load_visitor(member["pipeline"], self.lang)
+            for name, member in ensemble.plan.items()
+            if "pipeline" in member
+        }
+        for name, visitor in visitors.items():
+            ensemble.admit(name, Guest(visitor.parser))
+            if nlp is not None:
+                add_requirements(nlp, visitor.requirements)
+        ensemble.check_labels(references.gold)
+
+        # What a member brings need not be trained again.
+        lender = next((visitor for visitor in visitors.values() if visitor.tagger), None)
+        if lender and lender.tagger and self.cfg["train_tags"] == "jackknife":
+            stage.senter, stage.upstream = lender.senter, [lender.tagger]
+        elif visitors and not references.gold.has("dep"):
+            stage.senter = next(iter(visitors.values())).senter
+        if ensemble.pupils:
+            lessons = super().prepare(stage, references, nlp)
+        else:
+            self.prepare_front(stage, references, nlp)
+            lessons = Lessons(references.bare(), references.gold)
+
+        shared = stage.upstream[0] if stage.upstream else None
+        ensemble.facts["reads"] = list(shared.task.writes) if shared else []
+        for name, visitor in visitors.items():
+            own = visitor.tagger
+            if own and not (shared and shared.fingerprint == own.fingerprint):
+                ensemble.admit(name, Guest(visitor.parser, own.task, own.fingerprint))
+        return lessons
+
+    def fit(
+        self, dev: Iterable[Example] = (), report: EpochReport | None = None
+    ) -> dict[str, float]:
+        """Train the members, then choose and weigh them on `dev`."""
+        stage, ensemble, dev = self.stage, self._ensemble, list(dev)
+        if stage.lessons is None:
+            raise ModelError(f"Call initialize on {self.name!r} before fit.")
+        held_out = self._dev(dev) if dev else ensemble.get_dev and ensemble.get_dev()
+        if not held_out:
+            self._note_missing_dev()
+        lessons, stage.lessons = stage.lessons, None
+        return ensemble.train(lessons.words, lessons.gold, held_out, report or (lambda *_: None))
+
+    def update(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float]:
+        if self.stage.lessons is not None and not self._ensemble.get_dev:
+            self._note_missing_dev()
+        return super().update(examples, **kwargs)
+
+    def write(self, batch: Batch, words: Words) -> None:
+        if self.confidence and len(words) and HEAD_CONFIDENCE not in words.columns:
+            raise self._uncalibrated()
+        super().write(batch, words if self.confidence else words.without([HEAD_CONFIDENCE]))
+
+    @property
+    def _ensemble(self) -> Ensemble:
+        return cast(Ensemble, self.stage.task)
+
+    def _dev(self, examples: list[Example]) -> Dev:
+        lessons = self.lessons(References(examples, self._ensemble.user_features))
+        return lessons.words, lessons.gold
+
+    def _note_missing_dev(self) -> None:
+        if self.confidence:
+            raise self._uncalibrated()
+        if self.cfg["choose"] or self.cfg["weights"] in ("member", "pos"):
+            warnings.warn(
+                f"{self.name} has no dev data, so it keeps all its members and learns no weights. "
+                + NO_DEV % self.name,
+                stacklevel=3,
+            )
+
+    def _uncalibrated(self) -> ModelError:
+        return ModelError(
+            f"{self.name} needs dev data to calibrate its confidence. " + NO_DEV % self.name
+        )
+
+
+def _check_settings(members: list[Any], known: set[str]) -> None:
+    for name, member in name_members(members).items():
+        if unknown := set(member) - known - {"pipeline"}:
+            raise EslError(
+                f"The member {name!r} cannot have the setting {min(unknown)!r}. "
+                f"Choose from {', '.join(sorted(known))}."
+            )

@@ -1,0 +1,49 @@
+"""The `members` setting, and members that arrive already trained."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ...errors import EslError
+from ..parsing.algorithms import PARSERS
+from ..task import Task
+
+Member = dict[str, Any]
+
+
+class Guest(NamedTuple):
+    """A trained parser. Without a tagger of its own, it reads the ensemble's tags."""
+
+    parser: Task
+    tagger: Task | None = None
+    tagger_key: str = ""  # Guests whose keys are equal share one tagging pass.
+
+
+def name_members(entries: Sequence[str | Mapping[str, Any]]) -> dict[str, Member]:
+    """Each member by name: as {"pipeline": ...}, or as a parser's settings."""
+    if isinstance(entries, str) or not entries:
+        raise EslError(f"members must be a list with at least one parser, not {entries!r}.")
+    members: dict[str, Member] = {}
+    for number, entry in enumerate(entries, 1):
+        member = _spelt_out(entry)
+        name = str(member.pop("name", None) or _describe(member))
+        members[f"{name} #{number}" if name in members else name] = member
+    return members
+
+
+def _spelt_out(entry: str | Mapping[str, Any]) -> Member:
+    if isinstance(entry, str):
+        return {"algorithm" if entry in PARSERS else "pipeline": entry}
+    keys = set(entry) - {"name"} if isinstance(entry, Mapping) else set()
+    if keys != {"pipeline"} and ("algorithm" not in keys or "pipeline" in keys):
+        raise EslError(
+            'A member is a name, a path, {"pipeline": NAME_OR_PATH}, or {"algorithm": NAME} '
+            f"with any other settings of a parser; not {entry!r}."
+        )
+    return dict(entry)
+
+
+def _describe(member: Member) -> str:
+    if "pipeline" in member:
+        return member["pipeline"]
+    settings = [f"{key}={value}" for key, value in sorted(member.items()) if key != "algorithm"]
+    return " ".join([member["algorithm"], *settings])

@@ -1,0 +1,126 @@
+"""Who votes and with what weight, and how dev data settles that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...arrays import Flags
+from ..parsing.parser import attachment_scores
+from ..words import UNKNOWN_HEAD, Column, Words
+from .ballots import Ballots
+from .weights import Weights, weigh_by_tag, weigh_members
+
+WEIGHTINGS = ("none", "member", "pos")
+Weighting = str | Sequence[float]
+
+SUPPORT_STEPS = 50  # Shares of the vote are calibrated in this many steps.
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Plain data, so that it can be saved."""
+
+    voters: list[str]  # Ties go to the earlier.
+    weights: list[float]
+    weights_by_tag: dict[str, list[float]] = field(default_factory=dict)
+    # The chance that a head is right, at even steps of its share of the vote from 0 to 1.
+    calibration: list[float] = field(default_factory=list)
+
+    def weights_for(self, words: Words) -> Weights:
+        if not self.weights_by_tag:
+            return np.array(self.weights)
+        table = np.array([self.weights, *self.weights_by_tag.values()]).T
+        numbers = {tag: number for number, tag in enumerate(self.weights_by_tag, 1)}
+        return table[:, _tags(words).lookup(numbers, 0)]
+
+    def confidence(self, support: NDArray[np.float64]) -> NDArray[np.float64]:
+        steps = np.rint(support * (len(self.calibration) - 1)).astype(np.intp)
+        return np.array(self.calibration)[steps]
+
+
+def plain_rules(names: Sequence[str], weighting: Weighting) -> Rules:
+    """With no dev data, all members vote, and equally unless their weights are given."""
+    weights = [1.0] * len(names) if isinstance(weighting, str) else list(map(float, weighting))
+    return Rules(list(names), weights)
+
+
+class Hearing:
+    """The members' parses of dev sentences, from which to make the rules."""
+
+    def __init__(self, parses: dict[str, Words], words: Words, gold: Words, method: str) -> None:
+        assert gold.heads is not None
+        self.names, self.words, self.gold, self.method = list(parses), words, gold, method
+        self.gold_heads = gold.heads
+        self.ballots = Ballots.of(list(parses.values()))
+        self.member_scores = {name: attachment_scores(p, gold) for name, p in parses.items()}
+
+    def make_rules(self, weighting: Weighting, choose: bool) -> Rules:
+        voters = self._choose(weighting) if choose else self.names
+        rules = self._weigh(voters, weighting)
+        ballots = self._ballots(voters)
+        if weighting == "pos":
+            tags = Column.of(_tags(self.words).to_list())
+            by_tag = weigh_by_tag(ballots.heads, self.gold_heads, tags.ids, np.array(rules.weights))
+            named = {tags.strings[tag]: weights.tolist() for tag, weights in by_tag.items()}
+            rules = replace(rules, weights_by_tag=named)
+        weights = rules.weights_for(self.words)
+        heads = ballots.count(self.method, weights).heads
+        known = self.gold_heads != UNKNOWN_HEAD
+        support, right = ballots.support(heads, weights), heads == self.gold_heads
+        return replace(rules, calibration=calibrate(support[known], right[known]))
+
+    def score(self, rules: Rules) -> dict[str, float]:
+        verdict = self._ballots(rules.voters).count(self.method, rules.weights_for(self.words))
+        voted = self.words.with_heads(verdict.heads).with_columns({"dep": verdict.labels})
+        return attachment_scores(voted, self.gold) | {"repaired": float(verdict.broken.mean())}
+
+    def _choose(self, weighting: Weighting) -> list[str]:
+        """Drop the least useful member again and again, and keep the best set met on the way.
+
+        Adding members instead would stall at once: of two, the weightier always wins.
+        """
+
+        def merit(voters: list[str]) -> float:
+            scores = self.score(self._weigh(voters, weighting))
+            return scores["dep_uas"] + scores["dep_las"]
+
+        voters = sorted(self.names, key=lambda name: -sum(self.member_scores[name].values()))
+        sets = [voters[:1], voters]
+        while len(voters) > 2:
+            voters = max((voters[:i] + voters[i + 1 :] for i in range(len(voters))), key=merit)
+            sets.append(voters)
+        return max(sorted(sets, key=len), key=merit)
+
+    def _weigh(self, voters: list[str], weighting: Weighting) -> Rules:
+        if weighting in ("member", "pos"):
+            weights = weigh_members(self._ballots(voters).heads, self.gold_heads)
+            return Rules(voters, weights.tolist())
+        given = plain_rules(self.names, weighting).weights
+        return Rules(voters, [given[self.names.index(name)] for name in voters])
+
+    def _ballots(self, voters: Sequence[str]) -> Ballots:
+        return self.ballots.take([self.names.index(name) for name in voters])
+
+
+def calibrate(support: NDArray[np.float64], right: Flags) -> list[float]:
+    """Isotonic regression, by pooling adjacent violators, with no estimate of quite 0 or 1."""
+    steps = np.rint(support * SUPPORT_STEPS).astype(np.intp)
+    totals, hits = np.bincount(steps), np.bincount(steps, right)
+    pools: list[NDArray[np.float64]] = []  # Each is a number of words, their hits, their steps.
+    for step in np.flatnonzero(totals):
+        pool = np.array([totals[step], hits[step], step * totals[step]])
+        while pools and _smoothed(pools[-1]) >= _smoothed(pool):
+            pool = pool + pools.pop()
+        pools.append(pool)
+    centres = [pool[2] / pool[0] for pool in pools]
+    return np.interp(range(SUPPORT_STEPS + 1), centres, list(map(_smoothed, pools))).tolist()
+
+
+def _smoothed(pool: NDArray[np.float64]) -> float:
+    return (pool[1] + 1) / (pool[0] + 2)
+
+
+def _tags(words: Words) -> Column:
+    return words["pos"].or_else(words["tag"])
