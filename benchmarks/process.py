@@ -1,11 +1,12 @@
 """Run a command and measure what it cost."""
 
+import json
 import os
+import resource
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 ONE_BLAS_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
@@ -18,17 +19,25 @@ class Cost:
 
 
 def run_module(*arguments: object) -> Cost:
-    """Run `python -m ARGUMENTS` with its output on standard error."""
-    command: Sequence[str] = [sys.executable, "-m", *map(str, arguments)]
+    """Run `python -m ARGUMENTS` with its output on standard error.
+
+    A child's peak memory starts at its parent's, so a small process stands between.
+    """
+    command = [sys.executable, __file__, *map(str, arguments)]
+    return Cost(**json.loads(subprocess.check_output(command, env=os.environ | ONE_BLAS_THREAD)))
+
+
+def _measure(arguments: list[str]) -> Cost:
     started = time.perf_counter()
-    child = subprocess.Popen(command, stdout=sys.stderr, env=os.environ | ONE_BLAS_THREAD)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
+    subprocess.run([sys.executable, "-m", *arguments], stdout=sys.stderr, check=True)
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
     return Cost(
         wall_seconds=time.perf_counter() - started,
         cpu_seconds=usage.ru_utime + usage.ru_stime,
         peak_megabytes=usage.ru_maxrss * bytes_per_unit / 1e6,
     )
+
+
+if __name__ == "__main__":
+    print(json.dumps(asdict(_measure(sys.argv[1:]))))

@@ -20,18 +20,26 @@ from tests import grammar
 from tests.components.helpers import TEXT, scrambled
 from tests.test_old_models import FIXTURES, predictions
 
-# Between them, every kind of task that can be saved.
+# Between them, every kind of task that is trained here.
 PIPELINES = {
-    "second-order": (["senter", "tagger", "parser"], {}),
+    "second-order": (["senter", "tagger", "chunker", "parser"], {}),
     "private-tagger": (["parser"], {"parser.algorithm": "chu-liu-edmonds"}),
-    "transitions": (["tagger", "parser"], {"parser.algorithm": "stack-lazy"}),
+    "transitions": (
+        ["tagger", "chunker", "parser"],
+        {"chunker.decoder": "viterbi", "parser.algorithm": "stack-lazy"},
+    ),
+    "ensemble": (
+        ["tagger", "ensemble"],
+        {"ensemble.members": ["eisner", "arc-eager", "two-planar"], "ensemble.choose": False},
+    ),
 }
 
 
 def freeze(components: list[str], settings: dict[str, object], texts: list[str]) -> dict:
     nlp = blank_pipeline("xx", components, settings=settings)
     vocab = corpus_vocab(nlp)
-    train_pipeline(nlp, [to_doc(sentence, vocab) for sentence in grammar.sentences(60)])
+    docs = [to_doc(sentence, vocab) for sentence in grammar.sentences(80)]
+    train_pipeline(nlp, docs[:60], docs[60:])
     archive = io.BytesIO()
     with TemporaryDirectory() as folder, zipfile.ZipFile(archive, "w") as files:
         nlp.to_disk(folder)

@@ -20,12 +20,7 @@ from .errors import EslError
 from .extensions import set_multiwords
 
 PREFIX = "esl_"
-ORDER = (
-    "senter",
-    "tagger",
-    "chunker",
-    "parser",
-)  # Any other component follows, in the order given.
+ORDER = ("senter", "tagger", "chunker", "parser")  # Any other follows, in the order given.
 # Settings by "component.key".
 PRESETS: dict[str, dict[str, Any]] = {
     "accurate": {"parser.algorithm": "second-order"},

@@ -46,7 +46,8 @@ class Tagger(Task):
         return words
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
-        return {f"{name}_acc": predicted[name].agreement(gold[name]) for name in self.writes}
+        scored = filter(gold.has, self.writes)  # A dev set may lack a column that train has.
+        return {f"{name}_acc": predicted[name].agreement(gold[name]) for name in scored}
 
 
 def check_tags(names: Sequence[str]) -> None:
