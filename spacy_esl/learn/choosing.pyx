@@ -10,6 +10,8 @@ from spacy_esl.learn.scorer cimport Scorer
 
 import numpy as np
 
+from spacy_esl.errors import EslError
+
 
 cdef struct Option:
     int row
@@ -87,20 +89,28 @@ cdef class ChoiceProblem(Problem):
         return 1
 
 
-def find_rivals(Scorer scorer, choices, int n_rivals):
-    """The rows and labels of each choice's best wrong options. Row -1 stands for none."""
+def find_rivals(Scorer scorer, choices, const int[::1] numbers, int n_rivals):
+    """The best wrong options of these choices: rows, labels, and the right option's lead.
+
+    Row -1 stands for a missing rival.
+    """
     cdef ChoiceView view = ChoiceView(scorer, choices)
+    if numbers.shape[0] and not 0 <= np.min(numbers) <= np.max(numbers) < len(choices):
+        raise EslError(f"There are only {len(choices)} choices.")
     cdef vector[Option] rivals = vector[Option](max(n_rivals, 1))
-    result = np.empty((2, len(choices), n_rivals), dtype=np.int32)
-    cdef int[:, :, ::1] found = result
-    cdef int choice, place
+    options = np.empty((2, numbers.shape[0], n_rivals), dtype=np.int32)
+    cdef int[:, :, ::1] found = options
+    cdef float[:, ::1] leads = np.empty(options.shape[1:], dtype=np.float32)
+    cdef float right_score
+    cdef int i, place
     with nogil:
-        for choice in range(found.shape[1]):
-            view.rank(choice, rivals.data(), rivals.size())
+        for i in range(numbers.shape[0]):
+            right_score = view.rank(numbers[i], rivals.data(), rivals.size())
             for place in range(n_rivals):
-                found[0, choice, place] = rivals[place].row
-                found[1, choice, place] = rivals[place].label
-    return result[0], result[1]
+                found[0, i, place] = rivals[place].row
+                found[1, i, place] = rivals[place].label
+                leads[i, place] = right_score - rivals[place].score
+    return options[0], options[1], np.asarray(leads)
 
 
 def classify(Scorer scorer not None, rows, Menus menus not None, menu_ids):

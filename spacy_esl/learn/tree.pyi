@@ -8,7 +8,6 @@ class Node(TypedDict):
     feature: int
     n_cases: int
     gain: float
-    n_branches: int
 
 def grow_tree(
     codes: Ints, classes: Ints, *, min_cases: int, max_depth: int, confidence: float

@@ -19,7 +19,6 @@ cdef struct Node:
     int feature
     int n_cases
     double gain  # Bits saved over all of the node's cases.
-    int n_branches
 
 
 cdef struct Split:
@@ -82,7 +81,7 @@ cdef class Grower:
         cdef double gain = self.splits[feature].gain * n
         cdef vector[int] branch_ends
         self.partition(start, end, feature, branch_ends)
-        self.nodes.push_back(Node(parent, branch, feature, n, gain, branch_ends.size()))
+        self.nodes.push_back(Node(parent, branch, feature, n, gain))
         cdef double errors = 0
         self.on_path[feature] = True
         for end in branch_ends:

@@ -38,7 +38,7 @@ class GraphParser(Parser):
         return ("arcs", "siblings", "grandparents")[: 3 if self.algorithm == "second-order" else 1]
 
     def design_trees(self, words: Words, gold: Words) -> None:
-        self.facts |= {"n_heads": self.options.get("n_heads", 6), "reach": self.options.get("reach", 2.0)}
+        self.facts |= {"n_heads": self.options.get("n_heads", 8), "reach": self.options.get("reach", 2.5)}
         self._first_pass_twins = train_first_pass(self, Scene(words, self.facts["grammar"]), gold)
         self._design_parts(words, gold)
         options = {"seed": self.settings.seed, "features": self.user_features}
