@@ -131,7 +131,8 @@ def _save(fold: Fold, path: Path) -> None:
 def _load(path: Path, gold: Sequence[Sentence]) -> Fold:
     def restore(sentence: Sentence, columns: dict[str, Any]) -> Sentence:
         chunks = columns["chunks"] and list(map(Chunk._make, columns["chunks"]))
-        return replace(sentence, lemmas=[], deps=[], empty_nodes=[], **columns | {"chunks": chunks})
+        columns |= {"chunks": chunks, "lemmas": [], "deps": [], "empty_nodes": []}
+        return replace(sentence, **columns)
 
     try:
         saved, dev_scores, repair_rate = json.loads(path.read_text(encoding="utf-8"))

@@ -25,9 +25,8 @@ TREE_SCORE_WEIGHTS = {
 # An ensemble gains from members that err differently: in their search, and in their direction.
 MEMBERS = [
     "second-order",
-    "eisner",
     "arc-eager",
-    "stack-lazy",
+    "two-planar",
     {"algorithm": "arc-eager", "direction": "right-to-left"},
     {"algorithm": "stack-lazy", "direction": "right-to-left"},
 ]

@@ -52,7 +52,7 @@ class Hearing:
     def __init__(self, parses: dict[str, Words], words: Words, gold: Words, method: str) -> None:
         assert gold.heads is not None
         self.names, self.words, self.gold, self.method = list(parses), words, gold, method
-        self.gold_heads = gold.heads
+        self.parses, self.gold_heads = parses, gold.heads
         self.ballots = Ballots.of(list(parses.values()))
         self.member_scores = {name: attachment_scores(p, gold) for name, p in parses.items()}
 
