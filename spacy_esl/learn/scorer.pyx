@@ -16,6 +16,7 @@ cdef uint64_t MULTIPLIER = 0x9E3779B97F4A7C15ULL
 
 cdef enum:
     CACHE_LINE = 64
+    FEW_LABELS = 4  # So few, such as a parser's moves, are not worth a whole block.
     # Summing all labels in blocks beats picking some out, up to so many for each one wanted.
     BULK_RATIO = 4
     BULK_LABELS = 1024
@@ -62,6 +63,15 @@ cdef inline void sum_labels(
     cdef int totals[LANES]
     cdef const weight_t* block
     cdef int t, lane, start = 0
+    if n_labels <= FEW_LABELS:
+        for lane in range(FEW_LABELS):
+            totals[lane] = 0
+        for t in range(n):
+            for lane in range(FEW_LABELS):
+                totals[lane] += (weights + slots[t])[lane]
+        for lane in range(n_labels):
+            scores[lane] = scale * totals[lane]
+        return
     while start < n_labels:
         for lane in range(LANES):
             totals[lane] = 0
@@ -150,7 +160,7 @@ cdef class Scorer:
         cdef uint32_t slots[MAX_TEMPLATES]
         cdef int t, n = self.locate(row, slots)
         cdef int last_byte = min(self.n_labels * self.weight_bytes - 1, <int>CACHE_LINE)
-        for t in range(n):
+        for t in range(n if self.n_labels > FEW_LABELS else 0):
             prefetch(self.weights + <size_t>slots[t] * self.weight_bytes + last_byte)
         if self.weight_bytes == 1:
             sum_labels(<const int8_t*>self.weights, slots, n, self.n_labels, self.scale, scores)
