@@ -24,7 +24,7 @@ ORDER = ("senter", "tagger", "chunker", "parser")  # Any other follows, in the o
 # Settings by "component.key".
 PRESETS: dict[str, dict[str, Any]] = {
     "accurate": {"parser.algorithm": "second-order"},
-    "fast": {"parser.algorithm": "chu-liu-edmonds"},
+    "fast": {"parser.algorithm": "arc-eager"},
 }
 HELD_OUT_EVERY = 10  # With no dev file, the last of every so many blocks of Docs is held out.
 DOCS_PER_BLOCK = 20

@@ -9,10 +9,23 @@ from typing import Any
 from ..layout import in_role, window
 from ..words import Words
 from .features import morph_features
+from .outlook import OUTLOOK
 from .states import LABEL_ROLES, MOVE_ROLES
 
 BRIEF = ["pos", "word"]
 SO_FAR = ("label", "left_labels", "right_labels", "n_left", "n_right", "marker", "postmarker")
+# Roughly MaltParser's features: few enough to take every pair of.
+KERNEL = {
+    *(
+        f"{role}.{name}"
+        for role in ("s0", "b0", "head", "dep")
+        for name in ("pos", "lower", "morph")
+    ),
+    *("s1.pos", "b1.pos", "b1.lower", "b2.pos", "b3.pos", "x0.pos", "s0_head.lower"),
+    *("label(s0)", "label(s0_left1)", "label(s0_right1)", "label(b0_left1)", "label(b0_right1)"),
+    *("label(dep_left1)", "label(dep_right1)", "marker(b0)", "marker(dep)"),
+    *("distance(s0,b0)", "distance(head,dep)"),
+}
 
 
 def move_features(words: Words, grammar: Mapping[str, Any], own: Sequence[str]) -> list[str]:
@@ -43,6 +56,11 @@ def label_features(words: Words, grammar: Mapping[str, Any], own: Sequence[str])
     ]
 
 
+def kernel_features(own: Sequence[str]) -> set[str]:
+    """Those that quadratic templates are made of."""
+    return KERNEL | {name for role in ("s0", "b0", "head", "dep") for name in in_role(role, own)}
+
+
 def _core(words: Words, grammar: Mapping[str, Any], own: Sequence[str]) -> list[str]:
     tags = morph_features(grammar)[:1] + (["tag"] if words.has("tag") else [])
     return [*BRIEF, "lower", *tags, *own]
@@ -56,6 +74,7 @@ def _focus(words: Words, grammar: Mapping[str, Any], own: Sequence[str]) -> list
         *("suffix3", "prefix2", "prefix5", "shape"),
         *window("pos", -1, 1, -2, 2),
         *window("word", -1, 1),
+        *OUTLOOK,
     ]
 
 

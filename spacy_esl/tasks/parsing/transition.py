@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,16 +14,17 @@ from ...errors import EslError
 from ...learn import Choices, LinearModel, Menus, Problem, Settings
 from ...learn.scorer import Scorer
 from ..words import UNKNOWN_HEAD, Column, Words
-from .features import Scene
+from .features import Scene, batch_heads
 from .imitation import BeamProblem, GreedyProblem, Oracle
+from .outlook import outlook
 from .parser import Parser
 from .relations import ROOT, UNLABELLED
-from .state_features import label_features, move_features
+from .state_features import kernel_features, label_features, move_features
 from .walk import Beam, Walker
 
 DIRECTIONS = ("left-to-right", "right-to-left")
 WIDEST_BEAM = 64
-MAX_INDUCTION_WORDS = 60_000
+MAX_INDUCTION_WORDS = 40_000  # More would cost seconds, and gain next to nothing.
 LABEL_SHARE = 0.4  # The label model's budget, as a share of the move model's.
 
 
@@ -34,7 +35,7 @@ class TransitionParser(Parser):
     """
 
     kind = "transition-parser"
-    defaults = Settings(budget=80)
+    defaults = Settings(budget=80, margin=0.4, dropout=0.05)
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -56,13 +57,27 @@ class TransitionParser(Parser):
         grammar = self.facts["grammar"]
         counts = gold["dep"].take(gold.heads > 0).counts()
         self.facts["labels"] = [label for label in counts if label != ROOT] or [UNLABELLED]
-        self.facts["menus"] = self._find_menus(words, gold)
-        n_moves = self.system.moves.bit_length()
+        classes = Scene(words, grammar).classes
+        self.facts["menus"] = self._find_menus(classes, gold)
+        self.facts["class_ranks"] = _rank_classes(classes, len(grammar["classes"]) + 1, gold)
         features = {
             "moves": move_features(words, grammar, self.user_features),
             "labels": label_features(words, grammar, self.user_features),
         }
-        menus = {"moves": _move_menus(n_moves), "labels": self._menus}
+        self._design_models(words, gold, features)
+
+    def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
+        learners = [self.models["moves"].learner, self.models["labels"].learner]
+        oracle = self._oracle(words, gold, learners)
+        return [GreedyProblem(oracle) if self.beam == 1 else BeamProblem(oracle, self.beam)]
+
+    def parse(self, words: Words) -> Words:
+        walker = self._walker(words, [self.models["moves"].scorer, self.models["labels"].scorer])
+        heads, labels = Beam(walker, self.beam).parse()
+        return words.with_heads(heads).with_columns({"dep": Column([ROOT, *self.labels], labels)})
+
+    def _design_models(self, words: Words, gold: Words, features: dict[str, list[str]]) -> None:
+        menus = {"moves": _move_menus(self.system.moves.bit_length()), "labels": self._menus}
 
         @cache
         def demonstrations() -> dict[str, Values]:
@@ -75,23 +90,14 @@ class TransitionParser(Parser):
             oracle = self._oracle(words.select(sample), gold.select(sample), blanks)
             return dict(zip(features, oracle.demonstrate(), strict=True))
 
-        for name in features:
-            templates = self.induce(
-                name,
-                lambda name=name: _as_choices(features[name], demonstrations()[name], menus[name]),  # type: ignore[misc]
-                self.settings if name == "moves" else self._label_settings,
-            )
+        def choices(name: str) -> Choices:
+            return _as_choices(features[name], demonstrations()[name], menus[name])
+
+        quadratic = self.settings.templates == "quadratic"
+        limits = {"among": kernel_features(self.user_features)} if quadratic else {}
+        for name, settings in ("moves", self.settings), ("labels", self._label_settings):
+            templates = self.induce(name, partial(choices, name), settings, **limits)
             self.add_model(name, features[name], templates, menus[name].n_labels, len(words))
-
-    def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
-        learners = [self.models["moves"].learner, self.models["labels"].learner]
-        oracle = self._oracle(words, gold, learners)
-        return [GreedyProblem(oracle) if self.beam == 1 else BeamProblem(oracle, self.beam)]
-
-    def parse(self, words: Words) -> Words:
-        walker = self._walker(words, [self.models["moves"].scorer, self.models["labels"].scorer])
-        heads, labels = Beam(walker, self.beam).parse()
-        return words.with_heads(heads).with_columns({"dep": Column([ROOT, *self.labels], labels)})
 
     @property
     def _label_settings(self) -> Settings:
@@ -105,12 +111,12 @@ class TransitionParser(Parser):
     def _menus(self) -> Menus:
         return Menus(self.facts["menus"], len(self.labels))
 
-    def _find_menus(self, words: Words, gold: Words) -> list[list[int]]:
+    def _find_menus(self, classes: Ints, gold: Words) -> list[list[int]]:
         """The labels seen with each class of dependent, before its head and after it."""
         assert gold.heads is not None
         grammar, labels = self.facts["grammar"], self._right_labels(gold)
         sides = np.arange(len(gold)) - gold.firsts >= gold.heads
-        menu_ids = 2 * Scene(words, grammar).classes + sides
+        menu_ids = 2 * classes + sides
         seen = np.zeros((2 * len(grammar["classes"]) + 2, len(self.labels)), dtype=bool)
         seen[menu_ids[labels >= 0], labels[labels >= 0]] = True
         seen[~seen.any(axis=1)] = True
@@ -123,11 +129,21 @@ class TransitionParser(Parser):
 
     def _walker(self, words: Words, scorers: Sequence[Scorer]) -> Walker:
         scene = Scene(words, self.facts["grammar"])
+        scene.derived |= outlook(scene, self.facts["class_ranks"])
         return Walker(self.system, scene, self.backward, scorers[0], scorers[1], self._menus)
 
     def _oracle(self, words: Words, gold: Words, scorers: Sequence[Scorer]) -> Oracle:
         heads, guessed = _completed(gold)
         return Oracle(self._walker(words, scorers), heads, self._right_labels(gold), guessed)
+
+
+def _rank_classes(classes: Ints, n_classes: int, gold: Words) -> list[int]:
+    """Each class's place in the order of how many dependents its words have."""
+    assert gold.heads is not None
+    parents = batch_heads(gold, gold.heads)[gold.heads > 0]
+    n_dependents = np.bincount(classes[parents], minlength=n_classes)
+    means = n_dependents / (np.bincount(classes, minlength=n_classes) + 1)
+    return np.argsort(np.argsort(means, kind="stable")).tolist()
 
 
 def _move_menus(n_moves: int) -> Menus:

@@ -1,0 +1,51 @@
+"""The nine transition systems beside MaltParser's, on Indonesian-GSD with gold UPOS alone."""
+
+import spacy
+
+from spacy_esl.corpus import read_corpus
+from spacy_esl.evaluation import evaluate
+
+from .graph_parsers import GOLD_UPOS
+from .treebanks import Treebank, make_parser, print_table
+
+# UAS and LAS on the test file, measured once with LIBLINEAR and MaltParser's default features.
+MALTPARSER = {
+    "arc-eager": (82.11, 78.12),
+    "arc-standard": (81.43, 77.35),
+    "covington-projective": (80.97, 77.21),
+    "covington-nonprojective": (80.98, 77.16),
+    "stack-projective": (81.56, 77.30),
+    "stack-eager": (81.79, 77.74),
+    "stack-lazy": (81.90, 77.89),
+    "planar": (81.79, 77.84),
+    "two-planar": (82.71, 78.82),
+}
+
+
+def compare(treebank: Treebank, algorithms: list[str]) -> None:
+    gold = list(read_corpus(treebank.file()))
+    has_peer = (treebank.name, treebank.options.split) == ("indonesian", "test")
+    columns: dict[str, dict[str, str]] = {}
+    for name in algorithms:
+        model, cost = treebank.train(f"gold-upos-{name}", *GOLD_UPOS, "--algorithm", name)
+        scores = evaluate(spacy.load(model), gold, gold_tags=True)
+        figures = {"UAS": 100 * scores["dep_uas"], "LAS": 100 * scores["dep_las"]}
+        if has_peer:
+            figures["MaltParser UAS"], figures["MaltParser LAS"] = MALTPARSER[name]
+        for title, figure in figures.items():
+            columns.setdefault(title, {})[name] = f"{figure:.2f}"
+        columns.setdefault("Training, CPU seconds", {})[name] = f"{cost.cpu_seconds:.0f}"
+    print_table(f"{treebank.name} {treebank.options.split}, gold words and UPOS", columns)
+
+
+def main() -> None:
+    parser = make_parser(__doc__, ["indonesian"])
+    parser.add_argument("--algorithms", nargs="+", choices=MALTPARSER, default=list(MALTPARSER))
+    options = parser.parse_args()
+    for name in options.treebanks:
+        compare(Treebank(name, options), options.algorithms)
+    print("Punctuation is scored. Training is the whole command, with reading and induction.")
+
+
+if __name__ == "__main__":
+    main()
