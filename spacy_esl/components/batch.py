@@ -74,7 +74,7 @@ class Batch:
         spans = pairwise(self.doc_bounds.tolist())
         return ((doc, *span) for doc, span in zip(self.docs, spans, strict=True) if len(doc))
 
-    def doc_of(self, tokens: Ints) -> NDArray[np.intp]:
+    def doc_of(self, tokens: NDArray[Any]) -> NDArray[np.intp]:
         return np.searchsorted(self.doc_bounds, tokens, "right") - 1
 
     def first_words(self, tokens: NDArray[Any]) -> NDArray[np.intp]:

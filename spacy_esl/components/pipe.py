@@ -36,7 +36,7 @@ class EslPipe(TrainablePipe):
     """A subclass makes its task, says what that trains on, and writes its results."""
 
     factory: ClassVar[str]
-    task_type: ClassVar[type[Task]] = Task
+    task_type: ClassVar[type] = Task  # What a loaded model must be.
     # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.
     recalls_lessons: ClassVar[bool] = False
 

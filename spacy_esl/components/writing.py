@@ -76,8 +76,8 @@ def write_confidence(batch: Batch, extension: str, column: Column) -> None:
 def _write(
     batch: Batch, columns: Mapping[int, NDArray[Any]], docs: NDArray[np.intp] | None = None
 ) -> None:
-    attributes = list(columns)
-    array = np.stack([values.view(np.uint64) for values in columns.values()], axis=1)
+    attributes: list[int | str] = list(columns)
+    array: Any = np.stack([values.view(np.uint64) for values in columns.values()], axis=1)
     bounds = batch.doc_bounds.tolist()
     for number in range(len(batch.docs)) if docs is None else np.unique(docs).tolist():
         if bounds[number] < bounds[number + 1]:
@@ -165,4 +165,4 @@ def _store_words(
     docs, offsets = batch.doc_of(tokens[firsts]), batch.values[IDX][tokens[firsts]]
     spans = pairwise([*firsts.tolist(), len(index)])
     for doc, offset, (start, end) in zip(docs.tolist(), offsets.tolist(), spans, strict=True):
-        batch.docs[doc].user_data[words_key(offset)] = records[start:end]  # type: ignore[index]
+        batch.docs[doc].user_data[words_key(offset)] = records[start:end]

@@ -51,3 +51,13 @@ def test_what_cannot_be_scored_is_refused(cli, model_dir, dev_file, quick_train,
     assert "either" in both.stderr
     quick_train(["senter"]).to_disk(tmp_path)
     assert "--raw" in cli("evaluate", "--model", tmp_path, dev_file, status=1).stderr
+
+
+def test_chunks_are_scored_and_shown(cli, quick_train, tmp_path):
+    model, gold = tmp_path / "model", grammar.save(grammar.sentences(20, 1), tmp_path / "gold.txt")
+    quick_train(["tagger", "chunker"]).to_disk(model)
+    report = json.loads(cli("evaluate", "--model", model, "--json", gold).stdout)
+    assert report["chunks_f"] > 0.9
+    assert "dep_uas" not in report
+    rows = cli("annotate", "--model", model, input="The owls lift Ines.").stdout.splitlines()
+    assert [row.split()[4] for row in rows[:4]] == ["CHUNK", "B-NP", "I-NP", "B-VP"]

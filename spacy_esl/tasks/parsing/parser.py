@@ -80,7 +80,7 @@ def attachment_scores(predicted: Words, gold: Words) -> dict[str, float]:
     """UAS and LAS as `udeval` has them: with punctuation, and without label subtypes."""
     if gold.heads is None:
         return {}
-    attached = predicted.heads == gold.heads
+    attached = np.asarray(predicted.heads == gold.heads)
     ours, theirs = (w["dep"].map(lambda label: label.partition(":")[0]) for w in (predicted, gold))
     n_known = max(int(np.count_nonzero(gold.heads != UNKNOWN_HEAD)), 1)
     return {
