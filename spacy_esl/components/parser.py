@@ -1,7 +1,7 @@
 """The component `esl_parser`."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, ClassVar
 
 from spacy.language import Language
 from spacy.scorer import Scorer
