@@ -126,7 +126,7 @@ def make_chunker(
     assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
     default_config=SHARED
     | {"algorithm": "second-order", "tags": ALL_TAGS, "train_tags": "jackknife"}
-    | {"direction": "left-to-right", "beam": 1},
+    | {"direction": "left-to-right", "beam": 1, "guides": []},
     default_score_weights=TREE_SCORE_WEIGHTS,
 )
 def make_parser(
@@ -141,6 +141,7 @@ def make_parser(
     algorithm: str,
     direction: str,
     beam: int,
+    guides: list[str | dict[str, Any]],
     tags: list[str],
     train_tags: str,
 ) -> Any:

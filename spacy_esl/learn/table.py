@@ -13,19 +13,15 @@ MIN_SLOTS = 1 << 12
 MAX_SLOTS = 1 << 24
 LONGEST_GAP = 255
 
-import os
-
-E_ = lambda k, d: float(os.environ.get(k, d))
-MAX_DENSITY = E_(
-    "DENS", 0.12
-)  # The share of slots in use, and so of unseen conjunctions that meet a weight.
-SMALLEST_WEIGHT = E_("SMALL", 0.3)  # In first steps. Anything lighter is pruned.
+SLOTS_PER_LOOKUP = 0.25  # In training, for each template of each choice.
+MAX_DENSITY = 0.12  # The share of slots in use, and so of unseen conjunctions that meet a weight.
+SMALLEST_WEIGHT = 0.3  # In first steps. Anything lighter is pruned.
 FINEST_SCALE = 1 / 8
 
 
 def slots_for(n_choices: int, n_templates: int) -> int:
     """A training table with room for the conjunctions that so many choices will update."""
-    wanted = max(int(n_choices * n_templates * E_("ROOM", 0.4)), MIN_SLOTS)
+    wanted = max(int(n_choices * n_templates * SLOTS_PER_LOOKUP), MIN_SLOTS)
     return min(1 << (wanted - 1).bit_length(), MAX_SLOTS)
 
 

@@ -1,8 +1,9 @@
 """Train a task on a whole corpus, and predict a corpus with models that never saw it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from .words import Words
 PATIENCE = 3  # Epochs without a better dev score.
 MAX_WORKERS = 4  # Each holds a model's training tables.
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 EpochReport = Callable[[int, dict[str, float]], None]
 
 
@@ -52,13 +55,7 @@ def fit(task: Task, words: Words, gold: Words) -> Task:
     return task
 
 
-def jackknife(
-    task: Task,
-    words: Words,
-    gold: Words,
-    n_folds: int,
-    on_fold: Callable[[], object] = lambda: None,
-) -> Words:
+def jackknife(task: Task, words: Words, gold: Words, n_folds: int) -> Words:
     """Annotate each fold with a twin of the task that was trained on the other folds.
 
     Whatever learns from the result meets mistakes as often as it will on new text.
@@ -70,13 +67,12 @@ def jackknife(
         held_out = folds == fold
         rest = held_out if held_out.all() else ~held_out
         twin = fit(task.blank(epochs=epochs), words.select(rest), gold.select(rest))
-        on_fold()
         return twin.predict(words.select(held_out))
 
     return Words.concatenate(in_parallel(predict_fold, range(folds[-1] + 1)))
 
 
-def in_parallel(job: Callable[[int], Words], numbers: Sequence[int]) -> list[Words]:
+def in_parallel(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Training releases the GIL, and jobs share nothing, so threads change no result."""
     with ThreadPoolExecutor(min(cpu_count() or 1, MAX_WORKERS)) as pool:
-        return list(pool.map(job, numbers))
+        return list(pool.map(job, items))

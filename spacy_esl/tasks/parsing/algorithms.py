@@ -21,4 +21,6 @@ def make_parser(algorithm: str, **options: Any) -> Parser:
     for name, usual in (("direction", "left-to-right"), ("beam", 1)):
         if algorithm not in SYSTEMS and options.pop(name, None) not in (usual, None):
             raise EslError(f"{name} does not apply to {algorithm}, only to {', '.join(SYSTEMS)}.")
-    return PARSERS[algorithm](algorithm=algorithm, **options)
+    parser = PARSERS[algorithm](algorithm=algorithm, **options)
+    parser.make_guides()  # So that their settings are checked too.
+    return parser

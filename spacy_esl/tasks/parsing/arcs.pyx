@@ -10,6 +10,7 @@ cdef enum:
 
 cdef enum:
     DIRECTION, DISTANCE, BETWEEN, BETWEEN_LIKE_HEAD, BETWEEN_LIKE_DEP, AGREEMENT, RANK, GAP
+    GUIDES
     OTHER_SIDE, OTHER_DISTANCE, OTHER_AGREEMENT
     FIRST_CLASS = 32
     FIRST_GUIDE = FIRST_CLASS + N_CLASSES
@@ -23,6 +24,7 @@ CODES = {
     "agreement": AGREEMENT,
     "rank": RANK,
     "gap": GAP,
+    "guides": GUIDES,
     "other_side": OTHER_SIDE,
     "other_distance": OTHER_DISTANCE,
     "other_agreement": OTHER_AGREEMENT,
@@ -103,10 +105,15 @@ cdef class ArcRows:
     cdef uint32_t extra(self, int code, int head, int dep, int other, int standing) noexcept nogil:
         cdef int k, root = self.layout.root
         cdef const int* guide
+        cdef uint32_t present = 0
         if code == RANK:
             return standing & 0xFF
         if code == GAP:
             return standing >> 8
+        if code == GUIDES:
+            for k in range(self.context.guides.shape[0]):
+                present = 2 * present + (self.context.guides[k, dep] == head)
+            return present
         if code >= FIRST_GUIDE:
             guide = &self.context.guides[code - FIRST_GUIDE, 0]
             if guide[dep] == head or head == root:
@@ -135,7 +142,6 @@ cdef class ArcRows:
 
         cdef const uint16_t* before = &self.context.counts[(min(head, dep) + 1) * <size_t>N_CLASSES]
         cdef const uint16_t* through = &self.context.counts[max(head, dep) * <size_t>N_CLASSES]
-        cdef uint32_t present = 0
         if code == BETWEEN:
             for k in range(N_CLASSES):
                 present |= (through[k] != before[k]) << k

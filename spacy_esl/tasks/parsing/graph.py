@@ -7,7 +7,6 @@ import numpy as np
 
 from ...arrays import Ints
 from ...learn import Choices, LinearModel, Problem, Settings, Template
-from ...learn.table import E_
 from ..layout import in_role, window
 from ..task import features_used
 from ..words import Words
@@ -17,8 +16,11 @@ from .first_pass import first_pass, train_first_pass
 from .parser import Parser
 from .relations import Relations
 from .search import TreeProblem, TreeSearch
+from .stacking import guide_trees, label_column
 
 CORE_FEATURES = ["pos", "word", "lower", "marker"]
+OPTIONAL_CORE = ["morph", "tag", label_column(0)]
+SECOND_SHARE = 0.25
 MAX_INDUCTION_WORDS = 200_000
 
 
@@ -65,9 +67,12 @@ class GraphParser(Parser):
 
     def _prune(self, words: Words, twins: Sequence[LinearModel] = ()) -> tuple[Scene, Candidates]:
         scene = Scene(words, self.facts["grammar"])
-        candidates, tree = first_pass(self, scene, twins)
-        scene.add_guide(tree)
-        scene.add_tree_attributes(tree)
+        trees = guide_trees(words)
+        for tree in trees:
+            scene.add_guide(tree)
+        candidates, own_tree = first_pass(self, scene, twins)
+        scene.add_guide(own_tree)
+        scene.add_tree_attributes([*trees, own_tree][0])
         return scene, candidates
 
     def _word_features(self, words: Words) -> list[str]:
@@ -78,7 +83,7 @@ class GraphParser(Parser):
             *("suffix3", "prefix5", "shape", *TREE_ATTRIBUTES),
             *morph_features(self.facts["grammar"]),
             *(window("tag", 0, -1, 1) if words.has("tag") else ()),
-            *self.user_features,
+            *self.extra_columns,
         ]
 
     def _design_parts(self, words: Words, gold: Words) -> None:
@@ -94,10 +99,12 @@ class GraphParser(Parser):
 
         word_features = self._word_features(words)
         ends = [*in_role("head", word_features), *in_role("dep", word_features)]
-        extras = ["direction", "distance", "rank", "gap", "guide:0", "between"]
+        extras = ["direction", "distance", "rank", "gap", "between"]
+        extras += [f"guide:{number}" for number in range(len(self.guides) + 1)]
+        extras += ["guides"] if self.guides else []
         extras += between_features(self.facts["grammar"])
         extras += ["agreement"] if self.facts["grammar"]["inflections"] else []
-        core = CORE_FEATURES + [name for name in ("morph", "tag") if name in word_features]
+        core = CORE_FEATURES + [name for name in OPTIONAL_CORE if name in word_features]
         third = in_role("other", core)
         third_extras = ["other_side", "other_distance", "other_agreement"]
 
@@ -116,7 +123,7 @@ class GraphParser(Parser):
 
         among = [*in_role("head", core), *in_role("dep", core), *third, "direction", *third_extras]
         needed = features_used(ends + third + extras + third_extras, [*first, tuple(among)])
-        settings = replace(self.settings, budget=int(self.settings.budget * E_("SB", 0.25)))
+        settings = replace(self.settings, budget=int(self.settings.budget * SECOND_SHARE))
         for name in self.parts[1:]:
             if name == "siblings":
                 others = _inner_siblings(parents, heads, deps)

@@ -10,17 +10,21 @@ from ...decode.first_order import decode_matrix
 from ...learn import Problem
 from ..tagger import TAG_COLUMNS, useful_tags
 from ..task import Task
+from ..training import fit, in_parallel, jackknife
 from ..words import UNKNOWN_HEAD, Column, Words, bounds_of
 from .features import learn_grammar
 from .relations import ROOT, UNLABELLED
+from .stacking import as_columns, guide_options, head_column, label_column
 
+N_FOLDS = 5
 LONGEST_PIECE = 1000  # A longer sentence is parsed in pieces, whose roots join the first's.
 
 
 class Parser(Task):
     """Subclasses see words with a "pos" column, whatever the tags were called, and no heads.
 
-    The option "tags" limits which of pos, morph and tag are read.
+    The option "tags" limits which of pos, morph and tag are read. "guides" lists the parsers to
+    stack this one on.
     """
 
     writes = ("dep",)
@@ -35,18 +39,48 @@ class Parser(Task):
     def parse(self, words: Words) -> Words:
         """The words with a single-rooted tree for each sentence, and the column "dep"."""
 
+    def make_guides(self) -> list["Parser"]:
+        from .algorithms import make_parser  # It imports this class's subclasses.
+
+        shared = {"seed": self.settings.seed, "features": self.user_features}
+        return [make_parser(**shared, **guide_options(g)) for g in self.options.get("guides", ())]
+
+    @property
+    def guides(self) -> list["Parser"]:
+        return [task for task in self.subtasks.values() if isinstance(task, Parser)]
+
+    @property
+    def extra_columns(self) -> list[str]:
+        """The user's columns and the guides'."""
+        numbers = range(len(self.guides))
+        return [*self.user_features, *map(head_column, numbers), *map(label_column, numbers)]
+
+    def rehearse(self, words: Words, gold: Words) -> Words:
+        """Train the guides, and add the trees that they give sentences they never saw."""
+        self._choose_tags(words)
+        guides = self.make_guides()
+        for number, guide in enumerate(guides):
+            self.add_subtask(f"guide{number}", guide)
+        lessons = self._trainable(words, gold)
+        in_parallel(lambda guide: fit(guide, *lessons), guides)
+        view = self._view(words)
+        for number, guide in enumerate(guides):
+            words = words.with_columns(as_columns(number, jackknife(guide, view, gold, N_FOLDS)))
+        return words
+
     def design(self, words: Words, gold: Words) -> None:
-        self.facts["reads"] = useful_tags(words, self.options.get("tags", TAG_COLUMNS))
+        self._choose_tags(words)
         words, gold = self._trainable(words, gold)
         self.facts["grammar"] = learn_grammar(words)
         self.design_trees(words, gold)
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
-        return self.tree_problems(*self._trainable(words, gold))
+        words, gold = self._trainable(words, gold)
+        return self.tree_problems(self._guided(words), gold)
 
     def predict(self, words: Words) -> Words:
         pieces = _in_pieces(self._view(words))
-        parsed = self.parse(pieces)
+        parsed = self.parse(self._guided(pieces))
         heads, labels = parsed.heads, parsed["dep"]
         assert heads is not None
         if pieces.n_sentences > words.n_sentences:
@@ -59,6 +93,15 @@ class Parser(Task):
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
         return attachment_scores(predicted, gold)
+
+    def _choose_tags(self, words: Words) -> None:
+        self.facts["reads"] = useful_tags(words, self.options.get("tags", TAG_COLUMNS))
+
+    def _guided(self, words: Words) -> Words:
+        for number, guide in enumerate(self.guides):
+            if head_column(number) not in words.columns:
+                words = words.with_columns(as_columns(number, guide.parse(words)))
+        return words
 
     def _view(self, words: Words) -> Words:
         """The words with only the annotation that this parser was trained on."""

@@ -11,6 +11,7 @@ from ..layout import in_role
 from ..task import Task
 from ..words import Column, Words
 from .features import TREE_ATTRIBUTES, Scene, batch_heads, learn_grammar, morph_features
+from .stacking import guide_trees, label_column
 
 ROOT = "ROOT"
 UNLABELLED = "dep"
@@ -40,13 +41,16 @@ class Relations(Task):
         common = ["pos", "word", "lower", "suffix3", "prefix5", *TREE_ATTRIBUTES]
         common += [*morph_features(grammar), *self.user_features]
         common += ["tag"] if words.has("tag") else []
+        guides = range(len(guide_trees(words)))
+        common += map(label_column, guides)
         around = ["pos[-1]", "pos[1]", "word[-1]", "word[1]", "shape"]
+        beside = ["pos", "word", "marker", *map(label_column, guides[:1])]
         features = [
             *in_role("head", common + around),
             *in_role("dep", common + around),
-            *in_role("inner", ["pos", "word", "marker"]),
-            *in_role("outer", ["pos", "word", "marker"]),
-            *("direction", "distance"),
+            *in_role("inner", beside),
+            *in_role("outer", beside),
+            *("direction", "distance", *map(_confirmed, guides)),
         ]
         templates = self.induce(
             "labels", lambda: self._choices(words, gold, features), self.settings
@@ -89,6 +93,8 @@ class Relations(Task):
         parents, deps = batch_heads(words, heads), np.arange(len(words), dtype=np.int32)
         offsets = np.where(heads > 0, deps - parents, 0)
         extras = {"direction": np.sign(offsets), "distance": offsets.clip(-6, 6)}
+        for number, tree in enumerate(guide_trees(words)):
+            extras[_confirmed(number)] = words.attribute(label_column(number)) * (tree == heads)
         fillers = np.stack([parents, deps, *siblings(parents)], axis=1)
         return scene.layout(features, ROLES).rows(fillers, extras)
 
@@ -98,6 +104,11 @@ class Relations(Task):
     @cached_property
     def _menus(self) -> Menus:
         return Menus([range(len(self.labels)), *self.facts["menus"].values()], len(self.labels))
+
+
+def _confirmed(guide: int) -> str:
+    """The feature that is a guide's label where it chose the same head."""
+    return f"confirmed:{guide}"
 
 
 def siblings(parents: Ints) -> tuple[Ints, Ints]:

@@ -61,8 +61,8 @@ class TransitionParser(Parser):
         self.facts["menus"] = self._find_menus(classes, gold)
         self.facts["class_ranks"] = _rank_classes(classes, len(grammar["classes"]) + 1, gold)
         features = {
-            "moves": move_features(words, grammar, self.user_features),
-            "labels": label_features(words, grammar, self.user_features),
+            "moves": move_features(words, grammar, self.extra_columns),
+            "labels": label_features(words, grammar, self.extra_columns),
         }
         self._design_models(words, gold, features)
 
