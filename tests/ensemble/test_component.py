@@ -195,6 +195,18 @@ def test_threads_change_no_weight(train_file, dev_file):
     assert states[0]["subtasks"] == states[1]["subtasks"]
 
 
+def test_stacked_members_learn_as_they_would_alone(dev_file):
+    guides = {"first": ["planar"], "second": ["eisner"]}
+    members = [{"algorithm": "arc-eager", "guides": g, "name": name} for name, g in guides.items()]
+    nlp = build(members, dev_file, dev_file, train_tags="gold")
+    settings = {"algorithm": "arc-eager", "guides": ["eisner"], "templates": "basic"}
+    settings = {f"parser.{name}": value for name, value in settings.items()}
+    alone = blank_pipeline("en", ["parser"], gold_tags=True, settings=settings)
+    expected = train_pipeline(alone, dev_file, dev_file).get_pipe("esl_parser").stage.task
+    found = nlp.get_pipe("esl_ensemble").stage.task.members["second"]
+    assert found.to_state()["models"] == expected.to_state()["models"]
+
+
 def test_preset_arcs_are_kept_on_request(neural_dir, train_file, dev_file):
     nlp = build([str(neural_dir)], train_file, dev_file, overwrite=False)
     words = ["Mira", "lifts", "the", "jar"]

@@ -18,7 +18,7 @@ from ..parsing.parser import attachment_scores, keep_preset, relabel
 from ..parsing.relations import ROOT, UNLABELLED
 from ..tagger import TAG_COLUMNS
 from ..task import Task
-from ..training import EpochReport, train
+from ..training import EpochReport, Result, train
 from ..words import UNKNOWN_HEAD, Column, Words
 from .ballots import Ballots, check_weights
 from .members import Guest, name_members
@@ -117,15 +117,31 @@ class Ensemble(Task):
         if clash:
             raise EslError(f"The members {clash}. Their trees cannot be combined.")
 
-    def design(self, words: Words, gold: Words) -> None:
+    def rehearse(self, words: Words, gold: Words) -> Words:
+        """The words with the columns that each pupil adds for itself, under its name."""
         for name, pupil in self.pupils.items():
             self.add_subtask(name, pupil)  # Templates may have been given since it enrolled.
-        self._for_pupils(lambda _, pupil: pupil.design(words, gold))
+        rehearsed = self._for_pupils(lambda _, pupil: pupil.rehearse(words, gold))
+        return words.with_columns(
+            {
+                f"{name}\t{column}": own[column]
+                for name, own in zip(self.pupils, rehearsed, strict=True)
+                for column in own.columns
+                if column not in words.columns
+            }
+        )
+
+    def design(self, words: Words, gold: Words) -> None:
+        self._for_pupils(lambda name, pupil: pupil.design(_as_rehearsed(name, words), gold))
         self.facts["rules"] = asdict(plain_rules(list(self.plan), self.options["weights"]))
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         self._is_stale = True
-        return [each for pupil in self.pupils.values() for each in pupil.problems(words, gold)]
+        return [
+            problem
+            for name, pupil in self.pupils.items()
+            for problem in pupil.problems(_as_rehearsed(name, words), gold)
+        ]
 
     def train(
         self, words: Words, gold: Words, dev: Dev | None, report: EpochReport
@@ -138,7 +154,9 @@ class Ensemble(Task):
                 report(next(epochs), {f"{name}: {key}": value for key, value in scores.items()})
 
         self._for_pupils(
-            lambda name, pupil: train(pupil, words, gold, dev, partial(report_epoch, name))
+            lambda name, pupil: train(
+                pupil, _as_rehearsed(name, words), gold, dev, partial(report_epoch, name)
+            )
         )
         self.get_dev = None
         if dev:
@@ -205,7 +223,13 @@ class Ensemble(Task):
         voters = self.rules.voters
         return voters + [self._taggers[name] for name in voters if name in self._taggers]
 
-    def _for_pupils(self, job: Callable[[str, Task], object]) -> None:
+    def _for_pupils(self, job: Callable[[str, Task], Result]) -> list[Result]:
         """Learning releases the GIL, and pupils share no weights, so threads change no result."""
         with ThreadPoolExecutor(self.options["train_threads"]) as pool:
-            list(pool.map(job, self.pupils, self.pupils.values()))
+            return list(pool.map(job, self.pupils, self.pupils.values()))
+
+
+def _as_rehearsed(pupil: str, words: Words) -> Words:
+    prefix = f"{pupil}\t"
+    own = (name for name in words.columns if name.startswith(prefix))
+    return words.with_columns({name.removeprefix(prefix): words[name] for name in own})
