@@ -1,7 +1,7 @@
 """The component `esl_parser`."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, ClassVar
+from typing import Any, ClassVar
 
 from spacy.language import Language
 from spacy.scorer import Scorer
@@ -24,7 +24,7 @@ class ParserPipe(TagReader):
     """Sets `token.head` and `token.dep_`, with one root a sentence."""
 
     factory = "esl_parser"
-    task_type: ClassVar[type[Task]] = Parser
+    task_type: ClassVar[type] = Parser
 
     def make_task(self) -> Task:
         settings = {name: value for name, value in self.cfg.items() if name != "train_tags"}
