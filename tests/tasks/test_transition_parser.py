@@ -1,3 +1,4 @@
+import pickle
 from functools import cache
 
 import numpy as np
@@ -83,6 +84,12 @@ def test_a_crossing_tree_is_learned_or_lifted(algorithm, direction):
     result = parsed(trained(gold, algorithm, direction=direction), gold).heads[:6]
     assert not is_projective(gold.heads[:6])
     assert result.tolist() == [2, 3, 0, 5, 2 if algorithm in CROSSING_SYSTEMS else 3, 3]
+
+
+def test_a_parser_can_be_sent_to_another_process():
+    gold = treebank(SENTENCES)
+    parser = pickle.loads(pickle.dumps(toy_parser("arc-eager", DIRECTIONS[0], 1)))
+    assert annotation(parsed(parser, gold)) == annotation(gold)
 
 
 def test_an_unlabelled_treebank_gives_plain_labels():

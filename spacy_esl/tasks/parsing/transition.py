@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import Flags, Ints, Values
 from ...decode.first_order import decode_matrix
-from ...decode.transitions import SYSTEMS
+from ...decode.transitions import SYSTEMS, System
 from ...errors import EslError
 from ...learn import Choices, LinearModel, Menus, Problem, Settings
 from ...learn.scorer import Scorer
@@ -24,7 +24,9 @@ from .walk import Beam, Walker
 
 DIRECTIONS = ("left-to-right", "right-to-left")
 WIDEST_BEAM = 64
-MAX_INDUCTION_WORDS = 40_000  # More would cost seconds, and gain next to nothing.
+# Induction sees this share of the words, within limits, to stay in proportion to training.
+INDUCTION_SHARE = 0.25
+INDUCTION_WORDS = 20_000, 50_000
 LABEL_SHARE = 0.4  # The label model's budget, as a share of the move model's.
 
 
@@ -45,8 +47,11 @@ class TransitionParser(Parser):
         self.beam = self.options.get("beam", 1)
         if not isinstance(self.beam, int) or not 1 <= self.beam <= WIDEST_BEAM:
             raise EslError(f"beam must be from 1 to {WIDEST_BEAM}, not {self.beam!r}.")
-        self.system = SYSTEMS[self.options["algorithm"]]
         self.backward = direction == DIRECTIONS[1]
+
+    @property
+    def system(self) -> System:
+        return SYSTEMS[self.options["algorithm"]]
 
     @property
     def labels(self) -> list[str]:
@@ -82,7 +87,8 @@ class TransitionParser(Parser):
         @cache
         def demonstrations() -> dict[str, Values]:
             random = np.random.default_rng(self.settings.seed)
-            sample = random.random(words.n_sentences) < MAX_INDUCTION_WORDS / len(words)
+            n_wanted = np.clip(INDUCTION_SHARE * len(words), *INDUCTION_WORDS)
+            sample = random.random(words.n_sentences) < n_wanted / len(words)
             blanks = [
                 LinearModel.blank(features[name], [], menus[name].n_labels, 0, self.settings).scorer
                 for name in features
