@@ -21,16 +21,18 @@ def without(corpus, *columns):
     return [replace(sentence, **blank, has_morphology=False) for sentence in corpus]
 
 
+def has_crossing_arcs(doc):
+    arcs = [sorted((token.i, token.head.i)) for token in doc]
+    return any(a < c < b < d for a, b in arcs for c, d in arcs)
+
+
 @pytest.mark.parametrize("algorithm", ["chu-liu-edmonds", "eisner"])
 def test_each_decoder_learns_and_only_eisner_is_projective(quick_train, algorithm):
     settings = {"parser.algorithm": algorithm}
     nlp = quick_train(["parser"], settings=settings, templates="efi", gold_tags=True)
     assert evaluate(nlp, DEV, gold_tags=True)["dep_las"] > 0.95
-    pos = ["PROPN", "VERB", "DET", "NOUN", "ADV", "ADP", "PROPN", "PUNCT"]
-    xpos = ["NNP", "VBZ", "DT", "NN", "RB", "IN", "NNP", "."]
-    words = ["Mira", "lifts", "the", "jar", "slowly", "of", "Ines", "."]
-    doc = nlp(Doc(nlp.vocab, words, pos=pos, tags=xpos))
-    assert ((doc[4].head.i, doc[6].head.i) == (1, 3)) == (algorithm == "chu-liu-edmonds")
+    docs = nlp.pipe(to_doc(sentence, nlp.vocab, "tags") for sentence in grammar.sentences(100, 5))
+    assert any(map(has_crossing_arcs, docs)) == (algorithm == "chu-liu-edmonds")
 
 
 @pytest.mark.parametrize(
