@@ -41,16 +41,15 @@ class Lexicon:
         self.keys, self.sizes, self.labels, self.counts = keys, sizes, labels, counts
         self.key_ids = np.repeat(np.arange(len(keys), dtype=np.int32), sizes)
         self.index = KeyIndex(keys)
+        self._starts = np.cumsum(sizes) - sizes
 
     @classmethod
-    def count(cls, keys: Values, labels: Ints, fewest: int = 1) -> "Lexicon":
-        """Negative labels are unknown. A key must come `fewest` times to be kept."""
+    def count(cls, keys: Values, labels: Ints) -> "Lexicon":
+        """Negative labels are unknown, and are not counted."""
         known = labels >= 0
         codes, counts = np.unique(_pair_codes(keys[known], labels[known]), return_counts=True)
-        _, key_ids = np.unique(codes >> 31, return_inverse=True)
-        kept = np.bincount(key_ids, counts)[key_ids] >= fewest
-        distinct, sizes = np.unique(codes[kept] >> 31, return_counts=True)
-        numbers = (each.astype(np.int32) for each in (sizes, codes[kept] % 2**31, counts[kept]))
+        distinct, sizes = np.unique(codes >> 31, return_counts=True)
+        numbers = (each.astype(np.int32) for each in (sizes, codes % 2**31, counts))
         return cls(distinct.astype(np.uint32), *numbers)
 
     def to_facts(self) -> list[bytes]:
@@ -77,29 +76,37 @@ class Lexicon:
         Otherwise a word seen once would give its label away, and no word would be unknown.
         `keys` may have several rows, if each word was counted under several.
         """
-        codes = _pair_codes(self.keys[self.key_ids], self.labels)
-        own = _pair_codes(keys, labels)
-        places = np.searchsorted(codes, own)
-        counted = (np.append(codes, -1)[places] == own) & (labels >= 0)
+        places = self.find_pairs(keys, labels)
         tables = []
         for fold in range(folds.max(initial=0) + 1):
-            inside = np.bincount(places[counted & (folds == fold)], minlength=len(codes))
+            inside = np.bincount(places[(places >= 0) & (folds == fold)], minlength=len(self.counts))
             tables.append(self._summarise((self.counts - inside).clip(min=0)))
         return Summaries(self.index, np.stack(tables, axis=1), folds)
 
-    def label_sets(self, listed: Flags) -> tuple[list[list[int]], Ints]:
-        """The different sets of labels in these pairs, and each key's number among them.
+    def find_pairs(self, keys: Values, labels: Ints) -> NDArray[np.intp]:
+        """Each pair's place, or -1."""
+        codes = _pair_codes(self.keys[self.key_ids], self.labels)
+        wanted = _pair_codes(keys, labels)
+        places = np.searchsorted(codes, wanted)
+        return np.where((np.append(codes, -1)[places] == wanted) & (labels >= 0), places, -1)
 
-        A key with none has -1, and so has the unknown key.
-        """
-        key_ids, labels = self.key_ids[listed], self.labels[listed]
-        present, starts = np.unique(key_ids, return_index=True)
-        marks = np.add.reduceat(_marks(labels).astype(np.uint64) ** 2, starts)
+    def ranks(self) -> NDArray[np.intp]:
+        """Each pair's place among those of its key, from the commonest."""
+        return np.argsort(np.lexsort((-self.counts, self.key_ids))) - self._starts[self.key_ids]
+
+    def only(self, kept: Flags) -> "Lexicon":
+        """A lexicon of some of the pairs."""
+        key_ids, sizes = np.unique(self.key_ids[kept], return_counts=True)
+        return Lexicon(
+            self.keys[key_ids], sizes.astype(np.int32), self.labels[kept], self.counts[kept]
+        )
+
+    def label_sets(self) -> tuple[list[list[int]], NDArray[np.intp]]:
+        """The different sets of labels that keys have, and each key's number among them."""
+        marks = np.add.reduceat(_marks(self.labels).astype(np.uint64) ** 2, self._starts)
         _, examples, numbers = np.unique(marks, return_index=True, return_inverse=True)
-        ends = np.append(starts[1:], len(labels))
-        by_key = np.full(len(self.keys) + 1, -1, dtype=np.int32)
-        by_key[present] = numbers
-        return [labels[starts[k] : ends[k]].tolist() for k in examples], by_key
+        spans = zip(self._starts[examples].tolist(), self.sizes[examples].tolist(), strict=True)
+        return [self.labels[start : start + size].tolist() for start, size in spans], numbers
 
     def _totals(self, counts: Ints) -> Ints:
         return np.bincount(self.key_ids, counts, len(self.keys) + 1).astype(np.int32)
@@ -108,7 +115,7 @@ class Lexicon:
         summary = np.full((3, len(self.keys) + 1), UNSEEN, dtype=np.uint32)
         summary[2] = totals = self._totals(counts)
         usual = counts > RARE_SHARE * totals[self.key_ids]
-        starts = np.cumsum(self.sizes) - self.sizes
+        starts = self._starts
         summary[0, :-1] = np.add.reduceat(_marks(self.labels) * usual, starts, dtype=np.uint32)
         ranked = np.maximum.reduceat(_pair_codes(counts, self.labels + 1) * (counts > 0), starts)
         summary[1, :-1] = ranked % 2**31

@@ -36,9 +36,10 @@ class Memory:
             keys = _keys(name, words, context)
             if name == "ending":
                 counted = _of_rare_words(lexicons["lower"], _keys("lower", words, context), counted)
-                counted = np.tile(counted, len(keys))
-            fewest = FEWEST_WITH_ENDING if name == "ending" else 1
-            lexicons[name] = Lexicon.count(keys.ravel(), counted, fewest)
+                every = Lexicon.count(keys.ravel(), np.tile(counted, len(keys)))
+                lexicons[name] = every.only(every.totals[every.key_ids] >= FEWEST_WITH_ENDING)
+            else:
+                lexicons[name] = Lexicon.count(keys, counted)
         return cls(lexicons)
 
     def to_facts(self) -> dict[str, Any]:

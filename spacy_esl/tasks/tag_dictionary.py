@@ -7,25 +7,48 @@ from ..learn import Menus
 from .lexicon import Lexicon
 
 SLIP_SHARE = 0.002  # A label that a word has less often is most likely an annotator's slip.
-LONGEST_MENU = 64
 
 
 class TagDictionary:
-    """A `common` word keeps to its own labels, and any other to those usual in its context."""
+    """Menus by word, and by context for the words that have none."""
 
-    def __init__(self, by_word: Lexicon, by_context: Lexicon, n_labels: int, common: int) -> None:
-        self._by_word, self._by_context = by_word.index, by_context.index
+    def __init__(self, by_word: Lexicon, by_context: Lexicon, n_labels: int) -> None:
+        self.by_word, self.by_context = by_word, by_context
+        word_menus, word_ids = by_word.label_sets()
+        context_menus, context_ids = by_context.label_sets()
+        self.menus = Menus([*context_menus, range(n_labels), *word_menus], n_labels)
+        self._context_ids = np.append(context_ids, len(context_menus)).astype(np.int32)
+        self._word_ids = np.append(word_ids + len(context_menus) + 1, -1).astype(np.int32)
+
+    @classmethod
+    def learn(
+        cls, keys: Values, contexts: Values, labels: Ints, n_labels: int, common: int, longest: int
+    ) -> "TagDictionary":
+        """A `common` word keeps to its own labels, and so does one with a closed-class label.
+
+        The open classes of a context are the `longest` labels that the most words have there.
+        """
+        _, firsts = np.unique(keys.astype(np.int64) * (n_labels + 1) + labels, return_index=True)
+        by_context = Lexicon.count(contexts[firsts], labels[firsts])
+        by_context = by_context.only(by_context.ranks() < longest)
+        by_word = Lexicon.count(keys, labels)
+        is_closed = (labels >= 0) & (by_context.find_pairs(contexts, labels) < 0)
         totals = by_word.totals[by_word.key_ids]
-        own = (totals >= common) & (by_word.counts >= SLIP_SHARE * totals)
-        word_menus, self._word_menu_ids = by_word.label_sets(own)
-        context_menus, ids = by_context.label_sets(_commonest(by_context))
-        first = len(word_menus)
-        self._context_menu_ids = np.where(ids < 0, len(context_menus), ids) + np.int32(first)
-        self.menus = Menus([*word_menus, *context_menus, range(n_labels)], n_labels)
+        own = (totals >= common) | np.isin(by_word.keys, keys[is_closed])[by_word.key_ids]
+        own &= (by_word.counts >= SLIP_SHARE * totals) | (by_word.ranks() == 0)
+        return cls(by_word.only(own), by_context, n_labels)
+
+    def to_facts(self) -> list[list[bytes]]:
+        return [self.by_word.to_facts(), self.by_context.to_facts()]
+
+    @classmethod
+    def from_facts(cls, facts: list[list[bytes]], n_labels: int) -> "TagDictionary":
+        by_word, by_context = map(Lexicon.from_facts, facts)
+        return cls(by_word, by_context, n_labels)
 
     def menu_ids(self, keys: Values, contexts: Values) -> Ints:
-        own = self._word_menu_ids[self._by_word.find(keys)]
-        return np.where(own >= 0, own, self._context_menu_ids[self._by_context.find(contexts)])
+        own = self._word_ids[self.by_word.index.find(keys)]
+        return np.where(own >= 0, own, self._context_ids[self.by_context.index.find(contexts)])
 
 
 def offers(menus: Menus, menu_ids: Ints, labels: Ints) -> Flags:
@@ -33,9 +56,3 @@ def offers(menus: Menus, menu_ids: Ints, labels: Ints) -> Flags:
     firsts = np.repeat(np.arange(menus.n_menus) * menus.n_labels, menus.sizes())
     codes = firsts + np.concatenate(menus.to_lists())
     return np.isin(menu_ids.astype(np.int64) * menus.n_labels + labels, codes) & (labels >= 0)
-
-
-def _commonest(lexicon: Lexicon) -> Flags:
-    order = np.lexsort((-lexicon.counts, lexicon.key_ids))
-    starts = np.cumsum(lexicon.sizes) - lexicon.sizes
-    return np.argsort(order) - starts[lexicon.key_ids] < LONGEST_MENU

@@ -9,7 +9,7 @@ from ..arrays import Ints, Values
 from ..errors import CorpusError
 from ..learn import Menus, Settings
 from .layout import window
-from .lexicon import Lexicon, mix
+from .lexicon import mix
 from .sequence import Labeller
 from .tag_dictionary import TagDictionary
 from .words import Column, Words
@@ -36,7 +36,7 @@ MAX_LABELS = 20_000
 FEWEST_WORDS_PER_LABEL = 4  # Once there are more labels than any tag set is known to need.
 PLAUSIBLE_LABELS = 1000
 COMMON = 20
-RARE = 20
+LONGEST_MENU = 48
 
 
 class TagLayer(Labeller):
@@ -60,13 +60,12 @@ class TagLayer(Labeller):
         self.facts["labels"] = self._collect_labels(gold)
         if finer := self.options.get("finer"):
             self.facts["finer"] = list(joined(gold, [*self.writes, *finer]).counts())
-        self.facts["common"] = self.options.get("common", COMMON)
         self.remember(words, gold)
-        lexicon, right = self.memory.lexicons["lower"], self.right_labels(gold)
-        is_rare = lexicon.totals[lexicon.index.find(self._keys(words))] < RARE
-        # Unknown words are like rare ones, which never belong to the closed classes.
-        counted = np.where(is_rare, right, -1)
-        self.facts["contexts"] = Lexicon.count(self._contexts(words), counted).to_facts()
+        self.facts["dictionary"] = TagDictionary.learn(
+            *(self._keys(words), self._contexts(words), self.right_labels(gold), len(self.labels)),
+            common=self.options.get("common", COMMON),
+            longest=self.options.get("longest", LONGEST_MENU),
+        ).to_facts()
         self.design_models(words, gold)
 
     def predict(self, words: Words) -> Words:
@@ -143,10 +142,7 @@ class TagLayer(Labeller):
 
     @cached_property
     def _dictionary(self) -> TagDictionary:
-        by_word, by_context = self.memory.lexicons["lower"], self.facts["contexts"]
-        return TagDictionary(
-            by_word, Lexicon.from_facts(by_context), len(self.labels), self.facts["common"]
-        )
+        return TagDictionary.from_facts(self.facts["dictionary"], len(self.labels))
 
     @cached_property
     def _fields(self) -> dict[str, Column]:

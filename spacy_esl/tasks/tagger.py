@@ -6,12 +6,15 @@ import numpy as np
 
 from ..errors import CorpusError, EslError
 from ..learn import Problem, Settings
-from .tag_layer import TagLayer, joined
+from .tag_layer import PLAUSIBLE_LABELS, TagLayer, joined
 from .task import Task
 from .words import NO_FEATURES, Words
 
 TAG_COLUMNS = ("pos", "morph", "tag")
 MAX_JOINT_LABELS = 200  # Up to so many pairs of tags are learned as one label.
+# What a later layer's budget is divided by, and its menus. A vast tag set must stay cheap.
+LATER_CUT, LATER_LAYER = 2, {"common": 3, "longest": 32}
+VAST_CUT, VAST_LAYER = 8, {"common": 1, "longest": 8}
 
 
 class Tagger(Task):
@@ -29,7 +32,9 @@ class Tagger(Task):
         for fields in _layers(gold, self.options.get("tags", TAG_COLUMNS)):
             options = self.options | {"fields": fields, "given": list(given)}
             if given:
-                options |= {"budget": (self.settings.budget + 1) // 2, "common": 5}
+                is_vast = len(gold[fields[0]].counts()) > PLAUSIBLE_LABELS
+                budget = -(-self.settings.budget // (VAST_CUT if is_vast else LATER_CUT))
+                options |= {"budget": budget} | (VAST_LAYER if is_vast else LATER_LAYER)
             elif "morph" not in fields and _annotated(gold, ["morph"]):
                 options["finer"] = ["morph"]
             layer = self.add_subtask("+".join(fields), TagLayer(**options))
