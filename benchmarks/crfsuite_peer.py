@@ -1,10 +1,10 @@
 """python-crfsuite's averaged perceptron, with the usual hand-written features.
 
-Run as a module, it trains: MODEL, then the corpus files.
+Run as a module, it trains: MODEL CORPUS.
 """
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -50,13 +50,13 @@ def chunking_features(sentence: Sentence) -> list[list[str]]:
     ]
 
 
-def train_crfsuite(files: Sequence[Path], cache: Path) -> tuple[Path, Cost]:
-    """A chunker if the files have chunks, and otherwise a tagger."""
-    model = cache / f"crfsuite-{files[0].parent.name}-{'-'.join(file.stem for file in files)}"
+def train_crfsuite(file: Path, cache: Path) -> tuple[Path, Cost]:
+    """A chunker if the file has chunks, and otherwise a tagger."""
+    model = cache / f"crfsuite-{file.parent.name}"
     receipt = model.with_suffix(".json")
     if not receipt.exists():
         cache.mkdir(parents=True, exist_ok=True)
-        srsly.write_json(receipt, asdict(run_module(__name__, model, *files)))
+        srsly.write_json(receipt, asdict(run_module(__name__, model, file)))
     return model, Cost(**srsly.read_json(receipt))
 
 
@@ -102,13 +102,12 @@ def _chunks(labels: Sequence[str]) -> list[Chunk]:
     return chunks
 
 
-def _train(model: str, files: Iterable[str]) -> None:
+def _train(model: str, file: str) -> None:
     trainer = pycrfsuite.Trainer("ap", {"max_iterations": EPOCHS}, verbose=False)
-    for file in files:
-        for sentence in read_corpus(file):
-            trainer.append(_features(sentence), _labels(sentence))
+    for sentence in read_corpus(file):
+        trainer.append(_features(sentence), _labels(sentence))
     trainer.train(model)
 
 
 if __name__ == "__main__":
-    _train(sys.argv[1], sys.argv[2:])
+    _train(*sys.argv[1:])

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import spacy
 
 from spacy_esl.corpus import Sentence, to_doc
+from spacy_esl.corpus.sentence import Annotation
 from spacy_esl.evaluation import raw_texts
 
 LOAD = """
@@ -28,7 +29,12 @@ class Seconds(NamedTuple):
 
 
 def time_pipe(
-    model: Path, sentences: Sequence[Sentence], *, raw: bool = False, n_threads: int = 1
+    model: Path,
+    sentences: Sequence[Sentence],
+    *,
+    raw: bool = False,
+    gold_tags: bool = False,
+    n_threads: int = 1,
 ) -> Seconds:
     """One `nlp.pipe`, over a Doc for each sentence or over their raw text.
 
@@ -38,10 +44,9 @@ def time_pipe(
     for _, component in nlp.pipeline:
         if hasattr(component, "n_threads"):
             component.n_threads = n_threads
-    nlp("Warm up.")
-    inputs = (
-        list(raw_texts(sentences)) if raw else [to_doc(s, nlp.vocab, "none") for s in sentences]
-    )
+    given: Annotation = "tags" if gold_tags else "none"
+    nlp(to_doc(sentences[0], nlp.vocab, given) if gold_tags else "Warm up.")
+    inputs = list(raw_texts(sentences)) if raw else [to_doc(s, nlp.vocab, given) for s in sentences]
     gc.collect()
     cpu, wall = time.process_time(), time.perf_counter()
     deque(nlp.pipe(inputs), maxlen=0)

@@ -44,17 +44,22 @@ class Treebank:
     def train(
         self, label: str, *arguments: object, corpus: Path | None = None
     ) -> tuple[Path, Cost]:
-        """Run `spacy-esl train`, unless the cache has the result of the same command."""
         model = self.options.cache / f"esl-{self.folder.name}-{label}"
-        receipt = model.with_name(f"{model.name}.json")
         files = "--train", corpus or self.file("train"), "--dev", self.file("dev")
-        command = list(map(str, ("train", "--lang", self.lang, *files, *arguments)))
-        cached = srsly.read_json(receipt) if receipt.exists() and model.exists() else {}
-        if self.options.retrain or cached.get("command") != command:
-            cost = run_module("spacy_esl", *command, "--output", model)
-            cached = {"command": command, "cost": asdict(cost)}
-            srsly.write_json(receipt, cached)
-        return model, Cost(**cached["cost"])
+        command = "--lang", self.lang, *files, *arguments
+        return model, train_cached(model, command, self.options.retrain)
+
+
+def train_cached(model: Path, arguments: Sequence[object], retrain: bool) -> Cost:
+    """Run `spacy-esl train`, unless `model` is the result of the same command."""
+    receipt = model.with_name(f"{model.name}.json")
+    command = ["train", *map(str, arguments)]
+    cached = srsly.read_json(receipt) if receipt.exists() and model.exists() else {}
+    if retrain or cached.get("command") != command:
+        cost = run_module("spacy_esl", *command, "--output", model)
+        cached = {"command": command, "cost": asdict(cost)}
+        srsly.write_json(receipt, cached)
+    return Cost(**cached["cost"])
 
 
 def make_parser(description: str | None, treebanks: Sequence[str]) -> argparse.ArgumentParser:

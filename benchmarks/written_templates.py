@@ -19,3 +19,25 @@ def _mstparser_style() -> list[str]:
 
 
 PARSING = _mstparser_style()
+
+# After Collins, "Discriminative Training Methods for Hidden Markov Models", with word pairs and
+# the tags that the lexicon gives.
+TAGGING = [
+    *("word", "word[-1]", "word[-2]", "word[1]", "word[2]", "word[-1]+word", "word+word[1]"),
+    *(f"prefix{k}" for k in range(1, 5)),
+    *(f"suffix{k}" for k in range(1, 6)),
+    *("shape", "shape[-1]", "shape[1]", "case", "marks", "suffix3[-1]", "suffix3[1]"),
+    *("seen", "seen[1]", "seen[2]", "guess[1]", "guess[1]+guess[2]"),
+    *("label[-1]", "label[-2]+label[-1]", "label[-1]+word", "label[-1]+guess[1]"),
+]
+
+# After Sha and Pereira, "Shallow Parsing with Conditional Random Fields", then for whole segments.
+CHUNKING = [
+    *("word", "word[-1]", "word[-2]", "word[1]", "word[2]", "word[-1]+word", "word+word[1]"),
+    *("tag", "tag[-1]", "tag[-2]", "tag[1]", "tag[2]"),
+    *("tag[-2]+tag[-1]", "tag[-1]+tag", "tag+tag[1]", "tag[1]+tag[2]"),
+    *("tag[-2]+tag[-1]+tag", "tag[-1]+tag+tag[1]", "tag+tag[1]+tag[2]"),
+    *("length", "tags", "words", "first.word+last.word", "first.tag+last.tag"),
+    *("first.tag[-1]+tags", "tags+last.tag[1]", "previous_label"),
+    *(f"previous_label+first.{name}" for name in ("word", "tag", "word[-1]", "tag[-1]")),
+]

@@ -11,16 +11,20 @@ from spacy.tokens import Doc
 
 from spacy_esl.cli.messages import format_scores, say
 from spacy_esl.components.pretrained import BUNDLED
-from spacy_esl.corpus import read_docs
+from spacy_esl.corpus import read_corpus, to_doc
 from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
 from spacy_esl.saving import save_pipeline
 
-COMPONENTS = ["senter", "tagger", "parser"]
+from .noun_chunks import with_noun_chunks
+
+COMPONENTS = ["senter", "tagger", "chunker", "parser"]
+# One type of chunk needs few templates.
+SETTINGS = {"chunker.noun_chunks": True, "chunker.model.budget": 48}
 META = {
     "name": "esl_ewt",
     "version": version("spacy-esl"),
     "spacy_version": ">=3.8,<4",
-    "description": "English, with the tags and trees of Universal Dependencies.",
+    "description": "English, with the tags, trees and noun phrases of Universal Dependencies.",
     "license": "CC BY-SA 4.0",
     "sources": [
         {
@@ -34,11 +38,12 @@ META = {
 
 
 def read(path: Path, nlp: Language) -> list[Doc]:
-    return list(read_docs(path, corpus_vocab(nlp)))
+    vocab = corpus_vocab(nlp)
+    return [to_doc(with_noun_chunks(sentence), vocab) for sentence in read_corpus(path)]
 
 
 def build(treebank: Path, folder: Path) -> None:
-    nlp = blank_pipeline("en", COMPONENTS, preset="accurate")
+    nlp = blank_pipeline("en", COMPONENTS, preset="accurate", settings=SETTINGS)
     train, dev = (read(treebank / f"{split}.conllu", nlp) for split in ("train", "dev"))
     train_pipeline(nlp, train, dev, lambda name, n, dev: say(f"{name} {n} {format_scores(dev)}"))
     nlp.meta.update(META)

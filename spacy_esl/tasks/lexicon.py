@@ -15,12 +15,13 @@ from ..arrays import Flags, Ints, Values
 from .key_index import KeyIndex
 
 RARE_SHARE = 0.02  # A label that a key has less often is left out of its `seen` value.
+SEEN, LIKELIEST, COUNT = range(3)  # The parts of a summary. Labels there count from 1.
 UNSEEN = 0  # Every part of an unknown key's summary.
 
 
 @dataclass(frozen=True)
 class Summaries:
-    """What a lexicon says of some words: [seen, likeliest, count] by fold and key."""
+    """What a lexicon says of some words: a table by part, fold and key."""
 
     index: KeyIndex
     table: Values
@@ -79,7 +80,9 @@ class Lexicon:
         places = self.find_pairs(keys, labels)
         tables = []
         for fold in range(folds.max(initial=0) + 1):
-            inside = np.bincount(places[(places >= 0) & (folds == fold)], minlength=len(self.counts))
+            inside = np.bincount(
+                places[(places >= 0) & (folds == fold)], minlength=len(self.counts)
+            )
             tables.append(self._summarise((self.counts - inside).clip(min=0)))
         return Summaries(self.index, np.stack(tables, axis=1), folds)
 
@@ -113,12 +116,12 @@ class Lexicon:
 
     def _summarise(self, counts: Ints) -> Values:
         summary = np.full((3, len(self.keys) + 1), UNSEEN, dtype=np.uint32)
-        summary[2] = totals = self._totals(counts)
+        summary[COUNT] = totals = self._totals(counts)
         usual = counts > RARE_SHARE * totals[self.key_ids]
         starts = self._starts
-        summary[0, :-1] = np.add.reduceat(_marks(self.labels) * usual, starts, dtype=np.uint32)
+        summary[SEEN, :-1] = np.add.reduceat(_marks(self.labels) * usual, starts, dtype=np.uint32)
         ranked = np.maximum.reduceat(_pair_codes(counts, self.labels + 1) * (counts > 0), starts)
-        summary[1, :-1] = ranked % 2**31
+        summary[LIKELIEST, :-1] = ranked % 2**31
         return summary
 
 

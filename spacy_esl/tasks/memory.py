@@ -3,14 +3,13 @@
 Each stands for many rare words at once, and tells a word's left neighbours what is coming.
 """
 
-from collections.abc import Collection, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Ints, Values
-from .lexicon import UNSEEN, Lexicon, Summaries, mix
+from .lexicon import COUNT, LIKELIEST, SEEN, UNSEEN, Lexicon, Summaries, mix
 from .words import Words
 
 N_FOLDS = 10
@@ -18,28 +17,27 @@ ENDINGS = ("suffix4", "suffix3", "suffix2", "suffix1")
 RARE_COUNT = 10  # Only words up to this common say what an ending means.
 FEWEST_WITH_ENDING = 5
 FAMILIARITY = np.array([0, 1, 2, 2, 3, 3, 3, 3, 4], dtype=np.uint32)  # By count.
-WORD_COUNT = 1
-PARTS = {f"{part}_label": part for part in ("stem1", "stem2", "stem3", "tail")}
 
 
 class Memory:
-    """Lexicons by name. A `context`, such as a coarse tag, is part of a word's key."""
+    """Lexicons by name. A `context`, such as a coarse tag, is part of a word's key.
+
+    "form" and "ending" are keyed as they say, and all others by the lower case.
+    """
 
     def __init__(self, lexicons: Mapping[str, Lexicon]) -> None:
         self.lexicons = lexicons
 
     @classmethod
     def learn(cls, words: Words, context: list[Values], labels: Mapping[str, Ints]) -> "Memory":
-        """`labels` names the lexicons to keep, each with what it should count."""
+        """`labels` names the lexicons to keep, from "lower" on, each with what it should count."""
         lexicons: dict[str, Lexicon] = {}
-        for name, counted in labels.items():
-            keys = _keys(name, words, context)
-            if name == "ending":
-                counted = _of_rare_words(lexicons["lower"], _keys("lower", words, context), counted)
-                every = Lexicon.count(keys.ravel(), np.tile(counted, len(keys)))
-                lexicons[name] = every.only(every.totals[every.key_ids] >= FEWEST_WITH_ENDING)
-            else:
-                lexicons[name] = Lexicon.count(keys, counted)
+        recall = _Recall(lexicons, words, context, labels)
+        for name in labels:
+            keys, counted = np.broadcast_arrays(recall.keys(name), recall.counted(name))
+            lexicon = Lexicon.count(keys.ravel(), counted.ravel())
+            fewest = FEWEST_WITH_ENDING if name == "ending" else 1
+            lexicons[name] = lexicon.only(lexicon.totals[lexicon.key_ids] >= fewest)
         return cls(lexicons)
 
     def to_facts(self) -> dict[str, Any]:
@@ -51,126 +49,91 @@ class Memory:
 
     def attributes(
         self,
-        names: Collection[str],
+        names: Iterable[str],
         words: Words,
         context: list[Values],
         labels: Mapping[str, Ints] | None = None,
     ) -> dict[str, Values]:
         """Those of the named attributes that are ours. Training words come with their labels."""
-        recall = _Recall(self.lexicons, words, context, labels)
-        own = {name: getattr(recall, name) for name in names if name in ATTRIBUTES}
-        return own | {name: recall.label_of(PARTS[name]) for name in names if name in PARTS}
+        recall = _Recall(self.lexicons, words, context, labels or {})
+        return {name: ATTRIBUTES[name](recall) for name in names if name in ATTRIBUTES}
 
 
 class _Recall:
-    """The attributes of some words, each worked out when first needed."""
+    """What the lexicons say of some words, each looked up when first needed."""
 
     def __init__(
         self,
         lexicons: Mapping[str, Lexicon],
         words: Words,
         context: list[Values],
-        labels: Mapping[str, Ints] | None,
+        labels: Mapping[str, Ints],
     ) -> None:
-        self._lexicons, self._words, self._context, self._labels = lexicons, words, context, labels
+        self.lexicons, self.words, self.context, self.labels = lexicons, words, context, labels
+        self._summaries: dict[str, Summaries] = {}
+        self._found: dict[str, Values] = {}
 
-    @property
-    def seen(self) -> Values:
-        return self._by_lower[0]
-
-    @property
-    def likeliest(self) -> Values:
-        return self._by_lower[1]
-
-    @property
-    def familiarity(self) -> Values:
-        return FAMILIARITY.take(self._by_lower[2], mode="clip")
-
-    @property
-    def word(self) -> Values:
-        return self._words.attribute("lower") * (self._by_lower[2] >= WORD_COUNT)
-
-    @property
-    def form_seen(self) -> Values:
-        return self._by_form[0]
-
-    @property
-    def tags_seen(self) -> Values:
-        return self._by_tags[0]
-
-    @property
-    def usual_tag(self) -> Values:
-        return self._by_tags[1]
-
-    @cached_property
-    def _by_tags(self) -> Values:
-        return self._summaries("tags").of(_keys("tags", self._words, self._context))
-
-    @property
-    def fine_seen(self) -> Values:
-        return self._by_fine[0]
-
-    @property
-    def fine(self) -> Values:
-        return _or_else(self._by_fine[1], self.guess * np.uint32(1 << 16))
-
-    @cached_property
-    def ending(self) -> Values:
-        summaries = self._summaries("ending")
-        found = [summaries.of(keys)[1] for keys in _keys("ending", self._words, self._context)]
-        result = found[0]
-        for each in found[1:]:
-            result = _or_else(result, each)
-        return result
-
-    @cached_property
-    def guess(self) -> Values:
-        return _or_else(_or_else(self._by_form[1], self._by_lower[1]), self.ending)
+    def __getitem__(self, name: str) -> Values:
+        """A lexicon's summary of each word. That of an ending is of the longest one known."""
+        if name not in self._found:
+            found = map(self.summaries(name).of, np.atleast_2d(self.keys(name)))
+            self._found[name] = _first_known(*found)
+        return self._found[name]
 
     def label_of(self, part: str) -> Values:
-        return self._lower_summaries.of(mix(self._words.attribute(part), *self._context))[1]
+        """The likeliest label of a part of each word, where that is a word too."""
+        keys = mix(self.words.attribute(part), *self.context)
+        return self.summaries("lower").of(keys)[LIKELIEST]
 
-    @cached_property
-    def _lower_summaries(self) -> Summaries:
-        return self._summaries("lower")
+    def guess(self) -> Values:
+        return _first_known(*(self[name][LIKELIEST] for name in ("form", "lower", "ending")))
 
-    @cached_property
-    def _by_lower(self) -> Values:
-        return self._lower_summaries.of(_keys("lower", self._words, self._context))
-
-    @cached_property
-    def _by_form(self) -> Values:
-        return self._summaries("form").of(_keys("form", self._words, self._context))
-
-    @cached_property
-    def _by_fine(self) -> Values:
-        return self._summaries("fine").of(_keys("fine", self._words, self._context))
-
-    def _summaries(self, name: str) -> Summaries:
-        lexicon, words = self._lexicons[name], self._words
-        if self._labels is None:
-            return lexicon.summaries
-        labels = self._labels[name]
+    def keys(self, name: str) -> Values:
+        attribute = self.words.attribute
         if name == "ending":
-            keys = _keys("lower", words, self._context)
-            labels = _of_rare_words(self._lexicons["lower"], keys, labels)
-        folds = np.repeat(words.folds(N_FOLDS), words.lengths)
-        return lexicon.held_out(_keys(name, words, self._context), labels, folds)
+            return np.array([mix(attribute(ending), attribute("case")) for ending in ENDINGS])
+        return mix(attribute("form" if name == "form" else "lower"), *self.context)
+
+    def counted(self, name: str) -> Ints:
+        if name != "ending":
+            return self.labels[name]
+        lexicon = self.lexicons["lower"]
+        is_rare = lexicon.totals[lexicon.index.find(self.keys("lower"))] <= RARE_COUNT
+        return np.where(is_rare, self.labels[name], np.int32(-1))
+
+    def summaries(self, name: str) -> Summaries:
+        if not self.labels:
+            return self.lexicons[name].summaries
+        if name not in self._summaries:
+            folds = np.repeat(self.words.folds(N_FOLDS), self.words.lengths)
+            held_out = self.lexicons[name].held_out(self.keys(name), self.counted(name), folds)
+            self._summaries[name] = held_out
+        return self._summaries[name]
 
 
-ATTRIBUTES = frozenset(name for name in vars(_Recall) if not name.startswith("_"))
+def _first_known(values: Values, *others: Values) -> Values:
+    for other in others:
+        values = np.where(values == UNSEEN, other, values)
+    return values
 
 
-def _keys(lexicon: str, words: Words, context: list[Values]) -> Values:
-    if lexicon == "ending":
-        case = words.attribute("case")
-        return np.array([mix(words.attribute(name), case) for name in ENDINGS])
-    return mix(words.attribute("form" if lexicon == "form" else "lower"), *context)
-
-
-def _of_rare_words(lexicon: Lexicon, keys: Values, labels: Ints) -> Ints:
-    return np.where(lexicon.totals[lexicon.index.find(keys)] <= RARE_COUNT, labels, np.int32(-1))
-
-
-def _or_else(values: Values, others: Values) -> Values:
-    return np.where(values == UNSEEN, others, values)
+# Saved models rely on these values.
+ATTRIBUTES: dict[str, Callable[[_Recall], Values]] = {
+    "word": lambda recall: recall.words.attribute("lower") * (recall["lower"][COUNT] > 0),
+    "familiarity": lambda recall: FAMILIARITY.take(recall["lower"][COUNT], mode="clip"),
+    "seen": lambda recall: recall["lower"][SEEN],
+    "likeliest": lambda recall: recall["lower"][LIKELIEST],
+    "form_seen": lambda recall: recall["form"][SEEN],
+    "ending": lambda recall: recall["ending"][LIKELIEST],
+    "guess": _Recall.guess,
+    "stem1_label": lambda recall: recall.label_of("stem1"),
+    "stem2_label": lambda recall: recall.label_of("stem2"),
+    "stem3_label": lambda recall: recall.label_of("stem3"),
+    "tail_label": lambda recall: recall.label_of("tail"),
+    # With the morphology too, which shows agreement before it has been predicted.
+    "fine": lambda recall: _first_known(recall["fine"][LIKELIEST], recall.guess() << 16),
+    "fine_seen": lambda recall: recall["fine"][SEEN],
+    # Of the tags that a chunker reads, which may be wrong.
+    "usual_tag": lambda recall: recall["tags"][LIKELIEST],
+    "tags_seen": lambda recall: recall["tags"][SEEN],
+}

@@ -19,6 +19,7 @@ from .words import Words
 EARLIER_LABELS = ["label[-2]", "label[-1]"]
 ORDERS = ("word", "pair", "triple")  # The models, by how many earlier labels they see.
 REACH = 1.5  # In margins. A label that is further behind its word's best is cut.
+LEAST_MARGIN = 0.25
 
 
 class Labeller(Task):
@@ -73,7 +74,7 @@ class Labeller(Task):
             self.models[name] = LinearModel.blank(
                 used, own, len(self.labels), n_choices, self.settings
             )
-        self.facts["reach"] = REACH * self.settings.margin * len(templates)
+        self.facts["reach"] = self.reach(self.options.get("reach", REACH), templates)
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         learners = [self.models[name].learner for name in ORDERS]
@@ -89,6 +90,10 @@ class Labeller(Task):
         scorers = [self.models[name].scorer for name in ORDERS]
         rows, reach = self.rows(words, self.models["word"].features), self.facts["reach"]
         return Lattice(scorers, rows, words.bounds, menus, menu_ids, reach, self.joints).decode()
+
+    def reach(self, n_margins: float, templates: Sequence[Template]) -> float:
+        """So many margins, as a score. Even with no margin, some rivals must be kept."""
+        return n_margins * max(self.settings.margin, LEAST_MARGIN) * len(templates)
 
     def all_features(self) -> list[str]:
         users = [name for column in self.user_features for name in window(column, 0, -1, 1)]

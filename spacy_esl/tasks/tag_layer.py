@@ -42,7 +42,8 @@ LONGEST_MENU = 48
 class TagLayer(Labeller):
     """Fills the columns in the option "fields", given those in "given".
 
-    A label has a value for every field, with tabs between.
+    A label has a value for every field, with tabs between. The columns in "finer" only add to
+    the lexicon. "common" and "longest" shape the tag dictionary.
     """
 
     kind = "tag-layer"

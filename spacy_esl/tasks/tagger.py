@@ -1,6 +1,7 @@
 """Tags and morphology, a layer at a time."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from .words import NO_FEATURES, Words
 
 TAG_COLUMNS = ("pos", "morph", "tag")
 MAX_JOINT_LABELS = 200  # Up to so many pairs of tags are learned as one label.
-# What a later layer's budget is divided by, and its menus. A vast tag set must stay cheap.
-LATER_CUT, LATER_LAYER = 2, {"common": 3, "longest": 32}
-VAST_CUT, VAST_LAYER = 8, {"common": 1, "longest": 8}
+# What a later layer's budget is divided by, and its options. A vast tag set must stay cheap.
+LATER_LAYER = 2, {"common": 10, "longest": 32, "reach": 1.0}
+VAST_LAYER = 8, {"common": 1, "longest": 4, "reach": 0.1}
 
 
 class Tagger(Task):
@@ -33,8 +34,8 @@ class Tagger(Task):
             options = self.options | {"fields": fields, "given": list(given)}
             if given:
                 is_vast = len(gold[fields[0]].counts()) > PLAUSIBLE_LABELS
-                budget = -(-self.settings.budget // (VAST_CUT if is_vast else LATER_CUT))
-                options |= {"budget": budget} | (VAST_LAYER if is_vast else LATER_LAYER)
+                divisor, own = VAST_LAYER if is_vast else LATER_LAYER
+                options |= {"budget": ceil(self.settings.budget / divisor), **own}
             elif "morph" not in fields and _annotated(gold, ["morph"]):
                 options["finer"] = ["morph"]
             layer = self.add_subtask("+".join(fields), TagLayer(**options))

@@ -17,7 +17,7 @@ from .segmenter import EXTRAS, ROLES, Segmenter, SegmentProblem, SegmentRows
 from .spans import PLACES
 
 MODELS = ("word", "segment", "link")
-REACH = 2.0  # In margins. A segmentation that is further behind by its words' scores is cut.
+REACH = 3.0  # In margins. A segmentation that is further behind by its words' scores is cut.
 SEGMENT_SHARE = 0.4  # Of the budget.
 LONGEST_RIVAL = 3  # In words, beyond or short of the right segment.
 
@@ -26,14 +26,13 @@ class SegmentChunker(Chunker):
     """A segment's score is that of its words' labels, its own, and that of its link to the last."""
 
     kind = "segment-chunker"
-    defaults = Settings(budget=96)
 
     def design_models(self, words: Words, gold: Words) -> None:
         for_words, for_segments = _divide(self.settings)
         features = self.all_features()
         templates = self.induce("word", lambda: self.choices(words, gold, features), for_words)
         self.add_model("word", features, templates, len(self.labels), len(words))
-        self.facts["reach"] = REACH * max(self.settings.margin, 0.1) * len(templates)
+        self.facts["reach"] = self.reach(REACH, templates)
 
         features = self._segment_features()
         if self.given_templates:

@@ -1,0 +1,35 @@
+import numpy as np
+
+from spacy_esl.tasks.tagger import Tagger
+from spacy_esl.tasks.training import fit
+from spacy_esl.tasks.words import Column, Words, bounds_of
+
+ENDINGS = {"NOUN": "ция", "VERB": "ать", "ADJ": "ный"}
+
+
+def corpus(seed, n=1500):
+    """Invented words that almost never come twice, each tagged by its ending."""
+    random = np.random.default_rng(seed)
+    tags = random.choice(list(ENDINGS), n).tolist()
+    forms = ["".join(random.choice(list("бвгдклмп"), 6)) + ENDINGS[tag] for tag in tags]
+    return Words(bounds_of([5] * (n // 5)), {"form": Column.of(forms), "pos": Column.of(tags)})
+
+
+def test_unknown_words_are_tagged_by_their_spelling():
+    gold, new = corpus(0), corpus(1, 200)
+    tagger = fit(Tagger(budget=8, epochs=3), gold.without(["pos"]), gold)
+    assert tagger.score(tagger.predict(new.without(["pos"])), new) == {"pos_acc": 1}
+
+
+def test_a_vast_tag_set_gets_a_small_layer_with_short_menus():
+    gold = corpus(0, 6000)
+    fine = [f"{tag}{k % 400}" for k, tag in enumerate(gold["pos"].to_list())]
+    gold = gold.with_columns({"tag": Column.of(fine)})
+    tagger = fit(Tagger(budget=16, epochs=2), gold.without(["pos", "tag"]), gold)
+    layer = tagger.subtasks["tag"]
+    assert sum(map(len, layer.templates.values())) <= 3
+    tagged = tagger.predict(corpus(1, 200).without(["pos"]))
+    menus, menu_ids = layer.menus(tagged)
+    assert menus.sizes()[menu_ids].max() <= 4
+    pairs = zip(tagged["pos"].to_list(), tagged["tag"].to_list(), strict=True)
+    assert all(tag.startswith(pos) for pos, tag in pairs)
