@@ -10,6 +10,8 @@ from ..arrays import Flags, Floats, Ints
 from .choices import Choices
 from .choosing import find_rivals
 from .model import LinearModel
+from .parallel import in_parallel
+from .scorer import Scorer
 from .settings import Settings
 from .templates import Template
 
@@ -50,17 +52,19 @@ def run_trial(choices: Choices, templates: Sequence[Template], settings: Setting
     rows, labels = np.empty((2, len(choices), N_RIVALS + 1), dtype=np.int32)
     rows[:, 0], labels[:, 0] = choices.right_rows, choices.right_labels
     totals = np.empty((len(choices), N_RIVALS))
-    scorers = []
-    for fold in range(N_FOLDS):
+
+    def run_fold(fold: int) -> Scorer:
         held_out = blocks % N_FOLDS == fold
         model = LinearModel.blank(
             choices.features, templates, choices.n_labels, len(choices) // 2, quick
         )
-        scorers.append(model.fit(choices, ~held_out).scorer)
+        scorer = model.fit(choices, ~held_out).scorer
         numbers = np.flatnonzero(held_out).astype(np.int32)
-        rivals = find_rivals(scorers[-1], choices, numbers, N_RIVALS)
+        rivals = find_rivals(scorer, choices, numbers, N_RIVALS)
         rows[held_out, 1:], labels[held_out, 1:], totals[held_out] = rivals
+        return scorer
 
+    scorers = in_parallel(run_fold, range(N_FOLDS))
     present = (rows[:, 1:] >= 0) & np.isfinite(totals)
     rows[:, 1:][~present], totals[~present] = -1, 0
     scales = np.geomspace(0.003, 1, 20)

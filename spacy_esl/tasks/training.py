@@ -1,21 +1,16 @@
 """Train a task on a whole corpus, and predict a corpus with models that never saw it."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
-from typing import TypeVar
+from collections.abc import Callable
 
 import numpy as np
 
 from ..learn import shuffled_epoch
+from ..learn.parallel import in_parallel
 from .task import Task
 from .words import Words
 
 PATIENCE = 3  # Epochs without a better dev score.
-MAX_WORKERS = 4  # Each holds a model's training tables.
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 EpochReport = Callable[[int, dict[str, float]], None]
 
 
@@ -70,9 +65,3 @@ def jackknife(task: Task, words: Words, gold: Words, n_folds: int) -> Words:
         return twin.predict(words.select(held_out))
 
     return Words.concatenate(in_parallel(predict_fold, range(folds[-1] + 1)))
-
-
-def in_parallel(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Training releases the GIL, and jobs share nothing, so threads change no result."""
-    with ThreadPoolExecutor(min(cpu_count() or 1, MAX_WORKERS)) as pool:
-        return list(pool.map(job, items))

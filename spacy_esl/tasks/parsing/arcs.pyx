@@ -10,7 +10,7 @@ cdef enum:
 
 cdef enum:
     DIRECTION, DISTANCE, BETWEEN, BETWEEN_LIKE_HEAD, BETWEEN_LIKE_DEP, AGREEMENT, RANK, GAP
-    GUIDES
+    GUIDES, CROSSINGS, INNER_CHILD
     OTHER_SIDE, OTHER_DISTANCE, OTHER_AGREEMENT
     FIRST_CLASS = 32
     FIRST_GUIDE = FIRST_CLASS + N_CLASSES
@@ -25,6 +25,8 @@ CODES = {
     "rank": RANK,
     "gap": GAP,
     "guides": GUIDES,
+    "crossings": CROSSINGS,
+    "inner_child": INNER_CHILD,
     "other_side": OTHER_SIDE,
     "other_distance": OTHER_DISTANCE,
     "other_agreement": OTHER_AGREEMENT,
@@ -68,7 +70,7 @@ cdef class Context:
             return FIRST_CLASS + self.class_names.index(detail)
         if kind == "guide" and detail.isdecimal() and int(detail) < self.guides.shape[0]:
             return FIRST_GUIDE + int(detail)
-        if name not in CODES:
+        if name not in CODES or CODES[name] in (CROSSINGS, INNER_CHILD) and not len(self.guides):
             raise EslError(f"An arc has no feature {name!r}.")
         return CODES[name]
 
@@ -81,6 +83,22 @@ cdef inline uint32_t agreement(uint64_t first, uint64_t second) noexcept nogil:
         a, b = (first >> 8 * k) & 0xFF, (second >> 8 * k) & 0xFF
         result = 4 * result + (a != 0 and b != 0) * (1 + (a == b))
     return result
+
+
+cdef inline int crossings(const int* heads, int left, int right) noexcept nogil:
+    """How many of the words between two others have their heads outside them."""
+    cdef int word, count = 0
+    for word in range(left + 1, right):
+        count += (heads[word] < left) | (heads[word] > right)
+    return count
+
+
+cdef inline int inner_child(const int* heads, int head, int dep) noexcept nogil:
+    """The head's dependent that is nearest to `dep` between the two, or else the head itself."""
+    cdef int step = 1 if dep < head else -1, word = dep + step
+    while word != head and heads[word] != head:
+        word += step
+    return word
 
 
 cdef class ArcRows:
@@ -129,6 +147,11 @@ cdef class ArcRows:
             return 1 + (head < dep)
         if code == DISTANCE:
             return distance_bucket(dep - head)
+        if code == CROSSINGS:
+            return 1 + min(crossings(&self.context.guides[0, 0], min(head, dep), max(head, dep)), 2)
+        if code == INNER_CHILD:
+            k = inner_child(&self.context.guides[0, 0], head, dep)
+            return 1 if k == head else 2 + self.context.classes[k]
         if code == AGREEMENT:
             return agreement(self.context.inflections[head], self.context.inflections[dep])
         if OTHER_SIDE <= code <= OTHER_AGREEMENT:
@@ -158,7 +181,7 @@ cdef class ArcRows:
         standings = np.zeros_like(deps) if standings is None else standings
         parts = np.array([heads, deps, others, standings], dtype=np.int32)
         limits = np.array([[self.layout.root], [self.layout.root - 1], [self.layout.nobody]])
-        if np.any((parts[:3] < 0) | (parts[:3] > limits)):
+        if np.any((parts[:3] < 0) | (parts[:3] > limits)) or np.any(parts[0] == parts[1]):
             raise EslError("An arc names a word that is not there.")
         result = np.empty((len(deps), self.layout.width), dtype=np.uint32)
         cdef const int[:, ::1] part = parts

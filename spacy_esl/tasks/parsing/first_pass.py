@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Ints
 from ...learn import Choices, LinearModel, Settings
+from ...learn.parallel import in_parallel
 from ..layout import in_role, window
 from ..task import Task, features_used
 from ..words import Words
@@ -57,10 +58,12 @@ def train_first_pass(task: Task, scene: Scene, gold: Words) -> list[LinearModel]
     used = features_used(features, templates)
     lessons, words = choices(used, 2 * LONGEST_ARC)
     folds = np.repeat(_folds(scene.words), scene.words.lengths)[words]
-    task.models[MODEL], *twins = (
-        LinearModel.blank(used, templates, 1, len(heads), settings).fit(lessons, folds != fold)
-        for fold in range(-1, N_FOLDS)
-    )
+
+    def fit_without(fold: int) -> LinearModel:
+        model = LinearModel.blank(used, templates, 1, len(heads), settings)
+        return model.fit(lessons, folds != fold)
+
+    task.models[MODEL], *twins = in_parallel(fit_without, range(-1, N_FOLDS))
     return twins
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Ints
 from ...learn import Choices, LinearModel, Problem, Settings, Template
+from ...learn.parallel import in_parallel
 from ..layout import in_role, window
 from ..task import features_used
 from ..words import Words
@@ -28,7 +29,7 @@ class GraphParser(Parser):
     """The option "algorithm" is one of `GRAPH_ALGORITHMS`."""
 
     kind = "graph-parser"
-    defaults = Settings(budget=70)
+    defaults = Settings(budget=80, epochs=6)
     _first_pass_twins: Sequence[LinearModel] = ()  # Only while training, and never saved.
 
     @property
@@ -42,9 +43,9 @@ class GraphParser(Parser):
     def design_trees(self, words: Words, gold: Words) -> None:
         self.facts |= {"n_heads": self.options.get("n_heads", 8), "reach": self.options.get("reach", 2.5)}
         self._first_pass_twins = train_first_pass(self, Scene(words, self.facts["grammar"]), gold)
-        self._design_parts(words, gold)
         options = {"seed": self.settings.seed, "features": self.user_features}
-        self.add_subtask("relations", Relations(**options)).design(words, gold)
+        relations = self.add_subtask("relations", Relations(**options))
+        in_parallel(lambda design: design(words, gold), [self._design_parts, relations.design])
 
     def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
         assert gold.heads is not None
@@ -78,9 +79,10 @@ class GraphParser(Parser):
     def _word_features(self, words: Words) -> list[str]:
         return [
             *window("pos", 0, -1, 1, -2, 2),
-            *window("word", 0, -1, 1),
+            *window("word", 0, -1, 1, -2, 2),
             *window("lower", 0, -1, 1),
-            *("suffix3", "prefix5", "shape", *TREE_ATTRIBUTES),
+            *window("shape", 0, -1, 1),
+            *("suffix3", "prefix2", "prefix5", *TREE_ATTRIBUTES),
             *morph_features(self.facts["grammar"]),
             *(window("tag", 0, -1, 1) if words.has("tag") else ()),
             *self.extra_columns,
@@ -99,7 +101,7 @@ class GraphParser(Parser):
 
         word_features = self._word_features(words)
         ends = [*in_role("head", word_features), *in_role("dep", word_features)]
-        extras = ["direction", "distance", "rank", "gap", "between"]
+        extras = ["direction", "distance", "rank", "gap", "between", "crossings", "inner_child"]
         extras += [f"guide:{number}" for number in range(len(self.guides) + 1)]
         extras += ["guides"] if self.guides else []
         extras += between_features(self.facts["grammar"])
@@ -124,20 +126,17 @@ class GraphParser(Parser):
         among = [*in_role("head", core), *in_role("dep", core), *third, "direction", *third_extras]
         needed = features_used(ends + third + extras + third_extras, [*first, tuple(among)])
         settings = replace(self.settings, budget=int(self.settings.budget * SECOND_SHARE))
-        for name in self.parts[1:]:
-            if name == "siblings":
-                others = _inner_siblings(parents, heads, deps)
-            else:
-                others = np.append(parents, len(parents) + 1)[heads]
-            templates = self.induce(
-                name,
-                lambda others=others: choices(needed, others),  # type: ignore[misc]
-                settings,
-                beside=first,
-                among=among,
-                needing=third + third_extras,
-            )
-            self.add_model(name, needed, templates, 1, n_words)
+        others = {
+            "siblings": _inner_siblings(parents, heads, deps),
+            "grandparents": np.append(parents, len(parents) + 1)[heads],
+        }
+
+        def induce(name: str) -> list[Template]:
+            limits = {"beside": first, "among": among, "needing": third + third_extras}
+            return self.induce(name, lambda: choices(needed, others[name]), settings, **limits)
+
+        for name, own in zip(self.parts[1:], in_parallel(induce, self.parts[1:]), strict=True):
+            self.add_model(name, needed, own, 1, n_words)
 
 
 def _inner_siblings(parents: Ints, heads: Ints, deps: Ints) -> Ints:

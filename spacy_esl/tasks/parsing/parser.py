@@ -8,9 +8,10 @@ import numpy as np
 from ...arrays import Ints
 from ...decode.first_order import decode_matrix
 from ...learn import Problem
+from ...learn.parallel import in_parallel
 from ..tagger import TAG_COLUMNS, useful_tags
 from ..task import Task
-from ..training import fit, in_parallel, jackknife
+from ..training import fit, jackknife
 from ..words import UNKNOWN_HEAD, Column, Words, bounds_of
 from .features import learn_grammar
 from .relations import ROOT, UNLABELLED
