@@ -23,7 +23,10 @@ PREFIX = "esl_"
 ORDER = ("senter", "tagger", "chunker", "parser")  # Any other follows, in the order given.
 # Settings by "component.key".
 PRESETS: dict[str, dict[str, Any]] = {
-    "accurate": {"parser.algorithm": "second-order"},
+    "accurate": {
+        "parser.algorithm": "second-order",
+        "parser.guides": ["arc-eager", {"algorithm": "arc-eager", "direction": "right-to-left"}],
+    },
     "fast": {"parser.algorithm": "arc-eager"},
 }
 HELD_OUT_EVERY = 10  # With no dev file, the last of every so many blocks of Docs is held out.
@@ -69,7 +72,10 @@ def blank_pipeline(
         if isinstance(defaults[key], list) and isinstance(value, str):
             settings[key] = value.split(",")
     implied = {key: "gold" for key in defaults if gold_tags and key.endswith(".train_tags")}
-    configs = dot_to_dict(PRESETS[preset] | implied | settings)
+    # Another algorithm replaces the preset's whole parser, guides and all.
+    replaced = "parser." if "parser.algorithm" in settings else ()
+    chosen = {key: value for key, value in PRESETS[preset].items() if not key.startswith(replaced)}
+    configs = dot_to_dict(chosen | implied | settings)
     for name in sorted(names, key=lambda name: ORDER.index(name) if name in ORDER else len(ORDER)):
         try:
             nlp.add_pipe(PREFIX + name, config=configs.get(name, {}))

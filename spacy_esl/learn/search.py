@@ -25,14 +25,13 @@ N_ROUNDS = 3
 ADDED = 0.6  # Each round, as a share of the budget.
 PROPOSALS = 16  # Each round, for each template in the budget.
 FEATURES_PER_TREE = 6
+SEEDED = 0.5  # The share of trees that see just a kept template's features and one more.
 PATHS_PER_TREE = 4
-DEPTH = 4
+DEPTH = 4  # A seeded tree may go one deeper.
 MIN_CASES = 5
-TREE_CHOICES = 5000
+CHOICES_PER_TREE = 5000
 COMMON_VALUES = 200
 PRIOR = 8.0  # Curvature that a conjunction needs before its weight is half trusted.
-SEEDED = 0.5
-SHOW = 0
 
 
 def search_templates(
@@ -67,11 +66,8 @@ def _propose(
     count: int,
     random: np.random.Generator,
 ) -> list[Template]:
-    """The best paths of small trees, each also without one of its features.
-
-    A tree sees a few features, often those of a kept template and some others.
-    """
-    sample = trial.rows[random.permutation(len(trial.rows))[:TREE_CHOICES], :2]
+    """The best paths of small trees, each also without any one of its features."""
+    sample = trial.rows[random.permutation(len(trial.rows))[:CHOICES_PER_TREE], :2]
     rows = np.unique(sample[sample >= 0])
     columns = [choices.features.index(name) for name in features]
     codes = encode(choices.rows[rows][:, columns], COMMON_VALUES)
@@ -81,11 +77,13 @@ def _propose(
     proposals: dict[Template, None] = {}
     for _ in range(count // 2):
         size = min(FEATURES_PER_TREE, len(features))
-        drawn = random.choice(len(features), size, replace=False, p=odds).tolist()
-        seed = kept[random.integers(len(kept))] if kept and random.random() < SEEDED else ()
-        shown = list(dict.fromkeys([*map(features.index, seed), *drawn]))[: len(seed) + 1 if seed else size]
+        shown, depth = random.choice(len(features), size, replace=False, p=odds).tolist(), DEPTH
+        if kept and random.random() < SEEDED:
+            seed = [features.index(name) for name in kept[random.integers(len(kept))]]
+            shown, depth = list(dict.fromkeys(seed + shown))[: len(seed) + 1], DEPTH + 1
         names = [features[column] for column in shown]
-        paths = tree_paths(codes[shown], classes, names, MIN_CASES, max(DEPTH, min(len(seed) + 1, 5)), confidence=0)
+        # Unpruned: held-out choices judge these paths, and better than a tree's own estimate.
+        paths = tree_paths(codes[shown], classes, names, MIN_CASES, depth, confidence=0)
         for path, _ in paths.most_common(PATHS_PER_TREE):
             proposals[path] = None
             proposals |= dict.fromkeys(combinations(path, max(len(path) - 1, 1)))
@@ -110,11 +108,10 @@ def _most_helpful(
     taken: list[Template] = []
     queue = sorted(map(rated, proposals))
     while queue and queue[0][0] < 0 and len(taken) < count:
-        g_, template, n_taken_then = heapq.heappop(queue)
+        _, template, n_taken_then = heapq.heappop(queue)
         if n_taken_then < len(taken):
             heapq.heappush(queue, rated(template))
         else:
             residuals.accept([column_of[name] for name in template])
             taken.append(template)
-            if SHOW and len(taken) % 8 == 1: print(template, g_)
     return taken

@@ -70,7 +70,8 @@ def run_trial(choices: Choices, templates: Sequence[Template], settings: Setting
     scales = np.geomspace(0.003, 1, 20)
     scale = min(scales, key=lambda s: rivals_odds(s * totals[::4], present[::4])[1])
     doubtful = np.flatnonzero(rivals_odds(scale * totals, present)[0].sum(axis=1) > DOUBT)
-    doubtful = doubtful[np.linspace(0, len(doubtful), min(len(doubtful), MAX_DOUBTFUL), False, dtype=int)]
+    if len(doubtful) > MAX_DOUBTFUL:
+        doubtful = doubtful[np.arange(MAX_DOUBTFUL) * len(doubtful) // MAX_DOUBTFUL]
     rows, labels, blocks = rows[doubtful], labels[doubtful], blocks[doubtful]
     leads = np.empty((len(doubtful), N_RIVALS, len(templates)), dtype=np.float32)
     for fold, scorer in enumerate(scorers):
@@ -78,10 +79,8 @@ def run_trial(choices: Choices, templates: Sequence[Template], settings: Setting
         parts = scorer.contributions(choices.rows[rows[own].ravel()], labels[own].ravel())
         parts = parts.reshape(-1, N_RIVALS + 1, len(templates))
         leads[own] = parts[:, :1] - parts[:, 1:]
-    if DEBUG: print(f"[{len(templates)} err {100*((totals <= 0) & present).any(1).mean():.2f}]", end="")
     return Trial(scorers[0].templates, rows, labels, blocks, leads, float(scale))
 
-DEBUG = 0
 
 def rivals_odds(leads: Doubles, present: Flags) -> tuple[Doubles, float]:
     """Each rival's softmax probability, and the summed loss."""

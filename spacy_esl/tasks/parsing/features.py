@@ -73,7 +73,8 @@ class Scene:
 
         "marker" is its outermost function word on the left, such as a preposition, and
         "postmarker" that on the right. "opener" and "closer" are its outermost dependents of any
-        kind. "children" is the set of its dependents' tags, and "governor" its head's tag.
+        kind. "left_children" and "right_children" are the sets of its dependents' tags, and
+        "governor" is its head's tag.
         """
         n = len(self.words)
         parents, index = batch_heads(self.words, heads), np.arange(n, dtype=np.int32)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
 from ...arrays import Ints
 from ...learn import Choices, LinearModel, Problem, Settings, Template
 from ...learn.parallel import in_parallel
+from ...learn.templates import parse_template
 from ..layout import in_role, window
 from ..task import features_used
 from ..words import Words
@@ -21,7 +23,11 @@ from .stacking import guide_trees, label_column
 
 CORE_FEATURES = ["pos", "word", "lower", "marker"]
 OPTIONAL_CORE = ["morph", "tag", label_column(0)]
-SECOND_SHARE = 0.25
+SECOND_SHARE = 0.25  # The budget for each kind of second-order part, as a share of the arcs'.
+CROSSING_THRESHOLD = 0.3  # What a crossing arc must gain, as a share of the arcs' margin.
+# How many heads a word keeps, and how many first-pass margins behind the best they may be.
+PRUNING = {"n_heads": 8, "reach": 2.5}
+GUIDED_PRUNING = {"n_heads": 4, "reach": 1.5}  # The guides' own arcs are always kept.
 MAX_INDUCTION_WORDS = 200_000
 
 
@@ -41,7 +47,7 @@ class GraphParser(Parser):
         return ("arcs", "siblings", "grandparents")[: 3 if self.algorithm == "second-order" else 1]
 
     def design_trees(self, words: Words, gold: Words) -> None:
-        self.facts |= {"n_heads": self.options.get("n_heads", 8), "reach": self.options.get("reach", 2.5)}
+        self.facts |= GUIDED_PRUNING if self.guides else PRUNING
         self._first_pass_twins = train_first_pass(self, Scene(words, self.facts["grammar"]), gold)
         options = {"seed": self.settings.seed, "features": self.user_features}
         relations = self.add_subtask("relations", Relations(**options))
@@ -64,7 +70,7 @@ class GraphParser(Parser):
 
     @property
     def _threshold(self) -> float:
-        return self.options.get("threshold", 0.3) * self.settings.margin * self.settings.budget
+        return CROSSING_THRESHOLD * self.settings.margin * self.settings.budget
 
     def _prune(self, words: Words, twins: Sequence[LinearModel] = ()) -> tuple[Scene, Candidates]:
         scene = Scene(words, self.facts["grammar"])
@@ -115,17 +121,19 @@ class GraphParser(Parser):
             return Choices.among_rows(features, rows, bounds, right)
 
         settings = self.settings
-        written = not isinstance(settings.templates, str)
-        if written:
-            settings = replace(
-                settings, templates=[t for t in settings.templates if "other" not in t]
-            )
+        if not isinstance(settings.templates, str):
+            unknown_to_arcs = {*third, *third_extras}
+            own = [t for t in settings.templates if unknown_to_arcs.isdisjoint(parse_template(t))]
+            settings = replace(settings, templates=own)
         first: list[Template] = self.induce("arcs", lambda: choices(ends + extras), settings)
         self.add_model("arcs", ends + extras, first, 1, n_words)
 
         among = [*in_role("head", core), *in_role("dep", core), *third, "direction", *third_extras]
-        needed = features_used(ends + third + extras + third_extras, [*first, tuple(among)])
-        settings = replace(self.settings, budget=int(self.settings.budget * SECOND_SHARE))
+        # Templates written by hand may name any feature; induced ones come from `among`.
+        needed = ends + third + extras + third_extras
+        if isinstance(settings.templates, str):
+            needed = features_used(needed, [*first, tuple(among)])
+        settings = replace(self.settings, budget=ceil(self.settings.budget * SECOND_SHARE))
         others = {
             "siblings": _inner_siblings(parents, heads, deps),
             "grandparents": np.append(parents, len(parents) + 1)[heads],
@@ -135,8 +143,8 @@ class GraphParser(Parser):
             limits = {"beside": first, "among": among, "needing": third + third_extras}
             return self.induce(name, lambda: choices(needed, others[name]), settings, **limits)
 
-        for name, own in zip(self.parts[1:], in_parallel(induce, self.parts[1:]), strict=True):
-            self.add_model(name, needed, own, 1, n_words)
+        for name, found in zip(self.parts[1:], in_parallel(induce, self.parts[1:]), strict=True):
+            self.add_model(name, needed, found, 1, n_words)
 
 
 def _inner_siblings(parents: Ints, heads: Ints, deps: Ints) -> Ints:
