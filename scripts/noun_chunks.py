@@ -10,6 +10,7 @@ from dataclasses import replace
 from spacy_esl.corpus import Chunk, Sentence
 
 NOMINALS = {"NOUN", "PROPN", "PRON"}
+THERE = "EX"  # As in "there is": a pronoun to UD, but it names nothing.
 MODIFIERS = {"det", "amod", "nummod", "compound", "nmod:poss", "det:predet", "nmod:desc"}
 CONTINUATIONS = {"flat", "goeswith"}
 # A nominal in these relations is part of another's phrase, or of no noun phrase.
@@ -38,7 +39,7 @@ def _phrases(sentence: Sentence) -> Iterator[tuple[int, int]]:
 
     relations = sentence.deprels
     for word, tag in enumerate(sentence.upos):
-        if tag in NOMINALS and relations[word] not in NOT_HEADS:
+        if tag in NOMINALS and relations[word] not in NOT_HEADS and sentence.xpos[word] != THERE:
             modifiers = [k for k in children[word] if k < word and relations[k] in MODIFIERS]
             rest = [k for k in children[word] if relations[k] in CONTINUATIONS]
             yield min([word, *map(left_edge, modifiers)]), max([word, *rest]) + 1

@@ -85,7 +85,10 @@ class ChunkerPipe(TagReader):
                 f"noun_chunks = true needs chunks labelled {NOUN_PHRASE}, "
                 f"and the corpus has only {', '.join(sorted(types))}."
             )
-        return super().prepare(stage, references, nlp)
+        return _unanswered(super().prepare(stage, references, nlp))
+
+    def lessons(self, references: References) -> Lessons:
+        return _unanswered(super().lessons(references))
 
     def read_kept(self, batch: Batch, words: Words) -> Words:
         groups = [filter_spans(self._kept_spans(doc)) for doc in batch.docs]
@@ -141,3 +144,8 @@ class ChunkerPipe(TagReader):
             doc.set_ents(filter_spans(spans) if kept else spans)
         if self.noun_chunks:
             doc.noun_chunks_iterator = self.noun_chunks  # type: ignore[attr-defined]
+
+
+def _unanswered(lessons: Lessons) -> Lessons:
+    """The words come from the gold ones, whose chunks would be kept as presets."""
+    return Lessons(lessons.words.without(["chunk"]), lessons.gold)

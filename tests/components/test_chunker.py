@@ -20,6 +20,7 @@ from .helpers import scrambled
 
 TEXT = "Mira lifts the old jar near the river."
 CHUNKS = [("Mira", "NP"), ("lifts", "VP"), ("the old jar", "NP"), ("the river", "NP")]
+QUICK = {"chunker.templates": "basic"}
 NOUN_CHUNKS = [text for text, label in CHUNKS if label == "NP"]
 
 
@@ -37,7 +38,7 @@ def reloaded(nlp, folder, **settings):
 
 
 def fit_docs(docs, **settings):
-    settings = {f"chunker.{k}": v for k, v in (settings | {"templates": "basic"}).items()}
+    settings = {f"chunker.{k}": v for k, v in settings.items()} | QUICK
     return train_pipeline(blank_pipeline("xx", ["chunker"], settings=settings), docs)
 
 
@@ -158,6 +159,14 @@ def test_entities_from_a_ruler_are_kept():
     ruler.add_patterns([{"label": "PLACE", "pattern": "near Ines"}])
     doc = nlp("The baker follows Tomas near Ines.")
     assert [(e.text, e.label_) for e in doc.ents] == [("Tomas", "PERSON"), ("near Ines", "PLACE")]
+
+
+@pytest.mark.parametrize("gold_tags", [False, True])
+def test_the_dev_score_is_of_predictions(gold_tags):
+    nlp = blank_pipeline("xx", ["chunker"], gold_tags=gold_tags, settings=QUICK)
+    train = [to_doc(sentence, nlp.vocab) for sentence in grammar.sentences(60)]
+    dev = [to_doc(replace(s, chunks=s.chunks[:1]), nlp.vocab) for s in grammar.sentences(20, 1)]
+    assert 0.2 < train_pipeline(nlp, train, dev).meta["performance"]["chunks_f"] < 0.6
 
 
 def test_bad_corpora_and_settings_are_explained():

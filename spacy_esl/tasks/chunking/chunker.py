@@ -31,7 +31,7 @@ class Chunker(Labeller):
     """Fills the column "chunk". The option "tags" limits which of pos, morph and tag are read."""
 
     kind = "chunker"
-    defaults = Settings(budget=96)
+    defaults = Settings(budget=96, epochs=14)
     writes = ("chunk",)
 
     @property

@@ -5,7 +5,7 @@ from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
 from spacy_esl.decode.segments cimport (
-    N_PLACES, Segment, best_segments, group_by_end, shortlist_segments, word_label
+    N_PLACES, OUTSIDE, Segment, best_segments, group_by_end, shortlist_segments, word_label
 )
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
@@ -17,6 +17,7 @@ from spacy_esl.errors import EslError
 
 ROLES = ("first", "last", "previous")  # The last is the first word of the segment before.
 EXTRAS = ("length", "tags", "words", "previous_label")
+WORD_LOSS, CHUNK_LOSS = 0.1, 0.6  # In margins: of a wrong word, and of a false or missed chunk.
 
 cdef enum:
     BEAM = 4  # Segments that may share an end.
@@ -218,7 +219,7 @@ cdef class SegmentProblem(Problem):
 
     cdef Segmenter segmenter
     cdef const int[::1] right
-    cdef float margin, word_margin
+    cdef float word_margin, chunk_margin
     cdef vector[Segment] target, predicted
     cdef vector[float] scores
     cdef vector[int] target_labels, predicted_labels
@@ -227,8 +228,8 @@ cdef class SegmentProblem(Problem):
         super().__init__(segmenter.scorers, len(segmenter.bounds) - 1)
         segmenter.check_labels(right)
         self.segmenter, self.right = segmenter, right
-        self.margin = sum([learner.margin for learner in self.learners])
-        self.word_margin = self.learners[0].margin
+        margin = sum([learner.margin for learner in self.learners])
+        self.word_margin, self.chunk_margin = WORD_LOSS * margin, CHUNK_LOSS * margin
 
     cdef int contrast(self, int sentence) except -1 nogil:
         self.segmenter.score_words(sentence)
@@ -247,10 +248,22 @@ cdef class SegmentProblem(Problem):
             self.segmenter.choose(False, self.predicted)
             self.contrast_words()
             self.list_target()
+        self.add_chunk_margins()
         self.segmenter.choose(True, self.predicted)
         self.contrast_segments(self.target, self.predicted, 1)
         self.contrast_segments(self.predicted, self.target, -1)
         return self.contrast_words()
+
+    cdef void add_chunk_margins(self) noexcept nogil:
+        """F1 counts a false chunk and a missed one, however few words are to blame."""
+        cdef size_t k, place = 0
+        cdef Segment* segment
+        for k in range(self.segmenter.segments.size()):
+            segment = &self.segmenter.segments[k]
+            while self.target[place].end < segment.end:
+                place += 1
+            if segment.label != OUTSIDE and self.right[self.segmenter.offset + segment.start] >= 0:
+                segment.score += self.chunk_margin * (1 - 2 * same(segment, &self.target[place]))
 
     cdef bint is_listed(self) noexcept nogil:
         cdef size_t k, found = 0
