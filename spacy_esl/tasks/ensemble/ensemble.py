@@ -13,12 +13,13 @@ import numpy as np
 from ...decode.voting import check_method
 from ...errors import CorpusError, EslError
 from ...learn import Problem
+from ...learn.parallel import Result
 from ..parsing.algorithms import make_parser
 from ..parsing.parser import attachment_scores, keep_preset, relabel
 from ..parsing.relations import ROOT, UNLABELLED
 from ..tagger import TAG_COLUMNS
 from ..task import Task
-from ..training import EpochReport, Result, train
+from ..training import EpochReport, train
 from ..words import UNKNOWN_HEAD, Column, Words
 from .ballots import Ballots, check_weights
 from .members import Guest, name_members
