@@ -79,7 +79,7 @@ def _propose(
         size = min(FEATURES_PER_TREE, len(features))
         shown, depth = random.choice(len(features), size, replace=False, p=odds).tolist(), DEPTH
         if kept and random.random() < SEEDED:
-            seed = [features.index(name) for name in kept[random.integers(len(kept))]]
+            seed = [features.index(name) for name in kept[int(random.integers(len(kept)))]]
             shown, depth = list(dict.fromkeys(seed + shown))[: len(seed) + 1], DEPTH + 1
         names = [features[column] for column in shown]
         # Unpruned: held-out choices judge these paths, and better than a tree's own estimate.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -140,7 +141,11 @@ class GraphParser(Parser):
         }
 
         def induce(name: str) -> list[Template]:
-            limits = {"beside": first, "among": among, "needing": third + third_extras}
+            limits: dict[str, Any] = {
+                "beside": first,
+                "among": among,
+                "needing": third + third_extras,
+            }
             return self.induce(name, lambda: choices(needed, others[name]), settings, **limits)
 
         for name, found in zip(self.parts[1:], in_parallel(induce, self.parts[1:]), strict=True):

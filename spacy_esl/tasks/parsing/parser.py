@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class Parser(Task):
     def make_guides(self) -> list["Parser"]:
         from .algorithms import make_parser  # It imports this class's subclasses.
 
-        shared = {"seed": self.settings.seed, "features": self.user_features}
+        shared: dict[str, Any] = {"seed": self.settings.seed, "features": self.user_features}
         return [make_parser(**shared, **guide_options(g)) for g in self.options.get("guides", ())]
 
     @property

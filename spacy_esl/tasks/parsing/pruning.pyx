@@ -95,7 +95,9 @@ cdef to_array(vector[int]& items):
     return np.array(<int[:items.size()]>items.data())
 
 
-def prune(scorers, scorer_ids, ArcRows rows not None, Spans spans not None, int n_heads, float reach):
+def prune(
+    scorers, scorer_ids, ArcRows rows not None, Spans spans not None, int n_heads, float reach
+):
     """Keep the best projective tree, the guides' arcs, and the best heads within `reach`.
 
     Each sentence names its scorer. Returns where each word's arcs start, their heads and
@@ -137,7 +139,9 @@ def prune(scorers, scorer_ids, ArcRows rows not None, Spans spans not None, int 
             best_tree(&graph, scores.data(), reach, chosen.data())
             for word in range(1, n + 1):
                 tree.push_back(heads[chosen[word]])
-                keep_heads(&graph, scores.data(), word, chosen[word], spans, start, n_heads, reach, &kept)
+                keep_heads(
+                    &graph, scores.data(), word, chosen[word], spans, start, n_heads, reach, &kept
+                )
     return to_array(kept.first_arc), to_array(kept.heads), to_array(kept.standings), to_array(tree)
 
 
@@ -149,7 +153,9 @@ cdef inline float best_score(const Graph* graph, const float* scores, int word) 
     return best
 
 
-cdef int best_tree(const Graph* graph, const float* scores, float reach, int* chosen) except -1 nogil:
+cdef int best_tree(
+    const Graph* graph, const float* scores, float reach, int* chosen
+) except -1 nogil:
     """Decode over the arcs that are not hopeless, which is far quicker, or else over all."""
     cdef vector[int] first_arc = vector[int](2, 0), heads, sources
     cdef vector[float] likely

@@ -129,7 +129,7 @@ cdef class TreeSearch:
                 raise EslError("The candidate arcs hold no tree.")
         return 0
 
-    cdef inline const uint32_t* fill(self, ArcRows rows, int word, int arc, int other) noexcept nogil:
+    cdef const uint32_t* fill(self, ArcRows rows, int word, int arc, int other) noexcept nogil:
         """The row of an arc into a word, with another node, or with none if that is -1."""
         rows.fill(
             self.row.data(), self.in_batch(self.graph.heads[arc]), self.in_batch(word),
@@ -200,8 +200,8 @@ cdef class TreeProblem(Problem):
                 self.push_arc(word, self.target.arcs[word], 1)
                 self.push_arc(word, self.predicted.arcs[word], -1)
         if n_wrong and self.search.algorithm == SECOND_ORDER:
-            self.list_parts(&self.target)
-            self.list_parts(&self.predicted)
+            self.find_parts(&self.target)
+            self.find_parts(&self.predicted)
             self.push_parts(&self.target, &self.predicted, 1)
             self.push_parts(&self.predicted, &self.target, -1)
         return n_wrong
@@ -218,7 +218,7 @@ cdef class TreeProblem(Problem):
     cdef int push_arc(self, int word, int arc, int direction) except -1 nogil:
         return (<Learner>self.search.arc_scorer).push(self.search.arc_row(word, arc), 0, direction)
 
-    cdef int list_parts(self, Tree* tree) except -1 nogil:
+    cdef int find_parts(self, Tree* tree) except -1 nogil:
         tree.siblings.resize(tree.arcs.size())
         tree.grandparents.resize(tree.arcs.size())
         find_tree_parts(
