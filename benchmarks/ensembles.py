@@ -97,9 +97,7 @@ def _calibration_error(column: Column, right: np.ndarray) -> float:
 
 
 def with_gold_upos(treebank: Treebank) -> None:
-    members = [*ELEVEN, *(member for member in MEMBERS if member not in ELEVEN)]
-    groups = {"The eleven": ELEVEN, "Default members": list(name_members(MEMBERS))}
-    Candidates(treebank, members, *GOLD_UPOS).report("gold UPOS", groups)
+    Candidates(treebank, ELEVEN, *GOLD_UPOS).report("gold UPOS", {"The eleven": ELEVEN})
 
 
 def with_spacy(treebank: Treebank) -> None:
