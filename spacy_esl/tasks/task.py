@@ -134,6 +134,7 @@ class Task(ABC):
         n_choices: int,
     ) -> LinearModel:
         """An untrained model over just those of the features that its templates use."""
+        templates = templates_within(features, templates)
         used = features_used(features, templates)
         self.models[name] = LinearModel.blank(used, templates, n_labels, n_choices, self.settings)
         return self.models[name]
@@ -163,3 +164,9 @@ class Task(ABC):
 def features_used(features: Sequence[str], templates: Sequence[Template]) -> list[str]:
     used = {name for template in templates for name in template}
     return [name for name in features if name in used]
+
+
+def templates_within(features: Sequence[str], templates: Sequence[Template]) -> list[Template]:
+    """Templates given from another sample may name a tag or an inflection that this one lacks."""
+    known = set(features)
+    return [template for template in templates if known.issuperset(template)]

@@ -8,7 +8,7 @@ from ...arrays import Ints
 from ...learn import Choices, LinearModel, Settings
 from ...learn.parallel import in_parallel
 from ..layout import in_role, window
-from ..task import Task, features_used
+from ..task import Task, features_used, templates_within
 from ..words import Words
 from .arcs import CLASS_LIMIT
 from .candidates import Candidates
@@ -55,6 +55,7 @@ def train_first_pass(task: Task, scene: Scene, gold: Words) -> list[LinearModel]
 
     settings = SETTINGS.updated({"seed": task.settings.seed})
     templates = task.induce(MODEL, lambda: choices(features, RIVALS_SHOWN)[0], settings)
+    templates = templates_within(features, templates)
     used = features_used(features, templates)
     lessons, words = choices(used, 2 * LONGEST_ARC)
     folds = np.repeat(_folds(scene.words), scene.words.lengths)[words]

@@ -1,0 +1,133 @@
+import pickle
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import Doc
+
+from spacy_esl.corpus import Sentence, to_doc
+from spacy_esl.evaluation import evaluate
+from spacy_esl.pipelines import blank_pipeline
+from spacy_esl.tasks.parsing.stacking import guide_trees
+
+from .. import grammar
+from .helpers import analysis, assert_trees, examples, scrambled
+
+DEV = grammar.sentences(30, seed=1)
+QUICK_GUIDE = {"algorithm": "arc-eager", "budget": 12}
+BACKWARD_GUIDE = QUICK_GUIDE | {"direction": "right-to-left"}
+
+
+def stack(algorithm, *guides):
+    return {"parser.algorithm": algorithm, "parser.guides": list(guides)}
+
+
+def nonsense(nlp, n_docs=20):
+    """Randomly tagged Docs, whose trees hang on the finest of the weights."""
+    rng = random.Random(0)
+    tags = [rng.choices(["NOUN", "VERB", "DET", "ADP"], k=12) for _ in range(n_docs)]
+    return [Doc(nlp.vocab, scrambled(rng, 12), pos=pos) for pos in tags]
+
+
+def parse_nonsense(nlp):
+    return list(map(analysis, nlp.pipe(nonsense(nlp))))
+
+
+@pytest.fixture(scope="module", params=["second-order", "stack-lazy"])
+def stacked(request, quick_train):
+    settings = stack(request.param, QUICK_GUIDE, BACKWARD_GUIDE)
+    return quick_train(["parser"], settings=settings, gold_tags=True)
+
+
+def test_a_stacked_parser_learns(stacked):
+    assert evaluate(stacked, DEV, gold_tags=True)["dep_las"] > 0.95
+    for doc in stacked.pipe(nonsense(stacked)):
+        assert_trees(doc)
+
+
+def test_it_saves_and_loads_with_its_guides(stacked, tmp_path):
+    stacked.to_disk(tmp_path)
+    expected = parse_nonsense(stacked)
+    for copy in spacy.load(tmp_path), pickle.loads(pickle.dumps(stacked)):
+        guides = copy.get_pipe("esl_parser").stage.task.guides
+        assert [guide.backward for guide in guides] == [False, True]
+        assert parse_nonsense(copy) == expected
+
+
+def test_its_trees_depend_on_its_guides(stacked):
+    copy = pickle.loads(pickle.dumps(stacked))
+    for guide in copy.get_pipe("esl_parser").stage.task.guides:
+        guide.backward = not guide.backward
+    assert parse_nonsense(copy) != parse_nonsense(stacked)
+
+
+@pytest.mark.parametrize("algorithm", ["eisner", "arc-standard"])
+def test_it_trains_on_trees_that_the_guide_did_not_memorise(algorithm):
+    """Each pair of words is unique and its head is a coin toss, so only memory can beat chance."""
+    rng = random.Random(0)
+    corpus = [
+        Sentence([f"a{i}", f"b{i}"], upos=["X", "X"], heads=rng.choice([[0, 1], [2, 0]]))
+        for i in range(200)
+    ]
+    settings = stack(algorithm, "arc-eager") | {"parser.templates": "basic"}
+    nlp = blank_pipeline("xx", ["parser"], gold_tags=True, settings=settings)
+    parser, batch = nlp.get_pipe("esl_parser"), examples(nlp, corpus)
+    parser.initialize(lambda: batch, labels={"templates": {"guide0/moves": ["s0.lower+b0.lower"]}})
+    lessons, (guide,) = parser.stage.lessons, parser.stage.task.guides
+    assert np.mean(guide.predict(lessons.words).heads == lessons.gold.heads) > 0.95
+    assert np.mean(guide_trees(lessons.words)[0] == lessons.gold.heads) < 0.65
+
+    # spaCy's own loop must meet the same trees.
+    shown, learn = [], parser.stage.task.tree_problems
+    parser.stage.task.tree_problems = lambda words, gold: shown.append(words) or learn(words, gold)
+    parser.update(batch[:50])
+    assert np.array_equal(guide_trees(shown[0])[0], guide_trees(lessons.words)[0][:100])
+
+
+@pytest.mark.parametrize("guide", ["arc-eager", "eisner"])
+def test_a_fold_may_lack_a_feature_that_the_guide_uses(quick_train, guide):
+    corpus = grammar.sentences(25)
+    corpus[5:] = [replace(sentence, feats=[], has_morphology=False) for sentence in corpus[5:]]
+    for sentence in corpus[:5]:
+        sentence.upos = ["PRON" if tag == "DET" else tag for tag in sentence.upos]
+    nlp = quick_train(["parser"], corpus, stack("arc-eager", guide), gold_tags=True)
+    templates = nlp.get_pipe("esl_parser").templates
+    assert any(
+        "morph" in each for name in templates if "guide0" in name for each in templates[name]
+    )
+    assert evaluate(nlp, corpus, gold_tags=True)["dep_uas"] > 0.9
+
+
+def test_second_order_parts_each_have_templates_with_a_third_word(quick_train):
+    settings = stack("second-order") | {"parser.model.budget": 16}
+    nlp = quick_train(["parser"], settings=settings, templates="efi", gold_tags=True)
+    templates = nlp.get_pipe("esl_parser").templates
+    assert not any("other" in template for template in templates["arcs"])
+    for part in "siblings", "grandparents":
+        assert 1 <= len(templates[part]) <= 4
+        assert all("other" in template for template in templates[part])
+    crossing = [
+        sentence
+        for sentence in grammar.sentences(150, seed=5)
+        if "advmod nmod" in " ".join(d for d in sentence.deprels if d in ("advmod", "nmod", "cc"))
+    ]
+    docs = nlp.pipe(to_doc(sentence, nlp.vocab, "tags") for sentence in crossing)
+    heads = [[0 if t.head == t else t.head.i + 1 for t in doc] for doc in docs]
+    # A projective parser would get none of these wholly right.
+    assert np.mean([ours == gold.heads for ours, gold in zip(heads, crossing, strict=True)]) > 0.5
+
+
+def test_a_third_word_decides_what_an_arc_cannot(quick_train):
+    """The last word hangs on the first or the second, by the form of the one before it."""
+    corpus = [
+        Sentence(["a", "b", clue, "d"], upos=["X"] * 4, heads=[0, 1, 2, head])
+        for clue, head in [("yes", 2), ("no", 1)] * 20
+    ]
+    arcs = ["head.lower+dep.lower"]
+    scores = []
+    for templates in arcs, [*arcs, "head.lower+dep.lower+other.lower"]:
+        nlp = quick_train(["parser"], corpus, stack("second-order"), templates, gold_tags=True)
+        scores.append(evaluate(nlp, corpus, gold_tags=True)["dep_uas"])
+    assert scores == [7 / 8, 1]
