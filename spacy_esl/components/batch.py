@@ -5,6 +5,7 @@ Tasks never see whitespace tokens, and see a contraction as its several words.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 from unicodedata import normalize
@@ -41,7 +42,7 @@ class Batch:
         self.doc_bounds = bounds_of(list(map(len, arrays)))
         self.values = dict(zip(attributes, np.concatenate(arrays).T, strict=True))
 
-        forms = self._column(ORTH).map(lambda form: normalize("NFC", form))
+        forms = self._column(ORTH).map(partial(normalize, "NFC"))
         self.is_space: Flags = ~forms.map(str.strip).known()
         self.tokens: Ints = np.flatnonzero(~self.is_space).astype(np.int32)
         text_bounds = np.searchsorted(self.tokens, self.doc_bounds).astype(np.int32)
@@ -103,8 +104,7 @@ class Batch:
         """What an earlier component recorded of contractions, by token."""
         stored = {}
         for doc, start, end in self.doc_slices():
-            keys = stored_keys(doc)
-            if keys:
+            if keys := stored_keys(doc):
                 offsets = self.values[IDX][start:end].tolist()
                 tokens = dict(zip(offsets, range(start, end), strict=True))
                 for key in keys:

@@ -12,11 +12,13 @@ import numpy as np
 
 from spacy_esl.errors import EslError
 
+cdef extern from "spacy_esl/learn/block_sum.h" nogil:
+    void sum_block "esl_sum_block"[W](const W* weights, const uint32_t* slots, int n, int* totals)
+
 cdef uint64_t MULTIPLIER = 0x9E3779B97F4A7C15ULL
 
 cdef enum:
     CACHE_LINE = 64
-    FEW_LABELS = 4  # So few, such as a parser's moves, are not worth a whole block.
     # Summing all labels in blocks beats picking some out, up to so many for each one wanted.
     BULK_RATIO = 4
     BULK_LABELS = 1024
@@ -34,20 +36,22 @@ def padding(int n_labels):
     return n_labels + LANES
 
 
-cdef inline void hash_templates(
-    const Conjunction* first, const Conjunction* last, int arity,
-    const uint32_t* row, uint32_t mask, const char* weights, int weight_bytes, uint32_t* slots
+cdef inline void locate_arity(
+    Scorer scorer, int arity, const uint32_t* row, uint32_t* slots
 ) noexcept nogil:
+    cdef const Conjunction* conjunctions = scorer.conjunctions.data()
+    cdef const char* weights = scorer.weights
+    cdef size_t weight_bytes = scorer.weight_bytes
+    cdef uint32_t slot, mask = scorer.mask
     cdef uint64_t key
-    cdef int k
-    while first != last:
-        key = first.salt
+    cdef Py_ssize_t t, k
+    for t in range(scorer.ends[arity - 1], scorer.ends[arity]):
+        key = conjunctions[t].salt
         for k in range(arity):
-            key = (key ^ row[first.columns[k]]) * MULTIPLIER
-        slots[0] = (key >> 36) & mask
-        prefetch(weights + <size_t>slots[0] * weight_bytes)
-        slots += 1
-        first += 1
+            key = (key ^ row[conjunctions[t].columns[k]]) * MULTIPLIER
+        slot = (key >> 36) & mask
+        prefetch(weights + slot * weight_bytes)
+        slots[t] = slot
 
 
 cdef inline int sum_label(const weight_t* weights, const uint32_t* slots, int n) noexcept nogil:
@@ -61,24 +65,9 @@ cdef inline void sum_labels(
     const weight_t* weights, const uint32_t* slots, int n, int n_labels, float scale, float* scores
 ) noexcept nogil:
     cdef int totals[LANES]
-    cdef const weight_t* block
-    cdef int t, lane, start = 0
-    if n_labels <= FEW_LABELS:
-        for lane in range(FEW_LABELS):
-            totals[lane] = 0
-        for t in range(n):
-            for lane in range(FEW_LABELS):
-                totals[lane] += (weights + slots[t])[lane]
-        for lane in range(n_labels):
-            scores[lane] = scale * totals[lane]
-        return
+    cdef int lane, start = 0
     while start < n_labels:
-        for lane in range(LANES):
-            totals[lane] = 0
-        for t in range(n):
-            block = weights + slots[t] + start
-            for lane in range(LANES):
-                totals[lane] += block[lane]
+        sum_block(weights + start, slots, n, totals)
         for lane in range(min(<int>LANES, n_labels - start)):
             scores[start + lane] = scale * totals[lane]
         start += LANES
@@ -134,14 +123,15 @@ cdef class Scorer:
 
     cdef int locate(self, const uint32_t* row, uint32_t* slots) noexcept nogil:
         """Find each template's slot and start fetching it. Returns how many there are."""
-        cdef const Conjunction* conjunctions = self.conjunctions.data()
+        # Spelt out, so that the compiler makes a loop without branches for each usual arity.
+        locate_arity(self, 1, row, slots)
+        locate_arity(self, 2, row, slots)
+        locate_arity(self, 3, row, slots)
+        locate_arity(self, 4, row, slots)
         cdef int arity
-        # The bounds are constant, so the compiler unrolls a loop for each arity.
-        for arity in range(1, MAX_ARITY + 1):
-            hash_templates(
-                conjunctions + self.ends[arity - 1], conjunctions + self.ends[arity], arity,
-                row, self.mask, self.weights, self.weight_bytes, slots + self.ends[arity - 1]
-            )
+        if self.ends[4] < self.ends[<int>MAX_ARITY]:
+            for arity in range(5, MAX_ARITY + 1):
+                locate_arity(self, arity, row, slots)
         return self.ends[<int>MAX_ARITY]
 
     cdef float score_one(self, const uint32_t* row) noexcept nogil:
@@ -159,8 +149,8 @@ cdef class Scorer:
             return
         cdef uint32_t slots[MAX_TEMPLATES]
         cdef int t, n = self.locate(row, slots)
-        cdef int last_byte = min(self.n_labels * self.weight_bytes - 1, <int>CACHE_LINE)
-        for t in range(n if self.n_labels > FEW_LABELS else 0):
+        cdef int last_byte = min(max(self.n_labels, LANES) * self.weight_bytes - 1, CACHE_LINE)
+        for t in range(n):  # A row, and the block that holds it, may run into the next line.
             prefetch(self.weights + <size_t>slots[t] * self.weight_bytes + last_byte)
         if self.weight_bytes == 1:
             sum_labels(<const int8_t*>self.weights, slots, n, self.n_labels, self.scale, scores)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import compress
+from functools import cached_property, lru_cache, partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -60,8 +60,8 @@ class Column:
 
     def lookup(self, numbers: Mapping[str, int], default: int = -1) -> Ints:
         """Each word's number in a table."""
-        found = [numbers.get(string, default) for string in self.strings]
-        return np.array(found, dtype=np.int32)[self.ids]
+        found = map(numbers.get, self.strings, repeat(default))
+        return np.fromiter(found, np.int32, len(self.strings)).take(self.ids)
 
     def join(self, other: "Column") -> "Column":
         """Both columns' strings, with a tab between."""
@@ -70,7 +70,7 @@ class Column:
         return Column.from_keys(keys, lambda k: f"{self.strings[k // n]}\t{other.strings[k % n]}")
 
     def known(self) -> Flags:
-        return np.array([bool(string) for string in self.strings], dtype=bool)[self.ids]
+        return np.fromiter(map(bool, self.strings), bool, len(self.strings)).take(self.ids)
 
     def or_else(self, other: "Column") -> "Column":
         """This column, with its gaps filled from another."""
@@ -88,9 +88,10 @@ class Column:
 
     def compacted(self) -> "Column":
         """The same column, without the strings that no word has."""
-        used = np.bincount(self.ids, minlength=len(self.strings)) > 0
-        numbers = np.cumsum(used, dtype=np.int32) - np.int32(1)
-        return Column(list(compress(self.strings, used.tolist())), numbers[self.ids])
+        used = np.flatnonzero(np.bincount(self.ids, minlength=len(self.strings)))
+        numbers = np.empty(len(self.strings), dtype=np.int32)
+        numbers[used] = np.arange(len(used))
+        return Column(list(map(self.strings.__getitem__, used.tolist())), numbers.take(self.ids))
 
     def equals(self, string: str) -> Flags:
         return self.lookup({string: 1}, 0) > 0
@@ -130,12 +131,12 @@ class Words:
 
     def __post_init__(self) -> None:
         sizes = {len(column) for column in self.columns.values()} | {int(self.bounds[-1])}
-        if len(sizes) > 1 or self.bounds[0] != 0 or np.any(self.lengths < 1):
+        if len(sizes) > 1 or self.bounds[0] != 0 or self.lengths.min(initial=1) < 1:
             raise EslError("Sentences must cover all the words, and none may be empty.")
         if self.heads is not None and (
             len(self.heads) != len(self)
-            or np.any(self.heads < UNKNOWN_HEAD)
-            or np.any(self.heads > np.repeat(self.lengths, self.lengths))
+            or self.heads.min(initial=0) < UNKNOWN_HEAD
+            or (self.heads > self.lengths.repeat(self.lengths)).any()
         ):
             raise EslError("Every word needs a head within its sentence.")
 
@@ -167,7 +168,7 @@ class Words:
 
     @cached_property
     def lengths(self) -> Ints:
-        return np.diff(self.bounds)
+        return self.bounds[1:] - self.bounds[:-1]
 
     @cached_property
     def firsts(self) -> Ints:
@@ -186,16 +187,15 @@ class Words:
         """A value for each word: of its spelling, a column, or one feature as in "morph:Case"."""
         if name not in self._attributes:
             if name in SPELLING:
-                values = self._spelling[SPELLING.index(name)][self["form"].ids]
+                values = self._spelling[SPELLING.index(name)].take(self["form"].ids)
             else:
                 column = self.morph_feature(name[6:]) if name[:6] == "morph:" else self[name]
-                values = hash_strings(column.strings)[column.ids]
+                values = hash_strings(column.strings).take(column.ids)
             self._attributes[name] = values
         return self._attributes[name]
 
     def morph_feature(self, feature: str) -> Column:
-        start = f"|{feature}="
-        return self["morph"].map(lambda bundle: f"|{bundle}".partition(start)[2].partition("|")[0])
+        return self["morph"].map(partial(_morph_value, feature))
 
     def with_columns(self, columns: Mapping[str, Column]) -> "Words":
         return replace(self, columns={**self.columns, **columns})._sharing_attributes(self)
@@ -238,6 +238,11 @@ class Words:
             if column in self.columns and self.columns[column] is source.columns.get(column):
                 self._attributes[name] = values
         return self
+
+
+@lru_cache(maxsize=1 << 15)
+def _morph_value(feature: str, bundle: str) -> str:
+    return f"|{bundle}".partition(f"|{feature}=")[2].partition("|")[0]
 
 
 def yes_or_no(flags: NDArray[Any]) -> Column:

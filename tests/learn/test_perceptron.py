@@ -172,3 +172,11 @@ def test_a_change_to_any_byte_is_noticed():
     for place in range(len(data)):
         with pytest.raises(ModelError):
             unseal(data[:place] + bytes([data[place] ^ 4]) + data[place + 1 :])
+
+
+@pytest.mark.parametrize("weight", [np.int8(-128), np.int8(127), np.int16(-32767)])
+def test_many_heavy_weights_do_not_overflow(weight):
+    features = [f"f{k}" for k in range(700)]
+    table = np.full(4096 + padding(20), weight)
+    scorer = Scorer(features, [(name,) for name in features], 20, table, 0.5)
+    assert np.all(scorer.score(np.zeros((1, 700), dtype=np.uint32)) == 350 * int(weight))

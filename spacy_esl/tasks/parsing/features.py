@@ -1,6 +1,7 @@
 """What parsers know of words: classes learned from the corpus, and places in a tree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class Scene:
     """A batch of words with the attributes that parsing adds to them.
 
     - "word" is a function word's lower case, or any other word's tag.
-    - See `tree_attributes` for those that a tree gives.
+    - See `add_tree_attributes` for those that a tree gives.
     """
 
     def __init__(self, words: Words, grammar: Mapping[str, Any]) -> None:
@@ -104,7 +105,7 @@ class Scene:
                 len(self._guides), len(self.words)
             )
             self._context = Context(
-                self.grammar["classes"], self.classes, self._inflections(), guides
+                self.grammar["classes"], self.classes, self._inflections, guides
             )
         return self._context
 
@@ -114,17 +115,23 @@ class Scene:
     def arc_rows(self, features: Sequence[str]) -> ArcRows:
         return ArcRows(self.layout(features, ARC_ROLES), self.context)
 
+    @cached_property
     def _inflections(self) -> np.ndarray:
         column = self.words["morph"]
-        places = {
-            f"{name}={value}": number << 8 * k
-            for k, (name, values) in enumerate(self.grammar["inflections"].items())
-            for number, value in enumerate(values, 1)
-        }
-        packed = [
-            sum(places.get(item, 0) for item in bundle.split("|")) for bundle in column.strings
-        ]
-        return np.array(packed, dtype=np.uint64)[column.ids]
+        known = self.grammar["inflections"].items()
+        pack = _packer(tuple((name, tuple(values)) for name, values in known))
+        return np.array(list(map(pack, column.strings)), dtype=np.uint64)[column.ids]
+
+
+@lru_cache(maxsize=32)
+def _packer(inflections: tuple[tuple[str, tuple[str, ...]], ...]) -> Callable[[str], int]:
+    """Turns a morphological analysis into a byte for each of these features."""
+    places = {
+        f"{name}={value}": number << 8 * k
+        for k, (name, values) in enumerate(inflections)
+        for number, value in enumerate(values, 1)
+    }
+    return lru_cache(1 << 13)(lambda bundle: sum(places.get(item, 0) for item in bundle.split("|")))
 
 
 def batch_heads(words: Words, heads: Ints) -> Ints:

@@ -29,7 +29,7 @@ CROSSING_THRESHOLD = 0.3  # What a crossing arc must gain, as a share of the arc
 # How many heads a word keeps, and how many first-pass margins behind the best they may be.
 PRUNING = {"n_heads": 8, "reach": 2.5}
 GUIDED_PRUNING = {"n_heads": 4, "reach": 1.5}  # The guides' own arcs are always kept.
-MAX_INDUCTION_WORDS = 200_000
+MAX_INDUCTION_WORDS = 130_000
 
 
 class GraphParser(Parser):
