@@ -1,11 +1,13 @@
 """The graph-based parsers given gold UPOS alone, and the first-order one behind a tagger."""
 
 import spacy
+import srsly
 
 from spacy_esl.corpus import read_corpus
 from spacy_esl.evaluation import evaluate
 
 from .treebanks import Treebank, make_parser, percentages, print_table
+from .written_templates import PARSING
 
 PARSERS = {
     "chu-liu-edmonds": ("--algorithm", "chu-liu-edmonds"),
@@ -24,10 +26,25 @@ TITLES = {
 
 def with_gold_upos(treebank: Treebank) -> None:
     gold, columns = list(read_corpus(treebank.file())), {}
-    for name, choice in PARSERS.items():
-        model, _ = treebank.train(f"gold-upos-{name}", *GOLD_UPOS, *choice)
+    for name in treebank.options.parsers:
+        model, _ = treebank.train(f"gold-upos-{name}", *GOLD_UPOS, *PARSERS[name])
         columns[name] = percentages(evaluate(spacy.load(model), gold, gold_tags=True), TITLES)
     print_table(f"{treebank.name} {treebank.options.split}, gold words and UPOS", columns)
+
+
+def against_written(treebank: Treebank) -> None:
+    """As many induced templates as the hand-written set has, scored on dev."""
+    gold, columns = list(read_corpus(treebank.file("dev"))), {}
+    settings = {
+        "written": f"parser.templates={srsly.json_dumps(PARSING)}",
+        "induced": f"parser.model.budget={len(PARSING)}",
+    }
+    for name, setting in settings.items():
+        arguments = *GOLD_UPOS, *PARSERS["eisner"], "--set", setting
+        nlp = spacy.load(treebank.train(f"gold-upos-{name}", *arguments)[0])
+        columns[name] = percentages(evaluate(nlp, gold, gold_tags=True), TITLES)
+        columns[name]["Templates"] = str(len(nlp.get_pipe("esl_parser").templates["arcs"]))
+    print_table(f"{treebank.name} dev, eisner, gold words and UPOS", columns)
 
 
 def with_predicted_tags(treebank: Treebank) -> None:
@@ -47,14 +64,17 @@ def with_predicted_tags(treebank: Treebank) -> None:
     )
 
 
+MEASURES = {"gold": with_gold_upos, "predicted": with_predicted_tags, "written": against_written}
+
+
 def main() -> None:
     parser = make_parser(__doc__, ["bosque", "indonesian"])
-    parser.add_argument("--tags", nargs="+", choices=("gold", "predicted"), default=None)
+    parser.add_argument("--measures", nargs="+", choices=MEASURES, default=list(MEASURES))
+    parser.add_argument("--parsers", nargs="+", choices=PARSERS, default=list(PARSERS))
     options = parser.parse_args()
     for name in options.treebanks:
-        for tags, measure in ("gold", with_gold_upos), ("predicted", with_predicted_tags):
-            if options.tags is None or tags in options.tags:
-                measure(Treebank(name, options))
+        for measure in options.measures:
+            MEASURES[measure](Treebank(name, options))
     print("Punctuation is scored.")
 
 

@@ -12,8 +12,8 @@ from .spacy_peer import train_spacy
 
 # Each one's folder, its language, and the steps that spaCy may take (0 is until dev stalls).
 TREEBANKS = {
-    "bosque": ("ud-pt-bosque", "pt", 0),
-    "ewt": ("ud-en-ewt", "en", 4000),
+    "bosque": ("ud-pt-bosque", "pt", 4200),
+    "ewt": ("ud-en-ewt", "en", 4200),
     "indonesian": ("ud-id-gsd", "id", 0),
 }
 

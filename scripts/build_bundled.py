@@ -1,7 +1,7 @@
-"""Train the bundled English pipeline on UD English-EWT."""
+"""Train the bundled English pipeline on UD English-EWT and the commercially usable part of GUM."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 
 from spacy_esl.cli.messages import format_scores, say
 from spacy_esl.components.pretrained import BUNDLED
-from spacy_esl.corpus import read_corpus, to_doc
+from spacy_esl.corpus import Sentence, read_corpus, to_doc
 from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
 from spacy_esl.saving import save_pipeline
 
@@ -20,8 +20,9 @@ from .noun_chunks import with_noun_chunks
 COMPONENTS = ["senter", "tagger", "chunker", "parser"]
 # One type of chunk needs few templates.
 SETTINGS = {"chunker.noun_chunks": True, "chunker.model.budget": 48}
+NON_COMMERCIAL_GENRES = {"essay", "fiction", "letter", "podcast", "whow"}
 META = {
-    "name": "esl_ewt",
+    "name": "esl",
     "version": version("spacy-esl"),
     "spacy_version": ">=3.8,<4",
     "description": "English, with the tags, trees and noun phrases of Universal Dependencies.",
@@ -32,19 +33,35 @@ META = {
             "url": "https://github.com/UniversalDependencies/UD_English-EWT",
             "license": "CC BY-SA 4.0",
             "author": "Silveira, Manning, de Marneffe, Schneider and others",
-        }
+        },
+        {
+            "name": "UD English-GUM r2.16, without its non-commercial genres",
+            "url": "https://github.com/UniversalDependencies/UD_English-GUM",
+            "license": "Annotation CC BY 4.0; texts CC BY, CC BY-SA or public domain, by genre",
+            "author": "Zeldes and students at Georgetown University",
+        },
     ],
 }
 
 
-def read(path: Path, nlp: Language) -> list[Doc]:
+def usable_gum(path: Path) -> Iterator[Sentence]:
+    """Each sentence's ID names its genre, as in GUM_news_iodine-3."""
+    for sentence in read_corpus(path):
+        (name,) = (line for line in sentence.comments if line.startswith("# sent_id = GUM_"))
+        if name.split("_")[2] not in NON_COMMERCIAL_GENRES:
+            yield sentence
+
+
+def as_docs(sentences: Iterable[Sentence], nlp: Language) -> list[Doc]:
     vocab = corpus_vocab(nlp)
-    return [to_doc(with_noun_chunks(sentence), vocab) for sentence in read_corpus(path)]
+    return [to_doc(with_noun_chunks(sentence), vocab) for sentence in sentences]
 
 
-def build(treebank: Path, folder: Path) -> None:
+def build(data: Path, folder: Path) -> None:
     nlp = blank_pipeline("en", COMPONENTS, preset="accurate", settings=SETTINGS)
-    train, dev = (read(treebank / f"{split}.conllu", nlp) for split in ("train", "dev"))
+    train = as_docs(read_corpus(data / "ud-en-ewt/train.conllu"), nlp)
+    train += as_docs(usable_gum(data / "ud-en-gum/train.conllu.gz"), nlp)
+    dev = as_docs(read_corpus(data / "ud-en-ewt/dev.conllu"), nlp)
     train_pipeline(nlp, train, dev, lambda name, n, dev: say(f"{name} {n} {format_scores(dev)}"))
     nlp.meta.update(META)
     save_pipeline(nlp, folder, forms={token.text for doc in train for token in doc})
@@ -66,10 +83,10 @@ def synchronize(new: Path, old: Path) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder with ud-en-ewt")
+    parser.add_argument("--data", type=Path, required=True, help="holds ud-en-ewt and ud-en-gum")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        build(options.data / "ud-en-ewt", Path(folder))
+        build(options.data, Path(folder))
         print("\n".join(synchronize(Path(folder), BUNDLED / "en")) or "Nothing changed.")
 
 

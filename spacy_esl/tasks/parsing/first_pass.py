@@ -37,7 +37,7 @@ def train_first_pass(task: Task, scene: Scene, gold: Words) -> list[LinearModel]
     sample = random.random(gold.n_sentences) < MAX_WORDS / len(gold)
     scene = Scene(scene.words.select(sample), scene.grammar)
     heads = gold.heads[gold.index_of(sample)]
-    first_arc, allowed = _spans(task, scene).arcs()
+    first_arc, allowed = allowed_spans(task, scene).arcs()
     candidates = Candidates(scene.words.bounds, first_arc, allowed, np.zeros_like(allowed))
     word_features = [*WORD_FEATURES, *(["morph"] if scene.grammar["inflections"] else [])]
     features = [
@@ -75,7 +75,7 @@ def first_pass(
     scorers = [model.scorer for model in twins or [task.models[MODEL]]]
     scorer_ids = _folds(scene.words) if twins else np.zeros_like(scene.words.lengths)
     reach = task.facts["reach"] * SETTINGS.margin * len(scorers[0].templates)
-    rows, spans = scene.arc_rows(scorers[0].features), _spans(task, scene)
+    rows, spans = scene.arc_rows(scorers[0].features), allowed_spans(task, scene)
     *arcs, tree = prune(scorers, scorer_ids, rows, spans, task.facts["n_heads"], reach)
     return Candidates(scene.words.bounds, *arcs), tree
 
@@ -86,7 +86,7 @@ def _folds(words: Words) -> Ints:
     return (hashes % N_FOLDS).astype(np.int32)
 
 
-def _spans(task: Task, scene: Scene) -> Spans:
+def allowed_spans(task: Task, scene: Scene) -> Spans:
     longest = np.array(task.facts["longest"], dtype=np.int32).reshape(CLASS_LIMIT, 2, CLASS_LIMIT)
     return Spans(longest, scene.context, scene.words.bounds)
 

@@ -56,14 +56,14 @@ class GraphParser(Parser):
 
     def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
         assert gold.heads is not None
-        scene, candidates = self._prune(words, self._first_pass_twins)
+        scene, candidates = self.prune(words, self._first_pass_twins)
         learners = [self.models[name].learner for name in self.parts]
         rows = [scene.arc_rows(learner.features) for learner in learners]
         trees = TreeProblem(self.algorithm, learners, rows, candidates, self._threshold, gold.heads)
         return [trees, *self.subtasks["relations"].problems(words, gold)]
 
     def parse(self, words: Words) -> Words:
-        scene, candidates = self._prune(words)
+        scene, candidates = self.prune(words)
         scorers = [self.models[name].scorer for name in self.parts]
         rows = [scene.arc_rows(scorer.features) for scorer in scorers]
         heads = TreeSearch(self.algorithm, scorers, rows, candidates, self._threshold).parse()
@@ -73,7 +73,7 @@ class GraphParser(Parser):
     def _threshold(self) -> float:
         return CROSSING_THRESHOLD * self.settings.margin * self.settings.budget
 
-    def _prune(self, words: Words, twins: Sequence[LinearModel] = ()) -> tuple[Scene, Candidates]:
+    def prune(self, words: Words, twins: Sequence[LinearModel] = ()) -> tuple[Scene, Candidates]:
         scene = Scene(words, self.facts["grammar"])
         trees = guide_trees(words)
         for tree in trees:
@@ -101,7 +101,7 @@ class GraphParser(Parser):
         sample = random.random(words.n_sentences) < MAX_INDUCTION_WORDS / n_words
         words, gold = words.select(sample), gold.select(sample)
         assert gold.heads is not None
-        scene, candidates = self._prune(words, self._first_pass_twins)
+        scene, candidates = self.prune(words, self._first_pass_twins)
         arcs, bounds, right = candidates.as_choices(gold.heads, candidates.heads >= 0)
         heads, deps = candidates.batch_heads[arcs], candidates.deps[arcs]
         parents = batch_heads(words, gold.heads)

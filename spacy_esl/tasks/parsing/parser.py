@@ -78,11 +78,11 @@ class Parser(Task):
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         words, gold = self._trainable(words, gold)
-        return self.tree_problems(self._guided(words), gold)
+        return self.tree_problems(self.guided(words), gold)
 
     def predict(self, words: Words) -> Words:
         pieces = _in_pieces(self._view(words))
-        parsed = self.parse(self._guided(pieces))
+        parsed = self.parse(self.guided(pieces))
         heads, labels = parsed.heads, parsed["dep"]
         assert heads is not None
         if pieces.n_sentences > words.n_sentences:
@@ -99,7 +99,8 @@ class Parser(Task):
     def _choose_tags(self, words: Words) -> None:
         self.facts["reads"] = useful_tags(words, self.options.get("tags", TAG_COLUMNS))
 
-    def _guided(self, words: Words) -> Words:
+    def guided(self, words: Words) -> Words:
+        """The words with the guides' trees, unless they were rehearsed and have them."""
         for number, guide in enumerate(self.guides):
             if head_column(number) not in words.columns:
                 words = words.with_columns(as_columns(number, guide.parse(words)))
