@@ -34,7 +34,7 @@ class Batch:
         self, docs: Sequence[Doc], reads: Iterable[str] = (), features: Iterable[str] = ()
     ) -> None:
         self.docs = docs
-        self.vocab = docs[0].vocab
+        self.vocabs = list({id(doc.vocab): doc.vocab for doc in docs}.values())
         self.reads = [name for name in ATTRIBUTES if name in reads]
         attributes = [ORTH, SENT_START, SPACY, IDX, *map(ATTRIBUTES.__getitem__, self.reads)]
         attributes += [HEAD] * ("dep" in self.reads)
@@ -82,8 +82,21 @@ class Batch:
         """Each token's first word. For whitespace, that is the next word."""
         return np.searchsorted(self.token_of, tokens)
 
+    def add_label(self, label: str, *, is_morph: bool = False) -> int:
+        """A label's ID, which is the same in any vocab. It outlives a memory zone."""
+        for vocab in self.vocabs:
+            if is_morph and label:
+                key = vocab.morphology.add(label)
+            else:
+                key = vocab.strings.add(label, allow_transient=False)  # type: ignore[call-arg]
+        return key
+
     def _column(self, attribute: int) -> Column:
-        return Column.from_keys(self.values[attribute], self.vocab.strings.__getitem__)
+        keys = self.values[attribute]
+        if len(self.vocabs) == 1:
+            return Column.from_keys(keys, self.vocabs[0].strings.__getitem__)
+        owners = dict(zip(keys.tolist(), self.doc_of(np.arange(len(keys))).tolist(), strict=True))
+        return Column.from_keys(keys, lambda key: self.docs[owners[key]].vocab.strings[key])
 
     def _spaces(self) -> Column:
         """Whether any whitespace follows each token. The end of a Doc counts as some."""

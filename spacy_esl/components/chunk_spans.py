@@ -35,8 +35,7 @@ def make_spans(batch: Batch, words: Words) -> Iterator[tuple[Doc, list[Span]]]:
     kept = starts < ends
     starts, ends, types = starts[kept], ends[kept], chunks.types.take(kept)
 
-    add = batch.vocab.strings.add
-    ids = [add(name, allow_transient=False) for name in types.strings]  # type: ignore[call-arg]
+    ids = list(map(batch.add_label, types.strings))
     offsets = batch.doc_bounds[batch.doc_of(starts)]
     columns = starts - offsets, ends - offsets, np.array(ids, dtype=np.uint64)[types.ids]
     rows: Sequence[tuple[int, ...]] = list(zip(*(each.tolist() for each in columns), strict=True))

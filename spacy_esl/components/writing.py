@@ -1,6 +1,7 @@
 """Put a task's results on the Docs of a batch, with one `from_array` call for each."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -46,7 +47,7 @@ def write_trees(batch: Batch, words: Words) -> None:
     heads[batch.tokens] = batch.token_of[parents[highest]]
     offsets = heads - np.arange(len(heads))
     labels = _token_ids(batch, "dep", words["dep"].take(highest))
-    labels[offsets == 0] = batch.vocab.strings.add(ROOT)
+    labels[offsets == 0] = batch.add_label(ROOT)
     _write(batch, {HEAD: offsets, DEP: labels})
 
     # Crossing arcs can mislead spaCy about where a sentence starts.
@@ -86,12 +87,7 @@ def _write(
 
 def _token_ids(batch: Batch, name: str, column: Column) -> NDArray[np.uint64]:
     """spaCy's IDs for every token, from a column over those that are not whitespace."""
-
-    def add(label: str) -> int:
-        if name == "morph" and label:
-            return batch.vocab.morphology.add(label)
-        return batch.vocab.strings.add(label, allow_transient=False)  # type: ignore[call-arg]
-
+    add = partial(batch.add_label, is_morph=name == "morph")
     column = column.compacted()
     ids = np.full(len(batch.is_space), add(WHITESPACE[name]), dtype=np.uint64)
     ids[batch.tokens] = np.array(list(map(add, column.strings)), dtype=np.uint64)[column.ids]

@@ -171,3 +171,9 @@ def test_a_very_long_sentence_gets_one_tree(trained, n):
     (sentence,) = from_doc(doc)  # This refuses a cycle.
     assert sentence.heads.count(0) == [token.dep_ for token in doc].count("ROOT") == 1
     assert len(list(doc.sents)) == 1
+
+
+def test_docs_of_different_vocabs_share_a_batch(trained):
+    texts = [TEXT, "Ines opens the zorp.", "The blick lifts Tomas."]
+    docs = trained.pipe(spacy.blank("xx")(text) for text in texts)
+    assert list(map(analysis, docs)) == [analysis(trained(text)) for text in texts]
