@@ -6,7 +6,7 @@ Both records are plain data in `doc.user_data`, so they survive DocBin and pickl
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Token
 
@@ -40,11 +40,47 @@ def words_key(character_offset: int) -> tuple[str, str, int, None]:
     return ("._.", WORDS_KEY, character_offset, None)
 
 
+def stored_keys(doc: Doc) -> list[Any]:
+    return [key for key in doc.user_data if type(key) is tuple and key[1:2] == (WORDS_KEY,)]
+
+
+def stored_words(token: Token) -> list[Word] | None:
+    """The words recorded for a token, with their heads among the Doc's present tokens."""
+    record = _record(token)
+    if record is None:
+        return None
+    words = []
+    for part, (text, tag, pos, morph, dep, distance, head_part, _) in enumerate(record):
+        head = token
+        if distance:
+            head = _token_at(token.doc, token.idx + distance) or token.head
+            if head.idx != token.idx + distance or _record(head) is None:
+                head_part = part if head == token else 0
+        words.append(Word(text, tag, pos, morph, dep, head.i - token.i, head_part))
+    return words
+
+
+def _record(token: Token) -> list[Any] | None:
+    """Each word's fields, with `head_offset` in characters, and then the token's length.
+
+    Characters stay put when a Doc is retokenized. A token that was itself merged or split has
+    another length, and so no record.
+    """
+    record = token.doc.user_data.get(words_key(token.idx))  # type: ignore[call-overload]
+    return record if record and record[0][-1] == len(token) else None
+
+
+def _token_at(doc: Doc, character: int) -> Token | None:
+    if not 0 <= character < doc[-1].idx + len(doc[-1]):
+        return None  # The Doc was cut from a longer one.
+    span = doc.char_span(character, character + 1, alignment_mode="expand")
+    return span[0] if span else None
+
+
 def get_words(token: Token) -> list[Word]:
     """A contraction's words, or any other token as a list of one."""
-    stored = token.doc.user_data.get(words_key(token.idx))  # type: ignore[call-overload]
-    if stored is not None:
-        return [Word(*fields) for fields in stored]
+    if stored := stored_words(token):
+        return stored
     head_offset = token.head.i - token.i
     return [Word(token.text, token.tag_, token.pos_, str(token.morph), token.dep_, head_offset, 0)]
 

@@ -16,7 +16,7 @@ from spacy.attrs import DEP, HEAD, IDX, MORPH, ORTH, POS, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
 from ..arrays import Flags, Ints
-from ..extensions import MULTIWORDS_KEY, WORDS_KEY, Word
+from ..extensions import MULTIWORDS_KEY, Word, stored_keys, stored_words
 from ..tasks.task import Task
 from ..tasks.words import NO, UNKNOWN_HEAD, YES, Column, Words, bounds_of, yes_or_no
 from .user_features import read_feature
@@ -42,7 +42,8 @@ class Batch:
         self.doc_bounds = bounds_of(list(map(len, arrays)))
         self.values = dict(zip(attributes, np.concatenate(arrays).T, strict=True))
 
-        forms = self._column(ORTH).map(partial(normalize, "NFC"))
+        self._raw_forms = self._column(ORTH)
+        forms = self._raw_forms.map(partial(normalize, "NFC"))
         self.is_space: Flags = ~forms.map(str.strip).known()
         self.tokens: Ints = np.flatnonzero(~self.is_space).astype(np.int32)
         text_bounds = np.searchsorted(self.tokens, self.doc_bounds).astype(np.int32)
@@ -81,6 +82,11 @@ class Batch:
     def first_words(self, tokens: NDArray[Any]) -> NDArray[np.intp]:
         """Each token's first word. For whitespace, that is the next word."""
         return np.searchsorted(self.token_of, tokens)
+
+    def lengths(self, tokens: Ints) -> Ints:
+        """In characters, as the Docs have them."""
+        forms = self._raw_forms.take(tokens).compacted()
+        return np.array(list(map(len, forms.strings)), dtype=np.int32)[forms.ids]
 
     def add_label(self, label: str, *, is_morph: bool = False) -> int:
         """A label's ID, which is the same in any vocab. It outlives a memory zone."""
@@ -121,8 +127,9 @@ class Batch:
                 offsets = self.values[IDX][start:end].tolist()
                 tokens = dict(zip(offsets, range(start, end), strict=True))
                 for key in keys:
-                    if key[2] in tokens and not self.is_space[tokens[key[2]]]:
-                        stored[tokens[key[2]]] = list(map(Word._make, doc.user_data[key]))
+                    token = tokens.get(key[2])
+                    if token is not None and (words := stored_words(doc[token - start])):
+                        stored[token] = words
         return stored
 
     def _splits(
@@ -183,7 +190,3 @@ class Batch:
         fields["morph"] = tuple(morph or "_" for morph in fields["morph"])
         columns = {name: words[name].replaced(places, fields[name]) for name in self.reads}
         return replace(words, columns={**words.columns, **columns})
-
-
-def stored_keys(doc: Doc) -> list[Any]:
-    return [key for key in doc.user_data if type(key) is tuple and key[1:2] == (WORDS_KEY,)]

@@ -11,12 +11,12 @@ from spacy.attrs import DEP, HEAD, IDX, SENT_START
 
 from ..arrays import Ints
 from ..decode.trees import crossing_sentences
-from ..extensions import HEAD_CONFIDENCE, words_key
+from ..extensions import HEAD_CONFIDENCE, stored_keys, words_key
 from ..tasks.parsing.features import batch_heads
 from ..tasks.parsing.relations import ROOT, UNLABELLED
 from ..tasks.tagger import TAG_COLUMNS
 from ..tasks.words import NO_FEATURES, YES, Column, Words
-from .batch import ATTRIBUTES, Batch, stored_keys
+from .batch import ATTRIBUTES, Batch
 
 WHITESPACE = {"tag": "_SP", "pos": "SPACE", "morph": NO_FEATURES, "dep": UNLABELLED}
 
@@ -146,19 +146,20 @@ def _store_words(
         return
     split = np.isin(batch.token_of, batch.token_of[batch.part_of > 0])
     index = np.flatnonzero(split | (split[parents] & (parents != np.arange(len(words)))))
-    tokens = batch.token_of[index]
+    tokens, characters = batch.token_of[index], batch.values[IDX].view(np.int64)
     morphs = words["morph"].map(lambda morph: "" if morph == NO_FEATURES else morph)
     columns = [words["form"], words["tag"], words["pos"], morphs, words["dep"]]
     records = list(
         zip(
             *(column.take(index).to_list() for column in columns),
-            (batch.token_of[parents[index]] - tokens).tolist(),
+            (characters[batch.token_of[parents[index]]] - characters[tokens]).tolist(),
             batch.part_of[parents[index]].tolist(),
+            batch.lengths(tokens).tolist(),
             strict=True,
         )
     )
     firsts = np.flatnonzero(batch.part_of[index] == 0)
-    docs, offsets = batch.doc_of(tokens[firsts]), batch.values[IDX][tokens[firsts]]
+    docs, offsets = batch.doc_of(tokens[firsts]), characters[tokens[firsts]]
     spans = pairwise([*firsts.tolist(), len(index)])
     for doc, offset, (start, end) in zip(docs.tolist(), offsets.tolist(), spans, strict=True):
         batch.docs[doc].user_data[words_key(offset)] = records[start:end]

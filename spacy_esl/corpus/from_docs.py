@@ -16,7 +16,7 @@ from spacy_esl.corpus.sentence import NO_SPACE, Chunk, Sentence, SurfaceToken
 from spacy_esl.corpus.to_docs import CHUNKS_KEY
 from spacy_esl.corpus.trees import find_fault, single_rooted
 from spacy_esl.errors import CorpusError
-from spacy_esl.extensions import Word, get_multiwords, words_key
+from spacy_esl.extensions import get_multiwords, stored_words, words_key
 
 _ROOT = -1
 
@@ -143,9 +143,9 @@ def _read_rows(doc: Doc) -> tuple[list[_Row], list[int], list[tuple[int, int, st
     tokens = _token_rows(doc)
     multiwords: list[tuple[int, int, str]] = list(get_multiwords(doc) or ())
     contractions = {
-        i: [Word(*fields) for fields in stored]
+        i: words
         for i, offset in enumerate(doc.to_array(IDX).tolist())
-        if (stored := doc.user_data.get(words_key(offset)))  # type: ignore[call-overload]
+        if words_key(offset) in doc.user_data and (words := stored_words(doc[i]))
     }
     sizes = [len(contractions[i]) if i in contractions else 1 for i in range(len(tokens))]
     first_row = [0, *accumulate(sizes)]
@@ -168,10 +168,7 @@ def _read_rows(doc: Doc) -> tuple[list[_Row], list[int], list[tuple[int, int, st
         if len(contractions[i]) > 1:
             multiwords.append((i, i + 1, token.form))
         for word in contractions[i]:
-            target = i + word.head_offset
-            if not (0 <= target < len(tokens) and 0 <= word.head_part < sizes[target]):
-                raise CorpusError(f"the words of {token.form!r} no longer fit the Doc's tokens")
-            head = first_row[target] + word.head_part
+            head = first_row[i + word.head_offset] + word.head_part
             form = _clean(word.text) if sizes[i] > 1 else token.form
             labels = word.tag, word.pos, word.morph, word.dep
             rows.append(_Row(form, "", *labels, _ROOT if head == len(rows) else head))

@@ -177,3 +177,33 @@ def test_docs_of_different_vocabs_share_a_batch(trained):
     texts = [TEXT, "Ines opens the zorp.", "The blick lifts Tomas."]
     docs = trained.pipe(spacy.blank("xx")(text) for text in texts)
     assert list(map(analysis, docs)) == [analysis(trained(text)) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "forms", "heads"),
+    [
+        (5, 7, ["in", "the", "old river", "."], [7, 7, 2, 2]),
+        (4, 7, ["inna old river", "."], [2, 2]),
+    ],
+)
+def test_contractions_follow_a_merge(trained, start, end, forms, heads):
+    doc = trained("Mira lifts the jar inna old river.")
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[start:end])
+    (sentence,) = from_doc(doc)
+    assert (sentence.forms[4:], sentence.heads[4:]) == (forms, heads)
+    assert {word.head_offset for word in doc[4]._.words} == {doc[4].head.i - 4}
+    assert from_doc(trained.get_pipe("esl_parser")(doc))[0].forms == sentence.forms
+
+
+def test_a_contraction_that_is_split_by_hand_loses_its_words(trained):
+    doc = trained(TEXT)
+    with doc.retokenize() as retokenizer:
+        retokenizer.split(doc[5], ["in", "na"], [doc[6], doc[6]])
+    assert from_doc(doc)[0].forms[5:] == ["in", "na", "river", "."]
+
+
+def test_a_contraction_may_be_cut_off_from_its_head(trained):
+    (sentence,) = from_doc(trained(TEXT)[2:6].as_doc(copy_user_data=True))
+    assert sentence.forms == ["the", "old", "jar", "in", "the"]
+    assert sentence.heads.count(0) == 1

@@ -120,8 +120,8 @@ def test_contractions_and_whitespace(assert_valid):
         deps=["dep", "ROOT", "dep", "obl", "amod", "punct"],
     )
     doc.user_data[words_key(doc[3].idx)] = [
-        tuple(Word("de", "", "ADP", "", "case", 0, 1)),
-        tuple(Word("ele", "", "PRON", "NumType=Card|Number=Sing", "obl", -2, 0)),
+        (*Word("de", "", "ADP", "", "case", 0, 1), 4),
+        (*Word("ele", "", "PRON", "NumType=Card|Number=Sing", "obl", -6, 0), 4),
     ]
     doc.spans["chunks"] = [Span(doc, 2, 5, "PP")]
     (sentence,) = from_doc(doc)
