@@ -196,3 +196,24 @@ def test_a_new_label_after_loading_is_reported(nlp, name, column):
     getattr(sentence, column)[0] = "novel"
     with pytest.warns(UserWarning, match="novel"):
         nlp.get_pipe(name).update(examples(nlp, [sentence]))
+
+
+ENDLESS = Sentence(["la"] * 1001, upos=["NOUN"] * 1001, heads=list(range(1001)))
+
+
+@pytest.mark.parametrize("preset", ["accurate", "fast"])
+def test_a_corpus_of_overlong_sentences_is_refused(quick_train, preset):
+    with pytest.raises(CorpusError, match="up to 1,000 words"):
+        quick_train(["parser"], [ENDLESS], preset=preset, gold_tags=True)
+
+
+@pytest.mark.filterwarnings("ignore:.*cannot learn labels")
+def test_a_batch_of_overlong_sentences_teaches_nothing(nlp):
+    assert nlp.get_pipe("esl_parser").update(examples(nlp, [ENDLESS])) == {"esl_parser": 0}
+
+
+def test_a_dev_set_without_trees_gives_the_parser_no_score():
+    nlp = blank_pipeline("xx", ["parser"], preset="fast", gold_tags=True)
+    corpora = DEV, without(DEV, "heads", "deprels")
+    train_pipeline(nlp, *([to_doc(each, nlp.vocab) for each in corpus] for corpus in corpora))
+    assert nlp.meta["performance"] == {}

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Ints
 from ...decode.first_order import decode_matrix
+from ...errors import CorpusError
 from ...learn import Problem
 from ...learn.parallel import in_parallel
 from ..tagger import TAG_COLUMNS, useful_tags
@@ -73,12 +74,17 @@ class Parser(Task):
     def design(self, words: Words, gold: Words) -> None:
         self._choose_tags(words)
         words, gold = self._trainable(words, gold)
+        if not len(words):
+            raise CorpusError(
+                f"A parser learns only from sentences of up to {LONGEST_PIECE:,} words, "
+                "and the corpus has too few."
+            )
         self.facts["grammar"] = learn_grammar(words)
         self.design_trees(words, gold)
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         words, gold = self._trainable(words, gold)
-        return self.tree_problems(self.guided(words), gold)
+        return self.tree_problems(self.guided(words), gold) if len(words) else []
 
     def predict(self, words: Words) -> Words:
         pieces = _in_pieces(self._view(words))
@@ -124,11 +130,11 @@ class Parser(Task):
 
 def attachment_scores(predicted: Words, gold: Words) -> dict[str, float]:
     """UAS and LAS as `udeval` has them: with punctuation, and without label subtypes."""
-    if gold.heads is None:
+    if gold.heads is None or np.all(gold.heads == UNKNOWN_HEAD):
         return {}
     attached = np.asarray(predicted.heads == gold.heads)
     ours, theirs = (w["dep"].map(lambda label: label.partition(":")[0]) for w in (predicted, gold))
-    n_known = max(int(np.count_nonzero(gold.heads != UNKNOWN_HEAD)), 1)
+    n_known = int(np.count_nonzero(gold.heads != UNKNOWN_HEAD))
     return {
         "dep_uas": int(attached.sum()) / n_known,
         "dep_las": int((attached & ours.matches(theirs)).sum()) / n_known,
