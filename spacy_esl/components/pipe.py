@@ -226,6 +226,7 @@ class EslPipe(TrainablePipe):
 
     def _warn_of_new_labels(self, gold: Words) -> None:
         columns = ATTRIBUTES.keys() & self.stage.task.writes
+        gold = gold.with_columns({"dep": gold["dep"].where(np.asarray(gold.heads != 0))})
         met = {label for name in columns for label in gold[name].counts()}
         if new := sorted(met - {*self.labels, NO_FEATURES}):
             warnings.warn(

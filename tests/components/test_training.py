@@ -217,3 +217,17 @@ def test_a_dev_set_without_trees_gives_the_parser_no_score():
     corpora = DEV, without(DEV, "heads", "deprels")
     train_pipeline(nlp, *([to_doc(each, nlp.vocab) for each in corpus] for corpus in corpora))
     assert nlp.meta["performance"] == {}
+
+
+@pytest.mark.parametrize("algorithm", ["eisner", "arc-eager"])
+def test_only_a_root_is_ever_labelled_root(algorithm):
+    nlp = blank_pipeline("xx", ["parser"], gold_tags=True, settings={"parser.algorithm": algorithm})
+    words = ["Owls", "hunt", "mice"]
+    gold = Doc(nlp.vocab, words, heads=[1, 1, 1], deps=["nsubj", "ROOT", "ROOT"])
+    assert_trees(train_pipeline(nlp, [gold] * 5)(Doc(nlp.vocab, words, sent_starts=[1, -1, -1])))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_roots_own_label_is_not_a_new_one(nlp):
+    gold = Doc(nlp.vocab, ["Mira", "lifts"], heads=[1, 1], deps=["nsubj", "root"])
+    assert "esl_parser" in nlp.get_pipe("esl_parser").update([Example(gold, gold)])

@@ -30,10 +30,9 @@ class Relations(Task):
         return self.facts["labels"]
 
     def design(self, words: Words, gold: Words) -> None:
-        assert gold.heads is not None
         self.facts["grammar"] = grammar = learn_grammar(words)
-        self.facts["labels"] = list(gold["dep"].take(gold.heads > 0).counts()) or [UNLABELLED]
-        right, tags = self._right_labels(gold), words["pos"]
+        self.facts["labels"] = arc_labels(gold)
+        right, tags = label_numbers(gold, self.labels), words["pos"]
         self.facts["menus"] = {
             tag: np.unique(right[tags.equals(tag) & (right >= 0)]).tolist()
             for tag in sorted(tags.take(right >= 0).counts())
@@ -73,14 +72,9 @@ class Relations(Task):
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
         return {"dep_acc": predicted["dep"].agreement(gold["dep"])}
 
-    def _right_labels(self, gold: Words) -> Ints:
-        assert gold.heads is not None
-        numbers = gold["dep"].lookup({label: k for k, label in enumerate(self.labels)})
-        return np.where(gold.heads > 0, numbers, np.int32(-1))
-
     def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
         assert gold.heads is not None
-        right = self._right_labels(gold)
+        right = label_numbers(gold, self.labels)
         known = right >= 0
         rows, menu_ids = self._rows(words, gold.heads, features), self._menu_ids(words)
         return Choices.among_labels(
@@ -104,6 +98,20 @@ class Relations(Task):
     @cached_property
     def _menus(self) -> Menus:
         return Menus([range(len(self.labels)), *self.facts["menus"].values()], len(self.labels))
+
+
+def arc_labels(gold: Words) -> list[str]:
+    """The labels of arcs between words, commonest first."""
+    assert gold.heads is not None
+    counts = gold["dep"].take(gold.heads > 0).counts()
+    return [label for label in counts if label != ROOT] or [UNLABELLED]
+
+
+def label_numbers(gold: Words, labels: Sequence[str]) -> Ints:
+    """Each word's place among the labels, or -1 if its label teaches nothing."""
+    assert gold.heads is not None
+    numbers = gold["dep"].lookup({label: k for k, label in enumerate(labels)})
+    return np.where(gold.heads > 0, numbers, np.int32(-1))
 
 
 def _confirmed(guide: int) -> str:

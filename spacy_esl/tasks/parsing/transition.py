@@ -18,7 +18,7 @@ from .features import Scene, batch_heads
 from .imitation import BeamProblem, GreedyProblem, Oracle
 from .outlook import outlook
 from .parser import Parser
-from .relations import ROOT, UNLABELLED
+from .relations import ROOT, arc_labels, label_numbers
 from .state_features import kernel_features, label_features, move_features
 from .walk import Beam, Walker
 
@@ -58,10 +58,8 @@ class TransitionParser(Parser):
         return self.facts["labels"]
 
     def design_trees(self, words: Words, gold: Words) -> None:
-        assert gold.heads is not None
         grammar = self.facts["grammar"]
-        counts = gold["dep"].take(gold.heads > 0).counts()
-        self.facts["labels"] = [label for label in counts if label != ROOT] or [UNLABELLED]
+        self.facts["labels"] = arc_labels(gold)
         classes = Scene(words, grammar).classes
         self.facts["menus"] = self._find_menus(classes, gold)
         self.facts["class_ranks"] = _rank_classes(classes, len(grammar["classes"]) + 1, gold)
@@ -120,18 +118,13 @@ class TransitionParser(Parser):
     def _find_menus(self, classes: Ints, gold: Words) -> list[list[int]]:
         """The labels seen with each class of dependent, before its head and after it."""
         assert gold.heads is not None
-        grammar, labels = self.facts["grammar"], self._right_labels(gold)
+        grammar, labels = self.facts["grammar"], label_numbers(gold, self.labels)
         sides = np.arange(len(gold)) - gold.firsts >= gold.heads
         menu_ids = 2 * classes + sides
         seen = np.zeros((2 * len(grammar["classes"]) + 2, len(self.labels)), dtype=bool)
         seen[menu_ids[labels >= 0], labels[labels >= 0]] = True
         seen[~seen.any(axis=1)] = True
         return [np.flatnonzero(menu).tolist() for menu in seen]
-
-    def _right_labels(self, gold: Words) -> Ints:
-        assert gold.heads is not None
-        numbers = gold["dep"].lookup({label: k for k, label in enumerate(self.labels)})
-        return np.where(gold.heads > 0, numbers, np.int32(-1))
 
     def _walker(self, words: Words, scorers: Sequence[Scorer]) -> Walker:
         scene = Scene(words, self.facts["grammar"])
@@ -140,7 +133,9 @@ class TransitionParser(Parser):
 
     def _oracle(self, words: Words, gold: Words, scorers: Sequence[Scorer]) -> Oracle:
         heads, guessed = _completed(gold)
-        return Oracle(self._walker(words, scorers), heads, self._right_labels(gold), guessed)
+        return Oracle(
+            self._walker(words, scorers), heads, label_numbers(gold, self.labels), guessed
+        )
 
 
 def _rank_classes(classes: Ints, n_classes: int, gold: Words) -> list[int]:
