@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -165,8 +166,9 @@ class EslPipe(TrainablePipe):
             return
         task = self.make_task()
         task.given_templates = (labels or {}).get("templates", {})
-        references = self.references(get_examples(), task.user_features)
-        if len(references.examples) == STREAMED_SAMPLE:
+        examples = get_examples()
+        references = self.references(examples, task.user_features)
+        if isinstance(examples, islice) and len(references.examples) == STREAMED_SAMPLE:
             warnings.warn(
                 f"{self.name} is inducing its templates from only {STREAMED_SAMPLE} Examples. "
                 "With max_epochs = -1, spaCy passes no more: set it to 0 or above.",

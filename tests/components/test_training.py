@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 import spacy
@@ -231,3 +232,12 @@ def test_only_a_root_is_ever_labelled_root(algorithm):
 def test_a_roots_own_label_is_not_a_new_one(nlp):
     gold = Doc(nlp.vocab, ["Mira", "lifts"], heads=[1, 1], deps=["nsubj", "root"])
     assert "esl_parser" in nlp.get_pipe("esl_parser").update([Example(gold, gold)])
+
+
+@pytest.mark.filterwarnings("error")
+def test_only_a_streamed_sample_is_warned_of():
+    nlp = blank_pipeline("xx", ["senter"], settings={"senter.templates": "basic"})
+    batch = examples(nlp, grammar.sentences(100))
+    nlp.initialize(lambda: batch)
+    with pytest.warns(UserWarning, match="max_epochs"):
+        nlp.initialize(lambda: islice(batch, 100))
