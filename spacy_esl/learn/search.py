@@ -48,7 +48,7 @@ def search_templates(
         trial = run_trial(choices, [*fixed, *kept], settings)
         if not len(trial.rows):
             break
-        kept = thin(trial, settings.budget if number else settings.budget // 2, fixed)
+        kept = thin(trial, settings.budget if number else max(settings.budget // 2, 1), fixed)
         proposals = _propose(choices, trial, features, kept, PROPOSALS * settings.budget, random)
         new = [t for t in proposals if fits(t) and t not in trial.templates]
         kept += _most_helpful(choices, trial, new, int(ADDED * settings.budget) + 1)

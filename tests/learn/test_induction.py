@@ -73,3 +73,9 @@ def test_written_templates_are_checked():
         find_templates(puzzle(5, 0), Settings(["a+z"]))
     with pytest.raises(EslError, match="templates must be one of"):
         Settings("cubic")
+
+
+def test_a_budget_of_one_is_filled_even_where_nothing_helps():
+    choices = puzzle(300, 0)
+    choices.rows[:] = 0
+    assert len(find_templates(choices, Settings(budget=1))) == 1
