@@ -80,7 +80,7 @@ def blank_pipeline(
         try:
             nlp.add_pipe(PREFIX + name, config=configs.get(name, {}))
         except ConfigValidationError as error:
-            raise EslError(f"Bad settings for {name}: {' '.join(str(error).split())}") from error
+            raise EslError(f"Bad settings for {name}: {_causes(error)}.") from error
     return nlp
 
 
@@ -120,6 +120,12 @@ def _default_settings(nlp: Language, name: str) -> dict[str, Any]:
         parameters = signature(registry.architectures.get(model["@architectures"])).parameters
         defaults |= {f"model.{key}": each.default for key, each in parameters.items()}
     return {f"{name}.{key}": value for key, value in defaults.items()}
+
+
+def _causes(error: ConfigValidationError) -> str:
+    """What was wrong, without the dump of the whole config that comes with it."""
+    causes = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors or ()]
+    return "; ".join(dict.fromkeys(causes)) or " ".join(str(error).split())
 
 
 def _examples(source: str | Path | Iterable[Doc], nlp: Language) -> list[Example]:

@@ -2,10 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from numbers import Integral, Real
+from typing import Any
 
 from ..errors import EslError
+from .scorer import TEMPLATE_LIMIT
 
 GENERATORS = ("efi", "efi-plain", "basic", "quadratic")
+RANGES: dict[str, tuple[Any, int, int]] = {
+    "budget": (Integral, 1, TEMPLATE_LIMIT + 1),
+    "margin": (Real, 0, 100),  # No weight grows so heavy.
+    "dropout": (Real, 0, 1),
+    "epochs": (Integral, 1, 1 << 31),
+    "seed": (Integral, 0, 1 << 31),
+}
 
 
 @dataclass(frozen=True)
@@ -23,10 +33,13 @@ class Settings:
                 f"templates must be one of {', '.join(GENERATORS)} or a list, "
                 f"not {self.templates!r}."
             )
-        if self.budget < 1 or self.epochs < 1:
-            raise EslError("budget and epochs must be 1 or more.")
-        if self.margin < 0 or not 0 <= self.dropout < 1 or not 0 <= self.seed < 1 << 31:
-            raise EslError("Expected margin >= 0, 0 <= dropout < 1 and 0 <= seed < 2**31.")
+        for name, (kind, least, limit) in RANGES.items():
+            value = getattr(self, name)
+            if not isinstance(value, kind) or not least <= value < limit:
+                number = "a whole number" if kind is Integral else "a number"
+                raise EslError(
+                    f"{name} must be {number}, at least {least} and under {limit}, not {value!r}."
+                )
 
     def updated(self, changes: dict[str, object]) -> "Settings":
         """These settings, with those of the changes that are ours and are not None."""

@@ -8,6 +8,7 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_esl.corpus import Sentence, to_doc
+from spacy_esl.errors import EslError
 from spacy_esl.evaluation import evaluate
 from spacy_esl.pipelines import blank_pipeline
 from spacy_esl.tasks.parsing.stacking import guide_trees
@@ -131,3 +132,25 @@ def test_a_third_word_decides_what_an_arc_cannot(quick_train):
         nlp = quick_train(["parser"], corpus, stack("second-order"), templates, gold_tags=True)
         scores.append(evaluate(nlp, corpus, gold_tags=True)["dep_uas"])
     assert scores == [7 / 8, 1]
+
+
+@pytest.mark.parametrize(
+    ("guide", "message"),
+    [
+        ("arc-eagre", "arc-eagre"),
+        ({"beam": 2}, "A guide is an algorithm"),
+        ({"algorithm": ["arc-eager"]}, "algorithm must be one of"),
+        ({"algorithm": "eisner", "beam": 2}, "beam does not apply"),
+        (QUICK_GUIDE | {"budget": "many"}, "budget must be a whole number"),
+        (QUICK_GUIDE | {"epochs": 1.5}, "epochs must be a whole number"),
+        (QUICK_GUIDE | {"margin": 1e38}, "margin must be a number"),
+    ],
+)
+def test_a_bad_guide_is_refused_before_training(guide, message):
+    with pytest.raises(EslError, match=message):
+        blank_pipeline("xx", ["parser"], settings=stack("second-order", guide))
+
+
+def test_a_setting_of_the_wrong_type_is_named_briefly():
+    with pytest.raises(EslError, match=r"^Bad settings for parser: guides[^{]*$"):
+        blank_pipeline("xx", ["parser"], settings={"parser.guides": 3})

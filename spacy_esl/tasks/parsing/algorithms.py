@@ -16,7 +16,7 @@ PARSERS: dict[str, type[Parser]] = {
 
 
 def make_parser(algorithm: str, **options: Any) -> Parser:
-    if algorithm not in PARSERS:
+    if not isinstance(algorithm, str) or algorithm not in PARSERS:
         raise EslError(f"algorithm must be one of {', '.join(PARSERS)}, not {algorithm!r}.")
     for name, usual in (("direction", "left-to-right"), ("beam", 1)):
         if algorithm not in SYSTEMS and options.pop(name, None) not in (usual, None):
