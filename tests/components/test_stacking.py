@@ -154,3 +154,29 @@ def test_a_bad_guide_is_refused_before_training(guide, message):
 def test_a_setting_of_the_wrong_type_is_named_briefly():
     with pytest.raises(EslError, match=r"^Bad settings for parser: guides[^{]*$"):
         blank_pipeline("xx", ["parser"], settings={"parser.guides": 3})
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "templates", "message"),
+    [
+        ("eisner", ["dep.pos", "dep.pos+other.pos"], "Only second-order"),
+        ("second-order", ["dep.pos+other_side"], "Arcs need a template"),
+        ("second-order", ["dep.pos", "other.poss"], r"Try one of: other\.pos"),
+    ],
+)
+def test_misplaced_templates_are_refused(quick_train, algorithm, templates, message):
+    with pytest.raises(EslError, match=message):
+        quick_train(["parser"], DEV[:5], stack(algorithm), templates, gold_tags=True)
+
+
+def test_one_written_template_can_still_cross_arcs(quick_train):
+    corpus = [Sentence(list("abcd"), upos=["X"] * 4, heads=[3, 0, 2, 2])] * 20
+    templates = ["head.lower+dep.lower"]
+    nlp = quick_train(["parser"], corpus, stack("second-order"), templates, gold_tags=True)
+    assert evaluate(nlp, corpus, gold_tags=True)["dep_uas"] == 1
+
+
+def test_quadratic_templates_read_the_guides(quick_train):
+    settings = stack("arc-standard", QUICK_GUIDE)
+    nlp = quick_train(["parser"], DEV[:5], settings, "quadratic", gold_tags=True)
+    assert "s0.guide0_head" in nlp.get_pipe("esl_parser").templates["moves"]

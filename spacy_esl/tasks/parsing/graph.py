@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Ints
+from ...errors import EslError
 from ...learn import Choices, LinearModel, Problem, Settings, Template
 from ...learn.parallel import in_parallel
 from ...learn.templates import parse_template
@@ -71,7 +72,9 @@ class GraphParser(Parser):
 
     @property
     def _threshold(self) -> float:
-        return CROSSING_THRESHOLD * self.settings.margin * self.settings.budget
+        has_budget = self.settings.templates == "efi"
+        n_templates = self.settings.budget if has_budget else len(self.models["arcs"].templates)
+        return CROSSING_THRESHOLD * self.settings.margin * n_templates
 
     def prune(self, words: Words, twins: Sequence[LinearModel] = ()) -> tuple[Scene, Candidates]:
         scene = Scene(words, self.facts["grammar"])
@@ -94,6 +97,16 @@ class GraphParser(Parser):
             *(window("tag", 0, -1, 1) if words.has("tag") else ()),
             *self.extra_columns,
         ]
+
+    def _written_for_arcs(self) -> list[str]:
+        """Those of the templates written by hand that name no third word."""
+        written = self.settings.templates
+        own = [t for t in written if not any(f.startswith("other") for f in parse_template(t))]
+        if len(own) < len(written) and len(self.parts) == 1:
+            raise EslError(f'Only second-order has an "other" word to name, not {self.algorithm}.')
+        if written and not own:
+            raise EslError('Arcs need a template too: write one that names no "other" word.')
+        return own
 
     def _design_parts(self, words: Words, gold: Words) -> None:
         n_words = len(words)
@@ -123,9 +136,7 @@ class GraphParser(Parser):
 
         settings = self.settings
         if not isinstance(settings.templates, str):
-            unknown_to_arcs = {*third, *third_extras}
-            own = [t for t in settings.templates if unknown_to_arcs.isdisjoint(parse_template(t))]
-            settings = replace(settings, templates=own)
+            settings = replace(settings, templates=self._written_for_arcs())
         first: list[Template] = self.induce("arcs", lambda: choices(ends + extras), settings)
         self.add_model("arcs", ends + extras, first, 1, n_words)
 

@@ -98,7 +98,7 @@ class TransitionParser(Parser):
             return _as_choices(features[name], demonstrations()[name], menus[name])
 
         quadratic = self.settings.templates == "quadratic"
-        limits = {"among": kernel_features(self.user_features)} if quadratic else {}
+        limits = {"among": kernel_features(self.extra_columns)} if quadratic else {}
         for name, settings in ("moves", self.settings), ("labels", self._label_settings):
             templates = self.induce(name, partial(choices, name), settings, **limits)
             self.add_model(name, features[name], templates, menus[name].n_labels, len(words))
