@@ -32,7 +32,7 @@ def analyse(
         private = [doc for doc, is_ready in zip(docs, ready, strict=True) if not is_ready]
     if hosted:
         # All tags or none: a contraction's record is rewritten whole.
-        tags = TAG_COLUMNS if stage.task.reads else ()
+        tags = TAG_COLUMNS if stage.task.reads or stage.behind else ()
         batch = Batch(hosted, [*tags, *kept], stage.task.user_features)
         words = batch.segment(stage.senter, stage.contractions)
         _check_input(stage, words, name)

@@ -73,6 +73,8 @@ class TagReader(EslPipe):
             own = Stage(tagger, self.lang, digest(gold, "private tagger", str(seed)).hex())
             own.contractions = train_contractions(tokens, seed)
             stage.private = stage.upstream = [own]
+        else:
+            stage.contractions = train_contractions(tokens, stage.task.settings.seed)
 
     def lessons(self, references: References) -> Lessons:
         stage = self.stage

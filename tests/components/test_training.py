@@ -241,3 +241,9 @@ def test_only_a_streamed_sample_is_warned_of():
     nlp.initialize(lambda: batch)
     with pytest.warns(UserWarning, match="max_epochs"):
         nlp.initialize(lambda: islice(batch, 100))
+
+
+@pytest.mark.parametrize("components", [["parser"], ["tagger", "parser"]])
+def test_a_parser_that_reads_no_tags_still_sees_a_contractions_words(quick_train, components):
+    nlp = quick_train(components, DEV, {"parser.tags": []}, preset="fast")
+    assert [word.text for word in nlp(TEXT)[5]._.words] == ["in", "the"]
