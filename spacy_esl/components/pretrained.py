@@ -7,7 +7,7 @@ import srsly
 from spacy.util import load_config
 
 from ..errors import ModelError
-from .stage import Stage, stage_from_disk
+from .stage import MODEL_FILE, Stage, stage_from_disk
 
 BUNDLED = Path(__file__).parents[1] / "pretrained"
 LONGEST_LANGUAGE_CODE = 3
@@ -40,7 +40,18 @@ def load_stage(source: str, factory: str, lang: str) -> Stage:
     stage = _trained_stage(folder)
     if stage.private:
         return stage
-    return replace(stage, private=[_trained_stage(folder.parent / name) for name in stage.behind])
+    private = [_upstream_stage(folder, *each) for each in stage.behind.items()]
+    return replace(stage, private=private)
+
+
+def _upstream_stage(folder: Path, name: str, fingerprint: str) -> Stage:
+    """By its name or, since a sourced component may be given another, by its fingerprint."""
+    if (folder.parent / name / MODEL_FILE).is_file():
+        return _trained_stage(folder.parent / name)
+    for path in sorted(folder.parent.glob(f"*/{MODEL_FILE}")):
+        if (stage := stage_from_disk(path.parent)) and stage.fingerprint == fingerprint:
+            return stage
+    raise ModelError(f"{folder.parent} lacks the {name} that {folder.name} was trained behind.")
 
 
 def _trained_stage(folder: Path) -> Stage:

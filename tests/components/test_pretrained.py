@@ -85,3 +85,14 @@ def test_components_can_be_sourced(trained):
     for name in NAMES:
         nlp.add_pipe(name, source=trained)
     assert analysis(nlp(TEXT)) == analysis(trained(TEXT))
+
+
+def test_a_source_may_have_renamed_its_components_but_not_lost_them(trained, tmp_path):
+    source = spacy.blank("en")
+    source.add_pipe("esl_tagger", "tags", source=trained)
+    source.add_pipe("esl_parser", "trees", source=trained)
+    source.to_disk(tmp_path)
+    assert tree(host(tmp_path, "esl_parser")(TEXT)) == tree(trained(TEXT))
+    shutil.rmtree(tmp_path / "tags")
+    with pytest.raises(ModelError, match="lacks the esl_tagger that trees was trained behind"):
+        host(tmp_path, "esl_parser")(TEXT)
