@@ -36,8 +36,3 @@ def unseal(data: bytes) -> dict[str, Any]:
         raise ModelError("its checksum does not match, so it was cut short or altered")
     # Naming a hook keeps out srsly's own, which can unpickle NumPy arrays.
     return msgpack.unpackb(body, raw=False, object_pairs_hook=dict)
-
-
-def checksum(data: bytes) -> str:
-    """The digest of a sealed model, which names it."""
-    return data[VERSION_END:HEADER_END].hex()
