@@ -3,11 +3,18 @@ from pathlib import Path
 import pytest
 from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
+from spacy.util import dot_to_object, load_config
 
 from spacy_esl.corpus import read_corpus
+from spacy_esl.pipelines import PRESETS
 
 CONFIGS = Path(__file__).parents[2] / "configs"
-MAIN_SCORES = {"senter": "sents_f", "tagger": "pos_acc", "tagger_parser": "dep_las"}
+MAIN_SCORES = {
+    "senter": "sents_f",
+    "tagger": "pos_acc",
+    "tagger_parser": "dep_las",
+    "accurate": "dep_las",
+}
 
 
 def test_conllu_survives_a_docbin(cli, dev_file, tmp_path):
@@ -32,3 +39,9 @@ def test_stock_spacy_trains_and_evaluates_each_config(cli, train_file, dev_file,
     train(CONFIGS / f"{name}.cfg", tmp_path / "model", overrides=overrides)
     scores = evaluate(str(tmp_path / "model/model-best"), tmp_path / "dev.spacy")
     assert scores[MAIN_SCORES[name]] > 0.95
+
+
+def test_the_accurate_config_has_the_presets_settings():
+    components = load_config(CONFIGS / "accurate.cfg")["components"]
+    for key, value in PRESETS["accurate"].items():
+        assert dot_to_object(components, f"esl_{key}") == value

@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
@@ -207,3 +208,12 @@ def test_a_contraction_may_be_cut_off_from_its_head(trained):
     (sentence,) = from_doc(trained(TEXT)[2:6].as_doc(copy_user_data=True))
     assert sentence.forms == ["the", "old", "jar", "in", "the"]
     assert sentence.heads.count(0) == 1
+
+
+def test_arcs_may_be_preset_in_a_text_of_several_sentences(nlp):
+    nlp.get_pipe("esl_parser").overwrite = False
+    doc = nlp.make_doc("Mira lifts the jar. The owls watch the seal.")
+    doc[5].head, doc[5].dep_ = doc[6], "amod"
+    doc.from_array(["SENT_START"], np.zeros(len(doc), dtype="uint64"))
+    assert [sentence.start for sentence in nlp(doc).sents] == [0, 5]
+    assert tree(doc)[5] == (6, "amod")
