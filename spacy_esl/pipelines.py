@@ -124,7 +124,11 @@ def _default_settings(nlp: Language, name: str) -> dict[str, Any]:
 
 def _causes(error: ConfigValidationError) -> str:
     """What was wrong, without the dump of the whole config that comes with it."""
-    causes = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors or ()]
+    causes = [
+        f"{each['loc'][-1]}: {each['msg'].removeprefix('at root: ')}"
+        for each in error.errors or ()
+        if each.get("loc")
+    ]
     return "; ".join(dict.fromkeys(causes)) or " ".join(str(error).split())
 
 
