@@ -22,15 +22,16 @@ class Lessons:
 
     words: Words
     gold: Words
+    given: Sequence[str] = ("form",)  # The gold columns that `words` were made from.
 
     def recall(self, gold: Words) -> Words | None:
         """These sentences as they were prepared here, if all of them were."""
-        numbers = [self._numbers.get(key, -1) for key in _sentence_keys(gold)]
+        numbers = [self._numbers.get(key, -1) for key in _sentence_keys(gold, self.given)]
         return None if -1 in numbers else self.words.select(np.array(numbers))
 
     @cached_property
     def _numbers(self) -> dict[bytes, int]:
-        return {key: number for number, key in enumerate(_sentence_keys(self.words))}
+        return {key: number for number, key in enumerate(_sentence_keys(self.gold, self.given))}
 
 
 class References:
@@ -129,6 +130,6 @@ def _same_tokens(first: Doc, second: Doc) -> bool:
     return np.array_equal(first.to_array("ORTH"), second.to_array("ORTH"))
 
 
-def _sentence_keys(words: Words) -> list[bytes]:
-    forms = words.attribute("form")
-    return [forms[start:end].tobytes() for start, end in pairwise(words.bounds.tolist())]
+def _sentence_keys(words: Words, columns: Sequence[str]) -> list[bytes]:
+    values = np.stack(list(map(words.attribute, columns)), axis=1)
+    return [values[start:end].tobytes() for start, end in pairwise(words.bounds.tolist())]

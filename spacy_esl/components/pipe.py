@@ -177,7 +177,8 @@ class EslPipe(TrainablePipe):
         fingerprint = digest(references.gold, self.factory, repr(sorted(task.options.items())))
         stage = Stage(task, self.lang, fingerprint.hex())
         lessons = self.prepare(stage, references, nlp)
-        lessons = replace(lessons, words=task.rehearse(lessons.words, lessons.gold))
+        words = task.rehearse(lessons.words, lessons.gold)
+        lessons = replace(lessons, words=words, given=(*lessons.given, *task.user_features))
         task.design(lessons.words, lessons.gold)
         stage.lessons = lessons
         self.model.attrs["stage"] = stage

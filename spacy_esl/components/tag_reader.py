@@ -42,7 +42,7 @@ class TagReader(EslPipe):
     def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
         self.prepare_front(stage, references, nlp)
         if self.cfg["train_tags"] == "gold":
-            return Lessons(_with_gold_tags(references), references.gold)
+            return Lessons(_with_gold_tags(references), references.gold, ("form", *TAG_COLUMNS))
         if self.cfg["train_tags"] == "predicted":
             return Lessons(_with_host_tags(references, nlp, self.name), references.gold)
         words, gold = references.bare(), references.gold

@@ -247,3 +247,18 @@ def test_only_a_streamed_sample_is_warned_of():
 def test_a_parser_that_reads_no_tags_still_sees_a_contractions_words(quick_train, components):
     nlp = quick_train(components, DEV, {"parser.tags": []}, preset="fast")
     assert [word.text for word in nlp(TEXT)[5]._.words] == ["in", "the"]
+
+
+@pytest.mark.parametrize(
+    "settings", [{"parser.train_tags": "gold"}, {"parser.tags": [], "parser.features": ["pos"]}]
+)
+def test_update_tells_apart_sentences_that_differ_only_in_what_is_given(settings):
+    kinds = [(["NOUN", "VERB"], [2, 0]), (["VERB", "NOUN"], [0, 1])]
+    corpus = [Sentence(["seal", "watch"], upos=upos, heads=heads) for upos, heads in kinds * 10]
+    settings = settings | {"parser.templates": "basic"}
+    nlp = blank_pipeline("xx", ["parser"], preset="fast", settings=settings)
+    batch = examples(nlp, corpus)
+    nlp.initialize(lambda: batch)
+    for _ in range(5):
+        nlp.update(batch)
+    assert evaluate(nlp, corpus, gold_tags=True)["dep_uas"] == 1
