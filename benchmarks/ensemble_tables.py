@@ -168,7 +168,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder with ud-id-gsd")
     parser.add_argument("--cache", type=Path, default=Path(".cache"), help="for folds' parses")
     parser.add_argument("--folds", type=int, default=10)
-    parser.add_argument("--epochs", type=int, default=3, help="the most that a parser trains for")
+    parser.add_argument("--epochs", type=int, default=2, help="the most that a parser trains for")
     parser.add_argument("--jobs", type=int, default=2, help="folds at a time")
     report(run_folds(parser.parse_args()))
 

@@ -12,7 +12,6 @@ from spacy.training import Example
 
 from spacy_esl.components.lessons import References
 from spacy_esl.corpus import read_docs
-from spacy_esl.factories import MEMBERS
 from spacy_esl.tasks.ensemble.members import name_members
 from spacy_esl.tasks.ensemble.rules import WEIGHTINGS, Hearing, Rules
 from spacy_esl.tasks.words import Column
@@ -20,6 +19,14 @@ from spacy_esl.tasks.words import Column
 from .ensemble_tables import ELEVEN
 from .treebanks import Treebank, make_parser, percentages, print_table
 
+# Mostly unlike the greedy arc-eager parsers on which the accurate preset is stacked.
+COMPANIONS = [
+    "arc-eager",
+    "two-planar",
+    {"algorithm": "covington-projective", "direction": "right-to-left"},
+    {"algorithm": "stack-lazy", "beam": 4},
+    {"algorithm": "arc-standard", "direction": "right-to-left", "beam": 4},
+]
 GOLD_UPOS = ("--gold-tags", "--set", "ensemble.tags=pos")
 TITLES = {"dep_uas": "UAS", "dep_las": "LAS", "repaired": "Majority no tree, %"}
 TIMING_ROUNDS = 3
@@ -106,7 +113,7 @@ def with_spacy(treebank: Treebank) -> None:
     members = [
         {"pipeline": str(ours), "name": "accurate"},
         {"pipeline": str(theirs), "name": "spaCy"},
-        *(member for member in MEMBERS if member != "second-order"),
+        *COMPANIONS,
     ]
     names = list(name_members(members))
     groups = {"With spaCy": names, "Without": [name for name in names if name != "spaCy"]}
