@@ -126,8 +126,8 @@ def test_confidence_tracks_accuracy_and_repairs_are_counted():
         return docs_of(corpus)
 
     members, settings = [*PUPILS, "stack-lazy"], {"tags": ["pos"], "train_tags": "gold"}
-    nlp = build(members, hard(60, 0), hard(150, 1), weights="none", confidence=True, **settings)
-    gold = hard(150, 2)
+    nlp = build(members, hard(60, 0), hard(900, 1), weights="none", confidence=True, **settings)
+    gold = hard(900, 2)
     docs = nlp.pipe(to_doc(from_doc(doc), nlp.vocab, "tags") for doc in gold)
     tokens = [token for doc in docs for token in doc]
     right = np.equal([t.head.i for t in tokens], [t.head.i for doc in gold for t in doc])
