@@ -62,13 +62,20 @@ class Corpus:
     def n_words(self) -> int:
         return sum(map(len, self.gold))
 
-    def train(self, label: str, **settings: str) -> tuple[Path, Cost]:
-        """With no dev file, `spacy-esl train` holds out a tenth of train."""
+    def train(self, label: str, *, on_all: bool = False, **settings: str) -> tuple[Path, Cost]:
+        """With no dev file, `spacy-esl train` holds out a tenth of train.
+
+        `on_all` learns from train and dev together. Nothing is held out, so no epoch is chosen.
+        """
         recipe = self.recipe
         command = ["--lang", recipe.lang, "--components", recipe.component, *recipe.arguments]
-        command += ["--train", str(self.file("train"))]
-        if self.file("dev").exists():
-            command += ["--dev", str(self.file("dev"))]
+        files = [file for file in map(self.file, ("train", "dev")) if file.exists()]
+        if on_all:
+            joined = self.options.cache / f"{self.name}-all.{recipe.suffix}"
+            joined.write_bytes(b"\n".join(file.read_bytes() for file in files))
+            files = [joined, files[-1]]
+        for option, file in zip(("--train", "--dev"), files, strict=False):
+            command += [option, str(file)]
         for key, value in settings.items():
             command += ["--set", f"{recipe.component}.{key}={value}"]
         model = self.options.cache / f"esl-{self.name}-{label}"

@@ -22,20 +22,25 @@ Speeds are the best of {rounds} interleaved rounds in CPU time: Doc in to Doc ou
 and for CRFsuite with its feature extraction. Training includes start-up and reading the files."""
 
 
-def compare(corpus: Corpus, rounds: int, decoders: list[str], with_peer: bool) -> None:
+def compare(corpus: Corpus) -> None:
+    options = corpus.options
     trained = {"spacy-esl": corpus.train("efi")}
-    if corpus.recipe.component == "chunker":
-        trained |= {name: corpus.train(name, decoder=name) for name in decoders}
+    if options.with_dev:
+        trained["On train and dev"] = corpus.train("all", on_all=True)
+    if options.viterbi and corpus.recipe.component == "chunker":
+        trained["viterbi"] = corpus.train("viterbi", decoder="viterbi")
     known = {form for sentence in read_corpus(corpus.file("train")) for form in sentence.forms}
     counts = {name: corpus.count(model, known) for name, (model, _) in trained.items()}
     timers = dict.fromkeys(trained, corpus.words_a_second)
-    if with_peer:
-        trained[PEER] = train_crfsuite(corpus.file("train"), corpus.options.cache)
+    if not options.no_peer:
+        trained[PEER] = train_crfsuite(corpus.file("train"), options.cache)
         predicted = map(Crfsuite(trained[PEER][0]).annotate, corpus.gold)
         counts[PEER] = count_sentences(corpus.gold, predicted, known)
         timers[PEER] = lambda model: _peer_speed(corpus, model)
 
-    runs = [{name: timers[name](trained[name][0]) for name in trained} for _ in range(rounds)]
+    runs = [
+        {name: timers[name](trained[name][0]) for name in trained} for _ in range(options.rounds)
+    ]
     speeds = {name: max(run[name] for run in runs) for name in trained}
     columns = {
         name: _cells(corpus, counts[name], speeds[name], speeds.get(PEER), cost)
@@ -69,10 +74,12 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--viterbi", action="store_true", help="add the chunker's other decoder")
     parser.add_argument("--no-peer", action="store_true", help="leave out CRFsuite")
+    parser.add_argument("--with-dev", action="store_true", help="add a model that learns dev too")
     options = parser.parse_args()
+    if options.with_dev and options.split == "dev":
+        parser.error("a model that learned from dev cannot be scored on it")
     for name in options.corpora:
-        corpus = Corpus(name, options)
-        compare(corpus, options.rounds, ["viterbi"] * options.viterbi, not options.no_peer)
+        compare(Corpus(name, options))
     print(NOTES.format(rounds=options.rounds))
 
 
