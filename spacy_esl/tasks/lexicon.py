@@ -134,9 +134,9 @@ def mix(first: Values, *others: Values) -> Values:
 
 def _marks(labels: Ints) -> Values:
     """Values whose sums tell sets of labels apart."""
-    marks = (labels + 1).astype(np.uint32) * np.uint32(0x9E3779B1)
-    marks = (marks ^ (marks >> 15)) * np.uint32(0x85EBCA6B)
-    return marks ^ (marks >> 13)
+    marks: Values = (labels + 1).astype(np.uint32) * np.uint32(0x9E3779B1)
+    marks = (marks ^ (marks >> np.uint32(15))) * np.uint32(0x85EBCA6B)
+    return marks ^ (marks >> np.uint32(13))
 
 
 def _pair_codes(high: Ints | Values, low: Ints) -> NDArray[np.int64]:

@@ -16,6 +16,7 @@ N_FOLDS = 10
 ENDINGS = ("suffix4", "suffix3", "suffix2", "suffix1")
 RARE_COUNT = 10  # Only words up to this common say what an ending means.
 FEWEST_WITH_ENDING = 5
+APART = np.uint32(1 << 16)  # Keeps two sets of labels from sharing values.
 FAMILIARITY = np.array([0, 1, 2, 2, 3, 3, 3, 3, 4], dtype=np.uint32)  # By count.
 
 
@@ -131,7 +132,7 @@ ATTRIBUTES: dict[str, Callable[[_Recall], Values]] = {
     "stem3_label": lambda recall: recall.label_of("stem3"),
     "tail_label": lambda recall: recall.label_of("tail"),
     # With the morphology too, which shows agreement before it has been predicted.
-    "fine": lambda recall: _first_known(recall["fine"][LIKELIEST], recall.guess() << 16),
+    "fine": lambda recall: _first_known(recall["fine"][LIKELIEST], recall.guess() * APART),
     "fine_seen": lambda recall: recall["fine"][SEEN],
     # Of the tags that a chunker reads, which may be wrong.
     "usual_tag": lambda recall: recall["tags"][LIKELIEST],
