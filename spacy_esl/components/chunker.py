@@ -1,7 +1,7 @@
 """The component `esl_chunker`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -148,4 +148,4 @@ class ChunkerPipe(TagReader):
 
 def _unanswered(lessons: Lessons) -> Lessons:
     """The words come from the gold ones, whose chunks would be kept as presets."""
-    return Lessons(lessons.words.without(["chunk"]), lessons.gold)
+    return replace(lessons, words=lessons.words.without(["chunk"]))

@@ -13,7 +13,11 @@ from .scorer import TEMPLATE_LIMIT
 from .search import search_templates
 from .settings import Settings
 from .templates import Template, basic_templates, quadratic_templates, written_templates
+from .trial import N_FOLDS
 
+# With fewer decisions than this, held-out ones say nothing. Learning the sample by heart is then
+# the most that a model can do, and what someone trying a few sentences expects.
+FEWEST_TO_HOLD_OUT = 1000
 MAX_CHOICES = 120_000  # Induction looks at no more, so that its time is bounded.
 
 
@@ -53,4 +57,6 @@ def find_templates(
     if settings.templates == "efi-plain":
         paths = plain_templates(choices.rows[:, columns], choices.classes(), features)
         return list(filter(fits, paths))[:TEMPLATE_LIMIT] or singles
+    if len(choices) < FEWEST_TO_HOLD_OUT:
+        choices = choices.take(np.tile(np.arange(len(choices), dtype=np.int32), N_FOLDS))
     return search_templates(choices, list(dict.fromkeys(features)), settings, beside, fits)

@@ -46,8 +46,6 @@ def search_templates(
     kept = list(filter(fits, basic_templates(features)))
     for number in range(N_ROUNDS):
         trial = run_trial(choices, [*fixed, *kept], settings)
-        if not len(trial.rows):
-            break
         kept = thin(trial, settings.budget if number else max(settings.budget // 2, 1), fixed)
         proposals = _propose(choices, trial, features, kept, PROPOSALS * settings.budget, random)
         new = [t for t in proposals if fits(t) and t not in trial.templates]

@@ -21,11 +21,12 @@ def thin(trial: Trial, size: int, fixed: Collection[Template] = ()) -> list[Temp
     kept = np.array([template not in fixed for template in trial.templates])
     scales, hessian = _fit_scales(trial)
     inverse = np.linalg.inv(hessian)
+    leads = np.abs(trial.leads).sum(axis=(0, 1))  # For ties, as when no choice was close.
     for _ in range(kept.sum() - size):
         spread = np.sqrt(np.where(kept, inverse.diagonal(), 1))
         # Signed, so that a template which does harm goes first. Rounded, so that ties stay ties.
         worth = np.where(kept, np.round(scales / spread, 6), np.inf)
-        weakest = int(worth.argmin())
+        weakest = int(np.lexsort((leads, worth))[0])
         column = inverse[:, weakest] / inverse[weakest, weakest]
         scales -= scales[weakest] * column
         inverse -= np.outer(column, inverse[weakest])

@@ -20,6 +20,7 @@ N_RIVALS = 3
 N_BLOCKS = 60  # Neighbouring choices share words, so they are held out together.
 N_FOLDS = 3
 DOUBT = 0.02  # A choice whose rivals are less likely than this says nothing, and most are.
+MIN_DOUBTFUL = 50  # Even where all are won, thinning must see which templates won them.
 MAX_DOUBTFUL = 40_000
 
 Doubles = NDArray[np.float64]
@@ -69,7 +70,9 @@ def run_trial(choices: Choices, templates: Sequence[Template], settings: Setting
     rows[:, 1:][~present], totals[~present] = -1, 0
     scales = np.geomspace(0.003, 1, 20)
     scale = min(scales, key=lambda s: rivals_odds(s * totals[::4], present[::4])[1])
-    doubtful = np.flatnonzero(rivals_odds(scale * totals, present)[0].sum(axis=1) > DOUBT)
+    doubts = rivals_odds(scale * totals, present)[0].sum(axis=1)
+    least = np.argsort(-doubts, kind="stable")[:MIN_DOUBTFUL]
+    doubtful = np.union1d(np.flatnonzero(doubts > DOUBT), least)
     if len(doubtful) > MAX_DOUBTFUL:
         doubtful = doubtful[np.arange(MAX_DOUBTFUL) * len(doubtful) // MAX_DOUBTFUL]
     rows, labels, blocks = rows[doubtful], labels[doubtful], blocks[doubtful]

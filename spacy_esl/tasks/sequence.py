@@ -13,7 +13,7 @@ from .lattice import Lattice, SequenceProblem
 from .layout import split_offset, window, word_rows
 from .memory import Memory
 from .tag_dictionary import offers
-from .task import Task, features_used
+from .task import Task, features_used, templates_within
 from .words import Words
 
 EARLIER_LABELS = ["label[-2]", "label[-1]"]
@@ -60,7 +60,8 @@ class Labeller(Task):
     def design_models(self, words: Words, gold: Words) -> None:
         features = self.all_features()
         if self.given_templates:
-            templates = [parse_template(t) for name in ORDERS for t in self.given_templates[name]]
+            given = [parse_template(t) for name in ORDERS for t in self.given_templates[name]]
+            templates = templates_within(features + EARLIER_LABELS, given)
         else:
             choices = self.choices(words, gold, features + EARLIER_LABELS)
             templates = find_templates(choices, self.settings)

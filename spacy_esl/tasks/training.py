@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..learn import shuffled_epoch
+from ..learn.induction import FEWEST_TO_HOLD_OUT
 from ..learn.parallel import in_parallel
 from .task import Task
 from .words import Words
@@ -55,6 +56,8 @@ def jackknife(task: Task, words: Words, gold: Words, n_folds: int) -> Words:
 
     Whatever learns from the result meets mistakes as often as it will on new text.
     """
+    if len(words) < FEWEST_TO_HOLD_OUT:
+        n_folds = 1
     folds = words.folds(min(n_folds, words.n_sentences))
     epochs = (task.settings.epochs + 1) // 2
 

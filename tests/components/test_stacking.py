@@ -70,7 +70,7 @@ def test_it_trains_on_trees_that_the_guide_did_not_memorise(algorithm):
     rng = random.Random(0)
     corpus = [
         Sentence([f"a{i}", f"b{i}"], upos=["X", "X"], heads=rng.choice([[0, 1], [2, 0]]))
-        for i in range(200)
+        for i in range(600)
     ]
     settings = stack(algorithm, "arc-eager") | {"parser.templates": "basic"}
     nlp = blank_pipeline("xx", ["parser"], gold_tags=True, settings=settings)

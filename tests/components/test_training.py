@@ -262,3 +262,19 @@ def test_update_tells_apart_sentences_that_differ_only_in_what_is_given(settings
     for _ in range(5):
         nlp.update(batch)
     assert evaluate(nlp, corpus, gold_tags=True)["dep_uas"] == 1
+
+
+@pytest.mark.parametrize("preset", ["accurate", "fast"])
+@pytest.mark.parametrize("copies", [1, 300])
+def test_a_couple_of_sentences_are_learned_by_heart(preset, copies):
+    def sentence(text, pos, heads, labels):
+        return Sentence(text.split(), upos=pos.split(), heads=heads, deprels=labels.split())
+
+    corpus = [
+        sentence("Owls like dark barns", "NOUN VERB ADJ NOUN", [2, 0, 4, 2], "nsubj root amod obj"),
+        sentence("Stir warm jam now", "VERB ADJ NOUN ADV", [0, 3, 1, 1], "root amod obj advmod"),
+    ]
+    nlp = blank_pipeline("en", ["tagger", "parser"], preset=preset)
+    train_pipeline(nlp, [to_doc(each, nlp.vocab) for each in corpus * copies], [])
+    scores = evaluate(nlp, corpus)
+    assert scores["pos_acc"] == scores["dep_las"] == 1

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Ints
+from ...arrays import Ints, Values
 from ...learn import Choices, LinearModel, Settings
 from ...learn.parallel import in_parallel
 from ..layout import in_role, window
@@ -22,6 +22,7 @@ LONGEST_ARC = 100
 RIVALS_SHOWN = 6
 OUTLIERS = 0.002  # The share of each kind of arc that may be ruled out by its length.
 N_FOLDS = 4
+FEWEST_SENTENCES = 50  # Different ones. With fewer, a twin knows nothing of its fold.
 MODEL = "first-pass"
 
 
@@ -64,7 +65,8 @@ def train_first_pass(task: Task, scene: Scene, gold: Words) -> list[LinearModel]
         model = LinearModel.blank(used, templates, 1, len(heads), settings)
         return model.fit(lessons, folds != fold)
 
-    task.models[MODEL], *twins = in_parallel(fit_without, range(-1, N_FOLDS))
+    n_twins = N_FOLDS if len(np.unique(_hashes(scene.words))) >= FEWEST_SENTENCES else 0
+    task.models[MODEL], *twins = in_parallel(fit_without, range(-1, n_twins))
     return twins
 
 
@@ -82,8 +84,11 @@ def first_pass(
 
 def _folds(words: Words) -> Ints:
     """By a sentence's words, so that it has the same fold in any batch."""
-    hashes = np.add.reduceat(words.attribute("form"), words.bounds[:-1], dtype=np.uint32)
-    return (hashes % N_FOLDS).astype(np.int32)
+    return (_hashes(words) % N_FOLDS).astype(np.int32)
+
+
+def _hashes(words: Words) -> Values:
+    return np.add.reduceat(words.attribute("form"), words.bounds[:-1], dtype=np.uint32)
 
 
 def allowed_spans(task: Task, scene: Scene) -> Spans:
