@@ -10,11 +10,11 @@ import srsly
 from .process import Cost, run_module
 from .spacy_peer import train_spacy
 
-# Each one's folder, its language, and the steps that spaCy may take (0 is until dev stalls).
+# Each one's folder, its language, and the steps that spaCy may take, by when dev has levelled off.
 TREEBANKS = {
     "bosque": ("ud-pt-bosque", "pt", 4200),
     "ewt": ("ud-en-ewt", "en", 4200),
-    "indonesian": ("ud-id-gsd", "id", 0),
+    "indonesian": ("ud-id-gsd", "id", 1600),
 }
 
 

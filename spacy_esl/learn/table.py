@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..arrays import Floats
 from ..errors import ModelError
 from .scorer import padding
+from .sparse import scatter
 
 MIN_SLOTS = 1 << 12
 MAX_SLOTS = 1 << 24
@@ -68,7 +69,7 @@ def unpack(data: bytes, n_slots: int, n_labels: int) -> NDArray[np.int8]:
         gaps, values = np.frombuffer(
             decoder.decompress(data, 2 * len(table) + 1), np.uint8
         ).reshape(2, -1)
-        table[np.cumsum(gaps, dtype=np.intp)] = values.view(np.int8)
+        scatter(table, gaps, values.view(np.int8))
     except (zlib.error, ValueError, IndexError) as error:
         raise ModelError(f"a weight table is damaged ({error})") from error
     if not decoder.eof:

@@ -167,6 +167,11 @@ def test_a_damaged_table_is_refused(damage):
         unpack(damage(pack(random_scorer(1).table)), 4096, 1)
 
 
+def test_weights_past_the_end_of_a_table_are_refused():
+    with pytest.raises(ModelError, match="past its end"):
+        unpack(pack(random_scorer(1).table), 2048, 1)
+
+
 def test_a_change_to_any_byte_is_noticed():
     data = seal({"weights": b"abc", "templates": ["a+b"]})
     for place in range(len(data)):
