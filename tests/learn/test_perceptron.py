@@ -169,7 +169,7 @@ def test_a_damaged_table_is_refused(damage):
 
 def test_weights_past_the_end_of_a_table_are_refused():
     with pytest.raises(ModelError, match="past its end"):
-        unpack(pack(random_scorer(1).table), 2048, 1)
+        unpack(pack(np.zeros(4096 + padding(1), dtype=np.int8)), 2048, 1)
 
 
 def test_a_change_to_any_byte_is_noticed():
