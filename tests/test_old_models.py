@@ -1,4 +1,4 @@
-"""Pipelines saved by every format version load, and predict what they did when saved."""
+"""Pipelines and corpora saved in every format version open, and give what they did then."""
 
 import base64
 import io
@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
+
+from spacy_esl.corpus import read_corpus, write_conllu
+from spacy_esl.learn.storage import FORMAT_VERSION
 
 FIXTURES = Path(__file__).with_name("fixtures")
 FROZEN = {
@@ -28,7 +31,16 @@ def predictions(doc):
     return words + [f"{key} {span.start} {span.end} {span.label_}" for key, span in spans]
 
 
-@pytest.mark.skipif(not FROZEN, reason="run python -m scripts.write_fixture")
+def as_conllu(path):
+    stream = io.StringIO()
+    write_conllu(read_corpus(path), stream)
+    return stream.getvalue().splitlines()
+
+
+def test_every_format_has_a_fixture():
+    assert all((FIXTURES / f"format-{n + 1}.json").exists() for n in range(FORMAT_VERSION))
+
+
 @pytest.mark.parametrize("name", FROZEN)
 def test_a_saved_pipeline_predicts_as_it_did(name, tmp_path):
     archive = io.BytesIO(base64.b64decode("".join(FROZEN[name]["zip_base64"])))
@@ -36,3 +48,5 @@ def test_a_saved_pipeline_predicts_as_it_did(name, tmp_path):
     nlp = spacy.load(tmp_path)
     expected = FROZEN[name]["predictions"]
     assert {text: predictions(nlp(text)) for text in expected} == expected
+    if "corpus" in FROZEN[name]:
+        assert as_conllu(tmp_path / "corpus.spacy") == FROZEN[name]["corpus"]
