@@ -4,16 +4,11 @@ import pytest
 import spacy
 
 import spacy_esl
-from spacy_esl.components.pretrained import bundled_languages
 from spacy_esl.corpus import read_corpus
 from spacy_esl.errors import ModelError
 from spacy_esl.evaluation import evaluate
 
 from .components.helpers import tree
-
-pytestmark = pytest.mark.skipif(
-    "en" not in bundled_languages(), reason="run python -m scripts.build_bundled"
-)
 
 TEXT = "The baker opened the door. She didn't see the cat."
 EWT = Path(__file__).parents[2] / "shared/data/ud-en-ewt/dev.conllu"
@@ -53,3 +48,9 @@ def test_it_scores_what_its_meta_says(english):
     scores = evaluate(english, list(read_corpus(EWT)))
     for name in "pos_acc", "dep_uas", "dep_las":
         assert scores[name] == pytest.approx(english.meta["performance"][name], abs=0.002)
+
+
+def test_it_gives_noun_chunks(english):
+    assert [chunk.text for chunk in english(TEXT).noun_chunks] == [
+        *("The baker", "the door", "She", "the cat")
+    ]
