@@ -13,10 +13,11 @@ from .timing import startup_seconds, time_pipe
 from .treebanks import TREEBANKS, Treebank, make_parser, percentages, print_table
 
 PEER = "spaCy"
+THREAD_REPEATS = 3  # Once through, a test set is hardly more than one batch.
 NOTES = """\
 Tags are predicted and punctuation is scored. Words and sentences are gold, except from raw text.
 Speeds are the best of {rounds} interleaved rounds in CPU time, on one thread, a sentence a Doc.
-The gain from two threads is in wall time.
+The gain from two threads is in wall time, over the text three times in a row.
 From raw text a Doc is a paragraph, or the whole file where none is marked. spaCy trained on
 single sentences of split words, so it is poor at finding sentences and splits no contraction."""
 
@@ -34,7 +35,8 @@ def compare(treebank: Treebank, rounds: int) -> dict[str, Point]:
             times[name, "docs"].append(time_pipe(model, gold))
             times[name, "raw"].append(time_pipe(model, gold, raw=True))
             if name != PEER:
-                times[name, "threads"].append(time_pipe(model, gold, n_threads=2))
+                for n in 1, 2:
+                    times[name, n].append(time_pipe(model, gold * THREAD_REPEATS, n_threads=n))
     speed = {key: n_words / min(each.cpu for each in runs) for key, runs in times.items()}
     wall = {key: min(each.wall for each in runs) for key, runs in times.items()}
 
@@ -47,7 +49,7 @@ def compare(treebank: Treebank, rounds: int) -> dict[str, Point]:
         for mode, suffix in ("docs", ""), ("raw", " from raw text"):
             cells[f"Words a second{suffix}"] = f"{speed[name, mode]:,.0f}"
             cells[f"Times spaCy's speed{suffix}"] = f"{speed[name, mode] / speed[PEER, mode]:.1f}"
-        gain = "" if name == PEER else f"{wall[name, 'docs'] / wall[name, 'threads']:.2f}"
+        gain = "" if name == PEER else f"{wall[name, 1] / wall[name, 2]:.2f}"
         columns[name] = cells | {
             "Two threads against one": gain,
             "Training, wall seconds": f"{cost.wall_seconds:,.0f}",

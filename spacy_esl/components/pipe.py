@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -14,7 +13,6 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import minibatch
 from thinc.api import Model
 
 from ..errors import EslError, ModelError
@@ -24,12 +22,12 @@ from ..tasks.training import EpochReport, train
 from ..tasks.words import NO_FEATURES, Words
 from .analysis import analyse, digest, note_annotator
 from .batch import ATTRIBUTES, Batch
+from .jobs import run_jobs
 from .lessons import Lessons, References
 from .pretrained import check_source, load_stage
 from .stage import MODEL_FILE, Stage, stage_from_bytes, stage_from_disk, stage_to_bytes
 from .user_features import column_names
 
-WORDS_PER_JOB = 20_000  # Bounds a batch's memory, and is enough to repay its fixed costs.
 STREAMED_SAMPLE = 100  # The Examples that spaCy initializes with when `max_epochs` is -1.
 
 
@@ -126,11 +124,7 @@ class EslPipe(TrainablePipe):
         return {"templates": self.templates if self.is_initialized else {}}
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        with ThreadPoolExecutor(self.n_threads) as pool:
-            run = pool.map if self.n_threads > 1 else map
-            for docs in minibatch(stream, batch_size):
-                for done in run(self._annotate, _jobs(docs, self.n_threads)):
-                    yield from done
+        return run_jobs(self._annotate, stream, batch_size, self.n_threads)
 
     def predict(self, docs: Iterable[Doc]) -> list[tuple[Batch, Words]]:
         stage = self.stage
@@ -265,12 +259,3 @@ class EslPipe(TrainablePipe):
             raise ModelError(f"{self.factory} cannot use the model of a {stage.task.kind}.")
         self.model.attrs["stage"] = stage
         return self
-
-
-def _jobs(docs: list[Doc], n_threads: int) -> list[list[Doc]]:
-    """Runs of Docs with about equal numbers of tokens, as many for each thread."""
-    ends = np.cumsum([len(doc) for doc in docs])
-    n_jobs = n_threads * -(-int(ends[-1]) // (WORDS_PER_JOB * n_threads)) or 1
-    cuts = np.unique(np.searchsorted(ends, ends[-1] * np.arange(1, n_jobs) / n_jobs) + 1).tolist()
-    runs = [docs[start:end] for start, end in zip([0, *cuts], [*cuts, len(docs)], strict=True)]
-    return [run for run in runs if run]

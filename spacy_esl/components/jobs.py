@@ -1,0 +1,47 @@
+"""Cut a stream of Docs into jobs, and run them in order on one thread or several."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+WORDS_PER_JOB = 20_000  # Bounds a job's memory, and is enough to repay its fixed costs.
+
+Job = Callable[[list[Doc]], list[Doc]]
+
+
+def run_jobs(job: Job, stream: Iterable[Doc], batch_size: int, n_threads: int) -> Iterator[Doc]:
+    runs = (run for batch in minibatch(stream, batch_size) for run in _share(batch, n_threads))
+    if n_threads == 1:
+        for docs in runs:
+            yield from job(docs)
+        return
+    # Reading ahead lets one component's Python overlap another's compiled loops.
+    pool = _shared_pool(n_threads, os.getpid())
+    running: deque[Future[list[Doc]]] = deque()
+    for docs in runs:
+        running.append(pool.submit(job, docs))
+        while running and (len(running) > n_threads or running[0].done()):
+            yield from running.popleft().result()
+    while running:
+        yield from running.popleft().result()
+
+
+@cache
+def _shared_pool(n_threads: int, process: int) -> ThreadPoolExecutor:
+    """One for all components, so that a pipeline keeps to `n_threads`. A fork needs its own."""
+    return ThreadPoolExecutor(n_threads, thread_name_prefix="spacy-esl")
+
+
+def _share(docs: list[Doc], n_threads: int) -> list[list[Doc]]:
+    """Runs of Docs with about equal numbers of tokens, as many for each thread."""
+    ends = np.cumsum([len(doc) for doc in docs])
+    n_jobs = n_threads * -(-int(ends[-1]) // (WORDS_PER_JOB * n_threads)) or 1
+    cuts = np.unique(np.searchsorted(ends, ends[-1] * np.arange(1, n_jobs) / n_jobs) + 1).tolist()
+    runs = [docs[start:end] for start, end in zip([0, *cuts], [*cuts, len(docs)], strict=True)]
+    return [run for run in runs if run]
