@@ -5,19 +5,22 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from threading import current_thread
 
 import numpy as np
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
 WORDS_PER_JOB = 20_000  # Bounds a job's memory, and is enough to repay its fixed costs.
+THREAD_NAME = "spacy-esl"
 
 Job = Callable[[list[Doc]], list[Doc]]
 
 
 def run_jobs(job: Job, stream: Iterable[Doc], batch_size: int, n_threads: int) -> Iterator[Doc]:
     runs = (run for batch in minibatch(stream, batch_size) for run in _share(batch, n_threads))
-    if n_threads == 1:
+    # A job that runs a pipeline of its own must not wait for the pool that it is occupying.
+    if n_threads == 1 or current_thread().name.startswith(THREAD_NAME):
         for docs in runs:
             yield from job(docs)
         return
@@ -35,7 +38,7 @@ def run_jobs(job: Job, stream: Iterable[Doc], batch_size: int, n_threads: int) -
 @cache
 def _shared_pool(n_threads: int, process: int) -> ThreadPoolExecutor:
     """One for all components, so that a pipeline keeps to `n_threads`. A fork needs its own."""
-    return ThreadPoolExecutor(n_threads, thread_name_prefix="spacy-esl")
+    return ThreadPoolExecutor(n_threads, thread_name_prefix=THREAD_NAME)
 
 
 def _share(docs: list[Doc], n_threads: int) -> list[list[Doc]]:
