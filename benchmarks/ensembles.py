@@ -19,13 +19,13 @@ from spacy_esl.tasks.words import Column
 from .ensemble_tables import ELEVEN
 from .treebanks import Treebank, make_parser, percentages, print_table
 
-# Mostly unlike the greedy arc-eager parsers on which the accurate preset is stacked.
+# Strong, and unlike the greedy arc-eager parsers on which the accurate preset is stacked.
 COMPANIONS = [
-    "arc-eager",
     "two-planar",
-    {"algorithm": "covington-projective", "direction": "right-to-left"},
+    {"algorithm": "arc-eager", "beam": 8},
     {"algorithm": "stack-lazy", "beam": 4},
     {"algorithm": "arc-standard", "direction": "right-to-left", "beam": 4},
+    {"algorithm": "second-order", "guides": ["covington-projective"], "seed": 1},
 ]
 GOLD_UPOS = ("--gold-tags", "--set", "ensemble.tags=pos")
 TITLES = {"dep_uas": "UAS", "dep_las": "LAS", "repaired": "Majority no tree, %"}
