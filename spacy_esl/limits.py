@@ -1,0 +1,25 @@
+"""How large an input may be. Each limit is well above anything real."""
+
+# Past these, the input is refused.
+MAX_TOKEN_CHARACTERS = 10_000  # A word in a corpus.
+MAX_SENTENCE_WORDS = 100_000  # A sentence in a corpus.
+MAX_DOCUMENT_CHARACTERS = 10_000_000  # One line, record or paragraph.
+MAX_TAGS = 20_000
+MAX_RELATIONS = 1_000
+MAX_CHUNK_TYPES = 250
+MAX_EXPANSION = 200  # Of a compressed file. Text expands 3 to 20 times.
+FREE_EXPANSION_BYTES = 64 << 20  # Up to this size, a file may expand any number of times.
+
+# Past these, the input is worked on in pieces, with a warning.
+MAX_PARSED_WORDS = 1_000  # A sentence, for a parser. The pieces' roots join the first's.
+MAX_UNSPACED_CHARACTERS = 2_000  # Raw text with no whitespace, for the tokenizer.
+
+
+def max_decompressed(n_compressed: int) -> int:
+    """The most bytes that so many compressed ones may become."""
+    return max(FREE_EXPANSION_BYTES, MAX_EXPANSION * n_compressed)
+
+
+def too_many(what: str, limit: int) -> str:
+    """The cause for an error, given such as "words in a sentence"."""
+    return f"more than {limit:,} {what}, which is the limit"
