@@ -33,7 +33,7 @@ def analyse(
     if hosted:
         # All tags or none: a contraction's record is rewritten whole.
         tags = TAG_COLUMNS if stage.task.reads or stage.behind else ()
-        batch = Batch(hosted, [*tags, *kept], stage.task.user_features)
+        batch = Batch(hosted, [*tags, *stage.task.reads, *kept], stage.task.user_features)
         words = batch.segment(stage.senter, stage.contractions)
         _check_input(stage, words, name)
         yield batch, words
@@ -72,11 +72,12 @@ def _run_privately(stages: Sequence[Stage], words: Words) -> Words:
 
 
 def _check_input(stage: Stage, words: Words, name: str) -> None:
-    """Refuse a sentence with none of the main tag that the task was trained on."""
-    if stage.task.reads and len(words):
-        column = stage.task.reads[0]
+    """Refuse a sentence with none of the main tag, or no tree, that the task was trained on."""
+    reads = stage.task.reads if len(words) else ()
+    for column in [*reads[:1], *{"dep"}.intersection(reads[1:])]:
         if not np.logical_or.reduceat(words[column].known(), words.bounds[:-1]).all():
+            source = "parser" if column == "dep" else "tagger"
             raise ModelError(
-                f"{name} needs token.{column}_, which is not set. Put the tagger that it was "
+                f"{name} needs token.{column}_, which is not set. Put the {source} that it was "
                 "trained behind before it, or give it words that already have tags (--gold-tags)."
             )

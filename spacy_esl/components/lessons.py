@@ -26,12 +26,26 @@ class Lessons:
 
     def recall(self, gold: Words) -> Words | None:
         """These sentences as they were prepared here, if all of them were."""
-        numbers = [self._numbers.get(key, -1) for key in _sentence_keys(gold, self.given)]
-        return None if -1 in numbers else self.words.select(np.array(numbers))
+        keys = self._keys(gold)
+        if not all(key in self._places for key in keys):
+            return None
+        return self.words.select(np.array([i for key in keys for i in range(*self._places[key])]))
+
+    def units(self, gold: Words) -> list[tuple[int, int]]:
+        """The runs of sentences that are recalled as one."""
+        return list(pairwise(range(gold.n_sentences + 1)))
 
     @cached_property
-    def _numbers(self) -> dict[bytes, int]:
-        return {key: number for number, key in enumerate(_sentence_keys(self.gold, self.given))}
+    def _places(self) -> dict[bytes, tuple[int, int]]:
+        return dict(zip(self._keys(self.gold), self.units(self.gold), strict=True))
+
+    def _keys(self, gold: Words) -> list[bytes]:
+        values = np.stack(list(map(gold.attribute, self.given)), axis=1)
+        return [
+            values[gold.bounds[first] : gold.bounds[last]].tobytes()
+            + gold.lengths[first:last].tobytes()
+            for first, last in self.units(gold)
+        ]
 
 
 class References:
@@ -128,8 +142,3 @@ def _sources(example: Example) -> np.ndarray:
 
 def _same_tokens(first: Doc, second: Doc) -> bool:
     return np.array_equal(first.to_array("ORTH"), second.to_array("ORTH"))
-
-
-def _sentence_keys(words: Words, columns: Sequence[str]) -> list[bytes]:
-    values = np.stack(list(map(words.attribute, columns)), axis=1)
-    return [values[start:end].tobytes() for start, end in pairwise(words.bounds.tolist())]

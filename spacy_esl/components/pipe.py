@@ -84,6 +84,10 @@ class EslPipe(TrainablePipe):
         """The gold words. A subclass adds any annotation that is not on tokens."""
         return References(examples, features)
 
+    def read_context(self, batch: Batch, words: Words) -> Words:
+        """Add whatever else the task reads from the Docs, such as where each one starts."""
+        return words
+
     def read_kept(self, batch: Batch, words: Words) -> Words:
         """Likewise, add what the Docs have already and must keep, when `overwrite` is false."""
         return words
@@ -131,6 +135,7 @@ class EslPipe(TrainablePipe):
         kept = () if self.overwrite else stage.task.writes
         results = []
         for batch, words in analyse(stage, [doc for doc in docs if len(doc)], kept, self.name):
+            words = self.read_context(batch, words)
             given = words if self.overwrite else self.read_kept(batch, words)
             results.append((batch, stage.task.predict(given) if len(given) else given))
         return results
@@ -210,8 +215,9 @@ class EslPipe(TrainablePipe):
         references = self.references(examples, stage.task.user_features)
         self._warn_of_new_labels(references.gold)
         prepared = stage.lessons if self.recalls_lessons else None
-        words = prepared.recall(references.gold) if prepared else None
-        lessons = self.lessons(references) if words is None else Lessons(words, references.gold)
+        gold = self.read_context(references.batch, references.gold)
+        words = prepared.recall(gold) if prepared else None
+        lessons = self.lessons(references) if words is None else Lessons(words, gold)
         key = digest(lessons.gold, stage.fingerprint)
         if stage.lessons is None:
             stage.fingerprint = key.hex()

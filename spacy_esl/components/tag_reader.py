@@ -49,7 +49,7 @@ class TagReader(EslPipe):
         if not stage.upstream:
             return Lessons(words, gold)
         tags = useful_tags(gold, self.cfg["tags"])
-        tagged = _jackknifed_tags(stage.upstream[0], references, tags)
+        tagged = jackknifed_tags(stage.upstream[0], references, tags)
         columns = {name: tagged[name] for name in TAG_COLUMNS if name in tagged.columns}
         return Lessons(words.with_columns(columns), gold)
 
@@ -108,7 +108,7 @@ def _with_host_tags(references: References, nlp: Language | None, name: str) -> 
     return words
 
 
-def _jackknifed_tags(tagger: Stage, references: References, tags: list[str]) -> Words:
+def jackknifed_tags(tagger: Stage, references: References, tags: list[str]) -> Words:
     """Kept on the tagger, so that the components behind it share the work."""
     words, gold = references.with_features(tagger.task.user_features).bare(), references.gold
     tags = [name for name in tags if name in tagger.task.writes]
