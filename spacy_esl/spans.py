@@ -1,0 +1,104 @@
+"""Span groups that stay right when a Doc is retokenized.
+
+spaCy leaves a group's token indices as they were. They then name the wrong tokens, or lie beyond
+the Doc, which makes reading, DocBin and pickle fail. The group still holds the right character
+offsets, but shows them only in its serialized form, so that is what this module reads.
+"""
+
+import struct
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import srsly
+from spacy.tokens import Doc, Span, SpanGroup
+
+_RECORD = struct.Struct(">QQQllll")
+
+
+class StoredSpan(NamedTuple):
+    """A span's fields, in the order in which spaCy saves them."""
+
+    id: int
+    kb_id: int
+    label: int
+    start: int
+    end: int
+    start_char: int
+    end_char: int
+
+    def on(self, doc: Doc) -> Span:
+        return Span(doc, self.start, self.end, self.label, kb_id=self.kb_id, span_id=self.id)
+
+
+class AnchoredGroup(SpanGroup):
+    """A span group that renumbers its tokens when it finds that the Doc's length has changed."""
+
+    _n_tokens: int | None = None
+
+    def __getitem__(self, i: int) -> Span:
+        self._follow_tokens()
+        return super().__getitem__(i)
+
+    def to_bytes(self) -> bytes:
+        self._follow_tokens()
+        return super().to_bytes()
+
+    def _follow_tokens(self) -> None:
+        if self._n_tokens != len(self.doc):
+            self._n_tokens = len(self.doc)
+            records = [_RECORD.pack(*span) for span in stored_spans(self)]
+            content = {"name": self.name, "attrs": self.attrs, "spans": records}
+            self.from_bytes(srsly.msgpack_dumps(content))
+
+
+def write_spans(
+    doc: Doc, key: str, spans: Iterable[Span], attrs: dict[str, Any] | None = None
+) -> None:
+    """Set `doc.spans[key]` to a group that can still be read and saved after retokenizing."""
+    group = AnchoredGroup(doc, name=key, attrs=attrs or {}, spans=list(spans))
+    group._n_tokens = len(doc)
+    doc.spans[key] = group
+
+
+def read_spans(doc: Doc, key: str) -> list[Span]:
+    """The spans of any group over the present tokens, in order. Empty if there is no such group.
+
+    A span grows if one of its ends was merged with a token outside it.
+    """
+    return [span.on(doc) for span in stored_spans(doc.spans[key])] if key in doc.spans else []
+
+
+def anchor_spans(doc: Doc) -> None:
+    """Make all groups follow the tokens, also those that were loaded, copied or set by hand."""
+    for key, group in list(doc.spans.items()):
+        doc.spans[key] = AnchoredGroup(doc).from_bytes(group.to_bytes())
+
+
+def stored_spans(group: SpanGroup) -> list[StoredSpan]:
+    """Each span with the characters that it was given and the tokens that now hold them."""
+    doc = group.doc
+    records = srsly.msgpack_loads(SpanGroup.to_bytes(group))["spans"]
+    spans = map(StoredSpan._make, _RECORD.iter_unpack(b"".join(records)))
+    return [span if _is_current(span, doc) else _renumbered(span, doc) for span in spans]
+
+
+def token_range(doc: Doc, start_char: int, end_char: int) -> tuple[int, int]:
+    """The start and end of the tokens that overlap a range of characters."""
+    indices = range(len(doc))
+    start = bisect_right(indices, start_char, key=lambda i: doc[i].idx + len(doc[i]))
+    if start_char == end_char:
+        return start, start
+    return start, bisect_left(indices, end_char, lo=start, key=lambda i: doc[i].idx)
+
+
+def _is_current(span: StoredSpan, doc: Doc) -> bool:
+    if not span.start < span.end <= len(doc):
+        return False
+    last = doc[span.end - 1]
+    return doc[span.start].idx == span.start_char and last.idx + len(last) == span.end_char
+
+
+def _renumbered(span: StoredSpan, doc: Doc) -> StoredSpan:
+    start, end = token_range(doc, span.start_char, span.end_char)
+    return span._replace(start=start, end=end)
