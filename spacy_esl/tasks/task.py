@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from importlib import import_module
 from typing import Any, ClassVar
 
-from ..errors import ModelError
+from ..errors import EslError, ModelError
 from ..learn import Choices, LinearModel, Problem, Settings, Template, find_templates
 from ..learn.templates import format_template, parse_template
 from .words import NO_FEATURES, Words
 
-# The name under which each task is saved, and where it lives. A name never changes.
+# The name under which each task of this package is saved, and where it lives, so that a model
+# imports only what it needs. A name never changes. Any other task is known once it is defined.
 KINDS = {
     "senter": "senter:Senter",
     "contractions": "contractions:Contractions",
@@ -22,9 +23,8 @@ KINDS = {
     "relations": "parsing.relations:Relations",
     "transition-parser": "parsing.transition:TransitionParser",
     "ensemble": "ensemble.ensemble:Ensemble",
-    "pipeline-parser": ".components.guests:PipelineParser",
-    "pipeline-senter": ".components.guests:PipelineSenter",
 }
+_defined: dict[str, type["Task"]] = {}
 
 
 class Task(ABC):
@@ -36,6 +36,12 @@ class Task(ABC):
 
     kind: ClassVar[str]
     defaults: ClassVar[Settings] = Settings()
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            if cls.kind in KINDS and not cls.__module__.startswith(f"{__package__}."):
+                raise EslError(f"{cls.__name__} needs a kind of its own: {cls.kind!r} is taken.")
+            _defined[cls.kind] = cls
 
     def __init__(self, **options: Any) -> None:
         self.options = {name: value for name, value in options.items() if value is not None}
@@ -150,15 +156,24 @@ class Task(ABC):
 
     @staticmethod
     def from_state(state: Mapping[str, Any]) -> "Task":
-        if state["kind"] not in KINDS:
-            raise ModelError(f"it holds the unknown task {state['kind']!r}: upgrade spacy-esl")
-        module, _, name = KINDS[state["kind"]].partition(":")
-        task: Task = getattr(import_module(f".{module}", __package__), name)(**state["options"])
+        task = _task_type(state["kind"])(**state["options"])
         task.facts = state["facts"]
         for name, model in state["models"].items():
             task.models[name] = LinearModel.from_state(model, task.settings)
         task.subtasks = {name: Task.from_state(each) for name, each in state["subtasks"].items()}
         return task
+
+
+def _task_type(kind: str) -> type[Task]:
+    if kind in KINDS:
+        module, _, name = KINDS[kind].partition(":")
+        return getattr(import_module(f".{module}", __package__), name)
+    if kind not in _defined:
+        raise ModelError(
+            f"it holds the unknown task {kind!r}: import the code that defines it, "
+            "or upgrade spacy-esl"
+        )
+    return _defined[kind]
 
 
 def features_used(features: Sequence[str], templates: Sequence[Template]) -> list[str]:
