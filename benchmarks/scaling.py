@@ -54,7 +54,7 @@ def by_size(treebank: Treebank, preset: str, repeats: list[int]) -> None:
             "Peak MB": f"{cost.peak_megabytes:,.0f}",
         } | percentages(evaluate(spacy.load(model), gold), {"pos_acc": "UPOS", "dep_las": "LAS"})
     print_table(f"{treebank.name}, training {preset}", columns)
-    print("Repeats add no new words, and they leak across jackknife folds, which costs accuracy.\n")
+    print("Repeats add no new words, and templates are induced from one copy.\n")
 
 
 def main() -> None:

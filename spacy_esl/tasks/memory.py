@@ -96,11 +96,11 @@ class _Recall:
         return mix(attribute("form" if name == "form" else "lower"), *self.context)
 
     def counted(self, name: str) -> Ints:
-        if name != "ending":
-            return self.labels[name]
-        lexicon = self.lexicons["lower"]
-        is_rare = lexicon.totals[lexicon.index.find(self.keys("lower"))] <= RARE_COUNT
-        return np.where(is_rare, self.labels[name], np.int32(-1))
+        counts = np.repeat(self.words.is_original, self.words.lengths)
+        if name == "ending":
+            lexicon = self.lexicons["lower"]
+            counts &= lexicon.totals[lexicon.index.find(self.keys("lower"))] <= RARE_COUNT
+        return np.where(counts, self.labels[name], np.int32(-1))
 
     def summaries(self, name: str) -> Summaries:
         if not self.labels:

@@ -9,7 +9,7 @@ from ..errors import CorpusError, EslError
 from ..learn import Problem, Settings
 from .tag_layer import PLAUSIBLE_LABELS, TagLayer, joined
 from .task import Task
-from .words import NO_FEATURES, Words
+from .words import NO_FEATURES, Words, without_repeats
 
 TAG_COLUMNS = ("pos", "morph", "tag")
 MAX_JOINT_LABELS = 200  # Up to so many pairs of tags are learned as one label.
@@ -29,6 +29,7 @@ class Tagger(Task):
         return [name for layer in self.subtasks.values() for name in layer.writes]
 
     def design(self, words: Words, gold: Words) -> None:
+        words, gold = without_repeats(words, gold)
         given: list[str] = []
         for fields in _layers(gold, self.options.get("tags", TAG_COLUMNS)):
             options = self.options | {"fields": fields, "given": list(given)}

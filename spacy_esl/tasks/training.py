@@ -56,9 +56,8 @@ def jackknife(task: Task, words: Words, gold: Words, n_folds: int) -> Words:
 
     Whatever learns from the result meets mistakes as often as it will on new text.
     """
-    if len(words) < FEWEST_TO_HOLD_OUT:
-        n_folds = 1
-    folds = words.folds(min(n_folds, words.n_sentences))
+    lengths = words.lengths[words.is_original]
+    folds = words.folds(min(n_folds, len(lengths)) if lengths.sum() >= FEWEST_TO_HOLD_OUT else 1)
     epochs = (task.settings.epochs + 1) // 2
 
     def predict_fold(fold: int) -> Words:
@@ -67,4 +66,7 @@ def jackknife(task: Task, words: Words, gold: Words, n_folds: int) -> Words:
         twin = fit(task.blank(epochs=epochs), words.select(rest), gold.select(rest))
         return twin.predict(words.select(held_out))
 
-    return Words.concatenate(in_parallel(predict_fold, range(folds[-1] + 1)))
+    by_fold = Words.concatenate(in_parallel(predict_fold, range(folds.max() + 1)))
+    if words.is_original.all():
+        return by_fold
+    return by_fold.select(np.argsort(np.argsort(folds, kind="stable")))

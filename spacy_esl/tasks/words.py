@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Flags, Ints, Values
 from ..errors import EslError
+from .repeats import first_copies
 from .spelling import SPELLING, hash_strings, spell
 
 NO_FEATURES = "_"  # The morphology of a word that is known to have none.
@@ -225,8 +226,21 @@ class Words:
         return np.arange(lengths.sum(), dtype=np.int32) + np.repeat(shifts, lengths)
 
     def folds(self, n_folds: int) -> Ints:
-        """A fold for each sentence. Folds are runs, since a document's sentences share words."""
-        return (np.arange(self.n_sentences) * n_folds // max(self.n_sentences, 1)).astype(np.int32)
+        """A fold for each sentence. Folds are runs, since a document's sentences share words.
+
+        A repeated sentence goes with its first copy.
+        """
+        ranks = np.cumsum(self.is_original) - 1
+        return (ranks[self._first_copies] * n_folds // (ranks.max(initial=0) + 1)).astype(np.int32)
+
+    @property
+    def is_original(self) -> Flags:
+        """Which sentences do not repeat the forms of an earlier one."""
+        return np.equal(self._first_copies, np.arange(self.n_sentences))
+
+    @cached_property
+    def _first_copies(self) -> Ints:
+        return first_copies(self.bounds, [self.attribute("form")])
 
     def _sharing_attributes(self, source: "Words") -> "Words":
         """Take over what was computed from columns that have not changed."""
@@ -238,6 +252,16 @@ class Words:
             if column in self.columns and self.columns[column] is source.columns.get(column):
                 self._attributes[name] = values
         return self
+
+
+def without_repeats(words: Words, gold: Words) -> tuple[Words, Words]:
+    """One copy of each annotated sentence: what a task should count, and induce templates from."""
+    if words.is_original.all():
+        return words, gold
+    columns = [each.attribute(name) for each in (words, gold) for name in sorted(each.columns)]
+    firsts = first_copies(gold.bounds, columns if gold.heads is None else [*columns, gold.heads])
+    kept = np.unique(firsts)
+    return words.select(kept), gold.select(kept)
 
 
 @lru_cache(maxsize=1 << 15)

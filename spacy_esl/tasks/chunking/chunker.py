@@ -10,7 +10,7 @@ from ...learn import Menus, Settings
 from ..layout import window
 from ..sequence import Labeller
 from ..tagger import TAG_COLUMNS, useful_tags
-from ..words import Column, Words
+from ..words import Column, Words, without_repeats
 from .spans import PLACES, f_score, from_column, word_labels
 
 WORD_FEATURES = [
@@ -39,6 +39,7 @@ class Chunker(Labeller):
         return self.facts["types"]
 
     def design(self, words: Words, gold: Words) -> None:
+        words, gold = without_repeats(words, gold)
         types = list(from_column(gold["chunk"]).types.counts())
         if not types:
             raise CorpusError("The corpus has no chunks to learn.")

@@ -14,7 +14,7 @@ from ...learn.parallel import in_parallel
 from ..tagger import TAG_COLUMNS, useful_tags
 from ..task import Task
 from ..training import fit, jackknife
-from ..words import UNKNOWN_HEAD, Column, Words, bounds_of
+from ..words import UNKNOWN_HEAD, Column, Words, bounds_of, without_repeats
 from .features import learn_grammar
 from .relations import ROOT, UNLABELLED
 from .stacking import as_columns, guide_options, head_column, label_column
@@ -73,7 +73,7 @@ class Parser(Task):
 
     def design(self, words: Words, gold: Words) -> None:
         self._choose_tags(words)
-        words, gold = self._trainable(words, gold)
+        words, gold = without_repeats(*self._trainable(words, gold))
         if not len(words):
             raise CorpusError(
                 f"A parser learns only from sentences of up to {LONGEST_PIECE:,} words, "

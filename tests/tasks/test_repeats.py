@@ -1,0 +1,65 @@
+import numpy as np
+
+from spacy_esl.tasks.tagger import Tagger
+from spacy_esl.tasks.training import jackknife
+from spacy_esl.tasks.words import Column, Words, bounds_of, without_repeats
+
+from .. import grammar
+
+
+def bare_and_gold(sentences):
+    forms, tags = ([x for s in sentences for x in getattr(s, name)] for name in ("forms", "upos"))
+    words = Words(bounds_of(list(map(len, sentences))), {"form": Column.of(forms)})
+    return words, words.with_columns({"pos": Column.of(tags)})
+
+
+def with_rare_words(n):
+    """Each sentence ends in a word of its own, whose tag nothing else predicts."""
+    sentences, random = grammar.sentences(n), np.random.default_rng(0)
+    for sentence in sentences:
+        sentence.forms[-1] = "".join(random.choice(list("bdfgklmnprst"), 8))
+        sentence.upos[-1] = str(random.choice(["X", "SYM"]))
+    return sentences
+
+
+def test_copies_share_the_fold_that_they_would_have_alone():
+    sentences = with_rare_words(50)
+    alone = bare_and_gold(sentences)[0].folds(5)
+    assert alone.tolist() == sorted(list(range(5)) * 10)
+    assert bare_and_gold(sentences * 3)[0].folds(5).tolist() == alone.tolist() * 3
+
+
+def test_a_few_repeats_change_nothing():
+    sentences = with_rare_words(49)
+    words, gold = bare_and_gold([*sentences, sentences[0]])
+    assert words.folds(5).tolist() == sorted(list(range(5)) * 10)
+    assert without_repeats(words, gold)[0] is words
+
+
+def test_word_order_and_annotation_tell_sentences_apart():
+    first, reordered, retagged = (grammar.sentences(1)[0] for _ in range(3))
+    reordered.forms.reverse()
+    retagged.upos[0] = "X"
+    assert without_repeats(*bare_and_gold([first, reordered, retagged] * 4))[1].n_sentences == 3
+
+
+def test_a_repeated_corpus_gives_the_same_design_and_rows():
+    def designed(copies):
+        words, gold = bare_and_gold(with_rare_words(60) * copies)
+        tagger = Tagger(templates="basic")
+        tagger.design(words, gold)
+        layer = tagger.subtasks["pos"]
+        return layer.facts, layer.rows(words, layer.all_features(), gold).tolist()
+
+    (facts, rows), (repeated_facts, repeated_rows) = designed(1), designed(4)
+    assert repeated_facts == facts
+    assert repeated_rows == rows * 4
+
+
+def test_jackknifing_learns_nothing_from_a_copy():
+    words, gold = bare_and_gold(with_rare_words(150) * 3)
+    tagged = jackknife(Tagger(templates="basic"), words, gold, 5)
+    right = tagged["pos"].matches(gold["pos"])
+    assert tagged["form"].to_list() == words["form"].to_list()
+    assert right.mean() > 0.9
+    assert right[words.bounds[1:] - 1].mean() < 0.7
