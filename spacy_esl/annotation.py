@@ -1,35 +1,31 @@
-"""Run a pipeline over files of raw text or of words, a batch at a time."""
+"""Run a pipeline over records of raw text or of words, a batch at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .corpus import (
-    Sentence,
-    Source,
-    copy_predictions,
-    from_doc,
-    is_treebank,
-    open_sources,
-    read_corpus,
-    to_doc,
-)
+from .corpus import Sentence, copy_predictions, from_doc, open_sources, to_doc
+from .errors import CorpusError
+from .records import Reading, Record, Rejection, read_records, sentence_records
 
 BATCH_WORDS = 20_000
 TAG_ATTRIBUTES = {"token.tag", "token.pos", "token.morph"}
 
+Item = TypeVar("Item", bound=Record | Rejection)
+
 
 @dataclass(frozen=True)
 class Passage:
-    """A Doc, with the corpus's sentence that it was made from if it was not raw text."""
+    """A Doc, with the corpus's sentences that it was made from if it was not raw text."""
 
     doc: Doc
-    origin: Sentence | None = None
+    origin: Sentence | list[Sentence] | None = None
+    fields: dict[str, Any] = field(default_factory=dict)  # Its record's id and the like.
 
     def sentences(self) -> list[Sentence]:
         return copy_predictions(self.doc, self.origin) if self.origin else from_doc(self.doc)
@@ -43,56 +39,66 @@ def annotate(
     encoding: str | None = None,
     batch_words: int = BATCH_WORDS,
 ) -> Iterator[Passage]:
-    """A passage for each sentence of a corpus, and each run of raw text between blank lines."""
+    """A passage for each record of some files. A bad record is an error."""
+    reading = Reading(encoding=encoding, gold_tags=gold_tags)
     for path in inputs:
         for source in open_sources(path, encoding):
-            if gold_tags or source.name.endswith(".spacy") or is_treebank(source):
-                sentences = read_corpus(source, annotation="tags" if gold_tags else "none")
-                yield from annotate_sentences(nlp, sentences, gold_tags=gold_tags)
-            else:
-                yield from annotate_texts(nlp, _paragraphs(source), batch_words)
+            yield from _run(nlp, read_records(source, reading), batch_words, gold_tags)
 
 
 def annotate_sentences(
     nlp: Language, sentences: Iterable[Sentence], *, gold_tags: bool = False
 ) -> Iterator[Passage]:
     """Annotate given words. Of what the sentences hold, only their tags are read, if asked."""
-
-    def passages() -> Iterator[Passage]:
-        for sentence in sentences:
-            if gold_tags and not any(sentence.upos + sentence.xpos):
-                raise sentence.error("gold tags were asked for, but this sentence has none")
-            yield Passage(to_doc(sentence, nlp.vocab, "tags" if gold_tags else "none"), sentence)
-
-    return _run(nlp, passages(), BATCH_WORDS, gold_tags)
+    return _run(nlp, sentence_records(sentences), BATCH_WORDS, gold_tags)
 
 
 def annotate_texts(
     nlp: Language, texts: Iterable[str], batch_words: int = BATCH_WORDS
 ) -> Iterator[Passage]:
-    # Going straight to the tokenizer passes by `max_length`, which guards neural components.
-    return _run(nlp, (Passage(nlp.tokenizer(text)) for text in texts), batch_words, False)
+    return _run(nlp, (Record("", 0, text) for text in texts), batch_words, False)
 
 
-def _run(
-    nlp: Language, passages: Iterable[Passage], batch_words: int, gold_tags: bool
-) -> Iterator[Passage]:
-    for batch in _batches(passages, batch_words):
-        with _trusting_tags(nlp) if gold_tags else ExitStack():
-            docs = list(nlp.pipe(passage.doc for passage in batch))
-        yield from (Passage(doc, each.origin) for doc, each in zip(docs, batch, strict=True))
-
-
-def _batches(passages: Iterable[Passage], n_words: int) -> Iterator[list[Passage]]:
+def in_batches(records: Iterable[Item], n_words: int) -> Iterator[list[Item]]:
     batch, size = [], 0
-    for passage in passages:
-        batch.append(passage)
-        size += len(passage.doc)
+    for record in records:
+        batch.append(record)
+        size += record.size
         if size >= n_words:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
+    """A record's Doc, before any component has seen it."""
+    if isinstance(record.content, str):
+        # Going straight to the tokenizer passes by `max_length`, which guards neural components.
+        return Passage(nlp.tokenizer(record.content), None, record.fields)
+    for sentence in record.content:
+        if gold_tags and not any(sentence.upos + sentence.xpos):
+            raise sentence.error("gold tags were asked for, but this sentence has none")
+    doc = to_doc(record.content, nlp.vocab, "tags" if gold_tags else "none")
+    return Passage(doc, record.content, record.fields)
+
+
+def annotate_batch(nlp: Language, batch: Sequence[Passage], gold_tags: bool) -> list[Passage]:
+    with _trusting_tags(nlp) if gold_tags else ExitStack():
+        docs = list(nlp.pipe(passage.doc for passage in batch))
+    return [replace(passage, doc=doc) for passage, doc in zip(batch, docs, strict=True)]
+
+
+def _run(
+    nlp: Language, records: Iterable[Record | Rejection], batch_words: int, gold_tags: bool
+) -> Iterator[Passage]:
+    for batch in in_batches(records, batch_words):
+        passages = []
+        for record in batch:
+            if isinstance(record, Rejection):
+                raise CorpusError(record.error)
+            passages.append(make_passage(nlp, record, gold_tags))
+        yield from annotate_batch(nlp, passages, gold_tags)
 
 
 @contextmanager
@@ -114,15 +120,3 @@ def _trusting_tags(nlp: Language) -> Iterator[None]:
             elif stage := getattr(component, "stage", None):
                 set_for_now(stage, "private", [])
         yield
-
-
-def _paragraphs(source: Source) -> Iterator[str]:
-    lines: list[str] = []
-    for _, line in source.lines():
-        if line.strip():
-            lines.append(line)
-        elif lines:
-            yield "".join(lines).rstrip()
-            lines = []
-    if lines:
-        yield "".join(lines).rstrip()

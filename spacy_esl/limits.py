@@ -12,6 +12,7 @@ FREE_EXPANSION_BYTES = 64 << 20  # Up to this size, a file may expand any number
 
 # Past these, the input is worked on in pieces, with a warning.
 MAX_PARSED_WORDS = 1_000  # A sentence, for a parser. The pieces' roots join the first's.
+MAX_PARAGRAPH_CHARACTERS = 1_000_000  # Raw text with no blank line. It is cut at a line's end.
 MAX_UNSPACED_CHARACTERS = 2_000  # Raw text with no whitespace, for the tokenizer.
 
 

@@ -2,44 +2,98 @@
 
 import json
 from collections.abc import Callable, Iterable
-from typing import TextIO
+from dataclasses import dataclass
+from itertools import chain, count, takewhile
+from typing import Any, TextIO
 
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin, Span
 
 from .annotation import Passage
 from .corpus import Sentence, write_conllu
+from .errors import CorpusError
 from .extensions import get_words
 
+FIELDS_KEY = "fields"  # In a Doc's user data.
+CLASHING_KEY = "input"  # In JSON Lines, for the input's fields whose names the analysis takes.
+# JSON allows these unescaped, but `str.splitlines` would break a record at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
-def as_table(passages: Iterable[Passage], stream: TextIO) -> None:
+
+@dataclass(frozen=True)
+class Format:
+    """Workers `render` passages, as anything that pickles, and one process must `write` those."""
+
+    suffix: str
+    render: Callable[[Passage], Any]
+    write: Callable[[Iterable[Any], TextIO], None]
+
+    def __call__(self, passages: Iterable[Passage], stream: TextIO) -> None:
+        self.write(map(self.render, passages), stream)
+
+
+def json_line(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).translate(_LINE_BREAKS)
+
+
+def _table(passage: Passage) -> str:
     """For reading: a word a row, with only the columns that hold something."""
-    for passage in passages:
-        for sentence in passage.sentences():
-            columns = [[title, *cells] for title, cells in _columns(sentence).items() if any(cells)]
-            widths = [max(map(len, column)) for column in columns]
-            for row in zip(*columns, strict=True):
-                cells = ((cell or "_").ljust(n) for cell, n in zip(row, widths, strict=True))
-                stream.write("  ".join(cells).rstrip() + "\n")
-            stream.write("\n")
+    lines = _comments(passage.fields, "id", "")
+    for sentence in passage.sentences():
+        columns = [[title, *cells] for title, cells in _columns(sentence).items() if any(cells)]
+        widths = [max(map(len, column)) for column in columns]
+        for row in zip(*columns, strict=True):
+            cells = ((cell or "_").ljust(n) for cell, n in zip(row, widths, strict=True))
+            lines.append("  ".join(cells).rstrip())
+        lines.append("")
+    clusters = [
+        f"Cluster {number}: {', '.join(map(_quoted, mentions))}"
+        for number, mentions in enumerate(_clusters(passage.doc), 1)
+    ]
+    return "".join(line + "\n" for line in lines + clusters + [""] * bool(clusters))
 
 
-def as_conllu(passages: Iterable[Passage], stream: TextIO) -> None:
-    write_conllu((sentence for passage in passages for sentence in passage.sentences()), stream)
+def _sentences(passage: Passage) -> list[Sentence]:
+    sentences = passage.sentences()
+    if sentences and passage.fields:
+        sentences[0].comments[:0] = _comments(passage.fields, "newdoc id", "meta::")
+    return sentences
 
 
-def as_jsonl(passages: Iterable[Passage], stream: TextIO) -> None:
-    """`Doc.to_json` on each line. A contracted token also has its "words"."""
-    for passage in passages:
-        record = passage.doc.to_json()
-        for token, entry in zip(passage.doc, record["tokens"], strict=True):
-            if len(words := get_words(token)) > 1:
-                entry["words"] = [word._asdict() for word in words]
-        stream.write(json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
+def _json(passage: Passage) -> str:
+    """The record's own fields, then `Doc.to_json` with contractions' words and any clusters."""
+    doc = passage.doc
+    record = doc.to_json()
+    for token, entry in zip(doc, record["tokens"], strict=True):
+        if len(words := get_words(token)) > 1:
+            entry["words"] = [word._asdict() for word in words]
+    if clusters := _clusters(doc):
+        record["clusters"] = [list(map(_offsets, mentions)) for mentions in clusters]
+    return json_line(_merged(_own_fields(passage), record)) + "\n"
 
 
-def as_docbin(passages: Iterable[Passage], stream: TextIO) -> None:
-    docs = (passage.doc for passage in passages)
-    stream.buffer.write(DocBin(store_user_data=True, docs=docs).to_bytes())
+def _docbin(passage: Passage) -> DocBin:
+    if passage.fields:
+        passage.doc.user_data[FIELDS_KEY] = passage.fields
+    try:
+        return DocBin(store_user_data=True, docs=[passage.doc])
+    except (OverflowError, ValueError) as error:
+        raise CorpusError(f"a DocBin cannot hold its fields: {error}") from error
+
+
+def _write_text(pieces: Iterable[str], stream: TextIO) -> None:
+    for piece in pieces:
+        stream.write(piece)
+
+
+def _write_sentences(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
+    write_conllu(chain.from_iterable(pieces), stream)
+
+
+def _write_docbins(pieces: Iterable[DocBin], stream: TextIO) -> None:
+    whole = DocBin(store_user_data=True)
+    for piece in pieces:
+        whole.merge(piece)
+    stream.buffer.write(whole.to_bytes())
 
 
 def _columns(sentence: Sentence) -> dict[str, list[str]]:
@@ -58,12 +112,48 @@ def _columns(sentence: Sentence) -> dict[str, list[str]]:
     }
 
 
-# JSON allows these unescaped, but `str.splitlines` would break a record at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+def _clusters(doc: Doc) -> list[list[Span]]:
+    keys = takewhile(doc.spans.__contains__, (f"coref_clusters_{n}" for n in count(1)))
+    return [list(doc.spans[key]) for key in keys]
 
-WRITERS: dict[str, Callable[[Iterable[Passage], TextIO], None]] = {
-    "table": as_table,
-    "conllu": as_conllu,
-    "jsonl": as_jsonl,
-    "docbin": as_docbin,
-}
+
+def _offsets(span: Span) -> dict[str, Any]:
+    return {"start": span.start_char, "end": span.end_char, "text": span.text}
+
+
+def _quoted(span: Span) -> str:
+    return f"{' '.join(span.text.split())} [{span.start_char}:{span.end_char}]"
+
+
+def _comments(fields: dict[str, Any], id_name: str, prefix: str) -> list[str]:
+    """A line for each field, with the id first."""
+    named = [(id_name, fields["id"])] if "id" in fields else []
+    named += [(prefix + _one_line(name), value) for name, value in fields.items() if name != "id"]
+    return [f"# {name} = {_one_line(value)}" for name, value in named]
+
+
+def _one_line(value: object) -> str:
+    is_plain = isinstance(value, str) and value and value == " ".join(value.split())
+    return str(value) if is_plain else json_line(value)
+
+
+def _own_fields(passage: Passage) -> dict[str, Any]:
+    """A JSON record's fields, or the comments of a corpus, which hold its ids."""
+    origin = [passage.origin] if isinstance(passage.origin, Sentence) else passage.origin or []
+    comments = [comment for sentence in origin for comment in sentence.comments]
+    return {"comments": comments} if comments else passage.fields
+
+
+def _merged(fields: dict[str, Any], analysis: dict[str, Any]) -> dict[str, Any]:
+    if fields.keys().isdisjoint(analysis):
+        return fields | analysis
+    clashing = {name: value for name, value in fields.items() if name in {*analysis, CLASHING_KEY}}
+    return fields | analysis | {CLASHING_KEY: clashing}
+
+
+as_table = Format(".txt", _table, _write_text)
+as_conllu = Format(".conllu", _sentences, _write_sentences)
+as_jsonl = Format(".jsonl", _json, _write_text)
+as_docbin = Format(".spacy", _docbin, _write_docbins)
+
+WRITERS = {"table": as_table, "conllu": as_conllu, "jsonl": as_jsonl, "docbin": as_docbin}

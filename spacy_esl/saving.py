@@ -1,12 +1,14 @@
 """Save and load whole pipelines, with errors that say what is wrong."""
 
 from collections.abc import Iterable
+from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import spacy
 import srsly
 from spacy.language import Language
-from spacy.util import get_package_path, is_package
+from spacy.util import get_package_path, is_package, load_config
 
 from .errors import EslError, ModelError
 from .files import move_into, staging_folder
@@ -39,20 +41,65 @@ def save_pipeline(nlp: Language, folder: str | Path, forms: Iterable[str] | None
 
 def load_pipeline(name: str) -> Language:
     """A bundled language, a pipeline's folder, or an installed pipeline."""
-    folder = _folder(name)
-    try:
-        return spacy.load(folder)
-    except EslError:
-        raise
-    except Exception as error:  # spaCy's many readers each fail in their own way.
-        cause = " ".join(str(error).split()) or type(error).__name__
-        raise ModelError(f"Cannot load the pipeline in {folder}: {cause}") from error
+    return _load(_folder(name))
+
+
+class Snapshot:
+    """A saved pipeline's files, to load again or on another machine, whatever becomes of them."""
+
+    def __init__(self, name: str) -> None:
+        self.folder = _folder(name)
+        tops = [self.folder / top for top in (*PIPELINE_FILES, *_component_names(self.folder))]
+        paths = sorted(path for top in tops for path in (top, *top.rglob("*")) if path.exists())
+        self.files = {
+            path.relative_to(self.folder).as_posix(): None if path.is_dir() else path.read_bytes()
+            for path in paths
+        }
+
+    def digest(self) -> str:
+        state = sha256()
+        for name, data in self.files.items():
+            state.update(name.encode() + sha256(data or b"").digest())
+        return state.hexdigest()
+
+    def load(self) -> Language:
+        with TemporaryDirectory(prefix="spacy-esl-") as copy:
+            for name, data in self.files.items():
+                if data is None:
+                    Path(copy, name).mkdir()
+                else:
+                    Path(copy, name).write_bytes(data)
+            try:
+                return _load(Path(copy))
+            except EslError as error:
+                raise ModelError(str(error).replace(copy, str(self.folder))) from error
 
 
 def training_forms(name: str) -> set[str] | None:
     """The words that a pipeline was trained on, if they were saved with it."""
     path = _folder(name) / FORMS_FILE
     return set(path.read_text("utf-8", "replace").split("\n")) if path.is_file() else None
+
+
+def _load(folder: Path) -> Language:
+    try:
+        return spacy.load(folder)
+    except EslError:
+        raise
+    except Exception as error:  # spaCy's many readers each fail in their own way.
+        raise _unloadable(folder, error) from error
+
+
+def _component_names(folder: Path) -> list[str]:
+    try:
+        return [str(name) for name in load_config(folder / "config.cfg")["nlp"]["pipeline"]]
+    except Exception as error:
+        raise _unloadable(folder, error) from error
+
+
+def _unloadable(folder: Path, error: Exception) -> ModelError:
+    cause = " ".join(str(error).split()) or type(error).__name__
+    return ModelError(f"Cannot load the pipeline in {folder}: {cause}")
 
 
 def _folder(name: str) -> Path:

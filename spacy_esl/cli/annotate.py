@@ -1,27 +1,34 @@
 """`spacy-esl annotate`"""
 
+import os
 import sys
-from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from tqdm import tqdm
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from .. import annotation
+from ..annotation import BATCH_WORDS
 from ..errors import EslError
-from ..files import open_output
+from ..records import INPUT_FORMATS, Reading
 from ..rendering import WRITERS
-from ..saving import load_pipeline
+from ..streaming import Job, Summary
+from ..workers import Workers
 from . import options
+from .messages import say
 
-SUFFIXES = {".conllu": "conllu", ".jsonl": "jsonl", ".spacy": "docbin"}
+SET_ASIDE_STATUS = 3
+SUFFIXES = {format.suffix: name for name, format in WRITERS.items()}
 
 
 def annotate(
     inputs: Annotated[
         list[Path] | None,
-        Argument(metavar="[INPUT ...]", help="Raw text or CoNLL-U. By default, standard input."),
+        Argument(
+            metavar="[INPUT ...]",
+            help="Files or folders of text, JSON Lines or CoNLL-U. By default, standard input.",
+        ),
     ] = None,
     model: options.Model = "en",
     format: Annotated[
@@ -30,35 +37,64 @@ def annotate(
     ] = None,
     gold_tags: options.GoldTags = False,
     output: Annotated[
-        Path | None, Option(metavar="PATH", help="By default, standard output.")
+        str | None,
+        Option(metavar="PATH", help="A file, or FOLDER/ for a result of each input file."),
     ] = None,
     encoding: options.Encoding = None,
+    input_format: Annotated[
+        str | None, Option(metavar="|".join(INPUT_FORMATS), help="By default, it is detected.")
+    ] = None,
+    text_field: Annotated[str, Option(metavar="NAME", help="In JSON Lines.")] = "text",
+    rejected: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="For bad records. By default, the output's name + .rejected."),
+    ] = None,
+    workers: Annotated[int, Option(metavar="N", help="Local processes.")] = 1,
+    scheduler: options.Scheduler = None,
 ) -> None:
-    """Annotate raw text, or the words of a CoNLL-U file."""
-    format = format or SUFFIXES.get(output.suffix if output else "", "table")
-    if format not in WRITERS:
-        raise EslError(f"--format must be one of {', '.join(WRITERS)}, not {format!r}.")
-    on_screen = output is None and sys.stdout.isatty()
+    """Annotate raw text, JSON Lines, or the words of a CoNLL-U file."""
+    path = None if output is None else Path(output)
+    is_folder = path is not None and (path.is_dir() or str(output).endswith(("/", os.sep)))
+    if is_folder and rejected:
+        raise EslError("In an output folder, each file's rejected records lie beside its result.")
+    if is_folder:
+        format = format or _folder_format(inputs or [])
+    format = format or SUFFIXES.get(path.suffix.lower() if path else "", "table")
+    on_screen = path is None and sys.stdout.isatty()
     if format == "docbin" and on_screen:
         raise EslError("A DocBin is binary, so it needs --output.")
-    for path in inputs or ():
-        if str(path) != "-":
-            path.stat()  # So that a missing last file does not waste the work on the others.
-    nlp = load_pipeline(model)
-    is_typed = not inputs and sys.stdin.isatty()
-    passages = annotation.annotate(
-        nlp,
-        inputs or ["-"],
-        gold_tags=gold_tags,
-        encoding=encoding,
-        batch_words=1 if is_typed else annotation.BATCH_WORDS,
-    )
-    with open_output(output) as stream:
-        WRITERS[format](passages if on_screen else _counted(passages), stream)
+    with tqdm(
+        unit=" tokens", unit_scale=True, leave=False, disable=on_screen or None, delay=1
+    ) as bar:
+        job = Job(
+            model,
+            format,
+            Reading(input_format, encoding, text_field, gold_tags),
+            Workers(workers, scheduler),
+            batch_words=1 if not inputs and sys.stdin.isatty() else BATCH_WORDS,
+            report=lambda error: say(f"Set aside: {error}"),
+            progress=partial(_show, bar),
+        )
+        if path and is_folder:
+            summary = job.to_folder(inputs or ["-"], path)
+        else:
+            summary = job.to_file(inputs or ["-"], path, rejected)
+    if is_folder:
+        say(f"Files written: {summary.n_written:,}. Skipped as finished: {summary.n_skipped:,}.")
+    if summary.n_rejected:
+        say(f"Records set aside: {summary.n_rejected:,}.")
+    if summary.n_failed:
+        raise EslError(f"{summary.n_failed:,} of {summary.n_outputs:,} files could not be read.")
+    if summary.n_rejected:
+        raise Exit(SET_ASIDE_STATUS)
 
 
-def _counted(passages: Iterable[annotation.Passage]) -> Iterator[annotation.Passage]:
-    with tqdm(unit=" tokens", unit_scale=True, leave=False, disable=None, delay=1) as bar:
-        for passage in passages:
-            bar.update(len(passage.doc))
-            yield passage
+def _folder_format(inputs: list[Path]) -> str:
+    return "conllu" if all(".conllu" in path.name.lower() for path in inputs) else "jsonl"
+
+
+def _show(bar: tqdm, summary: Summary) -> None:
+    if summary.n_outputs > 1:
+        n_done = summary.n_written + summary.n_skipped + summary.n_failed
+        bar.set_postfix_str(f"{n_done:,} of {summary.n_outputs:,} files", refresh=False)
+    bar.update(summary.n_tokens - bar.n)

@@ -17,6 +17,7 @@ Components = Annotated[
 Preset = Annotated[str, Option(metavar="NAME", help="accurate or fast.")]
 Algorithm = Annotated[str | None, Option(metavar="NAME", help="Overrides the preset's parser.")]
 GoldTags = Annotated[bool, Option("--gold-tags", help="Use the corpus's own tags as input.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Such as parser.templates=basic. May be repeated."),

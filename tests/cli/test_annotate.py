@@ -115,7 +115,7 @@ def test_a_damaged_model_gets_one_message(annotate, model_dir, tmp_path, file):
 
 
 def test_a_closed_pipe_ends_quietly(model_dir, tmp_path):
-    (tmp_path / "in.txt").write_text(grammar.text(500))
+    (tmp_path / "in.txt").write_text(f"{grammar.text(5)}\n\n" * 100)
     command = [sys.executable, "-m", "spacy_esl", "annotate", "--model", model_dir, "in.txt"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, cwd=tmp_path, **pipes) as child:

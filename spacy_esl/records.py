@@ -1,0 +1,161 @@
+"""Cut input files into records: the texts, or given sentences, that each become one Doc."""
+
+import json
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from .corpus import Sentence, Source, is_treebank, read_corpus
+from .errors import CorpusError, EslError
+from .limits import MAX_DOCUMENT_CHARACTERS, MAX_PARAGRAPH_CHARACTERS, too_many
+
+INPUT_FORMATS = ("text", "lines", "document", "jsonl", "corpus")
+JSONL_SUFFIXES = (".jsonl", ".ndjson")
+CHARACTERS_PER_WORD = 5
+
+
+@dataclass(frozen=True)
+class Record:
+    file: str
+    line: int
+    content: str | list[Sentence]
+    fields: dict[str, Any] = field(default_factory=dict)  # A JSON object's, beside its text.
+    written: str = ""  # As the file has it, where that is more than the text.
+
+    @property
+    def size(self) -> int:
+        """About how many words it has, counting other fields as if they were text."""
+        if isinstance(self.content, str):
+            return 1 + len(self.written or self.content) // CHARACTERS_PER_WORD
+        return sum(map(len, self.content))
+
+    def rejected(self, error: EslError) -> "Rejection":
+        place = f"{self.file}, line {self.line}"
+        cause = str(error) if str(error).startswith(self.file) else f"{place}: {error}"
+        content = self.content
+        text = content if isinstance(content, str) else " ".join(each.text for each in content)
+        return Rejection(cause, self.written or text)
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A record that cannot be annotated."""
+
+    error: str  # With the file and line.
+    record: str
+
+    @property
+    def size(self) -> int:
+        return 1 + len(self.record) // CHARACTERS_PER_WORD
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the input. With no `format`, each file's is detected."""
+
+    format: str | None = None
+    encoding: str | None = None
+    text_field: str = "text"
+    gold_tags: bool = False
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, *INPUT_FORMATS):
+            raise EslError(
+                f"The input format must be one of {', '.join(INPUT_FORMATS)}, not {self.format!r}."
+            )
+        if self.gold_tags and self.format not in (None, "corpus"):
+            raise EslError(f"Gold tags need a corpus, and {self.format} input has none.")
+
+
+def read_records(source: Source, reading: Reading) -> Iterator[Record | Rejection]:
+    """Stream a file. An error is raised only where nothing after it can be read."""
+    format = "corpus" if reading.gold_tags else reading.format or _detect(source)
+    if format == "corpus":
+        yield from _sentences(source, reading.gold_tags)
+    elif format == "jsonl":
+        yield from _objects(source, reading.text_field)
+    elif format == "lines":
+        yield from (Record(source.name, number, line.rstrip()) for number, line in source.lines())
+    elif format == "document":
+        yield _document(source)
+    else:
+        yield from _paragraphs(source)
+
+
+def sentence_records(sentences: Iterable[Sentence]) -> Iterator[Record]:
+    for sentence in sentences:
+        yield Record(sentence.file, sentence.line, [sentence])
+
+
+def _detect(source: Source) -> str:
+    name = source.name.lower().removesuffix(".gz")
+    if name.endswith(JSONL_SUFFIXES):
+        return "jsonl"
+    if name.endswith(".spacy") or is_treebank(source):
+        return "corpus"
+    first = next((text.lstrip() for _, text in source.preview() if text), "")
+    return "jsonl" if first.startswith('{"') and first.endswith("}") else "text"
+
+
+def _sentences(source: Source, gold_tags: bool) -> Iterator[Record | Rejection]:
+    return sentence_records(read_corpus(source, annotation="tags" if gold_tags else "none"))
+
+
+def _objects(source: Source, text_field: str) -> Iterator[Record | Rejection]:
+    for number, line in source.lines():
+        if written := line.strip():
+            try:
+                fields = _parse_object(written, text_field)
+            except CorpusError as error:
+                yield Rejection(str(source.error(number, str(error))), written)
+            else:
+                yield Record(source.name, number, fields.pop(text_field), fields, written)
+
+
+def _parse_object(line: str, text_field: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(line)
+        if "\\u" in line:
+            json.dumps(fields, ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        raise CorpusError("an escape stands for half a character (a lone surrogate)") from error
+    except json.JSONDecodeError as error:
+        raise CorpusError(f"not JSON at column {error.colno}: {error.msg}") from error
+    except (ValueError, RecursionError) as error:
+        raise CorpusError("a number is too long, or the nesting too deep") from error
+    if not isinstance(fields, dict) or not isinstance(fields.get(text_field), str):
+        raise CorpusError(f"expected an object with a string under {text_field!r}")
+    return fields
+
+
+def _document(source: Source) -> Record:
+    lines, size = [], 0
+    for number, line in source.lines():
+        lines.append(line)
+        if (size := size + len(line)) > MAX_DOCUMENT_CHARACTERS:
+            cause = too_many("characters in a document", MAX_DOCUMENT_CHARACTERS)
+            raise source.error(number, cause)
+    return Record(source.name, 1, "".join(lines))
+
+
+def _paragraphs(source: Source) -> Iterator[Record]:
+    lines: list[str] = []
+    first = size = 0
+    for number, line in source.lines():
+        is_blank = not line.strip()
+        if lines and (is_blank or size + len(line) > MAX_PARAGRAPH_CHARACTERS):
+            if not is_blank:
+                warnings.warn(
+                    f"{source.name} has over {MAX_PARAGRAPH_CHARACTERS:,} characters with no "
+                    "blank line, so they are cut into several Docs at the ends of lines.",
+                    stacklevel=2,
+                )
+            yield Record(source.name, first, "".join(lines).rstrip())
+            lines, size = [], 0
+        if not is_blank:
+            first = first if lines else number
+            lines.append(line)
+            size += len(line)
+    if lines:
+        yield Record(source.name, first, "".join(lines).rstrip())

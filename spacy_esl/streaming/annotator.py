@@ -1,0 +1,86 @@
+"""What a worker does: a batch of records in, their rendered annotation out."""
+
+import gc
+import warnings
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any
+
+from spacy.language import Language
+
+from ..annotation import Passage, annotate_batch, make_passage
+from ..errors import CorpusError
+from ..records import Record, Rejection
+from ..rendering import Format
+from ..saving import Snapshot
+
+# A vocab keeps every word that it meets, so after this many new strings it is loaded afresh.
+MAX_NEW_STRINGS = 50_000
+
+
+@dataclass(frozen=True)
+class Order:
+    """Some records for the output with this number, or the reason that its input ends early."""
+
+    output: int
+    records: list[Record | Rejection]
+    failure: str | None = None
+
+
+@dataclass
+class Delivery:
+    output: int
+    failure: str | None
+    pieces: list[Any] = field(default_factory=list)  # As the format renders them.
+    rejections: list[Rejection] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    n_tokens: int = 0
+
+
+class Annotator:
+    def __init__(self, snapshot: Snapshot, format: Format, gold_tags: bool) -> None:
+        self.snapshot, self.format, self.gold_tags = snapshot, format, gold_tags
+        self._nlp: Language | None = None
+        self._max_strings = 0
+        self._lock = Lock()  # A Dask worker may have several threads.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Annotator, (self.snapshot, self.format, self.gold_tags)
+
+    def __call__(self, order: Order) -> Delivery:
+        with self._lock, warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            delivery = self._annotate(order)
+        delivery.warnings = list(dict.fromkeys(str(each.message) for each in caught))
+        return delivery
+
+    def pipeline(self) -> Language:
+        if self._nlp is None or len(self._nlp.vocab.strings) > self._max_strings:
+            if self._nlp is not None:
+                self._nlp = None
+                gc.collect()  # Or two would be in memory at once.
+            self._nlp = self.snapshot.load()
+            self._max_strings = len(self._nlp.vocab.strings) + MAX_NEW_STRINGS
+        return self._nlp
+
+    def _annotate(self, order: Order) -> Delivery:
+        nlp, delivery = self.pipeline(), Delivery(order.output, order.failure)
+        accepted: list[Record] = []
+        passages: list[Passage] = []
+        for record in order.records:
+            if isinstance(record, Rejection):
+                delivery.rejections.append(record)
+                continue
+            try:
+                passages.append(make_passage(nlp, record, self.gold_tags))
+                accepted.append(record)
+            except CorpusError as error:
+                delivery.rejections.append(record.rejected(error))
+        passages = annotate_batch(nlp, passages, self.gold_tags)
+        for record, passage in zip(accepted, passages, strict=True):
+            try:
+                delivery.pieces.append(self.format.render(passage))
+                delivery.n_tokens += len(passage.doc)
+            except CorpusError as error:
+                delivery.rejections.append(record.rejected(error))
+        return delivery

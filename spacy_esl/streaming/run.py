@@ -1,0 +1,171 @@
+"""Read records, hand them to the workers in batches, and write the results in order."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, TextIO
+
+from ..annotation import BATCH_WORDS, in_batches
+from ..corpus import open_sources
+from ..errors import CorpusError, EslError
+from ..files import open_output
+from ..records import Reading, Rejection, read_records
+from ..rendering import WRITERS, json_line
+from ..saving import Snapshot
+from ..workers import Workers
+from .annotator import Annotator, Delivery, Order
+from .outputs import Output, in_folder, name_outputs
+
+
+@dataclass
+class Summary:
+    """How far a run has come. Counts of rejected records include those of skipped files."""
+
+    n_outputs: int = 1
+    n_written: int = 0
+    n_skipped: int = 0
+    n_failed: int = 0
+    n_rejected: int = 0
+    n_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Job:
+    """What `spacy-esl annotate` does. `report` is given each bad record's or file's error."""
+
+    model: str = "en"
+    format: str = "jsonl"
+    reading: Reading = field(default_factory=Reading)
+    workers: Workers = field(default_factory=Workers)
+    batch_words: int = BATCH_WORDS
+    report: Callable[[str], None] = warnings.warn
+    progress: Callable[[Summary], None] = lambda summary: None
+
+    def __post_init__(self) -> None:
+        if self.format not in WRITERS:
+            raise EslError(f"--format must be one of {', '.join(WRITERS)}, not {self.format!r}.")
+
+    def to_file(
+        self, inputs: Sequence[str | Path], path: Path | None, rejected: Path | None = None
+    ) -> Summary:
+        """All the results in one file, or on standard output."""
+        _check_inputs(inputs)
+        summary = Summary()
+        self._run(Snapshot(self.model), [Output.single(inputs, path, rejected)], summary)
+        return summary
+
+    def to_folder(self, inputs: Sequence[str | Path], folder: Path) -> Summary:
+        """A result for each file, except those that an equal run has finished."""
+        _check_inputs(inputs)
+        files = name_outputs(inputs, folder, WRITERS[self.format].suffix)
+        snapshot, summary, pending = Snapshot(self.model), Summary(len(files)), []
+        recipe = repr((version("spacy-esl"), snapshot.digest(), self.format, self.reading))
+        for name, file in files.items():
+            output = in_folder(file, folder, name, recipe)
+            n_rejected = output.receipt.n_rejected() if output.receipt else None
+            if n_rejected is None or not (folder / name).exists():
+                pending.append(output)
+            else:
+                summary.n_skipped += 1
+                summary.n_rejected += n_rejected
+        if pending:
+            self._run(snapshot, pending, summary)
+        return summary
+
+    def _run(self, snapshot: Snapshot, outputs: Sequence[Output], summary: Summary) -> None:
+        annotator = Annotator(snapshot, WRITERS[self.format], self.reading.gold_tags)
+        annotator.pipeline()  # A bad one fails here, and forked workers inherit a good one.
+        with closing(self.workers.map(annotator, self._orders(outputs))) as deliveries:
+            for number, group in groupby(deliveries, attrgetter("output")):
+                try:
+                    self._write(outputs[number], group, summary)
+                except _UnreadableError as error:
+                    if outputs[number].receipt is None:
+                        raise CorpusError(*error.args) from None
+                    summary.n_failed += 1
+                    self.report(str(error))
+                self.progress(summary)
+
+    def _orders(self, outputs: Sequence[Output]) -> Iterator[Order]:
+        """At least one for each output, so that an empty input has its empty result."""
+        for number, output in enumerate(outputs):
+            records = (
+                record
+                for path in output.inputs
+                for source in open_sources(path, self.reading.encoding)
+                for record in read_records(source, self.reading)
+            )
+            batch = None
+            try:
+                for batch in in_batches(records, self.batch_words):
+                    yield Order(number, batch)
+            except CorpusError as error:
+                yield Order(number, [], str(error))
+            else:
+                if batch is None:
+                    yield Order(number, [])
+
+    def _write(self, output: Output, deliveries: Iterable[Delivery], summary: Summary) -> None:
+        if output.receipt:
+            output.receipt.withdraw()
+        with open_output(output.path) as stream, _Bin(output.rejected) as aside:
+            WRITERS[self.format].write(self._pieces(deliveries, aside, summary), stream)
+        if output.receipt:
+            output.receipt.issue(aside.n_records)
+        summary.n_written += 1
+        summary.n_rejected += aside.n_records
+
+    def _pieces(
+        self, deliveries: Iterable[Delivery], aside: "_Bin", summary: Summary
+    ) -> Iterator[Any]:
+        n_pieces = 0
+        for delivery in deliveries:
+            if delivery.failure:
+                raise _UnreadableError(delivery.failure)
+            for message in delivery.warnings:
+                warnings.warn(message, stacklevel=1)
+            for rejection in delivery.rejections:
+                self.report(rejection.error)
+                aside.add(rejection)
+            yield from delivery.pieces
+            n_pieces += len(delivery.pieces)
+            summary.n_tokens += delivery.n_tokens
+            self.progress(summary)
+        if aside.n_records and not n_pieces:
+            raise _UnreadableError(f"No record could be annotated. The last: {rejection.error}")
+
+
+class _UnreadableError(Exception):
+    """One output's input has failed, which need not stop the others."""
+
+
+class _Bin(ExitStack):
+    """The file of rejected records, which exists only if there are some."""
+
+    def __init__(self, path: Path | None) -> None:
+        super().__init__()
+        self.path, self.n_records = path, 0
+        self._stream: TextIO | None = None
+        self.push(self._remove_stale)
+
+    def add(self, rejection: Rejection) -> None:
+        self.n_records += 1
+        if self.path:
+            self._stream = self._stream or self.enter_context(open_output(self.path))
+            self._stream.write(json_line(asdict(rejection)) + "\n")
+
+    def _remove_stale(self, failure: object, *_: object) -> None:
+        if not failure and not self.n_records and self.path and self.path.is_file():
+            self.path.unlink()
+
+
+def _check_inputs(inputs: Iterable[str | Path]) -> None:
+    """So that a missing last file does not waste the work on the others."""
+    for path in inputs:
+        if str(path) != "-":
+            Path(path).stat()
