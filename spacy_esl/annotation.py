@@ -26,9 +26,22 @@ class Passage:
     doc: Doc
     origin: Sentence | list[Sentence] | None = None
     fields: dict[str, Any] = field(default_factory=dict)  # Its record's id and the like.
+    resolved: bool = False  # By a coreference component, even if that found no clusters.
 
     def sentences(self) -> list[Sentence]:
-        return copy_predictions(self.doc, self.origin) if self.origin else from_doc(self.doc)
+        if self.origin:
+            return copy_predictions(self.doc, self.origin, resolved=self.resolved)
+        return from_doc(self.doc, resolved=self.resolved)
+
+
+def finds_clusters(nlp: Language) -> bool:
+    return any("coref" in nlp.get_pipe_meta(name).factory for name in nlp.pipe_names)
+
+
+def reads_documents(nlp: Language) -> bool:
+    """Whether a corpus must reach the pipeline as whole documents, and not sentence by sentence."""
+    factories = {nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
+    return finds_clusters(nlp) or "esl_quotes" in factories
 
 
 def annotate(
@@ -40,7 +53,7 @@ def annotate(
     batch_words: int = BATCH_WORDS,
 ) -> Iterator[Passage]:
     """A passage for each record of some files. A bad record is an error."""
-    reading = Reading(encoding=encoding, gold_tags=gold_tags)
+    reading = Reading(encoding=encoding, gold_tags=gold_tags, whole_documents=reads_documents(nlp))
     for path in inputs:
         for source in open_sources(path, encoding):
             yield from _run(nlp, read_records(source, reading), batch_words, gold_tags)
@@ -50,7 +63,7 @@ def annotate_sentences(
     nlp: Language, sentences: Iterable[Sentence], *, gold_tags: bool = False
 ) -> Iterator[Passage]:
     """Annotate given words. Of what the sentences hold, only their tags are read, if asked."""
-    return _run(nlp, sentence_records(sentences), BATCH_WORDS, gold_tags)
+    return _run(nlp, sentence_records(sentences, reads_documents(nlp)), BATCH_WORDS, gold_tags)
 
 
 def annotate_texts(
@@ -86,7 +99,8 @@ def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
 def annotate_batch(nlp: Language, batch: Sequence[Passage], gold_tags: bool) -> list[Passage]:
     with _trusting_tags(nlp) if gold_tags else ExitStack():
         docs = list(nlp.pipe(passage.doc for passage in batch))
-    return [replace(passage, doc=doc) for passage, doc in zip(batch, docs, strict=True)]
+    resolved, pairs = finds_clusters(nlp), zip(batch, docs, strict=True)
+    return [replace(passage, doc=doc, resolved=resolved) for passage, doc in pairs]
 
 
 def _run(

@@ -4,10 +4,11 @@ from collections.abc import Container, Iterator, Sequence
 
 from spacy.language import Language
 
-from .annotation import annotate_sentences, annotate_texts
-from .corpus import Sentence
+from .annotation import annotate_sentences, annotate_texts, finds_clusters
+from .corpus import Sentence, group_documents
 from .errors import EslError
 from .metrics import score
+from .metrics.mentions import score_mentions
 
 SEGMENTATION_SCORES = ("token_f", "words_f", "sents_f")
 # The column of a Sentence that each of the other scores judges.
@@ -31,7 +32,10 @@ def evaluate(
     """
     if raw and gold_tags:
         raise EslError("Raw text has no tags, so choose either gold tags or raw text.")
-    if raw:
+    if raw and finds_clusters(nlp) and any(sentence.mentions for sentence in gold):
+        texts = ("\n\n".join(raw_texts(document)) for document in group_documents(gold))
+        passages = annotate_texts(nlp, texts)
+    elif raw:
         passages = annotate_texts(nlp, raw_texts(gold))
     else:
         passages = annotate_sentences(nlp, gold, gold_tags=gold_tags)
@@ -56,6 +60,8 @@ def score_predictions(
         if all(getattr(sentence, column) is None for sentence in predicted):
             unscored.add(name)
     scores = score(gold, predicted, known_forms)
+    if any(each.mentions for each in gold) and any(each.mentions is not None for each in predicted):
+        scores |= score_mentions(gold, predicted)
     if scores.keys() <= unscored:
         raise EslError(
             "There is nothing to score: the pipeline predicts nothing that the corpus annotates "

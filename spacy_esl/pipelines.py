@@ -30,7 +30,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "fast": {"parser.algorithm": "arc-eager"},
 }
 HELD_OUT_EVERY = 10  # With no dev file, the last of every so many blocks of Docs is held out.
-DOCS_PER_BLOCK = 20
+SENTENCES_PER_BLOCK = 20  # At least: a Doc is never cut.
 FEWEST_BLOCKS = 20  # A smaller corpus cannot spare any.
 
 # Takes a component's name, the epoch just ended (0 as it starts) and its dev scores.
@@ -148,9 +148,11 @@ def _bare_copy(doc: Doc, vocab: Vocab) -> Doc:
 
 
 def _hold_out(examples: list[Example]) -> tuple[list[Example], list[Example]]:
-    if len(examples) < FEWEST_BLOCKS * DOCS_PER_BLOCK:
-        return examples, []
     sides: tuple[list[Example], list[Example]] = [], []
-    for number, example in enumerate(examples):
-        sides[number // DOCS_PER_BLOCK % HELD_OUT_EVERY == HELD_OUT_EVERY - 1].append(example)
-    return sides
+    n_blocks = size = 0
+    for example in examples:
+        sides[n_blocks % HELD_OUT_EVERY == HELD_OUT_EVERY - 1].append(example)
+        size += max(1, int((example.reference.to_array("SENT_START") == 1).sum()))
+        if size >= SENTENCES_PER_BLOCK:
+            n_blocks, size = n_blocks + 1, 0
+    return sides if n_blocks >= FEWEST_BLOCKS else (examples, [])

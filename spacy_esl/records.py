@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from .corpus import Sentence, Source, is_treebank, read_corpus
+from .corpus import Sentence, Source, gives_words, group_documents, read_corpus
 from .errors import CorpusError, EslError
-from .limits import MAX_DOCUMENT_CHARACTERS, MAX_PARAGRAPH_CHARACTERS, too_many
+from .limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_PARAGRAPH_CHARACTERS, too_many
 
 INPUT_FORMATS = ("text", "lines", "document", "jsonl", "corpus")
 JSONL_SUFFIXES = (".jsonl", ".ndjson")
@@ -58,6 +58,7 @@ class Reading:
     encoding: str | None = None
     text_field: str = "text"
     gold_tags: bool = False
+    whole_documents: bool = False  # Of a corpus, for coreference. Otherwise, single sentences.
 
     def __post_init__(self) -> None:
         if self.format not in (None, *INPUT_FORMATS):
@@ -72,7 +73,7 @@ def read_records(source: Source, reading: Reading) -> Iterator[Record | Rejectio
     """Stream a file. An error is raised only where nothing after it can be read."""
     format = "corpus" if reading.gold_tags else reading.format or _detect(source)
     if format == "corpus":
-        yield from _sentences(source, reading.gold_tags)
+        yield from _sentences(source, reading)
     elif format == "jsonl":
         yield from _objects(source, reading.text_field)
     elif format == "lines":
@@ -83,23 +84,25 @@ def read_records(source: Source, reading: Reading) -> Iterator[Record | Rejectio
         yield from _paragraphs(source)
 
 
-def sentence_records(sentences: Iterable[Sentence]) -> Iterator[Record]:
-    for sentence in sentences:
-        yield Record(sentence.file, sentence.line, [sentence])
+def sentence_records(sentences: Iterable[Sentence], whole_documents: bool) -> Iterator[Record]:
+    documents = group_documents(sentences, MAX_DOCUMENT_WORDS)
+    for group in documents if whole_documents else ([sentence] for sentence in sentences):
+        yield Record(group[0].file, group[0].line, group)
 
 
 def _detect(source: Source) -> str:
     name = source.name.lower().removesuffix(".gz")
+    if name.endswith(".spacy") or gives_words(source):
+        return "corpus"
     if name.endswith(JSONL_SUFFIXES):
         return "jsonl"
-    if name.endswith(".spacy") or is_treebank(source):
-        return "corpus"
     first = next((text.lstrip() for _, text in source.preview() if text), "")
     return "jsonl" if first.startswith('{"') and first.endswith("}") else "text"
 
 
-def _sentences(source: Source, gold_tags: bool) -> Iterator[Record | Rejection]:
-    return sentence_records(read_corpus(source, annotation="tags" if gold_tags else "none"))
+def _sentences(source: Source, reading: Reading) -> Iterator[Record | Rejection]:
+    sentences = read_corpus(source, annotation="tags" if reading.gold_tags else "none")
+    return sentence_records(sentences, reading.whole_documents)
 
 
 def _objects(source: Source, text_field: str) -> Iterator[Record | Rejection]:

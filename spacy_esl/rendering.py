@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from spacy.tokens import Doc, DocBin, Span
 
 from .annotation import Passage
-from .corpus import Sentence, write_conllu
+from .corpus import Sentence, write_conll2012, write_conllu
 from .errors import CorpusError
 from .extensions import get_words
 
@@ -55,7 +55,9 @@ def _table(passage: Passage) -> str:
 def _sentences(passage: Passage) -> list[Sentence]:
     sentences = passage.sentences()
     if sentences and passage.fields:
-        sentences[0].comments[:0] = _comments(passage.fields, "newdoc id", "meta::")
+        replaced = ["# newdoc"] if "id" in passage.fields else []
+        own = [comment for comment in sentences[0].comments if comment not in replaced]
+        sentences[0].comments = _comments(passage.fields, "newdoc id", "meta::") + own
     return sentences
 
 
@@ -87,6 +89,10 @@ def _write_text(pieces: Iterable[str], stream: TextIO) -> None:
 
 def _write_sentences(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
     write_conllu(chain.from_iterable(pieces), stream)
+
+
+def _write_documents(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
+    write_conll2012(chain.from_iterable(pieces), stream)
 
 
 def _write_docbins(pieces: Iterable[DocBin], stream: TextIO) -> None:
@@ -153,7 +159,14 @@ def _merged(fields: dict[str, Any], analysis: dict[str, Any]) -> dict[str, Any]:
 
 as_table = Format(".txt", _table, _write_text)
 as_conllu = Format(".conllu", _sentences, _write_sentences)
+as_conll2012 = Format(".conll2012", _sentences, _write_documents)
 as_jsonl = Format(".jsonl", _json, _write_text)
 as_docbin = Format(".spacy", _docbin, _write_docbins)
 
-WRITERS = {"table": as_table, "conllu": as_conllu, "jsonl": as_jsonl, "docbin": as_docbin}
+WRITERS = {
+    "table": as_table,
+    "conllu": as_conllu,
+    "jsonl": as_jsonl,
+    "docbin": as_docbin,
+    "conll2012": as_conll2012,
+}

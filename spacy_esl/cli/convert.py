@@ -1,5 +1,6 @@
 """`spacy-esl convert`"""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -8,15 +9,29 @@ from spacy.vocab import Vocab
 from tqdm import tqdm
 from typer import Argument, Option
 
-from ..corpus import read_corpus, read_docs, write_chunks, write_conllu, write_conllx
+from .. import corpus as corpora
 from ..errors import EslError
 from ..files import open_output
 from . import options
 from .messages import say
 
-TEXT_WRITERS = {"conllu": write_conllu, "conllx": write_conllx, "chunks": write_chunks}
-FORMATS = ["docbin", *TEXT_WRITERS]
-SUFFIXES = {".spacy": "docbin", ".conllu": "conllu", ".conllx": "conllx", ".conll": "conllx"}
+TEXT_WRITERS = {
+    "conllu": corpora.write_conllu,
+    "conllx": corpora.write_conllx,
+    "chunks": corpora.write_chunks,
+    "conll2012": corpora.write_conll2012,
+    "clusters": corpora.write_cluster_words,
+}
+FORMATS = ["docbin", *TEXT_WRITERS, "cluster-offsets"]
+SUFFIXES = {
+    ".spacy": "docbin",
+    ".conllu": "conllu",
+    ".conllx": "conllx",
+    ".conll": "conllx",
+    ".conll2012": "conll2012",
+    ".jsonl": "clusters",
+    ".jsonlines": "clusters",
+}
 
 
 def convert(
@@ -29,11 +44,14 @@ def convert(
     ] = None,
     n_sentences: Annotated[int, Option(metavar="N", help="In each Doc of a DocBin.")] = 10,
     encoding: options.Encoding = None,
+    lang: Annotated[
+        str, Option(metavar="CODE", help="To tokenize a corpus that gives only text.")
+    ] = "xx",
 ) -> None:
     """Convert a corpus, for instance to a DocBin for spacy train."""
     if output.is_dir():
         output /= f"{corpus.stem}.{'spacy' if format in (None, 'docbin') else format}"
-    format = format or SUFFIXES.get(output.suffix)
+    is_named, format = bool(format), format or SUFFIXES.get(output.suffix.lower())
     if format not in FORMATS:
         raise EslError(
             f"Give --format as one of {', '.join(FORMATS)}, "
@@ -41,10 +59,19 @@ def convert(
         )
     with open_output(output) as stream:
         if format in TEXT_WRITERS:
-            TEXT_WRITERS[format](read_corpus(corpus, encoding=encoding), stream)
+            sentences = corpora.read_corpus(corpus, encoding=encoding, lang=lang)
+            first = next(sentences)
+            if first.mentions is not None and output.suffix.lower() == ".conll" and not is_named:
+                format = "conll2012"  # The name fits both, and only this has room for clusters.
+            TEXT_WRITERS[format](chain([first], sentences), stream)
         else:
-            docs = read_docs(corpus, Vocab(), n_sentences=n_sentences, encoding=encoding)
+            docs = corpora.read_docs(
+                corpus, Vocab(), n_sentences=n_sentences, encoding=encoding, lang=lang
+            )
             counted = tqdm(docs, unit=" Docs", leave=False, disable=None)
-            stream.buffer.write(DocBin(store_user_data=True, docs=counted).to_bytes())
+            if format == "docbin":
+                stream.buffer.write(DocBin(store_user_data=True, docs=counted).to_bytes())
+            else:
+                corpora.write_cluster_offsets(counted, stream)
     if str(output) != "-":
         say(f"Saved to {output}")

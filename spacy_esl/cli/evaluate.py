@@ -25,6 +25,16 @@ TITLES = {
     "chunks_p": "Chunks precision",
     "chunks_r": "Chunks recall",
     "chunks_f": "Chunks F1",
+    "coref_conll_f": "Coreference CoNLL F1",
+} | {
+    f"coref_{metric}_{kind[0].lower()}": f"{title} {kind}"
+    for metric, title in {
+        "muc": "MUC",
+        "b3": "B3",
+        "ceafe": "CEAF-e",
+        "mentions": "Mentions",
+    }.items()
+    for kind in ("precision", "recall", "F1")
 }
 
 
@@ -39,15 +49,18 @@ def evaluate(
     encoding: options.Encoding = None,
 ) -> None:
     """Score a pipeline as the official scorers would."""
-    sentences = list(read_corpus(gold, encoding=encoding))
+    nlp = load_pipeline(model)
+    sentences = list(read_corpus(gold, encoding=encoding, lang=nlp.lang))
     scores = evaluation.evaluate(
-        load_pipeline(model),
+        nlp,
         sentences,
         gold_tags=gold_tags,
         raw=raw,
         known_forms=training_forms(model),
     )
     given = ["text"] if raw else ["words", "sentences", *["tags"] * gold_tags]
+    if not raw and "coref_conll_f" in scores and any(each.speakers for each in sentences):
+        given.append("speakers")
     n_words = sum(map(len, sentences))
     if as_json:
         conditions = {"gold": given, "punctuation_scored": True, "n_words": n_words}

@@ -1,9 +1,12 @@
 """Reading and writing corpora, and converting between their sentences and Docs."""
 
-from spacy_esl.corpus.detect import is_treebank
+from spacy_esl.corpus.cluster_records import write_cluster_offsets, write_cluster_words
+from spacy_esl.corpus.conll2012 import write_conll2012
+from spacy_esl.corpus.detect import gives_words, is_treebank
+from spacy_esl.corpus.documents import group_documents
 from spacy_esl.corpus.from_docs import copy_predictions, from_doc
 from spacy_esl.corpus.read import read_corpus, read_docs
-from spacy_esl.corpus.sentence import Chunk, EmptyNode, Sentence, SurfaceToken
+from spacy_esl.corpus.sentence import Chunk, EmptyNode, Mention, Sentence, SurfaceToken
 from spacy_esl.corpus.source import Source, open_sources
 from spacy_esl.corpus.to_docs import to_doc
 from spacy_esl.corpus.write import write_chunks, write_conllu, write_conllx, write_docbin
@@ -11,17 +14,23 @@ from spacy_esl.corpus.write import write_chunks, write_conllu, write_conllx, wri
 __all__ = [
     "Chunk",
     "EmptyNode",
+    "Mention",
     "Sentence",
     "Source",
     "SurfaceToken",
     "copy_predictions",
     "from_doc",
+    "gives_words",
+    "group_documents",
     "is_treebank",
     "open_sources",
     "read_corpus",
     "read_docs",
     "to_doc",
     "write_chunks",
+    "write_cluster_offsets",
+    "write_cluster_words",
+    "write_conll2012",
     "write_conllu",
     "write_conllx",
     "write_docbin",

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
+from spacy_esl.corpus.cluster_records import has_words, is_cluster_record
+from spacy_esl.corpus.conll2012 import BEGIN, NUMBER, is_full_row
+from spacy_esl.corpus.records import first_record
 from spacy_esl.corpus.sentence import UNIVERSAL_TAGS, Format
 from spacy_esl.corpus.source import Source
 from spacy_esl.corpus.tagged import CHUNK_LABEL, TAG_SEPARATORS, split_columns, split_fields
@@ -15,6 +18,7 @@ _SAMPLE_LINES = 5000
 _SAMPLE_CHARACTERS = 500_000
 _FIRST_ID = re.compile(r"1|1-\d+|0\.1")
 _CONLLU_COMMENT = re.compile(r"#\s*(sent_id|text|global\.columns)\s*=|#\s*new(doc|par)")
+_LAST_CELL = re.compile(r"[-_]|\(\d[\d()|]*")
 # Only the twelve-tag set that preceded UD has these; the rest of it looks universal.
 _TWELVE_TAG_MARKS = {".", "PRT"}
 
@@ -47,6 +51,23 @@ def is_treebank(source: str | Path | Source) -> bool:
     return False
 
 
+def gives_words(source: Source) -> bool:
+    """Whether a file is a corpus to annotate word for word, and not raw text."""
+    record = first_record(source)
+    return is_treebank(source) or _is_conll2012(source) or bool(record and has_words(record))
+
+
+def _is_conll2012(source: Source) -> bool:
+    for _, text in islice(source.preview(), _SAMPLE_LINES):
+        if BEGIN.match(text):
+            return True
+        if text and not text.startswith("#"):
+            row = split_columns(text)
+            is_first = is_full_row(row) and row[NUMBER] == "0" and not row[ID].isdecimal()
+            return is_first and bool(_LAST_CELL.fullmatch(row[-1]))
+    return False
+
+
 def _is_word_row(text: str, fields: list[str]) -> bool:
     if "\t" in text:
         return text.count("\t") >= HEAD or (text.count("\t") >= UPOS and "_" in fields)
@@ -55,6 +76,10 @@ def _is_word_row(text: str, fields: list[str]) -> bool:
 
 def detect_format(source: Source, sample: Sequence[str]) -> Format:
     """The format that most of the sample has, so that its reader can name the lines that do not."""
+    if _is_conll2012(source):
+        return "conll2012"
+    if (record := first_record(source)) and is_cluster_record(record):
+        return "clusters"
     if is_treebank(source):
         return "conllx" if _is_conllx(sample) else "conllu"
     rows = [split_columns(line) for line in sample if line]
@@ -76,8 +101,8 @@ def detect_format(source: Source, sample: Sequence[str]) -> Format:
     number, text = next(line for line in source.preview() if line[1])
     raise source.error(
         number,
-        f"{text[:40]!r} does not begin CoNLL-U, CoNLL-X, word_TAG or word/tag lines, "
-        "or columns that end in chunk labels",
+        f"{text[:40]!r} does not begin CoNLL-U, CoNLL-X, CoNLL-2012, JSON Lines with clusters, "
+        "word_TAG or word/tag lines, or columns that end in chunk labels",
     )
 
 

@@ -1,7 +1,7 @@
 """Docs to Sentences."""
 
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -11,8 +11,11 @@ import numpy as np
 from spacy.attrs import DEP, HEAD, IDX, LEMMA, MORPH, ORTH, POS, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
+from spacy_esl.corpus.corefud import without_entities
+from spacy_esl.corpus.documents import number_mentions, open_document, place_mentions
 from spacy_esl.corpus.features import normalize_features
 from spacy_esl.corpus.sentence import NO_SPACE, Chunk, Sentence, SurfaceToken
+from spacy_esl.corpus.span_groups import get_clusters, get_name, get_speakers
 from spacy_esl.corpus.to_docs import CHUNKS_KEY
 from spacy_esl.corpus.trees import find_fault, single_rooted
 from spacy_esl.errors import CorpusError
@@ -33,11 +36,12 @@ class _Row(NamedTuple):
     head: int
 
 
-def from_doc(doc: Doc) -> list[Sentence]:
+def from_doc(doc: Doc, *, resolved: bool = False) -> list[Sentence]:
     """A Doc's sentences as a treebank would have them.
 
     Contractions become multiword tokens over their words, whitespace tokens go, and each
-    parsed sentence has one root, labelled `root`.
+    parsed sentence has one root, labelled `root`. A Doc that has clusters, or was `resolved` and
+    could have had some, is a document.
     """
     if not len(doc):
         return []
@@ -85,21 +89,33 @@ def from_doc(doc: Doc) -> list[Sentence]:
                 for chunk in chunks.get(i, ())
             ]
         sentences.append(sentence)
+    _copy_speakers(doc, sentences, first_word)
+    if resolved or get_name(doc) is not None or get_clusters(doc):
+        open_document(sentences[0], get_name(doc) or "")
+        _copy_clusters(doc, sentences, first_word)
     return sentences
 
 
-def copy_predictions(doc: Doc, sentences: Sentence | Iterable[Sentence]) -> list[Sentence]:
+def copy_predictions(
+    doc: Doc, sentences: Sentence | Iterable[Sentence], *, resolved: bool = False
+) -> list[Sentence]:
     """The sentences that `doc` was made from, with its annotation in place of theirs.
 
     Words, multiword tokens, comments and MISC stay. DEPS and empty nodes go: they are gold
-    annotation, and an empty node outside the enhanced graph is invalid.
+    annotation, and an empty node outside the enhanced graph is invalid. If the Doc has clusters,
+    or was `resolved` and could have had some, the file's own `Entity=` marks go too.
     """
     group = [sentences] if isinstance(sentences, Sentence) else list(sentences)
+    resolved = resolved or bool(get_clusters(doc))
+    if resolved:
+        group = list(map(without_entities, group))
     if [form for sentence in group for form in sentence.forms] != [token.text for token in doc]:
         cause = "the Doc does not have the words of these sentences"
         raise group[0].error(cause) if group else CorpusError(cause)
     rows = _token_rows(doc) if group else []
     spans = doc.spans.get(CHUNKS_KEY)
+    chunks = sorted(Chunk(span.start, span.end, span.label_) for span in spans or ())
+    has_morphology = doc.has_annotation("MORPH")
     results = []
     start = 0
     for original in group:
@@ -108,9 +124,8 @@ def copy_predictions(doc: Doc, sentences: Sentence | Iterable[Sentence]) -> list
         predicted = _make_sentence(words, [word.head for word in words], start)
         if spans is not None:
             predicted.chunks = [
-                Chunk(span.start - start, min(span.end, end) - start, span.label_)
-                for span in spans
-                if start <= span.start < end
+                Chunk(chunk.start - start, min(chunk.end, end) - start, chunk.label)
+                for chunk in chunks[bisect_left(chunks, (start,)) : bisect_left(chunks, (end,))]
             ]
         results.append(
             replace(
@@ -119,14 +134,37 @@ def copy_predictions(doc: Doc, sentences: Sentence | Iterable[Sentence]) -> list
                 misc=list(original.misc),
                 multiwords=[token._replace(feats="") for token in original.multiwords],
                 comments=list(original.comments),
-                has_morphology=doc.has_annotation("MORPH"),
+                speakers=list(original.speakers),
+                has_morphology=has_morphology,
                 format=original.format,
                 file=original.file,
                 line=original.line,
             )
         )
         start = end
+    if resolved and results:
+        open_document(results[0])
+        _copy_clusters(doc, results, range(len(doc) + 1))
     return results
+
+
+def _copy_clusters(doc: Doc, sentences: Sequence[Sentence], first_word: Sequence[int]) -> None:
+    clusters = (
+        [(first_word[span.start], first_word[span.end]) for span in cluster]
+        for cluster in get_clusters(doc)
+    )
+    place_mentions(sentences, (each for each in number_mentions(clusters) if each.start < each.end))
+
+
+def _copy_speakers(doc: Doc, sentences: Sequence[Sentence], first_word: Sequence[int]) -> None:
+    if turns := get_speakers(doc):
+        names = [""] * first_word[-1]
+        for span in turns:
+            start, end = first_word[span.start], first_word[span.end]
+            names[start:end] = [span.label_] * (end - start)
+        for sentence, end in zip(sentences, accumulate(map(len, sentences)), strict=True):
+            own = names[end - len(sentence) : end]
+            sentence.speakers = own if any(own) else []
 
 
 def _token_rows(doc: Doc) -> list[_Row]:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from spacy_esl.errors import CorpusError
 
 Annotation = Literal["all", "tags", "none"]
-Format = Literal["conllu", "conllx", "underscore", "slash", "columns"]
+Format = Literal["conllu", "conllx", "underscore", "slash", "columns", "conll2012", "clusters"]
 
 UNIVERSAL_TAGS = frozenset({
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
@@ -22,6 +22,17 @@ class Chunk(NamedTuple):
     start: int
     end: int
     label: str
+
+
+class Mention(NamedTuple):
+    """The words `forms[start:end]`, which may run on into later sentences.
+
+    The cluster's name holds within one document.
+    """
+
+    start: int
+    end: int
+    cluster: str
 
 
 class SurfaceToken(NamedTuple):
@@ -50,7 +61,8 @@ class Sentence:
     """A sentence as columns, with an entry for each syntactic word.
 
     A missing value is the empty string, never `_`; a column left out is filled with those.
-    Heads count from 1, with 0 for the root. `heads` and `chunks` are None when not annotated.
+    Heads count from 1, with 0 for the root. `heads`, `chunks` and `mentions` are None when not
+    annotated, and `speakers` is empty.
     """
 
     forms: list[str]
@@ -73,6 +85,10 @@ class Sentence:
     format: Format | None = field(default=None, compare=False)
     file: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
+    mentions: list[Mention] | None = None
+    speakers: list[str] = field(default_factory=list)
+    # Whether the corpus annotates whole documents, which a Doc must then not cut.
+    in_document: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         length = len(self.forms)
@@ -84,6 +100,9 @@ class Sentence:
                 raise self.error(f"{len(column)} {name} for {length} words")
         if self.heads is not None and len(self.heads) != length:
             raise self.error(f"{len(self.heads)} heads for {length} words")
+        if self.speakers and len(self.speakers) != length:
+            raise self.error(f"{len(self.speakers)} speakers for {length} words")
+        self.in_document = self.in_document or self.mentions is not None
         self.has_morphology = self.has_morphology or any(self.feats)
 
     def __len__(self) -> int:
@@ -107,7 +126,7 @@ class Sentence:
     def location(self) -> str:
         """Where to find this sentence, for messages."""
         if self.file:
-            return f"{self.file}, line {self.line}"
+            return f"{self.file}, line {self.line}" if self.line else self.file
         return f"sentence {' '.join(self.forms[:6])!r}"
 
     def error(self, cause: str) -> CorpusError:

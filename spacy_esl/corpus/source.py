@@ -5,9 +5,10 @@ import gzip
 import io
 import re
 import sys
+import warnings
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
@@ -15,6 +16,7 @@ from typing import IO, Any
 from spacy_esl.errors import CorpusError
 
 Line = tuple[int, str]  # Its number, from 1, and its text.
+OnError = Callable[[CorpusError], object]
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -24,9 +26,16 @@ _PAPERWORK = {"readme", "license", "licence", "source", "contributing"}
 
 
 class Source:
-    """A file, or standard input for `-`, that can be previewed and then read once."""
+    """A file, or standard input for `-`, that can be previewed and then read once.
 
-    def __init__(self, path: str | Path, encoding: str | None = None) -> None:
+    Readers stop at the first fault. Given `on_error`, they pass it each one and read on.
+    """
+
+    def __init__(
+        self, path: str | Path, encoding: str | None = None, on_error: OnError | None = None
+    ) -> None:
+        self.on_error = on_error
+        self._warned: set[str] = set()
         self.path = None if str(path) == "-" else Path(path)
         self.name = "standard input" if self.path is None else str(path)
         self._unread = enumerate(self._decode(encoding), 1)
@@ -46,6 +55,9 @@ class Source:
             yield self._previewed.popleft()
         yield from self._unread
 
+    def trimmed_lines(self) -> Iterator[Line]:
+        return ((number, _trim(text)) for number, text in self.lines())
+
     def text(self) -> str:
         return "".join(text for _, text in self.lines())
 
@@ -63,6 +75,21 @@ class Source:
 
     def error(self, line: int, cause: str) -> CorpusError:
         return CorpusError(f"{self.name}, line {line}: {cause}")
+
+    def report(self, line: int, cause: str) -> None:
+        """Raise an error that a reader could go on from, or hand it to `on_error`."""
+        self.recover(self.error(line, cause))
+
+    def recover(self, error: CorpusError) -> None:
+        if self.on_error is None:
+            raise error from None
+        self.on_error(error)
+
+    def warn(self, message: str) -> None:
+        """Say once how the file's content was changed in reading."""
+        if message not in self._warned:
+            self._warned.add(message)
+            warnings.warn(f"{self.name}: {message}", stacklevel=2)
 
     def _decode(self, encoding: str | None) -> Iterator[str]:
         number = 0

@@ -1,6 +1,7 @@
 """Sentences to Docs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any, get_args
 
 import numpy as np
@@ -8,8 +9,10 @@ from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from spacy_esl.corpus.documents import document_name, find_clusters, group_documents
 from spacy_esl.corpus.features import normalize_features
 from spacy_esl.corpus.sentence import UNIVERSAL_TAGS, Annotation, Sentence, has_space_after
+from spacy_esl.corpus.span_groups import set_clusters, set_name, set_speakers
 from spacy_esl.corpus.trees import find_fault, single_rooted
 from spacy_esl.errors import EslError
 from spacy_esl.extensions import Multiword, set_multiwords
@@ -29,8 +32,8 @@ def to_doc(
 ) -> Doc:
     """One Doc whose tokens are the sentences' syntactic words, with every sentence start set.
 
-    `annotation` is "none" for that alone, "tags" to add XPOS, UPOS and morphology, and "all"
-    to add lemmas, trees and chunks too.
+    `annotation` is "none" for that and the speakers, "tags" to add XPOS, UPOS and morphology,
+    and "all" to add lemmas, trees, chunks and clusters too.
     """
     check_annotation(annotation)
     group = [sentences] if isinstance(sentences, Sentence) else list(sentences)
@@ -54,10 +57,15 @@ def to_doc(
     if not words:
         return doc
 
+    set_speakers(doc, _turns(group, starts))
+    if group[0].in_document:
+        set_name(doc, document_name(group[0]) or "")
     columns = {} if annotation == "none" else _tag_columns(group, vocab)
     if annotation == "all":
         columns |= _syntax_columns(group, vocab)
         _set_chunks(doc, group, starts)
+        if any(sentence.mentions for sentence in group):
+            set_clusters(doc, _clusters(group))
     if columns:
         _write(doc, columns)
     # Last, since writing heads makes spaCy guess the starts, wrongly for some crossing arcs.
@@ -127,6 +135,24 @@ def _set_chunks(doc: Doc, group: Sequence[Sentence], starts: Sequence[int]) -> N
             for sentence, offset in zip(group, starts, strict=True)
             for start, end, label in sentence.chunks or ()
         ]
+
+
+def _clusters(group: Sequence[Sentence]) -> Iterator[list[tuple[int, int]]]:
+    """Those of each document in the group: their names are their own."""
+    offset = 0
+    for document in group_documents(group):
+        for cluster in find_clusters(document):
+            yield [(offset + start, offset + end) for start, end in cluster]
+        offset += sum(map(len, document))
+
+
+def _turns(group: Sequence[Sentence], starts: Sequence[int]) -> Iterator[tuple[int, int, str]]:
+    """Each sentence's runs of words by one speaker."""
+    for sentence, start in zip(group, starts, strict=True):
+        for name, run in groupby(sentence.speakers):
+            end = start + len(list(run))
+            yield start, end, name
+            start = end
 
 
 def _string_ids(values: list[str], vocab: Vocab) -> list[int]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from spacy_esl.corpus.corefud import ENTITY, Cell, EntityReader, marks_coreference, read_speakers
+from spacy_esl.corpus.documents import document_name
 from spacy_esl.corpus.sentence import (
     UNIVERSAL_TAGS,
     Annotation,
@@ -13,6 +15,7 @@ from spacy_esl.corpus.sentence import (
 )
 from spacy_esl.corpus.source import Line, Source
 from spacy_esl.corpus.trees import find_fault
+from spacy_esl.errors import CorpusError
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 N_COLUMNS = 10
@@ -55,19 +58,45 @@ class TreebankReader:
         rows = [row for row in rows if len(row) == self.width]
         self.has_upos = format == "conllu" or {row[UPOS] for row in rows} <= UNIVERSAL_TAGS | {"_"}
         self.has_morphology = annotation != "none" and any(row[FEATS] != "_" for row in rows)
+        self.has_coreference = format == "conllu" and any(map(marks_coreference, sample))
 
     def __iter__(self) -> Iterator[Sentence]:
+        entities = EntityReader(self.source)
+        document: list[Sentence] = []
+        cells: list[list[Cell]] = []
+        for block in self._blocks():
+            try:
+                sentence, own_cells = self._read_sentence(block)
+            except CorpusError as error:
+                self.source.recover(error)
+                continue
+            if not (sentence.in_document and self.annotation == "all"):
+                yield sentence
+                continue
+            if document and document_name(sentence) is not None:
+                entities.read(document, cells)
+                yield from document
+                document, cells = [], []
+            document.append(sentence)
+            cells.append(own_cells)
+        if document:
+            entities.read(document, cells)
+            entities.warn_of_changes()
+            yield from document
+
+    def _blocks(self) -> Iterator[list[Line]]:
         carried: list[Line] = []  # Comments that a blank line parts from their sentence.
         for block in self.source.blocks():
             if all(text.startswith("#") for _, text in block):
                 carried += block
             else:
-                yield self._read_sentence(carried + block)
+                yield carried + block
                 carried = []
         if carried:
-            raise self.source.error(carried[0][0], "comments with no sentence after them")
+            self.source.report(carried[0][0], "comments with no sentence after them")
 
-    def _read_sentence(self, block: list[Line]) -> Sentence:
+    def _read_sentence(self, block: list[Line]) -> tuple[Sentence, list[Cell]]:
+        cells: list[Cell] = []
         comments: list[str] = []
         rows: list[list[str]] = []
         numbers: list[int] = []
@@ -83,17 +112,21 @@ class TreebankReader:
             row = text.split(self.separator)
             if len(row) != self.width or "" in row or row[FORM].isspace():
                 raise self.source.error(number, self._describe_bad_row(row))
-            if row[ID] == str(len(rows) + 1):
+            start = end = len(rows)
+            if row[ID] == str(start + 1):
+                end += 1
                 rows.append(row)
                 numbers.append(number)
             elif _RANGE.fullmatch(row[ID]) and self.format == "conllu":
                 multiwords.append(self._read_range(row, number, len(rows), multiwords))
-                range_line = number
+                range_line, end = number, multiwords[-1].end
             elif (node := _EMPTY_NODE.fullmatch(row[ID])) and int(node[1]) == len(rows):
                 empty_nodes.append(EmptyNode(len(rows), "\t".join(row)))
             else:
                 cause = "; add a blank line between sentences" if row[ID] == "1" else ""
                 raise self.source.error(number, f"ID {row[ID]!r}, expected {len(rows) + 1}{cause}")
+            if ENTITY in row[-1]:
+                cells.append((number, row[-1], start, end))
         if multiwords and multiwords[-1].end > len(rows):
             raise self.source.error(range_line, "the range runs past the end of the sentence")
         if not rows:
@@ -110,12 +143,17 @@ class TreebankReader:
             file=self.source.name,
             line=block[0][0],
         )
+        if self.format == "conllu":
+            marks = (cell[1] for cell in cells)
+            self.has_coreference = self.has_coreference or any(map(marks_coreference, marks))
+            sentence.in_document = self.has_coreference
+            sentence.speakers = read_speakers(sentence)
         if self.annotation != "none":
             self._add_tags(sentence, columns, numbers)
         if self.annotation == "all":
             sentence.empty_nodes = empty_nodes
             self._add_syntax(sentence, columns, numbers)
-        return sentence
+        return sentence, cells
 
     def _describe_bad_row(self, row: list[str]) -> str:
         if len(row) != self.width:

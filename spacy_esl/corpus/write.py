@@ -7,6 +7,8 @@ from typing import TextIO
 
 from spacy.tokens import Doc, DocBin
 
+from spacy_esl.corpus.corefud import EntityWriter, with_speakers
+from spacy_esl.corpus.documents import group_sentences
 from spacy_esl.corpus.sentence import Sentence
 from spacy_esl.corpus.tagged import DOCUMENT_START
 
@@ -15,7 +17,9 @@ _METADATA = re.compile(r"#\s*(sent_id|text)\s*=")
 
 def write_conllu(sentences: Iterable[Sentence], stream: TextIO, first_id: int = 1) -> None:
     """Write sentences read from CoNLL-U as they were; give others a `sent_id` and a `text`."""
-    for number, sentence in enumerate(sentences, first_id):
+    documents = map(EntityWriter().write, group_sentences(sentences))
+    marked = (with_speakers(sentence) for document in documents for sentence in document)
+    for number, sentence in enumerate(marked, first_id):
         _write_block([*_comments(sentence, number), *_conllu_rows(sentence)], stream)
 
 

@@ -3,14 +3,14 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..annotation import BATCH_WORDS, in_batches
+from ..annotation import BATCH_WORDS, in_batches, reads_documents
 from ..corpus import open_sources
 from ..errors import CorpusError, EslError
 from ..files import open_output
@@ -79,8 +79,10 @@ class Job:
 
     def _run(self, snapshot: Snapshot, outputs: Sequence[Output], summary: Summary) -> None:
         annotator = Annotator(snapshot, WRITERS[self.format], self.reading.gold_tags)
-        annotator.pipeline()  # A bad one fails here, and forked workers inherit a good one.
-        with closing(self.workers.map(annotator, self._orders(outputs))) as deliveries:
+        nlp = annotator.pipeline()  # A bad one fails here, and forked workers inherit a good one.
+        reading = replace(self.reading, whole_documents=reads_documents(nlp))
+        del nlp  # The annotator will load it afresh, and must be able to free it.
+        with closing(self.workers.map(annotator, self._orders(outputs, reading))) as deliveries:
             for number, group in groupby(deliveries, attrgetter("output")):
                 try:
                     self._write(outputs[number], group, summary)
@@ -91,14 +93,14 @@ class Job:
                     self.report(str(error))
                 self.progress(summary)
 
-    def _orders(self, outputs: Sequence[Output]) -> Iterator[Order]:
+    def _orders(self, outputs: Sequence[Output], reading: Reading) -> Iterator[Order]:
         """At least one for each output, so that an empty input has its empty result."""
         for number, output in enumerate(outputs):
             records = (
                 record
                 for path in output.inputs
                 for source in open_sources(path, self.reading.encoding)
-                for record in read_records(source, self.reading)
+                for record in read_records(source, reading)
             )
             batch = None
             try:

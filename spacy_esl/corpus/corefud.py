@@ -1,0 +1,215 @@
+"""Coreference in CoNLL-U: the `Entity=` brackets of CorefUD, and speakers.
+
+See Nedoluzhko and others, "CorefUD 1.0: Coreference Meets Universal Dependencies".
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from spacy_esl.corpus.brackets import Bracket, match_brackets, write_brackets
+from spacy_esl.corpus.documents import open_document, place_mentions
+from spacy_esl.corpus.sentence import Mention, Sentence
+from spacy_esl.corpus.source import Source
+
+ENTITY = "Entity="
+SPEAKER = "Speaker="
+
+_ATTRIBUTES = (ENTITY, "Bridge=", "SplitAnte=", "Split=")
+_HEADER = re.compile(r"#\s*global\.Entity\s*=\s*(.*)")
+_WRITTEN_HEADER = "# global.Entity = eid-etype-head-other"
+_CLUSTER_FIELDS = ("eid", "GRP")
+# Some treebanks keep named entities under the same key: Entity=B-PER, Entity=(PER).
+_NUMBERED = re.compile(r"(?:^|[\t| ])Entity=\([^-()|\s]*\d")
+_BRACKET = re.compile(r"(\(?)([^()]+)(\)?)")
+_PART = re.compile(r"(.+)\[(\d{1,4})/(\d{1,4})\]")
+_SPEAKER_COMMENT = re.compile(r"#\s*speaker(?:_id)?\s*=\s*(.*)")
+
+# A row's line, its MISC, and the words that it covers, of which an empty node has none.
+Cell = tuple[int, str, int, int]
+
+
+def marks_coreference(text: str) -> bool:
+    """Whether a line of CoNLL-U, or its MISC, shows that the file has coreference."""
+    if "Entity" not in text:
+        return False
+    header = _HEADER.match(text)
+    return _cluster_field(header[1]) is not None if header else bool(_NUMBERED.search(text))
+
+
+def read_speakers(sentence: Sentence) -> list[str]:
+    """Each word's speaker, from MISC or else the sentence's comment. Empty if none is known."""
+    matches = (_SPEAKER_COMMENT.match(text) for text in sentence.comments if "speaker" in text)
+    speaker = next((match[1] for match in matches if match), "")
+    if SPEAKER in "".join(sentence.misc):
+        return [_attribute(misc, SPEAKER) or speaker for misc in sentence.misc]
+    return [speaker] * len(sentence) if speaker else []
+
+
+class EntityReader:
+    """Finds the mentions in each document of one file."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.field = 0  # Which of a bracket's fields names the cluster.
+        self.changes: Counter[str] = Counter()
+
+    def read(self, document: Sequence[Sentence], cells: Iterable[Sequence[Cell]]) -> None:
+        """Set the sentences' mentions, given each one's cells that have `Entity=`."""
+        for header in filter(None, map(_HEADER.match, document[0].comments)):
+            self.field = _cluster_field(header[1]) or 0
+        brackets: list[Bracket] = []
+        offset = 0
+        for sentence, own in zip(document, cells, strict=True):
+            for line, misc, start, end in own:
+                brackets += self._brackets(line, misc, offset + start, offset + end)
+            offset += len(sentence)
+        mentions = list(self._join_parts(match_brackets(self.source, brackets), document[0].line))
+        kept = [mention for mention in mentions if mention.start < mention.end]
+        self.changes["on empty nodes alone are left out"] += len(mentions) - len(kept)
+        place_mentions(document, kept)
+
+    def warn_of_changes(self) -> None:
+        for change, count in self.changes.items():
+            if count:
+                self.source.warn(f"a span is one run of words, so mentions {change} ({count:,})")
+
+    def _brackets(self, line: int, misc: str, start: int, end: int) -> Iterator[Bracket]:
+        value = _attribute(misc, ENTITY)
+        found = _BRACKET.findall(value)
+        if "".join(map("".join, found)) != value or not all(a or b for a, _, b in found):
+            self.source.report(
+                line, f"Entity={value[:60]} is not brackets such as (e1, e1) or (e1)"
+            )
+            return
+        for opens, content, closes in found:
+            fields = content.split("-")
+            # A closing bracket may repeat all the fields, or give the cluster alone.
+            cluster = fields[self.field if self.field < len(fields) else 0]
+            if opens:
+                yield Bracket(line, cluster, start, True)
+            if closes:
+                yield Bracket(line, cluster, end, False)
+
+    def _join_parts(self, pieces: Iterable[Mention], line: int) -> Iterator[Mention]:
+        """Make one mention of `e1[1/2]` and `e1[2/2]`, and of the words between them."""
+        waiting: dict[tuple[str, int, int], list[list[Mention]]] = {}  # By the part that is next.
+        for piece in pieces:
+            if not (match := _PART.fullmatch(piece.cluster)):
+                yield piece
+                continue
+            cluster, number, total = match[1], int(match[2]), int(match[3])
+            earlier = waiting.get((cluster, number, total))
+            if number != 1 and not earlier:
+                self.source.report(
+                    line, f"{piece.cluster} in this document follows no earlier part"
+                )
+                continue
+            parts = [*(earlier.pop() if earlier else ()), piece]
+            if number != total:
+                waiting.setdefault((cluster, number + 1, total), []).append(parts)
+                continue
+            parts = [part for part in parts if part.start < part.end] or parts[:1]
+            self.changes["with gaps take in the words of their gaps"] += len(parts) > 1
+            yield Mention(min(p.start for p in parts), max(p.end for p in parts), cluster)
+        for (cluster, number, total), unfinished in waiting.items():
+            if unfinished:
+                self.source.report(
+                    line, f"this document lacks the part {cluster}[{number}/{total}]"
+                )
+
+
+def without_entities(sentence: Sentence) -> Sentence:
+    """A copy with no trace of its file's coreference."""
+    return replace(
+        sentence,
+        misc=[_without(misc) if "=" in misc else misc for misc in sentence.misc],
+        multiwords=[token._replace(misc=_without(token.misc)) for token in sentence.multiwords],
+        comments=[text for text in sentence.comments if not _HEADER.match(text)],
+        mentions=None,
+    )
+
+
+class EntityWriter:
+    """Puts mentions in MISC, with cluster names that are unique in the file."""
+
+    def __init__(self) -> None:
+        self.n_documents = 0
+
+    def write(self, document: Sequence[Sentence]) -> Sequence[Sentence]:
+        """Copies of the sentences. Those that have `Entity=` from their file stay as written."""
+        if all(sentence.mentions is None for sentence in document):
+            return document
+        self.n_documents += 1
+        copies = [replace(sentence) for sentence in document]
+        is_written = any(map(_has_entities, document))
+        if self.n_documents > 1 or not is_written:
+            open_document(copies[0])
+        if is_written:
+            return copies
+        if not any(map(_HEADER.match, copies[0].comments)):
+            first, *others = copies[0].comments
+            copies[0].comments = [first, _WRITTEN_HEADER, *others]
+        heads = _document_heads(document)
+        cells = iter(
+            write_brackets(
+                document,
+                lambda i: f"d{self.n_documents}.e{i + 1}",
+                lambda start, end: f"--{_head(heads, start, end) - start + 1}",
+            )
+        )
+        for copy in copies:
+            copy.misc = [add_attribute(misc, ENTITY, "".join(next(cells))) for misc in copy.misc]
+        return copies
+
+
+def with_speakers(sentence: Sentence) -> Sentence:
+    """The sentence with its speaker in a comment or, if it has several, in MISC."""
+    if not any(sentence.speakers) or read_speakers(sentence):
+        return sentence
+    names = [" ".join(name.replace("|", "/").split()) for name in sentence.speakers]
+    if len(set(names)) == 1:
+        return replace(sentence, comments=[*sentence.comments, f"# speaker = {names[0]}"])
+    pairs = zip(sentence.misc, names, strict=True)
+    return replace(sentence, misc=[add_attribute(misc, SPEAKER, name) for misc, name in pairs])
+
+
+def add_attribute(misc: str, key: str, value: str) -> str:
+    return "|".join(filter(None, [key + value, misc])) if value else misc
+
+
+def _attribute(misc: str, key: str) -> str:
+    return next((item[len(key) :] for item in misc.split("|") if item.startswith(key)), "")
+
+
+def _without(misc: str) -> str:
+    return "|".join(item for item in misc.split("|") if not item.startswith(_ATTRIBUTES))
+
+
+def _cluster_field(header: str) -> int | None:
+    return next((i for i, name in enumerate(header.split("-")) if name in _CLUSTER_FIELDS), None)
+
+
+def _has_entities(sentence: Sentence) -> bool:
+    others = [token.misc for token in sentence.multiwords]
+    others += [node.row.rpartition("\t")[2] for node in sentence.empty_nodes]
+    return any(ENTITY in misc and _attribute(misc, ENTITY) for misc in sentence.misc + others)
+
+
+def _document_heads(document: Sequence[Sentence]) -> list[int]:
+    """Each word's head among the document's words, or -1."""
+    heads: list[int] = []
+    for sentence in document:
+        offset = len(heads)
+        heads += [
+            offset + head - 1 if head else -1 for head in sentence.heads or [0] * len(sentence)
+        ]
+    return heads
+
+
+def _head(heads: Sequence[int], start: int, end: int) -> int:
+    """Of the words attached outside a run, the one with the most dependents inside it."""
+    dependents = Counter(heads[start:end])
+    outside = (i for i in range(start, end) if not start <= heads[i] < end)
+    return max(outside, key=dependents.__getitem__, default=start)

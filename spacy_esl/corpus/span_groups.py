@@ -1,0 +1,40 @@
+"""Where a Doc keeps what belongs to a whole document: its name, its clusters and its speakers."""
+
+from collections.abc import Iterable
+
+from spacy.tokens import Doc, Span
+
+from spacy_esl.spans import read_spans, write_spans
+
+CLUSTER_PREFIX = "coref_clusters_"
+SPEAKERS_KEY = "speakers"
+_NAME_KEY = ("._.", "esl_document", None, None)
+
+
+def get_name(doc: Doc) -> str | None:
+    """The name, perhaps empty, of the document that a Doc was read as. Otherwise None."""
+    name = doc.user_data.get(_NAME_KEY)  # type: ignore[call-overload]
+    return name if isinstance(name, str) else None
+
+
+def set_name(doc: Doc, name: str) -> None:
+    doc.user_data[_NAME_KEY] = name  # type: ignore[index]
+
+
+def get_clusters(doc: Doc) -> list[list[Span]]:
+    return [read_spans(doc, key) for key in doc.spans if key.startswith(CLUSTER_PREFIX)]
+
+
+def set_clusters(doc: Doc, clusters: Iterable[Iterable[tuple[int, int]]]) -> None:
+    ordered = sorted(filter(None, (sorted(set(cluster)) for cluster in clusters)))
+    for number, cluster in enumerate(ordered, 1):
+        write_spans(doc, f"{CLUSTER_PREFIX}{number}", (Span(doc, *run) for run in cluster))
+
+
+def get_speakers(doc: Doc) -> list[Span]:
+    return read_spans(doc, SPEAKERS_KEY)
+
+
+def set_speakers(doc: Doc, turns: Iterable[tuple[int, int, str]]) -> None:
+    if spans := [Span(doc, start, end, name) for start, end, name in turns if name]:
+        write_spans(doc, SPEAKERS_KEY, spans)
