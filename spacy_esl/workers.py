@@ -16,7 +16,8 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from .errors import EslError
-from .learn.parallel import Item, Result, in_order
+from .interrupts import Item, Result
+from .learn.parallel import in_order
 
 QUEUED_PER_WORKER = 3  # Enough that one slow item leaves no worker idle.
 CONNECT_SECONDS = 10

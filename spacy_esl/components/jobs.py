@@ -1,15 +1,17 @@
 """Cut a stream of Docs into jobs, and run them in order on one thread or several."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import current_thread
 
 import numpy as np
 from spacy.tokens import Doc
 from spacy.util import minibatch
+
+from ..interrupts import Scope
+from ..learn.parallel import in_order
 
 WORDS_PER_JOB = 20_000  # Bounds a job's memory, and is enough to repay its fixed costs.
 THREAD_NAME = "spacy-esl"
@@ -26,13 +28,9 @@ def run_jobs(job: Job, stream: Iterable[Doc], batch_size: int, n_threads: int) -
         return
     # Reading ahead lets one component's Python overlap another's compiled loops.
     pool = _shared_pool(n_threads, os.getpid())
-    running: deque[Future[list[Doc]]] = deque()
-    for docs in runs:
-        running.append(pool.submit(job, docs))
-        while running and (len(running) > n_threads or running[0].done()):
-            yield from running.popleft().result()
-    while running:
-        yield from running.popleft().result()
+    with Scope() as scope:
+        for docs in in_order(lambda run: pool.submit(scope.run, job, run), runs, lambda: n_threads):
+            yield from docs
 
 
 @cache

@@ -17,6 +17,7 @@ from spacy_esl.decode.edmonds cimport chu_liu_edmonds
 from spacy_esl.decode.eisner cimport eisner
 from spacy_esl.decode.graph cimport Best, Decoder, Graph, offer
 from spacy_esl.decode.trees cimport heads_are_projective, word_on_cycle
+from spacy_esl.polling cimport allow_interrupt
 
 from spacy_esl.decode.checks import checked_ballots
 from spacy_esl.errors import EslError
@@ -63,6 +64,7 @@ def count_votes(lengths, heads, labels, weights, method, repair=True):
     cdef int sentence, word, start = 0
     with nogil:
         for sentence in range(sizes.shape[0]):
+            allow_interrupt(0)
             broken_view[sentence] = election.elect_heads(start, sizes[sentence], &head_view[start])
             start += sizes[sentence]
         for word in range(start):

@@ -7,6 +7,7 @@ from libcpp.vector cimport vector
 from spacy_esl.learn.menus cimport Menus
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
+from spacy_esl.polling cimport allow_interrupt
 
 import numpy as np
 
@@ -126,6 +127,7 @@ def classify(Scorer scorer not None, rows, Menus menus not None, menu_ids):
     cdef int i, k, best, n_labels
     with nogil:
         for i in range(values.shape[0]):
+            allow_interrupt(i)
             labels = menus.items(menu_of[i])
             n_labels = menus.size(menu_of[i])
             best = 0

@@ -1,21 +1,31 @@
-"""Run independent training jobs on the machine's cores."""
+"""Run independent jobs on the machine's cores."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from os import cpu_count
-from typing import TypeVar
+
+from ..interrupts import Item, Result, Scope
 
 MAX_WORKERS = 4  # Each holds a model's training tables.
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def in_parallel(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Training releases the GIL, and jobs share nothing, so threads change no result."""
-    with ThreadPoolExecutor(min(cpu_count() or 1, MAX_WORKERS)) as pool:
-        return list(pool.map(job, items))
+    return list(on_threads(job, items, min(cpu_count() or 1, MAX_WORKERS)))
+
+
+def on_threads(
+    job: Callable[[Item], Result], items: Iterable[Item], n_threads: int
+) -> Iterator[Result]:
+    """The results in order. An error or Ctrl-C stops the other jobs, and does not wait for them."""
+    pool = ThreadPoolExecutor(n_threads)
+    try:
+        with Scope() as scope:
+            yield from pool.map(partial(scope.run, job), items)
+    finally:
+        pool.shutdown(wait=False)
 
 
 def in_order(

@@ -4,12 +4,12 @@ A weight's step shrinks with the root of its number of updates, as in Duchi, Haz
 "Adaptive Subgradient Methods". Weights are fixed-point integers, so training is repeatable.
 """
 
-from cpython.exc cimport PyErr_CheckSignals
 from cpython.ref cimport PyObject
 from libc.math cimport sqrtf
 from libc.stdlib cimport abs
 
 from spacy_esl.learn.scorer cimport MAX_TEMPLATES, prefetch
+from spacy_esl.polling cimport allow_interrupt
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from spacy_esl.learn.scorer import padding
 cdef int FIRST_STEP = 512  # A score of 1, in fixed point.
 cdef int WEIGHT_LIMIT = 32767
 cdef int UPDATE_LIMIT = 65535
-cdef int EXAMPLES_BETWEEN_SIGNALS = 2048
 
 
 cdef class Learner(Scorer):
@@ -172,15 +171,13 @@ def train_epoch(Problem problem, const int[::1] order):
     try:
         with nogil:
             for i in range(order.shape[0]):
+                allow_interrupt(0)
                 for learner in learners:
                     if (<Learner>learner).dropout:
                         (<Learner>learner).draw_templates()
                 n_wrong += problem.contrast(order[i])
                 for learner in learners:
                     (<Learner>learner).commit()
-                if i % EXAMPLES_BETWEEN_SIGNALS == 0:
-                    with gil:
-                        PyErr_CheckSignals()
     finally:
         for each in problem.learners:
             each.conjunctions = each.all_conjunctions

@@ -13,6 +13,7 @@ from itertools import combinations
 
 import numpy as np
 
+from ..interrupts import check_interrupt
 from .choices import Choices
 from .paths import encode, tree_paths
 from .residuals import Residuals
@@ -74,6 +75,7 @@ def _propose(
     odds = np.array([1 + uses[name] for name in features]) / (len(features) + uses.total())
     proposals: dict[Template, None] = {}
     for _ in range(count // 2):
+        check_interrupt()
         size = min(FEATURES_PER_TREE, len(features))
         shown, depth = random.choice(len(features), size, replace=False, p=odds).tolist(), DEPTH
         if kept and random.random() < SEEDED:
@@ -100,6 +102,7 @@ def _most_helpful(
     column_of = {name: column for column, name in enumerate(choices.features)}
 
     def rated(template: Template) -> tuple[float, Template, int]:
+        check_interrupt()
         gain = residuals.gain([column_of[name] for name in template])
         return -round(gain, 2), template, len(taken)
 

@@ -13,6 +13,7 @@ from spacy_esl.decode.viterbi cimport viterbi
 from spacy_esl.learn.menus cimport Menus
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
+from spacy_esl.polling cimport allow_interrupt
 
 import numpy as np
 
@@ -93,6 +94,7 @@ cdef class Lattice:
             for sentence in range(self.bounds.shape[0] - 1):
                 start = self.begin(sentence)
                 for word in range(start, self.bounds[sentence + 1]):
+                    allow_interrupt(word)
                     self.add_word(word, UNKNOWN, 0)
                 self.best_path(start, &labels[start])
         return result
@@ -160,6 +162,7 @@ cdef class Lattice:
         self.sizes.resize(n)
         self.path.resize(n)
         for i in range(n):
+            allow_interrupt(i + 1)
             self.sizes[i] = self.shortlists[i + 2].size
             self.add_block(start + i, &self.shortlists[i], i == n - 1)
         viterbi(n, self.sizes.data(), self.blocks.data(), self.path.data())

@@ -7,6 +7,7 @@ import numpy as np
 from ...arrays import Ints
 from ...errors import CorpusError
 from ...learn import Menus, Settings
+from ...limits import MAX_CHUNK_TYPES
 from ..layout import window
 from ..sequence import Labeller
 from ..tagger import TAG_COLUMNS, useful_tags
@@ -24,7 +25,6 @@ WORD_FEATURES = [
     *window("likeliest", 0, -1, 1, -2, 2),
 ]
 TAG_FEATURES = [*window("tags_seen", 0, -1, 1), *window("usual_tag", 0, -1, 1)]
-MAX_TYPES = 250
 
 
 class Chunker(Labeller):
@@ -43,10 +43,10 @@ class Chunker(Labeller):
         types = list(from_column(gold["chunk"]).types.counts())
         if not types:
             raise CorpusError("The corpus has no chunks to learn.")
-        if len(types) > MAX_TYPES:
+        if len(types) > MAX_CHUNK_TYPES:
             raise CorpusError(
                 f"The corpus has {len(types)} types of chunk, such as {types[-1]!r}, "
-                f"and the limit is {MAX_TYPES}. Is it the right column?"
+                f"and the limit is {MAX_CHUNK_TYPES}. Is it the right column?"
             )
         self.facts["types"], self.facts["labels"] = types, word_labels(types)
         self.facts["reads"] = useful_tags(words, self.options.get("tags", TAG_COLUMNS))

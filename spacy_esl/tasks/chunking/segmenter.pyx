@@ -9,6 +9,7 @@ from spacy_esl.decode.segments cimport (
 )
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
+from spacy_esl.polling cimport allow_interrupt
 from spacy_esl.tasks.layout cimport Layout
 
 import numpy as np
@@ -112,6 +113,7 @@ cdef class Segmenter:
         cdef int sentence, word
         with nogil:
             for sentence in range(self.bounds.shape[0] - 1):
+                allow_interrupt(0)
                 self.score_words(sentence)
                 self.favour(&presets[self.offset], INFINITY)
                 self.shortlist()

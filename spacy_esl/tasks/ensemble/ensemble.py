@@ -1,7 +1,6 @@
 """The task that parses by its members' vote."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import partial
 from itertools import count
@@ -12,8 +11,9 @@ import numpy as np
 
 from ...decode.voting import check_method
 from ...errors import CorpusError, EslError
+from ...interrupts import Result
 from ...learn import Problem
-from ...learn.parallel import Result
+from ...learn.parallel import on_threads
 from ..parsing.algorithms import make_parser
 from ..parsing.parser import attachment_scores, keep_preset, relabel
 from ..parsing.relations import ROOT, UNLABELLED
@@ -226,8 +226,8 @@ class Ensemble(Task):
 
     def _for_pupils(self, job: Callable[[str, Task], Result]) -> list[Result]:
         """Learning releases the GIL, and pupils share no weights, so threads change no result."""
-        with ThreadPoolExecutor(self.options["train_threads"]) as pool:
-            return list(pool.map(job, self.pupils, self.pupils.values()))
+        n_threads = self.options["train_threads"]
+        return list(on_threads(lambda named: job(*named), self.pupils.items(), n_threads))
 
 
 def _as_rehearsed(pupil: str, words: Words) -> Words:

@@ -9,6 +9,7 @@ from spacy_esl.decode.transitions.state cimport Gold, State
 from spacy_esl.decode.transitions.system cimport LEFT, N_MOVES, N_SLOTS, Move, Moves, bit
 from spacy_esl.decode.trees cimport word_on_cycle
 from spacy_esl.learn.perceptron cimport Learner, Problem
+from spacy_esl.polling cimport allow_interrupt
 from spacy_esl.tasks.parsing.walk cimport Beam, Hypothesis, Walker, is_choice
 
 import numpy as np
@@ -96,6 +97,7 @@ cdef class Oracle:
         cdef int sentence, child, k
         with nogil:
             for sentence in range(<int>self.golds.size()):
+                allow_interrupt(0)
                 self.start(&state, sentence)
                 while not walker.system.is_final(&state):
                     valid, correct = walker.weigh(&state), self.correct(&state)

@@ -1,5 +1,6 @@
 """What every parsing algorithm shares: its input, long sentences, preset arcs and scores."""
 
+import warnings
 from abc import abstractmethod
 from dataclasses import replace
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Ints
-from ...decode.first_order import decode_matrix
+from ...decode.first_order import decode_batch
 from ...errors import CorpusError
 from ...learn import Problem
 from ...learn.parallel import in_parallel
+from ...limits import MAX_PARSED_WORDS
 from ..tagger import TAG_COLUMNS, useful_tags
 from ..task import Task
 from ..training import fit, jackknife
@@ -20,7 +22,7 @@ from .relations import ROOT, UNLABELLED
 from .stacking import as_columns, guide_options, head_column, label_column
 
 N_FOLDS = 5
-LONGEST_PIECE = 1000  # A longer sentence is parsed in pieces, whose roots join the first's.
+REPAIR_REACH = 64  # How far a word looks for a new head, when preset arcs displace its own.
 
 
 class Parser(Task):
@@ -76,7 +78,7 @@ class Parser(Task):
         words, gold = without_repeats(*self._trainable(words, gold))
         if not len(words):
             raise CorpusError(
-                f"A parser learns only from sentences of up to {LONGEST_PIECE:,} words, "
+                f"A parser learns only from sentences of up to {MAX_PARSED_WORDS:,} words, "
                 "and the corpus has too few."
             )
         self.facts["grammar"] = learn_grammar(words)
@@ -120,8 +122,12 @@ class Parser(Task):
         return view
 
     def _trainable(self, words: Words, gold: Words) -> tuple[Words, Words]:
-        short = words.lengths <= LONGEST_PIECE
+        short = words.lengths <= MAX_PARSED_WORDS
         if not short.all():
+            warnings.warn(
+                f"A parser does not learn from sentences of more than {MAX_PARSED_WORDS:,} words.",
+                stacklevel=1,
+            )
             words, gold = words.select(short), gold.select(short)
         if gold.heads is None:
             gold = gold.with_heads(np.full(len(gold), UNKNOWN_HEAD, dtype=np.int32))
@@ -142,9 +148,14 @@ def attachment_scores(predicted: Words, gold: Words) -> dict[str, float]:
 
 
 def _in_pieces(words: Words) -> Words:
-    if words.lengths.max(initial=0) <= LONGEST_PIECE:
+    if words.lengths.max(initial=0) <= MAX_PARSED_WORDS:
         return words
-    starts = np.flatnonzero((np.arange(len(words)) - words.firsts) % LONGEST_PIECE == 0)
+    warnings.warn(
+        f"A sentence of more than {MAX_PARSED_WORDS:,} words is parsed in pieces, "
+        "whose roots are joined to the first one's.",
+        stacklevel=1,
+    )
+    starts = np.flatnonzero((np.arange(len(words)) - words.firsts) % MAX_PARSED_WORDS == 0)
     return replace(words, bounds=bounds_of(np.diff(starts, append=len(words))))
 
 
@@ -162,15 +173,30 @@ def keep_preset(words: Words, heads: Ints) -> Ints:
     clashes = (words.heads != UNKNOWN_HEAD) & (words.heads != heads)
     for sentence in np.unique(np.searchsorted(words.bounds, np.flatnonzero(clashes), "right") - 1):
         start, end = words.bounds[sentence : sentence + 2]
-        preset, predicted = words.heads[start:end], heads[start:end]
-        nodes = np.arange(end - start + 1)
-        scores = -np.abs(nodes - nodes[:, None]) / len(nodes) ** 2
-        scores[nodes[1:], predicted] += 1  # An arc turned round is better than a new one.
-        scores[predicted, nodes[1:]] += 2
-        known = preset != UNKNOWN_HEAD
-        scores[preset[known], nodes[1:][known]] += 4 * len(nodes)
-        result[start:end] = decode_matrix(scores, "chu-liu-edmonds")
+        result[start:end] = _reconciled(words.heads[start:end], heads[start:end])
     return result
+
+
+def _reconciled(preset: Ints, predicted: Ints) -> Ints:
+    """Decode over a few arcs for each word, so that the cost is in step with the length."""
+    n = len(preset)
+    own = np.arange(1, n + 1)
+    reach = min(REPAIR_REACH, n)
+    # Every other piece of the preset forest can hang from this word, so they can all be kept.
+    hub = 1 + np.argmax(2 * (preset == 0) + (preset == UNKNOWN_HEAD))
+    offered = np.column_stack(
+        [own[:, None] + np.arange(-reach, reach + 1), preset, predicted, np.tile([0, hub], (n, 1))]
+    )
+    keys = np.append(own[:, None] * (n + 1) + offered.clip(0, n), predicted * np.int64(n + 1) + own)
+    keys.sort()
+    deps, heads = np.divmod(keys[np.diff(keys, prepend=-1) > 0], n + 1)
+    is_arc = (deps > 0) & (deps != heads)
+    deps, heads = deps[is_arc], heads[is_arc]
+    is_reversed = (heads > 0) & (predicted[heads - 1] == deps)  # That is better than a new arc.
+    scores = is_reversed - np.abs(deps - heads) / (n + 1) ** 2
+    scores += 2 * (predicted[deps - 1] == heads) + 4 * (n + 1) * (preset[deps - 1] == heads)
+    first_arc = np.searchsorted(deps, np.arange(1, n + 2))
+    return decode_batch([n], first_arc, heads, scores, "chu-liu-edmonds")
 
 
 def relabel(labels: Column, heads: Ints) -> Column:

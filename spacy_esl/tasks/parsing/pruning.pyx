@@ -8,6 +8,7 @@ from libcpp.vector cimport vector
 from spacy_esl.decode.eisner cimport eisner
 from spacy_esl.decode.graph cimport Graph
 from spacy_esl.learn.scorer cimport Scorer
+from spacy_esl.polling cimport allow_interrupt
 from spacy_esl.tasks.parsing.arcs cimport ArcRows, Context
 
 import numpy as np
@@ -122,6 +123,7 @@ def prune(
     kept.first_arc.push_back(0)
     with nogil:
         for sentence in range(spans.bounds.shape[0] - 1):
+            allow_interrupt(0)
             start = spans.bounds[sentence]
             n = spans.bounds[sentence + 1] - start
             first_arc.assign(2, 0)

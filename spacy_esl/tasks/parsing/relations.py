@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Ints, Values
+from ...errors import CorpusError
 from ...learn import ChoiceProblem, Choices, Menus, Problem, Settings, classify
+from ...limits import MAX_RELATIONS, too_many
 from ..layout import in_role
 from ..task import Task
 from ..words import Column, Words
@@ -104,6 +106,11 @@ def arc_labels(gold: Words) -> list[str]:
     """The labels of arcs between words, commonest first."""
     assert gold.heads is not None
     counts = gold["dep"].take(gold.heads > 0).counts()
+    if len(counts) > MAX_RELATIONS:
+        raise CorpusError(
+            f"The corpus has {too_many('different relations', MAX_RELATIONS)}: "
+            f"{len(counts):,}, such as {list(counts)[-1]!r}. Is it the right column?"
+        )
     return [label for label in counts if label != ROOT] or [UNLABELLED]
 
 

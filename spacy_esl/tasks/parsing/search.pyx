@@ -11,6 +11,7 @@ from spacy_esl.decode.parts cimport Parts, PartScores, find_tree_parts, list_par
 from spacy_esl.decode.second_order cimport second_order
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
+from spacy_esl.polling cimport allow_interrupt
 from spacy_esl.tasks.parsing.arcs cimport ArcRows
 
 import numpy as np
@@ -70,6 +71,7 @@ cdef class TreeSearch:
         cdef int sentence, word
         with nogil:
             for sentence in range(self.bounds.shape[0] - 1):
+                allow_interrupt(0)
                 self.score_sentence(sentence)
                 self.decode(self.arc_scores.data(), chosen)
                 for word in range(1, self.graph.n_words + 1):

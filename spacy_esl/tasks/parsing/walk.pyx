@@ -4,6 +4,7 @@ from libc.math cimport INFINITY
 
 from spacy_esl.decode.transitions.state cimport Word, reset
 from spacy_esl.decode.transitions.system cimport LEFT, N_SLOTS, RIGHT, SHIFT, bit
+from spacy_esl.polling cimport allow_interrupt
 
 import numpy as np
 
@@ -181,11 +182,13 @@ cdef class Beam:
         cdef int[:, ::1] found = result
         cdef State* state
         cdef int sentence, word, head, place
+        cdef Py_ssize_t n_moves = 0
         with nogil:
             for sentence in range(walker.bounds.shape[0] - 1):
                 self.start(sentence)
                 while self.advance():
-                    pass
+                    n_moves += 1
+                    allow_interrupt(n_moves)
                 state = &self.states[self.hypotheses[0].state]
                 for word in range(1, state.n_words + 1):
                     place, head = walker.place(word), state.words[word].head
