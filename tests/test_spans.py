@@ -10,7 +10,7 @@ from spacy_esl.spans import anchor_spans, read_spans, write_spans
 
 def through_docbin(doc):
     data = DocBin(docs=[doc], store_user_data=True).to_bytes()
-    return next(DocBin(store_user_data=True).from_bytes(data).get_docs(Vocab()))
+    return next(DocBin(store_user_data=True).from_bytes(data).get_docs(doc.vocab))
 
 
 COPIERS = [lambda doc: doc, through_docbin, lambda doc: pickle.loads(pickle.dumps(doc))]

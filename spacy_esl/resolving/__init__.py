@@ -1,0 +1,12 @@
+"""What to call an entity, and the text with those names in place of pronouns.
+
+Nothing here is learned. The rules read tags and mention labels where there are some, and otherwise
+capitals and the language's word list.
+"""
+
+from .names import Entity
+from .passage import Passage
+from .replacing import resolve
+from .word_lists import use_word_list
+
+__all__ = ["Entity", "Passage", "resolve", "use_word_list"]
