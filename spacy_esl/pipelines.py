@@ -1,11 +1,12 @@
 """From corpus files to a trained pipeline."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from inspect import signature
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import spacy
 import srsly
 from spacy.language import Language
@@ -16,11 +17,14 @@ from spacy.vocab import Vocab, create_vocab
 from thinc.api import ConfigValidationError
 
 from .corpus import read_docs
-from .errors import EslError
+from .errors import CorpusError, EslError
 from .extensions import set_multiwords
+from .tasks.repeats import first_copies
+from .tasks.words import bounds_of
 
 PREFIX = "esl_"
-ORDER = ("senter", "tagger", "chunker", "parser")  # Any other follows, in the order given.
+# Any other follows, in the order given.
+ORDER = ("senter", "tagger", "chunker", "parser", "ensemble", "coref", "quotes")
 # Settings by "component.key".
 PRESETS: dict[str, dict[str, Any]] = {
     "accurate": {
@@ -52,6 +56,18 @@ def blank_pipeline(
         raise EslError(
             f"spaCy cannot load the language {lang!r} (xx suits any): {error}"
         ) from error
+    return add_components(nlp, components, preset=preset, gold_tags=gold_tags, settings=settings)
+
+
+def add_components(
+    nlp: Language,
+    components: Iterable[str],
+    *,
+    preset: str = "accurate",
+    gold_tags: bool = False,
+    settings: Mapping[str, Any] | None = None,
+) -> Language:
+    """As `blank_pipeline`, in a pipeline that exists. Each goes before any that may read it."""
     names, settings = list(dict.fromkeys(components)), dict(settings or {})
     factories = sorted(registry.factories.get_all())
     known = [name.removeprefix(PREFIX) for name in factories if name.startswith(PREFIX)]
@@ -76,9 +92,11 @@ def blank_pipeline(
     replaced = "parser." if "parser.algorithm" in settings else ()
     chosen = {key: value for key, value in PRESETS[preset].items() if not key.startswith(replaced)}
     configs = dot_to_dict(chosen | implied | settings)
-    for name in sorted(names, key=lambda name: ORDER.index(name) if name in ORDER else len(ORDER)):
+    for name in names:
+        ours = our_components(nlp)
+        later = (each for each in ours if _rank(nlp.get_pipe_meta(each).factory) > _rank(name))
         try:
-            nlp.add_pipe(PREFIX + name, config=configs.get(name, {}))
+            nlp.add_pipe(PREFIX + name, before=next(later, None), config=configs.get(name, {}))
         except ConfigValidationError as error:
             raise EslError(f"Bad settings for {name}: {_causes(error)}.") from error
     return nlp
@@ -96,8 +114,7 @@ def train_pipeline(
     The dev scores of the epochs that are kept go in `nlp.meta["performance"]`.
     `labels` may hold components' `label_data` by name, which spares inducing their templates.
     """
-    examples = _examples(train, nlp)
-    examples, held_out = _hold_out(examples) if dev is None else (examples, _examples(dev, nlp))
+    examples, held_out = _split(nlp, train, dev)
     performance: dict[str, float] = {}
     components: Sequence[tuple[str, Any]] = nlp.pipeline
     for name, component in components:
@@ -109,9 +126,53 @@ def train_pipeline(
     return nlp
 
 
+def continue_training(
+    nlp: Language,
+    train: str | Path | Iterable[Doc],
+    dev: str | Path | Iterable[Doc] | None = None,
+    progress: Progress = lambda name, epoch, scores: None,
+    *,
+    names: Collection[str] | None = None,
+    epochs: int | None = None,
+) -> Language:
+    """As `train_pipeline`, but trained components keep what they know, and learn new labels.
+
+    `names` are those to train, as in `nlp.pipe_names`. By default they are all of ours for which
+    the corpus has annotation. `epochs` limits the passes of those that were trained before.
+    """
+    ours = our_components(nlp)
+    if not ours or set(names or ()) - set(ours):
+        raise EslError(f"The pipeline has no {', '.join(names or [PREFIX + '*'])} to train.")
+    examples, held_out = _split(nlp, train, dev)
+    by_component: dict[str, dict[str, float]] = {}
+    for name in (name for name in ours if names is None or name in names):
+        component: Any = nlp.get_pipe(name)
+        if not component.is_initialized:
+            progress(name, 0, {})
+            component.initialize(lambda: examples, nlp=nlp)
+        elif not component.resume(examples, epochs):
+            if names is None:
+                continue
+            raise CorpusError(f"The corpus has no annotation for {name} to learn.")
+        by_component[name] = component.fit(held_out, partial(progress, name))
+    if not by_component:
+        raise CorpusError(f"The corpus has no annotation for {' or '.join(ours)} to learn.")
+    nlp.meta["performance"] = {k: v for scores in by_component.values() for k, v in scores.items()}
+    return nlp
+
+
+def our_components(nlp: Language) -> list[str]:
+    return [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory.startswith(PREFIX)]
+
+
 def corpus_vocab(nlp: Language) -> Vocab:
     """A vocab to read corpora into, so that their strings are not saved with the pipeline."""
     return create_vocab(nlp.lang, nlp.Defaults)
+
+
+def _rank(factory: str) -> int:
+    name = factory.removeprefix(PREFIX)
+    return ORDER.index(name) if name in ORDER else len(ORDER)
 
 
 def _default_settings(nlp: Language, name: str) -> dict[str, Any]:
@@ -132,6 +193,13 @@ def _causes(error: ConfigValidationError) -> str:
     return "; ".join(dict.fromkeys(causes)) or " ".join(str(error).split())
 
 
+def _split(
+    nlp: Language, train: str | Path | Iterable[Doc], dev: str | Path | Iterable[Doc] | None
+) -> tuple[list[Example], list[Example]]:
+    examples = _examples(train, nlp)
+    return _hold_out(examples) if dev is None else (examples, _examples(dev, nlp))
+
+
 def _examples(source: str | Path | Iterable[Doc], nlp: Language) -> list[Example]:
     docs = read_docs(source, corpus_vocab(nlp)) if isinstance(source, str | Path) else source
     if any(nlp.get_pipe_config(name).get("train_tags") == "predicted" for name in nlp.pipe_names):
@@ -148,11 +216,20 @@ def _bare_copy(doc: Doc, vocab: Vocab) -> Doc:
 
 
 def _hold_out(examples: list[Example]) -> tuple[list[Example], list[Example]]:
-    sides: tuple[list[Example], list[Example]] = [], []
+    """A repeated Doc goes with its first copy."""
+    examples = [example for example in examples if len(example.reference)]
+    arrays = [example.reference.to_array(["ORTH", "SENT_START"]) for example in examples]
+    if not arrays:
+        return [], []
+    firsts = first_copies(bounds_of(list(map(len, arrays))), [np.concatenate(arrays)[:, 0]])
+    blocks: dict[int, int] = {}
     n_blocks = size = 0
-    for example in examples:
-        sides[n_blocks % HELD_OUT_EVERY == HELD_OUT_EVERY - 1].append(example)
-        size += max(1, int((example.reference.to_array("SENT_START") == 1).sum()))
+    for number in np.unique(firsts).tolist():
+        blocks[number] = n_blocks
+        size += max(1, int((arrays[number][:, 1] == 1).sum()))
         if size >= SENTENCES_PER_BLOCK:
             n_blocks, size = n_blocks + 1, 0
+    sides: tuple[list[Example], list[Example]] = [], []
+    for first, example in zip(firsts.tolist(), examples, strict=True):
+        sides[blocks[first] % HELD_OUT_EVERY == HELD_OUT_EVERY - 1].append(example)
     return sides if n_blocks >= FEWEST_BLOCKS else (examples, [])

@@ -24,6 +24,7 @@ from .analysis import analyse, digest, note_annotator
 from .batch import ATTRIBUTES, Batch
 from .jobs import run_jobs
 from .lessons import Lessons, References
+from .placement import Placed
 from .pretrained import check_source, load_stage
 from .stage import MODEL_FILE, Stage, stage_from_bytes, stage_from_disk, stage_to_bytes
 from .user_features import column_names
@@ -31,7 +32,7 @@ from .user_features import column_names
 STREAMED_SAMPLE = 100  # The Examples that spaCy initializes with when `max_epochs` is -1.
 
 
-class EslPipe(TrainablePipe):
+class EslPipe(Placed, TrainablePipe):
     """A subclass makes its task, says what that trains on, and writes its results."""
 
     factory: ClassVar[str]
@@ -55,6 +56,7 @@ class EslPipe(TrainablePipe):
         if n_threads < 1:
             raise EslError(f"n_threads must be 1 or more, not {n_threads}.")
         super().__init__(nlp.vocab, model, name, **settings)
+        self.settle(nlp)
         self.lang = nlp.lang or "xx"
         self.overwrite = overwrite
         self.pretrained = pretrained
@@ -179,8 +181,24 @@ class EslPipe(TrainablePipe):
         words = task.rehearse(lessons.words, lessons.gold)
         lessons = replace(lessons, words=words, given=(*lessons.given, *task.user_features))
         task.design(lessons.words, lessons.gold)
-        stage.lessons = lessons
+        # A sentence that comes again with other answers may have new labels.
+        stage.lessons = replace(lessons, given=(*lessons.given, *task.writes))
         self.model.attrs["stage"] = stage
+
+    def resume(self, examples: Iterable[Example], epochs: int | None = None) -> bool:
+        """In place of `initialize`: keep the weights, and have `fit` continue on these Examples.
+
+        Returns whether they have anything for this component to learn.
+        """
+        stage, task = self.stage, self.stage.task
+        references = self.references(examples, task.user_features)
+        if not any(map(references.gold.has, task.writes)):
+            return False
+        for each in (task, *task.subtasks.values()):
+            each.settings = each.settings.updated({"epochs": epochs})
+        stage.lessons = None
+        stage.lessons = self._new_lessons(references)
+        return True
 
     def fit(
         self, dev: Iterable[Example] = (), report: EpochReport | None = None
@@ -213,19 +231,28 @@ class EslPipe(TrainablePipe):
         if not examples:
             return losses
         references = self.references(examples, stage.task.user_features)
-        self._warn_of_new_labels(references.gold)
-        prepared = stage.lessons if self.recalls_lessons else None
         gold = self.read_context(references.batch, references.gold)
-        words = prepared.recall(gold) if prepared else None
-        lessons = self.lessons(references) if words is None else Lessons(words, gold)
+        if (words := stage.lessons.recall(gold) if stage.lessons else None) is None:
+            lessons = self._new_lessons(references)
+        else:
+            lessons = Lessons(words, gold) if self.recalls_lessons else self.lessons(references)
         key = digest(lessons.gold, stage.fingerprint)
-        if stage.lessons is None:
-            stage.fingerprint = key.hex()
         random = np.random.default_rng([stage.task.settings.seed, *key])
         losses[self.name] += shuffled_epoch(
             stage.task.problems(lessons.words, lessons.gold), random
         )
         return losses
+
+    def _new_lessons(self, references: References) -> Lessons:
+        """Sentences that `initialize` did not see, whose words and labels the task takes in."""
+        stage = self.stage
+        if stage.lessons is None:
+            self.follow_upstream(stage)
+            stage.fingerprint = digest(references.gold, stage.fingerprint).hex()
+        lessons = self.lessons(references)
+        stage.task.extend(lessons.words, lessons.gold)
+        self._warn_of_new_labels(references.gold)
+        return lessons
 
     def _warn_of_new_labels(self, gold: Words) -> None:
         columns = ATTRIBUTES.keys() & self.stage.task.writes
@@ -235,7 +262,7 @@ class EslPipe(TrainablePipe):
             warnings.warn(
                 f"{self.name} cannot learn labels that it was not initialized with, such as "
                 f"{new[0]!r}. To add them, train afresh on all the data.",
-                stacklevel=3,
+                stacklevel=4,
             )
 
     def finish_update(self, sgd: object) -> None:

@@ -58,8 +58,8 @@ class LinearModel:
             )
             self._resumed = self._n_examples > 0
             if self._resumed:
-                # As one epoch's worth, so that new data soon shows in the average.
-                self._learner.resume(scorer, self._n_examples // settings.epochs)
+                # The average starts anew, or a large corpus would drown a few new examples.
+                self._learner.resume(scorer, 1)
                 self._n_examples = self._learner.clock
         return self._learner
 
@@ -81,6 +81,17 @@ class LinearModel:
             train_epoch(problem, random.permutation(numbers).astype(np.int32))
         self.finish()
         return self
+
+    def widen(self, n_labels: int) -> None:
+        """Make room for more labels. A label's weight lies after the last's, so none moves."""
+        old, learner = self._scorer, self._learner
+        if n_labels > old.n_labels:
+            table, scale = old.table, old.scale
+            if learner is not None:
+                table, scale = compact(learner.average(), old.n_labels, shrink=False)
+                self._n_examples = learner.clock
+            wider = np.pad(table.astype(np.int8), (0, n_labels - old.n_labels))
+            self.finish(Scorer(old.features, old.templates, n_labels, wider, scale))
 
     def finish(self, scorer: Scorer | None = None) -> None:
         """Keep only the average, or the scorer of an earlier epoch."""

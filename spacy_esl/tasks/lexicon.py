@@ -48,10 +48,21 @@ class Lexicon:
     def count(cls, keys: Values, labels: Ints) -> "Lexicon":
         """Negative labels are unknown, and are not counted."""
         known = labels >= 0
-        codes, counts = np.unique(_pair_codes(keys[known], labels[known]), return_counts=True)
+        codes = _pair_codes(keys[known], labels[known])
+        return cls._of_pairs(*np.unique(codes, return_counts=True))
+
+    @classmethod
+    def _of_pairs(cls, codes: NDArray[np.int64], counts: NDArray[np.int64]) -> "Lexicon":
         distinct, sizes = np.unique(codes >> 31, return_counts=True)
         numbers = (each.astype(np.int32) for each in (sizes, codes % 2**31, counts))
         return cls(distinct.astype(np.uint32), *numbers)
+
+    def merged(self, other: "Lexicon") -> "Lexicon":
+        """Each pair with the larger of its counts: the two may have counted the same words."""
+        codes, places = np.unique(np.append(self._codes, other._codes), return_inverse=True)
+        counts = np.zeros_like(codes)
+        np.maximum.at(counts, places, np.append(self.counts, other.counts).astype(np.int64))
+        return self._of_pairs(codes, counts)
 
     def to_facts(self) -> list[bytes]:
         steps = np.diff(self.keys, prepend=np.uint32(0))
@@ -88,8 +99,7 @@ class Lexicon:
 
     def find_pairs(self, keys: Values, labels: Ints) -> NDArray[np.intp]:
         """Each pair's place, or -1."""
-        codes = _pair_codes(self.keys[self.key_ids], self.labels)
-        wanted = _pair_codes(keys, labels)
+        codes, wanted = self._codes, _pair_codes(keys, labels)
         places = np.searchsorted(codes, wanted)
         return np.where((np.append(codes, -1)[places] == wanted) & (labels >= 0), places, -1)
 
@@ -110,6 +120,10 @@ class Lexicon:
         _, examples, numbers = np.unique(marks, return_index=True, return_inverse=True)
         spans = zip(self._starts[examples].tolist(), self.sizes[examples].tolist(), strict=True)
         return [self.labels[start : start + size].tolist() for start, size in spans], numbers
+
+    @property
+    def _codes(self) -> NDArray[np.int64]:
+        return _pair_codes(self.keys[self.key_ids], self.labels)
 
     def _totals(self, counts: Ints) -> Ints:
         return np.bincount(self.key_ids, counts, len(self.keys) + 1).astype(np.int32)

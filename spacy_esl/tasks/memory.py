@@ -30,13 +30,20 @@ class Memory:
         self.lexicons = lexicons
 
     @classmethod
-    def learn(cls, words: Words, context: list[Values], labels: Mapping[str, Ints]) -> "Memory":
+    def learn(
+        cls,
+        words: Words,
+        context: list[Values],
+        labels: Mapping[str, Ints],
+        earlier: "Memory | None" = None,
+    ) -> "Memory":
         """`labels` names the lexicons to keep, from "lower" on, each with what it should count."""
         lexicons: dict[str, Lexicon] = {}
         recall = _Recall(lexicons, words, context, labels)
         for name in labels:
             keys, counted = np.broadcast_arrays(recall.keys(name), recall.counted(name))
             lexicon = Lexicon.count(keys.ravel(), counted.ravel())
+            lexicon = lexicon.merged(earlier.lexicons[name]) if earlier else lexicon
             fewest = FEWEST_WITH_ENDING if name == "ending" else 1
             lexicons[name] = lexicon.only(lexicon.totals[lexicon.key_ids] >= fewest)
         return cls(lexicons)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..arrays import Ints, Values
+from ..learn.induction import FEWEST_TO_HOLD_OUT
 
 # Any text has some, such as "Thank you", and new text will repeat those too.
 NATURAL_SHARE = 0.05
@@ -18,11 +19,12 @@ MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 def first_copies(bounds: Ints, columns: Iterable[Values | Ints]) -> Ints:
     """For each sentence, the first that is equal in these columns.
 
-    If repeats are only a natural share of the words, each sentence counts as its own first.
+    Each counts as its own first if repeats are only a natural share of the words, or if what is
+    left without them could only be learned by heart.
     """
     lengths = np.diff(bounds)
     own = np.arange(len(lengths), dtype=np.int32)
-    if len(own) < 2:
+    if bounds[-1] < FEWEST_TO_HOLD_OUT:
         return own
     keys = (np.arange(bounds[-1]) - np.repeat(bounds[:-1], lengths)).astype(np.uint64)
     for values in columns:
@@ -31,4 +33,5 @@ def first_copies(bounds: Ints, columns: Iterable[Values | Ints]) -> Ints:
     sums = np.add.reduceat(keys, bounds[:-1])
     _, firsts, numbers = np.unique(sums, return_index=True, return_inverse=True)
     copied = firsts[numbers].astype(np.int32)
-    return copied if lengths[copied != own].sum() > NATURAL_SHARE * bounds[-1] else own
+    n_original = lengths[firsts].sum()
+    return copied if FEWEST_TO_HOLD_OUT <= n_original < (1 - NATURAL_SHARE) * bounds[-1] else own

@@ -25,6 +25,8 @@ LEAST_MARGIN = 0.25
 class Labeller(Task):
     """A subclass says what the labels, the basic features and each word's menu are."""
 
+    _is_extended = False  # Only while training, and never saved.
+
     @property
     def labels(self) -> list[str]:
         return self.facts["labels"]
@@ -54,8 +56,19 @@ class Labeller(Task):
         return None
 
     def remember(self, words: Words, gold: Words) -> None:
-        memory = Memory.learn(words, self.context(words), self.remembered(words, gold))
-        self.facts["memory"] = memory.to_facts()
+        earlier = self.memory if self._is_extended else None
+        memory = Memory.learn(words, self.context(words), self.remembered(words, gold), earlier)
+        self.update_facts(memory=memory.to_facts())
+
+    def extend(self, words: Words, gold: Words) -> None:
+        """A subclass first adds the new labels to its facts."""
+        self._is_extended = True
+        self.remember(words, gold)
+        self.widen_models()
+
+    def widen_models(self) -> None:
+        for model in self.models.values():
+            model.widen(len(self.labels))
 
     def design_models(self, words: Words, gold: Words) -> None:
         features = self.all_features()
@@ -78,14 +91,23 @@ class Labeller(Task):
         self.facts["reach"] = self.reach(self.options.get("reach", REACH), templates)
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
+        """Each word is held out of the lexicons, so that it looks as it would in new text.
+
+        A few added sentences would then never show what their words look like once known, so
+        they are learned that way too.
+        """
+        views = (gold, None) if self._is_extended else (gold,)
+        return [self.problem(words, gold, held_out) for held_out in views]
+
+    def problem(self, words: Words, gold: Words, held_out: Words | None) -> Problem:
         learners = [self.models[name].learner for name in ORDERS]
-        rows = self.rows(words, self.models["word"].features, gold)
+        rows = self.rows(words, self.models["word"].features, held_out)
         menus, menu_ids = self.menus(words)
         right = self.right_labels(gold)
         right[~offers(menus, menu_ids, right)] = -1
         reach = self.facts["reach"]
         lattice = Lattice(learners, rows, words.bounds, menus, menu_ids, reach, self.joints)
-        return [SequenceProblem(lattice, right)]
+        return SequenceProblem(lattice, right)
 
     def decode(self, words: Words, menus: Menus, menu_ids: Ints) -> Ints:
         scorers = [self.models[name].scorer for name in ORDERS]

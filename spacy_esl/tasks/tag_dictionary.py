@@ -28,8 +28,7 @@ class TagDictionary:
 
         The open classes of a context are the `longest` labels that the most words have there.
         """
-        _, firsts = np.unique(keys.astype(np.int64) * (n_labels + 1) + labels, return_index=True)
-        by_context = Lexicon.count(contexts[firsts], labels[firsts])
+        by_context = _count_words(keys, contexts, labels, n_labels)
         by_context = by_context.only(by_context.ranks() < longest)
         by_word = Lexicon.count(keys, labels)
         is_closed = (labels >= 0) & (by_context.find_pairs(contexts, labels) < 0)
@@ -37,6 +36,23 @@ class TagDictionary:
         own = (totals >= common) | np.isin(by_word.keys, keys[is_closed])[by_word.key_ids]
         own &= (by_word.counts >= SLIP_SHARE * totals) | (by_word.ranks() == 0)
         return cls(by_word.only(own), by_context, n_labels)
+
+    def extended(
+        self, keys: Values, contexts: Values, labels: Ints, n_labels: int, longest: int
+    ) -> "TagDictionary":
+        """A dictionary that also offers each of these words its label.
+
+        A new label is an open class, and so is any in a new context, up to `longest` more.
+        """
+        old, new = self.by_context, _count_words(keys, contexts, labels, n_labels)
+        is_new_context = ~np.isin(new.keys, old.keys)[new.key_ids]
+        new = new.only(is_new_context | (new.labels >= self.menus.n_labels))
+        n_open = np.append(old.sizes, 0)[old.index.find(new.keys)][new.key_ids]
+        by_context = old.merged(new.only(n_open + new.ranks() < 2 * longest))
+        is_closed = (labels >= 0) & (by_context.find_pairs(contexts, labels) < 0)
+        own = np.isin(keys, self.by_word.keys) | np.isin(keys, keys[is_closed])
+        by_word = self.by_word.merged(Lexicon.count(keys[own], labels[own]))
+        return TagDictionary(by_word, by_context, n_labels)
 
     def to_facts(self) -> list[list[bytes]]:
         return [self.by_word.to_facts(), self.by_context.to_facts()]
@@ -49,6 +65,12 @@ class TagDictionary:
     def menu_ids(self, keys: Values, contexts: Values) -> Ints:
         own = self._word_ids[self.by_word.index.find(keys)]
         return np.where(own >= 0, own, self._context_ids[self.by_context.index.find(contexts)])
+
+
+def _count_words(keys: Values, contexts: Values, labels: Ints, n_labels: int) -> Lexicon:
+    """How many different words have each label in each context."""
+    _, firsts = np.unique(keys.astype(np.int64) * (n_labels + 1) + labels, return_index=True)
+    return Lexicon.count(contexts[firsts], labels[firsts])
 
 
 def offers(menus: Menus, menu_ids: Ints, labels: Ints) -> Flags:

@@ -13,6 +13,7 @@ from .layout import window
 from .lexicon import mix
 from .sequence import Labeller
 from .tag_dictionary import TagDictionary
+from .task import appended
 from .words import Column, Words
 
 SPELLING_FEATURES = [
@@ -58,9 +59,7 @@ class TagLayer(Labeller):
         return self.options.get("given", ())
 
     def design(self, words: Words, gold: Words) -> None:
-        self.facts["labels"] = self._collect_labels(gold)
-        if finer := self.options.get("finer"):
-            self.facts["finer"] = list(joined(gold, [*self.writes, *finer]).counts())
+        self._add_labels(gold)
         self.remember(words, gold)
         self.facts["dictionary"] = TagDictionary.learn(
             *(self._keys(words), self._contexts(words), self.right_labels(gold), len(self.labels)),
@@ -68,6 +67,15 @@ class TagLayer(Labeller):
             longest=self.options.get("longest", LONGEST_MENU),
         ).to_facts()
         self.design_models(words, gold)
+
+    def extend(self, words: Words, gold: Words) -> None:
+        self._add_labels(gold)
+        dictionary = self._dictionary.extended(
+            *(self._keys(words), self._contexts(words), self.right_labels(gold), len(self.labels)),
+            longest=self.options.get("longest", LONGEST_MENU),
+        )
+        self.update_facts(dictionary=dictionary.to_facts())
+        super().extend(words, gold)
 
     def predict(self, words: Words) -> Words:
         menus, menu_ids = self.menus(words)
@@ -111,6 +119,12 @@ class TagLayer(Labeller):
 
     def _contexts(self, words: Words) -> Values:
         return mix(np.zeros(len(words), dtype=np.uint32), *self.context(words))
+
+    def _add_labels(self, gold: Words) -> None:
+        self.facts["labels"] = appended(self.facts.get("labels", ()), self._collect_labels(gold))
+        if finer := self.options.get("finer"):
+            met = joined(gold, [*self.writes, *finer]).counts()
+            self.facts["finer"] = appended(self.facts.get("finer", ()), met)
 
     def _collect_labels(self, gold: Words) -> list[str]:
         labels = [label for label in joined(gold, self.writes).counts() if all(label.split("\t"))]

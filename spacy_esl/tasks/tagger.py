@@ -43,7 +43,13 @@ class Tagger(Task):
             layer.design(_with_gold(words, gold, given), gold)
             given += fields
 
+    def extend(self, words: Words, gold: Words) -> None:
+        words, gold = without_repeats(words, self._completed(words, gold))
+        for layer in self.subtasks.values():
+            layer.extend(_with_gold(words, gold, self.writes), gold)
+
     def problems(self, words: Words, gold: Words) -> list[Problem]:
+        gold = self._completed(words, gold)
         shown = _with_gold(words, gold, self.writes)
         return [each for layer in self.subtasks.values() for each in layer.problems(shown, gold)]
 
@@ -55,6 +61,15 @@ class Tagger(Task):
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
         scored = filter(gold.has, self.writes)  # A dev set may lack a column that train has.
         return {f"{name}_acc": predicted[name].agreement(gold[name]) for name in scored}
+
+    def _completed(self, words: Words, gold: Words) -> Words:
+        """Where a word lacks some of its first layer's tags, the likeliest that fit stand in."""
+        first = next(iter(self.subtasks.values()))
+        is_tagged = np.any([gold[name].known() for name in self.writes], axis=0)
+        if all(gold[name].known()[is_tagged].all() for name in first.writes):
+            return gold
+        filled = first.predict(_with_gold(words, gold, first.writes))
+        return gold.with_columns({name: filled[name].where(is_tagged) for name in first.writes})
 
 
 def check_tags(names: Sequence[str]) -> None:

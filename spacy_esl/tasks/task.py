@@ -1,7 +1,8 @@
 """What all tasks share: their life cycle, their models and their saved state."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -60,6 +61,13 @@ class Task(ABC):
     @abstractmethod
     def design(self, words: Words, gold: Words) -> None:
         """Collect the facts, induce the templates and set up untrained models."""
+
+    def extend(self, words: Words, gold: Words) -> None:  # noqa: B027
+        """Before training on sentences that `design` did not see, take in their new labels.
+
+        Templates stay, and so does the meaning of every weight. Given the same sentences again,
+        it changes nothing.
+        """
 
     @abstractmethod
     def problems(self, words: Words, gold: Words) -> list[Problem]:
@@ -145,6 +153,13 @@ class Task(ABC):
         self.models[name] = LinearModel.blank(used, templates, n_labels, n_choices, self.settings)
         return self.models[name]
 
+    def update_facts(self, **facts: Any) -> None:
+        """Change some facts, and forget whatever was computed from the old ones."""
+        self.facts |= facts
+        for name in list(vars(self)):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(self, name)
+
     def to_state(self) -> dict[str, Any]:
         return {
             "kind": self.kind,
@@ -174,6 +189,11 @@ def _task_type(kind: str) -> type[Task]:
             "or upgrade spacy-esl"
         )
     return _defined[kind]
+
+
+def appended(old: Sequence[str], new: Iterable[str]) -> list[str]:
+    """A list of labels with those that it lacked at the end, so that all keep their numbers."""
+    return list(dict.fromkeys([*old, *new]))
 
 
 def features_used(features: Sequence[str], templates: Sequence[Template]) -> list[str]:

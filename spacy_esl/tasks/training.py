@@ -56,8 +56,9 @@ def jackknife(task: Task, words: Words, gold: Words, n_folds: int) -> Words:
 
     Whatever learns from the result meets mistakes as often as it will on new text.
     """
-    lengths = words.lengths[words.is_original]
-    folds = words.folds(min(n_folds, len(lengths)) if lengths.sum() >= FEWEST_TO_HOLD_OUT else 1)
+    if len(words) < FEWEST_TO_HOLD_OUT:
+        n_folds = 1
+    folds = words.folds(min(n_folds, int(words.is_original.sum())))
     epochs = (task.settings.epochs + 1) // 2
 
     def predict_fold(fold: int) -> Words:

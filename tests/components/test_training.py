@@ -191,14 +191,6 @@ def test_a_loaded_model_learns_more_without_forgetting(trained, nlp):
     assert analysis(reloaded(TEXT)) == analysis(nlp(TEXT))
 
 
-@pytest.mark.parametrize(("name", "column"), [("esl_tagger", "xpos"), ("esl_parser", "deprels")])
-def test_a_new_label_after_loading_is_reported(nlp, name, column):
-    (sentence,) = grammar.sentences(1)
-    getattr(sentence, column)[0] = "novel"
-    with pytest.warns(UserWarning, match="novel"):
-        nlp.get_pipe(name).update(examples(nlp, [sentence]))
-
-
 ENDLESS = Sentence(["la"] * 1001, upos=["NOUN"] * 1001, heads=list(range(1001)))
 
 

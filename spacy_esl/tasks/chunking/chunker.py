@@ -11,6 +11,7 @@ from ...limits import MAX_CHUNK_TYPES
 from ..layout import window
 from ..sequence import Labeller
 from ..tagger import TAG_COLUMNS, useful_tags
+from ..task import appended
 from ..words import Column, Words, without_repeats
 from .spans import PLACES, f_score, from_column, word_labels
 
@@ -40,19 +41,15 @@ class Chunker(Labeller):
 
     def design(self, words: Words, gold: Words) -> None:
         words, gold = without_repeats(words, gold)
-        types = list(from_column(gold["chunk"]).types.counts())
-        if not types:
-            raise CorpusError("The corpus has no chunks to learn.")
-        if len(types) > MAX_CHUNK_TYPES:
-            raise CorpusError(
-                f"The corpus has {len(types)} types of chunk, such as {types[-1]!r}, "
-                f"and the limit is {MAX_CHUNK_TYPES}. Is it the right column?"
-            )
-        self.facts["types"], self.facts["labels"] = types, word_labels(types)
+        self._add_types(gold)
         self.facts["reads"] = useful_tags(words, self.options.get("tags", TAG_COLUMNS))
         self.facts["tags"] = list(words[self.reads[0]].counts()) if self.reads else []
         self.remember(words, gold)
         self.design_models(words, gold)
+
+    def extend(self, words: Words, gold: Words) -> None:
+        self._add_types(gold)
+        super().extend(words, gold)
 
     def predict(self, words: Words) -> Words:
         # A preset chunk of a type that we never learned only keeps others off its words.
@@ -83,6 +80,17 @@ class Chunker(Labeller):
 
     def menus(self, words: Words) -> tuple[Menus, Ints]:
         return self._menus, np.zeros(len(words), dtype=np.int32)
+
+    def _add_types(self, gold: Words) -> None:
+        types = appended(self.facts.get("types", ()), from_column(gold["chunk"]).types.counts())
+        if not types:
+            raise CorpusError("The corpus has no chunks to learn.")
+        if len(types) > MAX_CHUNK_TYPES:
+            raise CorpusError(
+                f"The corpus has {len(types)} types of chunk, such as {types[-1]!r}, "
+                f"and the limit is {MAX_CHUNK_TYPES}. Is it the right column?"
+            )
+        self.update_facts(types=types, labels=word_labels(types))
 
     @cached_property
     def joints(self) -> Ints:

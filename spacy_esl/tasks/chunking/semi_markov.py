@@ -50,9 +50,13 @@ class SegmentChunker(Chunker):
                 used, own, len(self.label_names) + 1, len(words), self.settings
             )
 
-    def problems(self, words: Words, gold: Words) -> list[Problem]:
+    def widen_models(self) -> None:
+        for name, model in self.models.items():
+            model.widen(len(self.labels) if name == "word" else len(self.label_names) + 1)
+
+    def problem(self, words: Words, gold: Words, held_out: Words | None) -> Problem:
         learners = [self.models[name].learner for name in MODELS]
-        return [SegmentProblem(self._segmenter(learners, words, gold), self.right_labels(gold))]
+        return SegmentProblem(self._segmenter(learners, words, held_out), self.right_labels(gold))
 
     def decode(self, words: Words, menus: Menus, menu_ids: Ints) -> Ints:
         scorers = [self.models[name].scorer for name in MODELS]

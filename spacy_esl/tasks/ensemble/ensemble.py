@@ -136,6 +136,10 @@ class Ensemble(Task):
         self._for_pupils(lambda name, pupil: pupil.design(_as_rehearsed(name, words), gold))
         self.facts["rules"] = asdict(plain_rules(list(self.plan), self.options["weights"]))
 
+    def extend(self, words: Words, gold: Words) -> None:
+        for pupil in self.pupils.values():
+            pupil.extend(words, gold)
+
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         self._is_stale = True
         return [

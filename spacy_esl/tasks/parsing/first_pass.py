@@ -33,7 +33,7 @@ def train_first_pass(task: Task, scene: Scene, gold: Words) -> list[LinearModel]
     from the kind of candidates that new text will have.
     """
     assert gold.heads is not None
-    task.facts["longest"] = _longest_arcs(scene, gold.heads).ravel().tolist()
+    allow_lengths(task, scene, gold)
     random = np.random.default_rng(task.settings.seed)
     sample = random.random(gold.n_sentences) < MAX_WORDS / len(gold)
     scene = Scene(scene.words.select(sample), scene.grammar)
@@ -89,6 +89,13 @@ def _folds(words: Words) -> Ints:
 
 def _hashes(words: Words) -> Values:
     return np.add.reduceat(words.attribute("form"), words.bounds[:-1], dtype=np.uint32)
+
+
+def allow_lengths(task: Task, scene: Scene, gold: Words) -> None:
+    """Let arcs be as long as these are, as well as any that were allowed before."""
+    assert gold.heads is not None
+    longest = _longest_arcs(scene, gold.heads).ravel()
+    task.facts["longest"] = np.maximum(longest, task.facts.get("longest", 0)).tolist()
 
 
 def allowed_spans(task: Task, scene: Scene) -> Spans:

@@ -17,7 +17,7 @@ from ..task import features_used
 from ..words import Words
 from .candidates import Candidates
 from .features import TREE_ATTRIBUTES, Scene, batch_heads, between_features, morph_features
-from .first_pass import first_pass, train_first_pass
+from .first_pass import allow_lengths, first_pass, train_first_pass
 from .parser import Parser
 from .relations import Relations
 from .search import TreeProblem, TreeSearch
@@ -54,6 +54,10 @@ class GraphParser(Parser):
         options = {"seed": self.settings.seed, "features": self.user_features}
         relations = self.add_subtask("relations", Relations(**options))
         in_parallel(lambda design: design(words, gold), [self._design_parts, relations.design])
+
+    def extend_trees(self, words: Words, gold: Words) -> None:
+        allow_lengths(self, Scene(words, self.facts["grammar"]), gold)
+        self.subtasks["relations"].extend(words, gold)
 
     def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
         assert gold.heads is not None

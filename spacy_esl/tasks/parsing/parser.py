@@ -38,6 +38,9 @@ class Parser(Task):
     def design_trees(self, words: Words, gold: Words) -> None: ...
 
     @abstractmethod
+    def extend_trees(self, words: Words, gold: Words) -> None: ...
+
+    @abstractmethod
     def tree_problems(self, words: Words, gold: Words) -> list[Problem]: ...
 
     @abstractmethod
@@ -83,6 +86,12 @@ class Parser(Task):
             )
         self.facts["grammar"] = learn_grammar(words)
         self.design_trees(words, gold)
+
+    def extend(self, words: Words, gold: Words) -> None:
+        """The guides stay as they are, so their trees are as fallible here as in new text."""
+        words, gold = self._trainable(words, gold)
+        if len(words):
+            self.extend_trees(words, gold)
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         words, gold = self._trainable(words, gold)

@@ -10,7 +10,7 @@ from ...errors import CorpusError
 from ...learn import ChoiceProblem, Choices, Menus, Problem, Settings, classify
 from ...limits import MAX_RELATIONS, too_many
 from ..layout import in_role
-from ..task import Task
+from ..task import Task, appended
 from ..words import Column, Words
 from .features import TREE_ATTRIBUTES, Scene, batch_heads, learn_grammar, morph_features
 from .stacking import guide_trees, label_column
@@ -33,12 +33,7 @@ class Relations(Task):
 
     def design(self, words: Words, gold: Words) -> None:
         self.facts["grammar"] = grammar = learn_grammar(words)
-        self.facts["labels"] = arc_labels(gold)
-        right, tags = label_numbers(gold, self.labels), words["pos"]
-        self.facts["menus"] = {
-            tag: np.unique(right[tags.equals(tag) & (right >= 0)]).tolist()
-            for tag in sorted(tags.take(right >= 0).counts())
-        }
+        self._add_labels(words, gold)
         common = ["pos", "word", "lower", "suffix3", "prefix5", *TREE_ATTRIBUTES]
         common += [*morph_features(grammar), *self.user_features]
         common += ["tag"] if words.has("tag") else []
@@ -58,6 +53,10 @@ class Relations(Task):
         )
         self.add_model("labels", features, templates, len(self.labels), len(words))
 
+    def extend(self, words: Words, gold: Words) -> None:
+        self._add_labels(words, gold)
+        self.models["labels"].widen(len(self.labels))
+
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         model = self.models["labels"]
         return [ChoiceProblem(model.learner, self._choices(words, gold, model.features))]
@@ -73,6 +72,16 @@ class Relations(Task):
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
         return {"dep_acc": predicted["dep"].agreement(gold["dep"])}
+
+    def _add_labels(self, words: Words, gold: Words) -> None:
+        """Each tag's menu is the labels that it has had."""
+        labels = arc_labels(gold, self.facts.get("labels", ()))
+        right, tags = label_numbers(gold, labels), words["pos"]
+        menus = dict(self.facts.get("menus", {}))
+        for tag in sorted(tags.take(right >= 0).counts()):
+            met = np.unique(right[tags.equals(tag) & (right >= 0)]).tolist()
+            menus[tag] = sorted({*menus.get(tag, ()), *met})
+        self.update_facts(labels=labels, menus=menus)
 
     def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
         assert gold.heads is not None
@@ -102,8 +111,8 @@ class Relations(Task):
         return Menus([range(len(self.labels)), *self.facts["menus"].values()], len(self.labels))
 
 
-def arc_labels(gold: Words) -> list[str]:
-    """The labels of arcs between words, commonest first."""
+def arc_labels(gold: Words, known: Sequence[str] = ()) -> list[str]:
+    """The labels of arcs between words: those `known`, then others from the commonest."""
     assert gold.heads is not None
     counts = gold["dep"].take(gold.heads > 0).counts()
     if len(counts) > MAX_RELATIONS:
@@ -111,7 +120,7 @@ def arc_labels(gold: Words) -> list[str]:
             f"The corpus has {too_many('different relations', MAX_RELATIONS)}: "
             f"{len(counts):,}, such as {list(counts)[-1]!r}. Is it the right column?"
         )
-    return [label for label in counts if label != ROOT] or [UNLABELLED]
+    return appended(known, (label for label in counts if label != ROOT)) or [UNLABELLED]
 
 
 def label_numbers(gold: Words, labels: Sequence[str]) -> Ints:

@@ -59,15 +59,18 @@ class TransitionParser(Parser):
 
     def design_trees(self, words: Words, gold: Words) -> None:
         grammar = self.facts["grammar"]
-        self.facts["labels"] = arc_labels(gold)
         classes = Scene(words, grammar).classes
-        self.facts["menus"] = self._find_menus(classes, gold)
+        self._add_labels(classes, gold)
         self.facts["class_ranks"] = _rank_classes(classes, len(grammar["classes"]) + 1, gold)
         features = {
             "moves": move_features(words, grammar, self.extra_columns),
             "labels": label_features(words, grammar, self.extra_columns),
         }
         self._design_models(words, gold, features)
+
+    def extend_trees(self, words: Words, gold: Words) -> None:
+        self._add_labels(Scene(words, self.facts["grammar"]).classes, gold)
+        self.models["labels"].widen(len(self.labels))
 
     def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
         learners = [self.models["moves"].learner, self.models["labels"].learner]
@@ -115,16 +118,19 @@ class TransitionParser(Parser):
     def _menus(self) -> Menus:
         return Menus(self.facts["menus"], len(self.labels))
 
-    def _find_menus(self, classes: Ints, gold: Words) -> list[list[int]]:
-        """The labels seen with each class of dependent, before its head and after it."""
+    def _add_labels(self, classes: Ints, gold: Words) -> None:
+        """A menu is the labels seen with a class of dependent, before its head or after it."""
         assert gold.heads is not None
+        self.facts["labels"] = arc_labels(gold, self.facts.get("labels", ()))
         grammar, labels = self.facts["grammar"], label_numbers(gold, self.labels)
         sides = np.arange(len(gold)) - gold.firsts >= gold.heads
         menu_ids = 2 * classes + sides
         seen = np.zeros((2 * len(grammar["classes"]) + 2, len(self.labels)), dtype=bool)
         seen[menu_ids[labels >= 0], labels[labels >= 0]] = True
+        for menu, known in zip(seen, self.facts.get("menus", ()), strict=False):
+            menu[known] = True
         seen[~seen.any(axis=1)] = True
-        return [np.flatnonzero(menu).tolist() for menu in seen]
+        self.update_facts(menus=[np.flatnonzero(menu).tolist() for menu in seen])
 
     def _walker(self, words: Words, scorers: Sequence[Scorer]) -> Walker:
         scene = Scene(words, self.facts["grammar"])
