@@ -11,5 +11,12 @@ def load(name: str = "en", **kwargs: Any) -> "Language":
     import spacy
 
     from .components.pretrained import find_pipeline
+    from .limits import MAX_DOCUMENT_CHARACTERS
+    from .saving import naming_damage
 
-    return spacy.load(find_pipeline(name), **kwargs)
+    folder = find_pipeline(name)
+    with naming_damage(folder):
+        nlp = spacy.load(folder, **kwargs)
+    if all(factory.startswith("esl_") for factory in nlp.pipe_factories.values()):
+        nlp.max_length = MAX_DOCUMENT_CHARACTERS  # spaCy's default is for neural components.
+    return nlp

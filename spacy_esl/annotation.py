@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from .corpus import Sentence, copy_predictions, from_doc, open_sources, to_doc
 from .errors import CorpusError
 from .records import Reading, Record, Rejection, read_records, sentence_records
+from .tokenizing import tokenize
 
 BATCH_WORDS = 20_000
 TAG_ATTRIBUTES = {"token.tag", "token.pos", "token.morph"}
@@ -88,7 +89,7 @@ def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
     """A record's Doc, before any component has seen it."""
     if isinstance(record.content, str):
         # Going straight to the tokenizer passes by `max_length`, which guards neural components.
-        return Passage(nlp.tokenizer(record.content), None, record.fields)
+        return Passage(tokenize(nlp.tokenizer, record.content), None, record.fields)
     for sentence in record.content:
         if gold_tags and not any(sentence.upos + sentence.xpos):
             raise sentence.error("gold tags were asked for, but this sentence has none")

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,9 @@ from .components.ensemble import EnsemblePipe
 from .corpus import Chunk, Sentence, to_doc
 from .errors import EslError
 from .files import open_output
+from .learn.parallel import on_threads
 from .pipelines import corpus_vocab, train_pipeline
+from .workers import Workers
 
 PIPELINE = "pipeline"  # Its name among the systems, beside those of an ensemble's members.
 PREDICTED = ("upos", "xpos", "feats", "heads", "deprels", "chunks")
@@ -45,11 +49,13 @@ def cross_validate(
     gold_tags: bool = False,
     n_jobs: int = 1,
     cache: Path | None = None,
+    scheduler: str | None = None,
 ) -> Iterator[Fold]:
     """Each fold in turn. A fold is a run of sentences, since a document's sentences share words.
 
     Training stops on `dev`, or else on a part of the training folds. With a `template_corpus`,
     templates are induced once, from that. `cache` keeps finished folds for a later, equal run.
+    Folds run on `n_jobs` threads, or else on the Dask cluster at `scheduler`.
     """
     if not 2 <= n_folds <= len(corpus):
         raise EslError(f"Choose from 2 folds to one a sentence ({len(corpus)}), not {n_folds}.")
@@ -63,24 +69,35 @@ def cross_validate(
     if template_corpus is not None and not all(is_cached):
         labels = _induce(make_pipeline(), template_corpus)
 
-    def run(number: int) -> Fold:
-        start, end, path = cuts[number], cuts[number + 1], paths[number]
-        if path and is_cached[number]:
-            return _load(path, corpus[start:end])
-        nlp = make_pipeline()
-        train = _docs(nlp, [*corpus[:start], *corpus[end:]])
-        train_pipeline(nlp, train, None if dev is None else _docs(nlp, dev), labels=labels)
-        fold = _predict(nlp, corpus[start:end], gold_tags)
-        if path:
-            _save(fold, path)
-        return fold
-
+    job = partial(_run_fold, make_pipeline, corpus, dev, labels, gold_tags)
+    spans = list(pairwise(cuts))
+    missing = [span for span, is_done in zip(spans, is_cached, strict=True) if not is_done]
     # Training releases the GIL, and folds share nothing, so threads change no result.
-    pool = ThreadPoolExecutor(n_jobs)
-    try:
-        yield from (pool.map if n_jobs > 1 else map)(run, range(n_folds))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    is_threaded = n_jobs > 1 and not scheduler
+    spread = partial(on_threads, n_threads=n_jobs) if is_threaded else Workers(1, scheduler).map
+    with closing(spread(job, missing)) as results:
+        for (start, end), path, is_done in zip(spans, paths, is_cached, strict=True):
+            if path and is_done:
+                yield _load(path, corpus[start:end])
+                continue
+            fold = next(results)
+            if path:
+                _save(fold, path)
+            yield fold
+
+
+def _run_fold(
+    make_pipeline: Callable[[], Language],
+    corpus: Sequence[Sentence],
+    dev: Sequence[Sentence] | None,
+    labels: Labels,
+    gold_tags: bool,
+    span: tuple[int, int],
+) -> Fold:
+    nlp, (start, end) = make_pipeline(), span
+    train = _docs(nlp, [*corpus[:start], *corpus[end:]])
+    train_pipeline(nlp, train, None if dev is None else _docs(nlp, dev), labels=labels)
+    return _predict(nlp, corpus[start:end], gold_tags)
 
 
 def _docs(nlp: Language, sentences: Sequence[Sentence]) -> list[Doc]:

@@ -3,6 +3,7 @@
 spaCy imports this whenever any Language is made, so the components load only when asked for.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from spacy.language import Language
@@ -44,6 +45,13 @@ def make_perceptron(
     from .components.architecture import perceptron
 
     return perceptron(budget=budget, margin=margin, dropout=dropout, epochs=epochs, seed=seed)
+
+
+@registry.tokenizers("spacy_esl.Tokenizer.v1")
+def make_tokenizer() -> Callable[[Language], Any]:
+    from .tokenizing import SafeTokenizer
+
+    return SafeTokenizer.for_language
 
 
 @Language.factory(

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import spacy
 import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -21,6 +20,8 @@ from .errors import CorpusError, EslError
 from .extensions import set_multiwords
 from .tasks.repeats import first_copies
 from .tasks.words import bounds_of
+from .tokenizing import blank_language
+from .workers import spread_members
 
 PREFIX = "esl_"
 # Any other follows, in the order given.
@@ -51,7 +52,7 @@ def blank_pipeline(
 ) -> Language:
     """Untrained components, named without "esl_". `settings` are such as "parser.templates"."""
     try:
-        nlp = spacy.blank(lang)
+        nlp = blank_language(lang)
     except (ImportError, AttributeError) as error:
         raise EslError(
             f"spaCy cannot load the language {lang!r} (xx suits any): {error}"
@@ -108,12 +109,16 @@ def train_pipeline(
     dev: str | Path | Iterable[Doc] | None = None,
     progress: Progress = lambda name, epoch, scores: None,
     labels: Mapping[str, Any] | None = None,
+    scheduler: str | None = None,
 ) -> Language:
     """Train each component in turn, on corpus files or annotated Docs, stopping on `dev`.
 
     The dev scores of the epochs that are kept go in `nlp.meta["performance"]`.
     `labels` may hold components' `label_data` by name, which spares inducing their templates.
+    With a `scheduler`'s address, an ensemble's members are trained on that Dask cluster.
     """
+    if scheduler:
+        spread_members(nlp, scheduler)
     examples, held_out = _split(nlp, train, dev)
     performance: dict[str, float] = {}
     components: Sequence[tuple[str, Any]] = nlp.pipeline

@@ -1,14 +1,20 @@
 """Save and load whole pipelines, with errors that say what is wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import spacy
 import srsly
 from spacy.language import Language
-from spacy.util import get_package_path, is_package, load_config
+from spacy.lookups import Lookups
+from spacy.strings import StringStore
+from spacy.tokenizer import Tokenizer
+from spacy.util import get_package_path, is_package, load_config, load_meta
+from spacy.vocab import Vocab
 
 from .errors import EslError, ModelError
 from .files import move_into, staging_folder
@@ -31,7 +37,7 @@ def save_pipeline(nlp: Language, folder: str | Path, forms: Iterable[str] | None
     """Save in place of any pipeline there, keeping other files. `forms` are the training words."""
     folder = Path(folder)
     check_destination(nlp, folder)
-    with staging_folder(folder) as staging:
+    with staging_folder(folder, key=str(folder.resolve())) as staging:
         nlp.to_disk(staging)
         if forms is not None:
             lines = "".join(f"{form}\n" for form in sorted(forms))
@@ -42,6 +48,19 @@ def save_pipeline(nlp: Language, folder: str | Path, forms: Iterable[str] | None
 def load_pipeline(name: str) -> Language:
     """A bundled language, a pipeline's folder, or an installed pipeline."""
     return _load(_folder(name))
+
+
+@contextmanager
+def naming_damage(folder: Path) -> Iterator[None]:
+    """If loading fails and one of spaCy's own files is at fault, say which."""
+    try:
+        yield
+    except EslError:
+        raise
+    except Exception as error:
+        if file := _damaged_file(folder):
+            raise _unloadable(f"{file}, which is missing or damaged", error) from error
+        raise
 
 
 class Snapshot:
@@ -82,24 +101,48 @@ def training_forms(name: str) -> set[str] | None:
 
 
 def _load(folder: Path) -> Language:
-    try:
+    with _loading(folder):
         return spacy.load(folder)
-    except EslError:
-        raise
-    except Exception as error:  # spaCy's many readers each fail in their own way.
-        raise _unloadable(folder, error) from error
 
 
 def _component_names(folder: Path) -> list[str]:
-    try:
+    with _loading(folder):
         return [str(name) for name in load_config(folder / "config.cfg")["nlp"]["pipeline"]]
-    except Exception as error:
-        raise _unloadable(folder, error) from error
 
 
-def _unloadable(folder: Path, error: Exception) -> ModelError:
+@contextmanager
+def _loading(folder: Path) -> Iterator[None]:
+    try:
+        with naming_damage(folder):
+            yield
+    except EslError:
+        raise
+    except Exception as error:  # spaCy's many readers each fail in their own way.
+        raise _unloadable(f"the pipeline that {folder / 'config.cfg'} describes", error) from error
+
+
+def _damaged_file(folder: Path) -> Path | None:
+    readers: dict[str, Callable[[Path], object]] = {
+        "config.cfg": lambda path: load_config(path)["nlp"]["pipeline"],
+        "meta.json": load_meta,
+        "vocab/strings.json": StringStore().from_disk,
+        "vocab/lookups.bin": lambda path: Lookups().from_disk(path.parent),
+        "vocab/vectors": lambda path: np.load(path, mmap_mode="r"),
+        "vocab/key2row": lambda path: dict(srsly.read_msgpack(path)),
+        "vocab/vectors.cfg": lambda path: dict(srsly.read_json(path)),
+        "tokenizer": lambda path: path.is_dir() or Tokenizer(Vocab()).from_disk(path),
+    }
+    for name, read in readers.items():
+        try:
+            read(folder / name)
+        except Exception:
+            return folder / name
+    return None
+
+
+def _unloadable(what: str, error: Exception) -> ModelError:
     cause = " ".join(str(error).split()) or type(error).__name__
-    return ModelError(f"Cannot load the pipeline in {folder}: {cause}")
+    return ModelError(f"Cannot load {what}: {cause}")
 
 
 def _folder(name: str) -> Path:

@@ -3,6 +3,7 @@
 import _thread
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import warnings
@@ -13,7 +14,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection, wait
+from operator import methodcaller
 from typing import Any
+
+from spacy.language import Language
 
 from .errors import EslError
 from .interrupts import Item, Result
@@ -44,6 +48,16 @@ class Workers:
             yield from _in_processes(job, items, self.n_processes)
         else:
             yield from map(job, items)
+
+
+def spread_members(nlp: Language, scheduler: str) -> None:
+    """Have the pipeline's ensembles train their members on a cluster, when they are next fitted."""
+    ensembles: list[Any] = [each for _, each in nlp.pipeline if hasattr(each, "spread")]
+    if not ensembles:
+        raise EslError("A scheduler trains an ensemble's members, and there is no ensemble.")
+    with _connected(scheduler):  # A wrong address should fail before anything else is trained.
+        for ensemble in ensembles:
+            ensemble.spread = Workers(scheduler=scheduler).map
 
 
 def _in_processes(
@@ -95,12 +109,14 @@ def _on_cluster(
     job: Callable[[Item], Result], items: Iterable[Item], address: str
 ) -> Iterator[Result]:
     with _connected(address) as client:
-        # As a task's result, unlike scattered data, the job outlives the workers that hold it.
-        held = client.submit(_identity, job, pure=False)
+        from cloudpickle import dumps
+
+        # Sent as bytes, so the scheduler needs none of our packages. As a task's result, unlike
+        # scattered data, the job outlives the workers that hold it.
+        held = client.submit(pickle.loads, dumps(partial(_call, job)), pure=False)
 
         def submit(item: Item) -> Any:
-            # The wrapper keeps Dask from searching the item for tasks of its own.
-            return client.submit(_call, held, partial(_identity, item), pure=False)
+            return client.submit(methodcaller("__call__", dumps(item)), held, pure=False)
 
         def n_ahead() -> int:
             return QUEUED_PER_WORKER * max(sum(client.nthreads().values()), 1)
@@ -129,13 +145,11 @@ def _connected(address: str) -> Iterator[Any]:
             raise EslError(
                 "One task killed several workers, perhaps for lack of memory."
             ) from error
+        except ImportError as error:
+            raise EslError(f"A Dask worker lacks a package that this job needs: {error}") from error
         except FutureCancelledError as error:
             raise EslError(f"The Dask scheduler at {address} was lost.") from error
 
 
-def _identity(value: Item) -> Item:
-    return value
-
-
-def _call(job: Callable[[Item], Result], get_item: Callable[[], Item]) -> Result:
-    return job(get_item())
+def _call(job: Callable[[Any], Result], item: bytes) -> Result:
+    return job(pickle.loads(item))

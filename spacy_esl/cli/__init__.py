@@ -1,5 +1,6 @@
 """The `spacy-esl` commands. Each has a file, and is a thin layer over the Python API."""
 
+import os
 from collections.abc import Callable
 
 import typer
@@ -12,6 +13,7 @@ from .messages import with_plain_errors
 from .train import train
 from .vote import vote
 
+INTERRUPTED_STATUS = 130
 COMMANDS: list[Callable[..., None]] = [train, annotate, evaluate, convert, vote, crossval]
 
 app = typer.Typer(
@@ -26,4 +28,9 @@ for command in COMMANDS:
 
 
 def main() -> None:
-    app(prog_name="spacy-esl")
+    try:
+        app(prog_name="spacy-esl")
+    except SystemExit as exit:
+        if exit.code == INTERRUPTED_STATUS:
+            os._exit(INTERRUPTED_STATUS)  # Drafts are gone. Freeing a large run would take seconds.
+        raise

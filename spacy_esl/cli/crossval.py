@@ -26,7 +26,13 @@ def crossval(
     components: options.Components = "tagger,parser",
     folds: Annotated[int, Option(metavar="N", help="Each is a run of sentences.")] = 10,
     jobs: Annotated[
-        int | None, Option(metavar="N", help="Folds at a time. By default one a core, up to 4.")
+        int | None,
+        Option(
+            "--jobs",
+            "--workers",
+            metavar="N",
+            help="Folds at a time. By default one a core, up to 4.",
+        ),
     ] = None,
     dev: Annotated[
         Path | None,
@@ -44,6 +50,7 @@ def crossval(
     assignments: options.Assignments = None,
     as_json: Annotated[bool, Option("--json", help="Print fractions, as JSON.")] = False,
     encoding: options.Encoding = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Score each fold of a corpus with a pipeline trained on the other folds."""
     make_pipeline = partial(
@@ -67,6 +74,7 @@ def crossval(
         gold_tags=gold_tags,
         n_jobs=min(cpu_count() or 1, MOST_DEFAULT_JOBS) if jobs is None else jobs,
         cache=cache,
+        scheduler=scheduler,
     )
     done, by_fold = [], []
     for fold in results:

@@ -51,6 +51,7 @@ def train(
     gold_tags: options.GoldTags = False,
     assignments: options.Assignments = None,
     encoding: options.Encoding = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Train a pipeline that spacy.load opens."""
     wanted = options.parse_components(USUAL_COMPONENTS if components is None else components)
@@ -82,7 +83,7 @@ def train(
 
         forms = {token.text for doc in docs for token in doc}
         if source is None:
-            train_pipeline(nlp, docs, dev_docs, report)
+            train_pipeline(nlp, docs, dev_docs, report, scheduler=scheduler)
         else:
             continue_training(nlp, docs, dev_docs, report, names=names or None, epochs=epochs)
             forms |= (training_forms(source) or set()) - {""}

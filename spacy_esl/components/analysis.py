@@ -34,13 +34,15 @@ def analyse(
         # All tags or none: a contraction's record is rewritten whole.
         tags = TAG_COLUMNS if stage.task.reads or stage.behind else ()
         batch = Batch(hosted, [*tags, *stage.task.reads, *kept], stage.task.user_features)
-        words = batch.segment(stage.senter, stage.contractions)
-        _check_input(stage, words, name)
+        with stage.at_work():
+            words = batch.segment(stage.senter, stage.contractions)
+            _check_input(stage, words, name)
         yield batch, words
     if private:
         features = {f for each in (*stage.private, stage) for f in each.task.user_features}
         batch = Batch(private, kept, sorted(features))
-        words = batch.segment(stage.senter, stage.private[0].contractions)
+        with stage.at_work():
+            words = batch.segment(stage.senter, stage.private[0].contractions)
         yield batch, _run_privately(stage.private, words) if len(words) else words
 
 
@@ -66,7 +68,8 @@ def _run_privately(stages: Sequence[Stage], words: Words) -> Words:
         key = digest(words, stage.fingerprint)
         latest = _latest.get(stage.task.kind)
         if latest is None or latest[0] != key:
-            latest = _latest[stage.task.kind] = key, stage.task.predict(words)
+            with stage.at_work():
+                latest = _latest[stage.task.kind] = key, stage.task.predict(words)
         words = latest[1]
     return words
 

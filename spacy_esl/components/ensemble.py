@@ -15,7 +15,7 @@ from thinc.api import Model
 from ..corpus import read_docs
 from ..errors import EslError, ModelError
 from ..extensions import HEAD_CONFIDENCE
-from ..tasks.ensemble.ensemble import Dev, Ensemble
+from ..tasks.ensemble.ensemble import Dev, Ensemble, Spread
 from ..tasks.ensemble.members import Guest, name_members
 from ..tasks.ensemble.rules import plain_rules
 from ..tasks.training import EpochReport
@@ -40,6 +40,7 @@ class EnsemblePipe(ParserPipe):
 
     factory = "esl_ensemble"
     task_type = Ensemble
+    spread: Spread | None = None  # Set by `train_pipeline`, to train the members on a cluster.
 
     def __init__(
         self, nlp: Language, name: str, model: Model, *, confidence: bool, **settings: Any
@@ -56,6 +57,7 @@ class EnsemblePipe(ParserPipe):
         settings = {name: value for name, value in self.cfg.items() if name != "train_tags"}
         ensemble = Ensemble(**self.options, **settings)
         ensemble.enrol()
+        ensemble.spread, self.spread = self.spread, None
         return ensemble
 
     @property

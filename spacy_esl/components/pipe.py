@@ -16,6 +16,7 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..errors import EslError, ModelError
+from ..files import replacing
 from ..learn import shuffled_epoch
 from ..tasks.task import Task
 from ..tasks.training import EpochReport, train
@@ -139,12 +140,14 @@ class EslPipe(Placed, TrainablePipe):
         for batch, words in analyse(stage, [doc for doc in docs if len(doc)], kept, self.name):
             words = self.read_context(batch, words)
             given = words if self.overwrite else self.read_kept(batch, words)
-            results.append((batch, stage.task.predict(given) if len(given) else given))
+            with stage.at_work():
+                results.append((batch, stage.task.predict(given) if len(given) else given))
         return results
 
     def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
         for batch, words in results:
-            self.write(batch, words)
+            with self.stage.at_work():
+                self.write(batch, words)
             note_annotator(self.stage, batch.docs)
 
     def _annotate(self, docs: list[Doc]) -> list[Doc]:
@@ -280,9 +283,8 @@ class EslPipe(Placed, TrainablePipe):
         return self._adopt(stage_from_bytes(data))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        data = self.to_bytes()
-        Path(path).mkdir(parents=True, exist_ok=True)
-        (Path(path) / MODEL_FILE).write_bytes(data)
+        with replacing(Path(path) / MODEL_FILE) as draft:
+            draft.write_bytes(self.to_bytes())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EslPipe":
         return self._adopt(stage_from_disk(Path(path)))

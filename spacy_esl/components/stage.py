@@ -1,16 +1,23 @@
 """All that a trained component knows, and its saved form."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..errors import ModelError
+from ..errors import CorpusError, EslError, ModelError
 from ..learn.storage import seal, unseal
 from ..tasks.task import Task
 from ..tasks.words import Words
 from .lessons import Lessons
 
 MODEL_FILE = "model.esl"
+# What data of the wrong type, shape or range gives rise to.
+MALFORMED = (
+    *(ValueError, LookupError, TypeError, AttributeError),
+    *(ArithmeticError, AssertionError, RecursionError),
+)
 
 
 @dataclass
@@ -28,9 +35,23 @@ class Stage:
     lessons: Lessons | None = None
     jackknifed: tuple[bytes, Words] | None = None  # The training words, and their digest.
     upstream: list["Stage"] = field(default_factory=list)
+    source: str | None = None  # Where it was loaded from.
 
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:
         return stage_from_bytes, (stage_to_bytes(self),)
+
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """Name the file behind a failure. A checksum cannot show that a model makes sense."""
+        try:
+            yield
+        except (ModelError, CorpusError):
+            raise
+        except MALFORMED as error:
+            if self.source is None:
+                raise
+            cause = error if isinstance(error, EslError) else repr(error)
+            raise ModelError(f"The model from {self.source} failed: {cause}") from error
 
     def to_state(self) -> dict[str, Any]:
         tasks = {"task": self.task, "senter": self.senter, "contractions": self.contractions}
@@ -43,8 +64,13 @@ class Stage:
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Stage":
+    def from_state(cls, state: dict[str, Any], source: str | None = None) -> "Stage":
         tasks = {name: Task.from_state(task) for name, task in state["tasks"].items()}
+        names = [state["lang"], state["fingerprint"], *state["behind"], *state["behind"].values()]
+        for task in tasks.values():  # These are read outside `at_work`.
+            names += [*task.reads, *task.writes, *task.user_features, *task.label_names]
+        if not all(isinstance(name, str) for name in names):
+            raise TypeError("its names and labels must be strings")
         return cls(
             tasks["task"],
             state["lang"],
@@ -52,7 +78,8 @@ class Stage:
             tasks.get("senter"),
             tasks.get("contractions"),
             state["behind"],
-            [cls.from_state(each) for each in state["private"]],
+            [cls.from_state(each, source) for each in state["private"]],
+            source=source,
         )
 
 
@@ -64,8 +91,8 @@ def stage_to_bytes(stage: Stage | None) -> bytes:
 def stage_from_bytes(data: bytes, source: str = "these bytes") -> Stage | None:
     try:
         state = unseal(data)
-        return Stage.from_state(state) if state else None
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
+        return Stage.from_state(state, source) if state != {} else None
+    except MALFORMED as error:
         cause = error if isinstance(error, ModelError) else f"it is malformed ({error!r})"
         raise ModelError(f"Cannot load a model from {source}: {cause}.") from error
 

@@ -1,11 +1,13 @@
 """A linear model over one kind of part, through its whole life."""
 
 from collections.abc import Iterable, Sequence
+from operator import index
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Flags
+from ..errors import ModelError
 from .choices import Choices
 from .choosing import ChoiceProblem
 from .perceptron import Learner, Problem, train_epoch
@@ -13,6 +15,8 @@ from .scorer import Scorer, padding
 from .settings import Settings
 from .table import compact, pack, slots_for, unpack
 from .templates import Template, format_template, parse_template
+
+MAX_SCALE = 1e3  # Far above any trained table's, and too small for a score to overflow.
 
 
 class LinearModel:
@@ -115,6 +119,8 @@ class LinearModel:
     @classmethod
     def from_state(cls, state: dict[str, Any], settings: Settings) -> "LinearModel":
         table = unpack(state["weights"], state["n_slots"], state["n_labels"])
+        if not 0 < state["scale"] < MAX_SCALE or index(state["n_examples"]) < 0:
+            raise ModelError("a weight table's scale or number of examples is out of range")
         templates = map(parse_template, state["templates"])
         scorer = Scorer(state["features"], templates, state["n_labels"], table, state["scale"])
         return cls(scorer, settings, state["n_examples"])

@@ -1,7 +1,7 @@
 """Run independent jobs on the machine's cores."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from os import cpu_count
@@ -18,7 +18,7 @@ def in_parallel(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
 
 def on_threads(
     job: Callable[[Item], Result], items: Iterable[Item], n_threads: int
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """The results in order. An error or Ctrl-C stops the other jobs, and does not wait for them."""
     pool = ThreadPoolExecutor(n_threads)
     try:

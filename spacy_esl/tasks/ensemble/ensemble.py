@@ -30,6 +30,7 @@ PROBABILITIES = [str(thousandths / 1000) for thousandths in range(1001)]
 OWN_OPTIONS = ("members", "method", "weights", "choose", "train_threads")
 
 Dev = tuple[Words, Words]  # Words as the ensemble will meet them, and their gold.
+Spread = Callable[[Callable[[Task], Any], Iterable[Task]], Iterable[Any]]
 
 
 class Ensemble(Task):
@@ -55,6 +56,8 @@ class Ensemble(Task):
         self.n_sentences = self.n_repaired = 0
         # While another's loop trains the pupils, the rules are remade from this as they change.
         self.get_dev: Callable[[], Dev] | None = None
+        # Maps a job over pupils on other machines. With it, all their learning waits for `train`.
+        self.spread: Spread | None = None
         self._is_stale = True
         self._lock = RLock()
 
@@ -122,6 +125,8 @@ class Ensemble(Task):
         """The words with the columns that each pupil adds for itself, under its name."""
         for name, pupil in self.pupils.items():
             self.add_subtask(name, pupil)  # Templates may have been given since it enrolled.
+        if self.spread:
+            return words
         rehearsed = self._for_pupils(lambda _, pupil: pupil.rehearse(words, gold))
         return words.with_columns(
             {
@@ -133,7 +138,8 @@ class Ensemble(Task):
         )
 
     def design(self, words: Words, gold: Words) -> None:
-        self._for_pupils(lambda name, pupil: pupil.design(_as_rehearsed(name, words), gold))
+        if not self.spread:
+            self._for_pupils(lambda name, pupil: pupil.design(_as_rehearsed(name, words), gold))
         self.facts["rules"] = asdict(plain_rules(list(self.plan), self.options["weights"]))
 
     def extend(self, words: Words, gold: Words) -> None:
@@ -158,12 +164,19 @@ class Ensemble(Task):
             with self._lock:
                 report(next(epochs), {f"{name}: {key}": value for key, value in scores.items()})
 
-        self._for_pupils(
-            lambda name, pupil: train(
-                pupil, _as_rehearsed(name, words), gold, dev, partial(report_epoch, name)
+        if self.spread:
+            results = self.spread(partial(_educate, words, gold, dev), self.pupils.values())
+            for name, (state, history) in zip(self.pupils, results, strict=True):
+                self.subtasks[name] = Task.from_state(state)
+                for epoch, scores in enumerate(history, 1):
+                    report_epoch(name, epoch, scores)
+        else:
+            self._for_pupils(
+                lambda name, pupil: train(
+                    pupil, _as_rehearsed(name, words), gold, dev, partial(report_epoch, name)
+                )
             )
-        )
-        self.get_dev = None
+        self.get_dev = self.spread = None
         if dev:
             self.tune(*dev)
         self.subtasks = {name: self.subtasks[name] for name in self._needed()}
@@ -232,6 +245,17 @@ class Ensemble(Task):
         """Learning releases the GIL, and pupils share no weights, so threads change no result."""
         n_threads = self.options["train_threads"]
         return list(on_threads(lambda named: job(*named), self.pupils.items(), n_threads))
+
+
+def _educate(
+    words: Words, gold: Words, dev: Dev | None, pupil: Task
+) -> tuple[dict[str, Any], list[dict[str, float]]]:
+    """A pupil's whole training. Returns its state, and each epoch's dev scores."""
+    history: list[dict[str, float]] = []
+    words = pupil.rehearse(words, gold)
+    pupil.design(words, gold)
+    train(pupil, words, gold, dev, lambda _, scores: history.append(scores))
+    return pupil.to_state(), history
 
 
 def _as_rehearsed(pupil: str, words: Words) -> Words:
