@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import spacy
 from spacy.training import Example
 
 from spacy_esl.components.lessons import References
 from spacy_esl.corpus import read_docs
+from spacy_esl.learn.calibration import calibration_error
+from spacy_esl.tasks.chances import read_chances
 from spacy_esl.tasks.ensemble.members import name_members
 from spacy_esl.tasks.ensemble.rules import WEIGHTINGS, Hearing, Rules
-from spacy_esl.tasks.words import Column
 
 from .ensemble_tables import ELEVEN
 from .treebanks import Treebank, make_parser, percentages, print_table
@@ -78,7 +78,7 @@ class Candidates:
         parsing = _seconds(lambda: self.task.parses(words, rules.voters))
         voting = _seconds(lambda: self.task.vote(words, parses, rules))
         voted = self.task.vote(words, parses, rules)
-        error = _calibration_error(voted["head_confidence"], voted.heads == gold.heads)
+        error = calibration_error(read_chances(voted["head_confidence"]), voted.heads == gold.heads)
         voters = zip(rules.voters, rules.weights, strict=True)
         return (
             f"Voters: {', '.join(f'{name} ({weight:.2f})' for name, weight in voters)}. "
@@ -94,13 +94,6 @@ def _seconds(job: Callable[[], object]) -> float:
         job()
         times.append(time.process_time() - started)
     return min(times)
-
-
-def _calibration_error(column: Column, right: np.ndarray) -> float:
-    """The gap between confidence and accuracy, averaged over the words in ten bins."""
-    confidence = np.array(column.to_list(), dtype=float)
-    gaps = np.bincount((10 * confidence).astype(int), confidence - right)
-    return float(np.abs(gaps).sum() / len(right))
 
 
 def with_gold_upos(treebank: Treebank) -> None:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Token
 
 WORDS_KEY = "esl_words"
+TAG_CONFIDENCE = "tag_confidence"
 HEAD_CONFIDENCE = "head_confidence"
 MULTIWORDS_KEY = ("._.", "esl_multiwords", None, None)
 
@@ -97,4 +98,5 @@ def set_multiwords(doc: Doc, multiwords: Iterable[Multiword] = ()) -> None:
 
 
 Token.set_extension("words", getter=get_words, force=True)
+Token.set_extension(TAG_CONFIDENCE, default=None, force=True)
 Token.set_extension(HEAD_CONFIDENCE, default=None, force=True)

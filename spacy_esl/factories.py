@@ -79,7 +79,7 @@ def make_senter(
 @Language.factory(
     "esl_tagger",
     assigns=["token.tag", "token.pos", "token.morph"],
-    default_config=SHARED | {"tags": ALL_TAGS},
+    default_config=SHARED | {"tags": ALL_TAGS, "confidence": False},
     default_score_weights={"pos_acc": 0.4, "tag_acc": 0.3, "morph_acc": 0.3},
 )
 def make_tagger(
@@ -92,6 +92,7 @@ def make_tagger(
     pretrained: str | None,
     n_threads: int,
     tags: list[str],
+    confidence: bool = False,
 ) -> Any:
     settings = dict(locals())
     from .components.tagger import TaggerPipe
@@ -134,7 +135,7 @@ def make_chunker(
     assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
     default_config=SHARED
     | {"algorithm": "second-order", "tags": ALL_TAGS, "train_tags": "jackknife"}
-    | {"direction": "left-to-right", "beam": 1, "guides": []},
+    | {"direction": "left-to-right", "beam": 1, "guides": [], "confidence": False},
     default_score_weights=TREE_SCORE_WEIGHTS,
 )
 def make_parser(
@@ -152,6 +153,7 @@ def make_parser(
     guides: list[str | dict[str, Any]],
     tags: list[str],
     train_tags: str,
+    confidence: bool = False,
 ) -> Any:
     settings = dict(locals())
     from .components.parser import ParserPipe

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import typer
 
 from .annotate import annotate
+from .calibrate import calibrate
 from .convert import convert
 from .crossval import crossval
 from .evaluate import evaluate
@@ -15,6 +16,7 @@ from .vote import vote
 
 INTERRUPTED_STATUS = 130
 COMMANDS: list[Callable[..., None]] = [train, annotate, evaluate, convert, vote, crossval]
+COMMANDS += [calibrate]
 
 app = typer.Typer(
     help="Train and run fast linear taggers, chunkers and parsers.",

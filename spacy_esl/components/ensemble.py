@@ -12,7 +12,6 @@ from spacy.language import Language
 from spacy.training import Example
 from thinc.api import Model
 
-from ..corpus import read_docs
 from ..errors import EslError, ModelError
 from ..extensions import HEAD_CONFIDENCE
 from ..tasks.ensemble.ensemble import Dev, Ensemble, Spread
@@ -23,15 +22,15 @@ from ..tasks.words import Words
 from .batch import Batch
 from .guests import add_requirements, load_visitor
 from .lessons import Lessons, References
+from .measures import NO_DEV, Gauge, Measures, uncalibrated
 from .parser import ParserPipe
 from .pretrained import find_pipeline
 from .stage import Stage
 
 # A parser's settings that only the whole ensemble can have.
-COMPONENT_SETTINGS = ("model", "features", "overwrite", "pretrained", "n_threads", "train_tags")
-NO_DEV = (
-    "Give `spacy-esl train` a --dev file, or give `spacy train` the line `dev = ${paths.dev}` "
-    "under [initialize.components.%s]."
+COMPONENT_SETTINGS = (
+    *("model", "features", "overwrite", "pretrained"),
+    *("n_threads", "train_tags", "confidence"),
 )
 
 
@@ -42,11 +41,8 @@ class EnsemblePipe(ParserPipe):
     task_type = Ensemble
     spread: Spread | None = None  # Set by `train_pipeline`, to train the members on a cluster.
 
-    def __init__(
-        self, nlp: Language, name: str, model: Model, *, confidence: bool, **settings: Any
-    ) -> None:
+    def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
         super().__init__(nlp, name, model, **settings)
-        self.confidence = confidence
         known = {*nlp.get_factory_meta(ParserPipe.factory).default_config, *self.options}  # type: ignore[misc]
         _check_settings(self.cfg["members"], known - set(COMPONENT_SETTINGS))
         if self.pretrained is not None and Path(self.pretrained).exists():
@@ -104,7 +100,7 @@ class EnsemblePipe(ParserPipe):
         """
         if self.pretrained is not None:
             return
-        examples = [Example(doc, doc) for doc in read_docs(dev, self.vocab)] if dev else []
+        examples = self.read_dev(dev) if dev else []
         super().initialize(get_examples, nlp=nlp, labels=labels)
         if examples:
             self._ensemble.get_dev = lambda: self._dev(examples)
@@ -153,16 +149,24 @@ class EnsemblePipe(ParserPipe):
         if not held_out:
             self._note_missing_dev()
         lessons, stage.lessons = stage.lessons, None
-        return ensemble.train(lessons.words, lessons.gold, held_out, report or (lambda *_: None))
+        scores = ensemble.train(lessons.words, lessons.gold, held_out, report or (lambda *_: None))
+        shown = Lessons(*held_out) if held_out else lessons
+        stage.gauge = Gauge(Measures.take(ensemble, shown, held_out=False))
+        return scores
 
     def update(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float]:
         if self.stage.lessons is not None and not self._ensemble.get_dev:
             self._note_missing_dev()
         return super().update(examples, **kwargs)
 
+    def add_confidence(self, words: Words, predicted: Words) -> Words:
+        """A vote that was tuned on dev has its confidence already, unless calibrated since."""
+        measures = self.stage.measures
+        if HEAD_CONFIDENCE in predicted.columns and not (measures and measures.confidence):
+            return predicted
+        return super().add_confidence(words, predicted)
+
     def write(self, batch: Batch, words: Words) -> None:
-        if self.confidence and len(words) and HEAD_CONFIDENCE not in words.columns:
-            raise self._uncalibrated()
         super().write(batch, words if self.confidence else words.without([HEAD_CONFIDENCE]))
 
     @property
@@ -170,23 +174,18 @@ class EnsemblePipe(ParserPipe):
         return cast(Ensemble, self.stage.task)
 
     def _dev(self, examples: list[Example]) -> Dev:
-        lessons = self.lessons(References(examples, self._ensemble.user_features))
+        lessons = self.dev_lessons(examples)
         return lessons.words, lessons.gold
 
     def _note_missing_dev(self) -> None:
         if self.confidence:
-            raise self._uncalibrated()
+            raise uncalibrated(self.name)
         if self.cfg["choose"] or self.cfg["weights"] in ("member", "pos"):
             warnings.warn(
                 f"{self.name} has no dev data, so it keeps all its members and learns no weights. "
                 + NO_DEV % self.name,
                 stacklevel=3,
             )
-
-    def _uncalibrated(self) -> ModelError:
-        return ModelError(
-            f"{self.name} needs dev data to calibrate its confidence. " + NO_DEV % self.name
-        )
 
 
 def _check_settings(members: list[Any], known: set[str]) -> None:

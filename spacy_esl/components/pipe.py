@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,11 +14,15 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import get_lang_class
+from spacy.vocab import create_vocab
 from thinc.api import Model
 
+from ..corpus import read_docs
 from ..errors import EslError, ModelError
-from ..files import replacing
 from ..learn import shuffled_epoch
+from ..tasks.inside import inspector_for
+from ..tasks.inside.trees import readable_trees
 from ..tasks.task import Task
 from ..tasks.training import EpochReport, train
 from ..tasks.words import NO_FEATURES, Words
@@ -25,9 +30,10 @@ from .analysis import analyse, digest, note_annotator
 from .batch import ATTRIBUTES, Batch
 from .jobs import run_jobs
 from .lessons import Lessons, References
+from .measures import Gauge, Measures, uncalibrated
 from .placement import Placed
 from .pretrained import check_source, load_stage
-from .stage import MODEL_FILE, Stage, stage_from_bytes, stage_from_disk, stage_to_bytes
+from .stage import Stage, stage_from_bytes, stage_from_disk, stage_to_bytes, stage_to_disk
 from .user_features import column_names
 
 STREAMED_SAMPLE = 100  # The Examples that spaCy initializes with when `max_epochs` is -1.
@@ -52,6 +58,7 @@ class EslPipe(Placed, TrainablePipe):
         overwrite: bool = True,
         pretrained: str | None = None,
         n_threads: int = 1,
+        confidence: bool = False,
         **settings: Any,
     ) -> None:
         if n_threads < 1:
@@ -62,6 +69,7 @@ class EslPipe(Placed, TrainablePipe):
         self.overwrite = overwrite
         self.pretrained = pretrained
         self.n_threads = n_threads
+        self.confidence = confidence
         self.options = {
             **model.attrs["options"],
             "templates": templates if isinstance(templates, str) else list(templates),
@@ -141,8 +149,18 @@ class EslPipe(Placed, TrainablePipe):
             words = self.read_context(batch, words)
             given = words if self.overwrite else self.read_kept(batch, words)
             with stage.at_work():
-                results.append((batch, stage.task.predict(given) if len(given) else given))
+                results.append((batch, self._decide(given) if len(given) else given))
         return results
+
+    def _decide(self, words: Words) -> Words:
+        predicted = self.stage.task.predict(words)
+        return self.add_confidence(words, predicted) if self.confidence else predicted
+
+    def add_confidence(self, words: Words, predicted: Words) -> Words:
+        measures, inspector = self.stage.measures, inspector_for(self.stage.task)
+        if not (measures and measures.confidence and inspector):
+            raise uncalibrated(self.name)
+        return inspector.with_confidence(words, predicted, measures.confidence)
 
     def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
         for batch, words in results:
@@ -164,8 +182,12 @@ class EslPipe(Placed, TrainablePipe):
         *,
         nlp: Language | None = None,
         labels: dict[str, Any] | None = None,
+        dev: str | Path | None = None,
     ) -> None:
-        """Induce the templates and start from blank weights. Pretrained weights are kept."""
+        """Induce the templates and start from blank weights. Pretrained weights are kept.
+
+        spaCy's loop shows a component no dev data, so `dev` names a corpus to calibrate on.
+        """
         if self.pretrained is not None:
             return
         task = self.make_task()
@@ -184,6 +206,9 @@ class EslPipe(Placed, TrainablePipe):
         words = task.rehearse(lessons.words, lessons.gold)
         lessons = replace(lessons, words=words, given=(*lessons.given, *task.user_features))
         task.design(lessons.words, lessons.gold)
+        stage.trees = readable_trees(task, lessons.words)
+        if dev:
+            stage.gauge.get_dev = partial(self.dev_lessons, self.read_dev(dev))
         # A sentence that comes again with other answers may have new labels.
         stage.lessons = replace(lessons, given=(*lessons.given, *task.writes))
         self.model.attrs["stage"] = stage
@@ -203,6 +228,14 @@ class EslPipe(Placed, TrainablePipe):
         stage.lessons = self._new_lessons(references)
         return True
 
+    def read_dev(self, path: str | Path) -> list[Example]:
+        """In a vocab of their own, so that their strings are not saved with the pipeline."""
+        vocab = create_vocab(self.lang, get_lang_class(self.lang).Defaults)
+        return [Example(doc, doc) for doc in read_docs(path, vocab)]
+
+    def dev_lessons(self, examples: Iterable[Example]) -> Lessons:
+        return self.lessons(self.references(examples, self.stage.task.user_features))
+
     def fit(
         self, dev: Iterable[Example] = (), report: EpochReport | None = None
     ) -> dict[str, float]:
@@ -210,11 +243,13 @@ class EslPipe(Placed, TrainablePipe):
         stage, dev = self.stage, list(dev)
         if stage.lessons is None:
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
-        held_out = self.lessons(self.references(dev, stage.task.user_features)) if dev else None
+        held_out = self.dev_lessons(dev) if dev else None
         words, gold = stage.lessons.words, stage.lessons.gold
         best = train(
             stage.task, words, gold, (held_out.words, held_out.gold) if held_out else None, report
         )
+        measures = Measures.take(stage.task, held_out or stage.lessons, held_out=bool(dev))
+        stage.gauge = Gauge(measures)
         stage.lessons = None
         return best
 
@@ -240,6 +275,7 @@ class EslPipe(Placed, TrainablePipe):
         else:
             lessons = Lessons(words, gold) if self.recalls_lessons else self.lessons(references)
         key = digest(lessons.gold, stage.fingerprint)
+        stage.gauge.measures = None  # They held for other weights.
         random = np.random.default_rng([stage.task.settings.seed, *key])
         losses[self.name] += shuffled_epoch(
             stage.task.problems(lessons.words, lessons.gold), random
@@ -283,8 +319,7 @@ class EslPipe(Placed, TrainablePipe):
         return self._adopt(stage_from_bytes(data))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        with replacing(Path(path) / MODEL_FILE) as draft:
-            draft.write_bytes(self.to_bytes())
+        stage_to_disk(self.stage if self.is_initialized else None, Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EslPipe":
         return self._adopt(stage_from_disk(Path(path)))

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import CorpusError, EslError, ModelError
+from ..files import replacing
+from ..learn.sketch import Sketch
 from ..learn.storage import seal, unseal
 from ..tasks.task import Task
 from ..tasks.words import Words
 from .lessons import Lessons
+from .measures import Gauge, Measures, read_measures, write_measures
 
 MODEL_FILE = "model.esl"
 # What data of the wrong type, shape or range gives rise to.
@@ -31,6 +34,8 @@ class Stage:
     contractions: Task | None = None
     behind: dict[str, str] = field(default_factory=dict)  # Upstream names and fingerprints.
     private: list["Stage"] = field(default_factory=list)  # Run where the host pipeline lacks them.
+    trees: dict[str, Sketch] = field(default_factory=dict)  # By model, for people to read.
+    gauge: Gauge = field(default_factory=Gauge)
     # Only while training, and never saved.
     lessons: Lessons | None = None
     jackknifed: tuple[bytes, Words] | None = None  # The training words, and their digest.
@@ -39,6 +44,10 @@ class Stage:
 
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:
         return stage_from_bytes, (stage_to_bytes(self),)
+
+    @property
+    def measures(self) -> Measures | None:
+        return self.gauge.read(self.task)
 
     @contextmanager
     def at_work(self) -> Iterator[None]:
@@ -61,6 +70,8 @@ class Stage:
             "fingerprint": self.fingerprint,
             "behind": self.behind,
             "private": [stage.to_state() for stage in self.private],
+            **({"trees": self.trees} if self.trees else {}),
+            **({"measures": measures.to_state()} if (measures := self.measures) else {}),
         }
 
     @classmethod
@@ -79,6 +90,8 @@ class Stage:
             tasks.get("contractions"),
             state["behind"],
             [cls.from_state(each, source) for each in state["private"]],
+            state.get("trees", {}),
+            Gauge(Measures.from_state(state["measures"]) if "measures" in state else None),
             source=source,
         )
 
@@ -97,10 +110,18 @@ def stage_from_bytes(data: bytes, source: str = "these bytes") -> Stage | None:
         raise ModelError(f"Cannot load a model from {source}: {cause}.") from error
 
 
+def stage_to_disk(stage: Stage | None, folder: Path) -> None:
+    with replacing(folder / MODEL_FILE) as draft:
+        draft.write_bytes(stage_to_bytes(stage and replace(stage, gauge=Gauge())))
+    write_measures(folder, stage.measures if stage else None, stage.fingerprint if stage else "")
+
+
 def stage_from_disk(folder: Path) -> Stage | None:
     path = folder / MODEL_FILE
     try:
         data = path.read_bytes()
     except OSError as error:
         raise ModelError(f"Cannot load a model from {path}: {error.strerror}.") from error
-    return stage_from_bytes(data, str(path))
+    if stage := stage_from_bytes(data, str(path)):
+        stage.gauge = Gauge(read_measures(folder, stage.fingerprint))
+    return stage

@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
+from math import isnan
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import DEP, HEAD, IDX, SENT_START
 
-from ..arrays import Ints
+from ..arrays import Doubles, Ints
 from ..decode.trees import crossing_sentences
-from ..extensions import HEAD_CONFIDENCE, stored_keys, words_key
+from ..extensions import HEAD_CONFIDENCE, TAG_CONFIDENCE, stored_keys, words_key
+from ..tasks.chances import read_chances
 from ..tasks.parsing.features import batch_heads
 from ..tasks.parsing.relations import ROOT, UNLABELLED
 from ..tasks.tagger import TAG_COLUMNS
@@ -33,6 +35,9 @@ def write_tags(batch: Batch, words: Words, names: Sequence[str]) -> None:
         {ATTRIBUTES[name]: _token_ids(batch, name, words[name].take(first)) for name in names},
     )
     _store_words(batch, words, np.arange(len(words)), first)
+    if TAG_CONFIDENCE in words.columns:  # So a contraction's must hold for all its words.
+        chances = np.multiply.reduceat(read_chances(words[TAG_CONFIDENCE]), first)
+        write_confidence(batch, TAG_CONFIDENCE, chances.round(3))
 
 
 def write_trees(batch: Batch, words: Words) -> None:
@@ -62,12 +67,12 @@ def write_trees(batch: Batch, words: Words) -> None:
         _write(batch, tags, batch.doc_of(batch.token_of[retagged]))
     _store_words(batch, words, parents, highest)
     if HEAD_CONFIDENCE in words.columns:
-        write_confidence(batch, HEAD_CONFIDENCE, words[HEAD_CONFIDENCE].take(highest))
+        write_confidence(batch, HEAD_CONFIDENCE, read_chances(words[HEAD_CONFIDENCE])[highest])
 
 
-def write_confidence(batch: Batch, extension: str, column: Column) -> None:
-    """Set an extension, from a column of numbers over the tokens that are not whitespace."""
-    values = np.array(column.strings, dtype=float)[column.ids].tolist()
+def write_confidence(batch: Batch, extension: str, chances: Doubles) -> None:
+    """Set an extension on the tokens that are not whitespace. NaN becomes None."""
+    values = [None if isnan(chance) else chance for chance in chances.tolist()]
     keys = [("._.", extension, idx, None) for idx in batch.values[IDX][batch.tokens].tolist()]
     bounds = np.searchsorted(batch.tokens, batch.doc_bounds).tolist()
     for doc, (start, end) in zip(batch.docs, pairwise(bounds), strict=True):

@@ -9,8 +9,9 @@ from collections.abc import Collection
 
 import numpy as np
 
+from ..arrays import Doubles
 from .templates import Template
-from .trial import Doubles, Trial, rivals_odds
+from .trial import Trial, rivals_odds
 
 NEWTON_STEPS = 2
 RIDGE = 30.0  # Holds each template's scale near the one that training gave it.

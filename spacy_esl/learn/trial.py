@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Doubles, Flags, Floats, Ints
 from .choices import Choices
 from .choosing import find_rivals
 from .model import LinearModel
@@ -22,8 +21,6 @@ N_FOLDS = 3
 DOUBT = 0.02  # A choice whose rivals are less likely than this says nothing, and most are.
 MIN_DOUBTFUL = 50  # Even where all are won, thinning must see which templates won them.
 MAX_DOUBTFUL = 40_000
-
-Doubles = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

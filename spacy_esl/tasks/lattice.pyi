@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ..arrays import Ints, Values
+from ..arrays import Doubles, Ints, Values
 from ..learn import Menus, Problem
 from ..learn.scorer import Scorer
 
@@ -16,6 +16,7 @@ class Lattice:
         joints: Ints | None = None,
     ) -> None: ...
     def decode(self) -> Ints: ...
+    def contest(self) -> tuple[Ints, Ints, Doubles]: ...
 
 class SequenceProblem(Problem):
     def __init__(self, lattice: Lattice, right: Ints) -> None: ...

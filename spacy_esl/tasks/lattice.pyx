@@ -9,7 +9,7 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
-from spacy_esl.decode.viterbi cimport viterbi
+from spacy_esl.decode.viterbi cimport best_through, viterbi
 from spacy_esl.learn.menus cimport Menus
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
@@ -98,6 +98,40 @@ cdef class Lattice:
                     self.add_word(word, UNKNOWN, 0)
                 self.best_path(start, &labels[start])
         return result
+
+    def contest(self):
+        """Each word's best label, its runner-up or -1, and the lead of the one over the other.
+
+        The lead is over the best path that has the runner-up. If every rival was cut, it is in
+        the word's own scores.
+        """
+        found = np.full((2, self.rows.shape[0]), UNKNOWN, dtype=np.int32)
+        margins = np.full(self.rows.shape[0], np.inf)
+        cdef int[::1] labels = found[0], rivals = found[1]
+        cdef double[::1] leads = margins
+        cdef vector[double] totals
+        cdef const double* through
+        cdef const Shortlist* listed
+        cdef int sentence, word, start, end, k, own
+        with nogil:
+            for sentence in range(self.bounds.shape[0] - 1):
+                start, end = self.begin(sentence), self.bounds[sentence + 1]
+                for word in range(start, end):
+                    self.add_word(word, UNKNOWN, 0)
+                self.best_path(start, &labels[start])
+                totals.resize(MAX_LISTED * (end - start))
+                best_through(end - start, self.sizes.data(), self.blocks.data(), totals.data())
+                through = totals.data()
+                for word in range(start, end):
+                    listed, own = &self.shortlists[word - start + 2], self.path[word - start]
+                    if listed.size == 1 and self.menus.size(self.menu_ids[word]) > 1:
+                        rivals[word] = listed.labels[1]  # A cut leaves it in place.
+                        leads[word] = listed.scores[0] - listed.scores[1]
+                    for k in range(listed.size):
+                        if k != own and through[own] - through[k] < leads[word]:
+                            rivals[word], leads[word] = listed.labels[k], through[own] - through[k]
+                    through += listed.size
+        return found[0], found[1], margins
 
     cdef int begin(self, int sentence) except -1 nogil:
         cdef Shortlist before

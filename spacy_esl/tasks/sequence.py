@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Ints, Values
-from ..learn import Choices, LinearModel, Menus, Problem, Template, find_templates
+from ..learn import Choices, LinearModel, Menus, Problem, Template
 from ..learn.templates import parse_template
 from .lattice import Lattice, SequenceProblem
 from .layout import split_offset, window, word_rows
@@ -77,7 +77,7 @@ class Labeller(Task):
             templates = templates_within(features + EARLIER_LABELS, given)
         else:
             choices = self.choices(words, gold, features + EARLIER_LABELS)
-            templates = find_templates(choices, self.settings)
+            templates = self.induce(ORDERS[0], lambda: choices, self.settings)
         if ("label[-1]",) not in templates:
             templates.append(("label[-1]",))
         used = features_used(features, templates) + EARLIER_LABELS
@@ -110,9 +110,12 @@ class Labeller(Task):
         return SequenceProblem(lattice, right)
 
     def decode(self, words: Words, menus: Menus, menu_ids: Ints) -> Ints:
+        return self.lattice(words, menus, menu_ids).decode()
+
+    def lattice(self, words: Words, menus: Menus, menu_ids: Ints) -> Lattice:
         scorers = [self.models[name].scorer for name in ORDERS]
         rows, reach = self.rows(words, self.models["word"].features), self.facts["reach"]
-        return Lattice(scorers, rows, words.bounds, menus, menu_ids, reach, self.joints).decode()
+        return Lattice(scorers, rows, words.bounds, menus, menu_ids, reach, self.joints)
 
     def reach(self, n_margins: float, templates: Sequence[Template]) -> float:
         """So many margins, as a score. Even with no margin, some rivals must be kept."""

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from ..errors import EslError, ModelError
 from ..learn import Choices, LinearModel, Problem, Settings, Template, find_templates
+from ..learn.sketch import Sketch, sketch_tree
 from ..learn.templates import format_template, parse_template
 from .words import NO_FEATURES, Words
 
@@ -53,6 +54,7 @@ class Task(ABC):
         # Templates by model, with a "subtask/" before those of subtasks. Any found here
         # before `design` are not induced again.
         self.given_templates: dict[str, list[str]] = {}
+        self.sketches: dict[str, Sketch | None] = {}  # Of the trees behind induced templates.
 
     def rehearse(self, words: Words, gold: Words) -> Words:
         """The training words, with any columns that `predict` would first add to new text."""
@@ -137,7 +139,10 @@ class Task(ABC):
         """A model's templates: those given, or else found from the choices."""
         if name in self.given_templates:
             return list(map(parse_template, self.given_templates[name]))
-        return find_templates(choices(), settings, **limits)  # type: ignore[arg-type]
+        dataset = choices()
+        if settings.templates in ("efi", "efi-plain"):
+            self.sketches[name] = sketch_tree(dataset, limits.get("among"))
+        return find_templates(dataset, settings, **limits)  # type: ignore[arg-type]
 
     def add_model(
         self,

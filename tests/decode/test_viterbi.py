@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from spacy_esl.decode.viterbi import best_path
+from spacy_esl.decode.viterbi import best_path, path_scores
 from spacy_esl.errors import EslError
 
 
@@ -32,3 +32,17 @@ def test_the_path_is_the_best_of_all(forbidden):
 def test_blocks_must_fit_together():
     with pytest.raises(EslError, match="Block 1"):
         best_path([np.zeros((1, 1, 2)), np.zeros((1, 3, 2))])
+
+
+def test_each_option_has_the_score_of_the_best_path_through_it():
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        sizes = [1, 1, *random.integers(1, 4, random.integers(1, 6))]
+        shapes = zip(sizes, sizes[1:], sizes[2:], strict=False)
+        blocks = [random.integers(-9, 9, shape) for shape in shapes]
+        scores = {path: path_score(blocks, path) for path in product(*map(range, sizes[2:]))}
+        assert path_scores(blocks) == [
+            max(score for path, score in scores.items() if path[i] == option)
+            for i, size in enumerate(sizes[2:])
+            for option in range(size)
+        ]

@@ -14,19 +14,19 @@ from ...errors import CorpusError, EslError
 from ...interrupts import Result
 from ...learn import Problem
 from ...learn.parallel import on_threads
+from ..chances import chances_column
 from ..parsing.algorithms import make_parser
 from ..parsing.parser import attachment_scores, keep_preset, relabel
 from ..parsing.relations import ROOT, UNLABELLED
 from ..tagger import TAG_COLUMNS
 from ..task import Task
 from ..training import EpochReport, train
-from ..words import UNKNOWN_HEAD, Column, Words
+from ..words import UNKNOWN_HEAD, Words
 from .ballots import Ballots, check_weights
 from .members import Guest, name_members
 from .rules import WEIGHTINGS, Hearing, Rules, plain_rules
 from .schemes import find_clash, relations
 
-PROBABILITIES = [str(thousandths / 1000) for thousandths in range(1001)]
 OWN_OPTIONS = ("members", "method", "weights", "choose", "train_threads")
 
 Dev = tuple[Words, Words]  # Words as the ensemble will meet them, and their gold.
@@ -223,9 +223,7 @@ class Ensemble(Task):
         columns = {"dep": relabel(labels.map(lambda label: label or UNLABELLED), heads)}
         if rules.calibration:
             confidence = rules.confidence(ballots.support(heads, weights))
-            columns["head_confidence"] = Column(
-                PROBABILITIES, np.rint(1000 * confidence).astype(np.int32)
-            )
+            columns["head_confidence"] = chances_column(confidence)
         return words.with_heads(heads).with_columns(columns)
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags
+from ...learn.calibration import fit_curve
 from ..parsing.parser import attachment_scores
 from ..words import UNKNOWN_HEAD, Column, Words
 from .ballots import Ballots
@@ -14,8 +14,6 @@ from .weights import Weights, weigh_by_tag, weigh_members
 
 WEIGHTINGS = ("none", "member", "pos")
 Weighting = str | Sequence[float]
-
-SUPPORT_STEPS = 50  # Shares of the vote are calibrated in this many steps.
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ class Hearing:
         heads = ballots.count(self.method, weights).heads
         known = self.gold_heads != UNKNOWN_HEAD
         support, right = ballots.support(heads, weights), heads == self.gold_heads
-        return replace(rules, calibration=calibrate(support[known], right[known]))
+        return replace(rules, calibration=fit_curve(support[known], right[known]))
 
     def score(self, rules: Rules) -> dict[str, float]:
         verdict = self._ballots(rules.voters).count(self.method, rules.weights_for(self.words))
@@ -102,24 +100,6 @@ class Hearing:
 
     def _ballots(self, voters: Sequence[str]) -> Ballots:
         return self.ballots.take([self.names.index(name) for name in voters])
-
-
-def calibrate(support: NDArray[np.float64], right: Flags) -> list[float]:
-    """Isotonic regression, by pooling adjacent violators, with no estimate of quite 0 or 1."""
-    steps = np.rint(support * SUPPORT_STEPS).astype(np.intp)
-    totals, hits = np.bincount(steps), np.bincount(steps, right)
-    pools: list[NDArray[np.float64]] = []  # Each is a number of words, their hits, their steps.
-    for step in np.flatnonzero(totals):
-        pool = np.array([totals[step], hits[step], step * totals[step]])
-        while pools and _smoothed(pools[-1]) >= _smoothed(pool):
-            pool = pool + pools.pop()
-        pools.append(pool)
-    centres = [pool[2] / pool[0] for pool in pools]
-    return np.interp(range(SUPPORT_STEPS + 1), centres, list(map(_smoothed, pools))).tolist()
-
-
-def _smoothed(pool: NDArray[np.float64]) -> float:
-    return (pool[1] + 1) / (pool[0] + 2)
 
 
 def _tags(words: Words) -> Column:

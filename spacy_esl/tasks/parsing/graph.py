@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -31,6 +31,8 @@ CROSSING_THRESHOLD = 0.3  # What a crossing arc must gain, as a share of the arc
 PRUNING = {"n_heads": 8, "reach": 2.5}
 GUIDED_PRUNING = {"n_heads": 4, "reach": 1.5}  # The guides' own arcs are always kept.
 MAX_INDUCTION_WORDS = 130_000
+
+Search = TypeVar("Search", bound=TreeSearch)
 
 
 class GraphParser(Parser):
@@ -68,11 +70,13 @@ class GraphParser(Parser):
         return [trees, *self.subtasks["relations"].problems(words, gold)]
 
     def parse(self, words: Words) -> Words:
-        scene, candidates = self.prune(words)
+        heads = self.search(TreeSearch, *self.prune(words)).parse()
+        return self.subtasks["relations"].predict(words.with_heads(heads))
+
+    def search(self, kind: type[Search], scene: Scene, candidates: Candidates) -> Search:
         scorers = [self.models[name].scorer for name in self.parts]
         rows = [scene.arc_rows(scorer.features) for scorer in scorers]
-        heads = TreeSearch(self.algorithm, scorers, rows, candidates, self._threshold).parse()
-        return self.subtasks["relations"].predict(words.with_heads(heads))
+        return kind(self.algorithm, scorers, rows, candidates, self._threshold)
 
     @property
     def _threshold(self) -> float:
@@ -151,7 +155,7 @@ class GraphParser(Parser):
             needed = features_used(needed, [*first, tuple(among)])
         settings = replace(self.settings, budget=ceil(self.settings.budget * SECOND_SHARE))
         others = {
-            "siblings": _inner_siblings(parents, heads, deps),
+            "siblings": inner_siblings(parents, heads, deps),
             "grandparents": np.append(parents, len(parents) + 1)[heads],
         }
 
@@ -167,7 +171,7 @@ class GraphParser(Parser):
             self.add_model(name, needed, found, 1, n_words)
 
 
-def _inner_siblings(parents: Ints, heads: Ints, deps: Ints) -> Ints:
+def inner_siblings(parents: Ints, heads: Ints, deps: Ints) -> Ints:
     """For each arc, its head's nearest dependent in the tree between the two, or else nobody."""
     n = len(parents)
     keys = np.sort(parents.astype(np.int64) * n + np.arange(n))

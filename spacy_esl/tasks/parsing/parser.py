@@ -98,8 +98,8 @@ class Parser(Task):
         return self.tree_problems(self.guided(words), gold) if len(words) else []
 
     def predict(self, words: Words) -> Words:
-        pieces = _in_pieces(self._view(words))
-        parsed = self.parse(self.guided(pieces))
+        pieces = self.pieces(words)
+        parsed = self.parse(pieces)
         heads, labels = parsed.heads, parsed["dep"]
         assert heads is not None
         if pieces.n_sentences > words.n_sentences:
@@ -115,6 +115,10 @@ class Parser(Task):
 
     def _choose_tags(self, words: Words) -> None:
         self.facts["reads"] = useful_tags(words, self.options.get("tags", TAG_COLUMNS))
+
+    def pieces(self, words: Words) -> Words:
+        """The words as `parse` takes them."""
+        return self.guided(_in_pieces(self._view(words)))
 
     def guided(self, words: Words) -> Words:
         """The words with the guides' trees, unless they were rehearsed and have them."""

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ...arrays import Ints
+from ...arrays import Doubles, Ints
 from ...learn import Problem
 from ...learn.perceptron import Learner
 from ...learn.scorer import Scorer
@@ -19,6 +19,10 @@ class TreeSearch:
         threshold: float,
     ) -> None: ...
     def parse(self) -> Ints: ...
+
+class RivalSearch(TreeSearch):
+    def leads(self) -> tuple[Ints, Doubles]: ...
+    def trees(self, word: int, head: int = -1) -> tuple[Ints, Ints | None]: ...
 
 class TreeProblem(Problem):
     def __init__(

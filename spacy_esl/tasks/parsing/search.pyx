@@ -163,6 +163,86 @@ cdef struct Tree:
     vector[int] grandparents
 
 
+cdef int find_parts(TreeSearch search, Tree* tree) except -1 nogil:
+    tree.siblings.resize(tree.arcs.size())
+    tree.grandparents.resize(tree.arcs.size())
+    find_tree_parts(
+        &search.graph, &search.parts, tree.arcs.data(), tree.siblings.data(),
+        tree.grandparents.data()
+    )
+    return 0
+
+
+cdef class RivalSearch(TreeSearch):
+    """Finds the best trees in which a word has another head, by decoding again."""
+
+    cdef vector[float] adjusted
+    cdef Tree best, rival
+
+    def leads(self):
+        """Each word's head, and its tree's lead over the best that gives it another, if any."""
+        margins = np.full(self.all_first_arcs.shape[0] - 1, np.inf)
+        result = np.empty(len(margins), dtype=np.int32)
+        cdef int[::1] heads = result
+        cdef double[::1] leads = margins
+        cdef int sentence, word
+        cdef double score
+        with nogil:
+            for sentence in range(self.bounds.shape[0] - 1):
+                score = self.begin(sentence)
+                for word in range(1, self.graph.n_words + 1):
+                    heads[self.start + word - 1] = self.graph.heads[self.best.arcs[word]]
+                    if self.find_rival(word, -1):
+                        leads[self.start + word - 1] = score - self.total(&self.rival)
+        return result, margins
+
+    def trees(self, int word, int head=-1):
+        """The first sentence's tree, and the best that gives `word` this head or any other.
+
+        The second is None if the candidates hold no such tree.
+        """
+        if self.bounds.shape[0] < 2 or not 0 < word <= self.bounds[1]:
+            raise EslError(f"The sentence has no word {word}.")
+        self.begin(0)
+        found = self.find_rival(word, head)
+        return self.heads_of(&self.best), self.heads_of(&self.rival) if found else None
+
+    cdef heads_of(self, const Tree* tree):
+        heads = [self.graph.heads[tree.arcs[word]] for word in range(1, self.graph.n_words + 1)]
+        return np.array(heads, dtype=np.int32)
+
+    cdef double begin(self, int sentence) except? -1 nogil:
+        self.score_sentence(sentence)
+        self.decode(self.arc_scores.data(), self.best.arcs)
+        return self.total(&self.best)
+
+    cdef int find_rival(self, int word, int head) except -1 nogil:
+        """A penalty, unlike a ban, leaves a projective tree from which to climb to a rival."""
+        cdef int arc, own = self.best.arcs[word]
+        if self.first_arc[word + 1] - self.first_arc[word] == 1:
+            return False
+        self.adjusted = self.arc_scores
+        for arc in range(self.first_arc[word], self.first_arc[word + 1]):
+            if arc == own or 0 <= head != self.graph.heads[arc]:
+                self.adjusted[arc] -= DECISIVE
+        self.decode(self.adjusted.data(), self.rival.arcs)
+        arc = self.rival.arcs[word]
+        return self.adjusted[arc] == self.arc_scores[arc]
+
+    cdef double total(self, Tree* tree) except? -1 nogil:
+        cdef double score = 0
+        cdef int word
+        for word in range(1, self.graph.n_words + 1):
+            score += self.arc_scores[tree.arcs[word]]
+        if self.algorithm == SECOND_ORDER:
+            find_parts(self, tree)
+            for word in range(1, self.graph.n_words + 1):
+                score += self.sibling_scores[tree.siblings[word]]
+                if tree.grandparents[word] >= 0:
+                    score += self.grandparent_scores[tree.grandparents[word]]
+        return score
+
+
 cdef class TreeProblem(Problem):
     """Each sentence is an example.
 
@@ -202,8 +282,8 @@ cdef class TreeProblem(Problem):
                 self.push_arc(word, self.target.arcs[word], 1)
                 self.push_arc(word, self.predicted.arcs[word], -1)
         if n_wrong and self.search.algorithm == SECOND_ORDER:
-            self.find_parts(&self.target)
-            self.find_parts(&self.predicted)
+            find_parts(self.search, &self.target)
+            find_parts(self.search, &self.predicted)
             self.push_parts(&self.target, &self.predicted, 1)
             self.push_parts(&self.predicted, &self.target, -1)
         return n_wrong
@@ -219,15 +299,6 @@ cdef class TreeProblem(Problem):
 
     cdef int push_arc(self, int word, int arc, int direction) except -1 nogil:
         return (<Learner>self.search.arc_scorer).push(self.search.arc_row(word, arc), 0, direction)
-
-    cdef int find_parts(self, Tree* tree) except -1 nogil:
-        tree.siblings.resize(tree.arcs.size())
-        tree.grandparents.resize(tree.arcs.size())
-        find_tree_parts(
-            &self.search.graph, &self.search.parts, tree.arcs.data(), tree.siblings.data(),
-            tree.grandparents.data()
-        )
-        return 0
 
     cdef int push_parts(self, const Tree* tree, const Tree* other, int direction) except -1 nogil:
         """Push the second-order parts that one tree has and the other lacks."""

@@ -78,7 +78,7 @@ class TransitionParser(Parser):
         return [GreedyProblem(oracle) if self.beam == 1 else BeamProblem(oracle, self.beam)]
 
     def parse(self, words: Words) -> Words:
-        walker = self._walker(words, [self.models["moves"].scorer, self.models["labels"].scorer])
+        walker = self.walker(words, [self.models["moves"].scorer, self.models["labels"].scorer])
         heads, labels = Beam(walker, self.beam).parse()
         return words.with_heads(heads).with_columns({"dep": Column([ROOT, *self.labels], labels)})
 
@@ -132,16 +132,14 @@ class TransitionParser(Parser):
         seen[~seen.any(axis=1)] = True
         self.update_facts(menus=[np.flatnonzero(menu).tolist() for menu in seen])
 
-    def _walker(self, words: Words, scorers: Sequence[Scorer]) -> Walker:
+    def walker(self, words: Words, scorers: Sequence[Scorer]) -> Walker:
         scene = Scene(words, self.facts["grammar"])
         scene.derived |= outlook(scene, self.facts["class_ranks"])
         return Walker(self.system, scene, self.backward, scorers[0], scorers[1], self._menus)
 
     def _oracle(self, words: Words, gold: Words, scorers: Sequence[Scorer]) -> Oracle:
         heads, guessed = _completed(gold)
-        return Oracle(
-            self._walker(words, scorers), heads, label_numbers(gold, self.labels), guessed
-        )
+        return Oracle(self.walker(words, scorers), heads, label_numbers(gold, self.labels), guessed)
 
 
 def _rank_classes(classes: Ints, n_classes: int, gold: Words) -> list[int]:

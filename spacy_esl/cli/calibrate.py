@@ -1,0 +1,35 @@
+"""`spacy-esl calibrate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..corpus import read_docs
+from ..errors import EslError
+from ..pipelines import corpus_vocab
+from ..saving import load_pipeline
+from . import options
+from .messages import say
+
+
+def calibrate(
+    dev: Annotated[Path, Argument(metavar="DEV", help="A corpus that it was not trained on.")],
+    model: Annotated[Path, Option(metavar="DIR", help="A trained pipeline's folder.")],
+    encoding: options.Encoding = None,
+) -> None:
+    """Calibrate a trained pipeline's confidence, leaving its weights as they are."""
+    from ..calibrating import calibrate_pipeline  # Every spaCy command imports this module.
+    from ..components.measures import MEASURES_FILE, write_measures
+
+    if not model.is_dir():
+        raise EslError(f"{model} is not a pipeline's folder.")
+    nlp = load_pipeline(str(model.absolute()))
+    docs = read_docs(dev, corpus_vocab(nlp), encoding=encoding)
+    taken = calibrate_pipeline(nlp, docs)
+    for name, component in nlp.pipeline:
+        if name in taken:
+            write_measures(model / name, taken[name], component.stage.fingerprint)  # type: ignore[attr-defined]
+            say(f"Wrote {model / name / MEASURES_FILE}")
+        elif hasattr(component, "stage"):
+            say(f"Left {name} as it was: the corpus lacks its annotation.")

@@ -1,0 +1,29 @@
+"""Put the trees that induction sketched into words, while the training words are at hand."""
+
+from collections.abc import Sequence
+
+from ...learn.sketch import Sketch
+from ..task import Task
+from ..words import NO, Words
+from .legend import Legend
+from .readers import label_names, legend_for
+
+
+def readable_trees(task: Task, words: Words, prefix: str = "") -> dict[str, Sketch]:
+    """By the path of the model that each was grown for."""
+    trees = {}
+    for name, sketch in sorted(task.sketches.items()):
+        if sketch:
+            answers = [NO, *label_names(task, name)]
+            trees[prefix + name] = _readable(sketch, legend_for(task, words), answers)
+    for name, subtask in task.subtasks.items():
+        trees |= readable_trees(subtask, words, f"{prefix}{name}/")
+    return trees
+
+
+def _readable(sketch: Sketch, legend: Legend, answers: Sequence[str]) -> Sketch:
+    branches = [
+        (legend.read(sketch["feature"] or "", value), _readable(below, legend, answers))
+        for value, below in sketch["branches"]
+    ]
+    return {**sketch, "answer": answers[sketch["answer"]], "branches": branches}
