@@ -4,13 +4,15 @@ import json
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
 from .corpus import Sentence, Source, gives_words, group_documents, read_corpus
+from .corpus.sentence import Format
 from .errors import CorpusError, EslError
 from .limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_PARAGRAPH_CHARACTERS, too_many
 
-INPUT_FORMATS = ("text", "lines", "document", "jsonl", "corpus")
+CORPUS_FORMATS = ("corpus", *get_args(Format))  # The first is whichever of the others fits.
+INPUT_FORMATS = ("text", "lines", "document", "jsonl", *CORPUS_FORMATS)
 JSONL_SUFFIXES = (".jsonl", ".ndjson")
 CHARACTERS_PER_WORD = 5
 
@@ -65,14 +67,14 @@ class Reading:
             raise EslError(
                 f"The input format must be one of {', '.join(INPUT_FORMATS)}, not {self.format!r}."
             )
-        if self.gold_tags and self.format not in (None, "corpus"):
+        if self.gold_tags and self.format not in (None, *CORPUS_FORMATS):
             raise EslError(f"Gold tags need a corpus, and {self.format} input has none.")
 
 
 def read_records(source: Source, reading: Reading) -> Iterator[Record | Rejection]:
     """Stream a file. An error is raised only where nothing after it can be read."""
     format = "corpus" if reading.gold_tags else reading.format or _detect(source)
-    if format == "corpus":
+    if format in CORPUS_FORMATS:
         yield from _sentences(source, reading)
     elif format == "jsonl":
         yield from _objects(source, reading.text_field)
@@ -91,17 +93,19 @@ def sentence_records(sentences: Iterable[Sentence], whole_documents: bool) -> It
 
 
 def _detect(source: Source) -> str:
-    name = source.name.lower().removesuffix(".gz")
-    if name.endswith(".spacy") or gives_words(source):
+    if source.suffix == ".spacy" or gives_words(source):
         return "corpus"
-    if name.endswith(JSONL_SUFFIXES):
+    if source.suffix in JSONL_SUFFIXES:
         return "jsonl"
     first = next((text.lstrip() for _, text in source.preview() if text), "")
     return "jsonl" if first.startswith('{"') and first.endswith("}") else "text"
 
 
 def _sentences(source: Source, reading: Reading) -> Iterator[Record | Rejection]:
-    sentences = read_corpus(source, annotation="tags" if reading.gold_tags else "none")
+    format: Any = None if reading.format == "corpus" else reading.format
+    sentences = read_corpus(
+        source, annotation="tags" if reading.gold_tags else "none", format=format
+    )
     return sentence_records(sentences, reading.whole_documents)
 
 

@@ -7,6 +7,7 @@ import typer
 
 from .annotate import annotate
 from .calibrate import calibrate
+from .check import check
 from .convert import convert
 from .crossval import crossval
 from .evaluate import evaluate
@@ -15,7 +16,7 @@ from .train import train
 from .vote import vote
 
 INTERRUPTED_STATUS = 130
-COMMANDS: list[Callable[..., None]] = [train, annotate, evaluate, convert, vote, crossval]
+COMMANDS: list[Callable[..., None]] = [train, annotate, evaluate, check, convert, vote, crossval]
 COMMANDS += [calibrate]
 
 app = typer.Typer(

@@ -42,7 +42,7 @@ def annotate(
     ] = None,
     encoding: options.Encoding = None,
     input_format: Annotated[
-        str | None, Option(metavar="|".join(INPUT_FORMATS), help="By default, it is detected.")
+        str | None, Option(metavar="NAME", help=f"If in doubt: {', '.join(INPUT_FORMATS)}.")
     ] = None,
     text_field: Annotated[str, Option(metavar="NAME", help="In JSON Lines.")] = "text",
     rejected: Annotated[

@@ -44,9 +44,8 @@ def convert(
     ] = None,
     n_sentences: Annotated[int, Option(metavar="N", help="In each Doc of a DocBin.")] = 10,
     encoding: options.Encoding = None,
-    lang: Annotated[
-        str, Option(metavar="CODE", help="To tokenize a corpus that gives only text.")
-    ] = "xx",
+    input_format: options.InputFormat = None,
+    lang: options.TextLang = "xx",
 ) -> None:
     """Convert a corpus, for instance to a DocBin for spacy train."""
     if output.is_dir():
@@ -59,14 +58,21 @@ def convert(
         )
     with open_output(output) as stream:
         if format in TEXT_WRITERS:
-            sentences = corpora.read_corpus(corpus, encoding=encoding, lang=lang)
+            sentences = corpora.read_corpus(
+                corpus, format=input_format, encoding=encoding, lang=lang
+            )
             first = next(sentences)
             if first.mentions is not None and output.suffix.lower() == ".conll" and not is_named:
                 format = "conll2012"  # The name fits both, and only this has room for clusters.
             TEXT_WRITERS[format](chain([first], sentences), stream)
         else:
             docs = corpora.read_docs(
-                corpus, Vocab(), n_sentences=n_sentences, encoding=encoding, lang=lang
+                corpus,
+                Vocab(),
+                n_sentences=n_sentences,
+                format=input_format,
+                encoding=encoding,
+                lang=lang,
             )
             counted = tqdm(docs, unit=" Docs", leave=False, disable=None)
             if format == "docbin":

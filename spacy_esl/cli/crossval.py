@@ -50,6 +50,7 @@ def crossval(
     assignments: options.Assignments = None,
     as_json: Annotated[bool, Option("--json", help="Print fractions, as JSON.")] = False,
     encoding: options.Encoding = None,
+    input_format: options.InputFormat = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Score each fold of a corpus with a pipeline trained on the other folds."""
@@ -63,7 +64,7 @@ def crossval(
     )
 
     def read(path: Path) -> list[Sentence]:
-        return list(read_corpus(path, encoding=encoding))
+        return list(read_corpus(path, format=input_format, encoding=encoding))
 
     results = cross_validate(
         make_pipeline,

@@ -47,10 +47,11 @@ def evaluate(
     ] = False,
     as_json: Annotated[bool, Option("--json", help="Print fractions, as JSON.")] = False,
     encoding: options.Encoding = None,
+    input_format: options.InputFormat = None,
 ) -> None:
     """Score a pipeline as the official scorers would."""
     nlp = load_pipeline(model)
-    sentences = list(read_corpus(gold, encoding=encoding, lang=nlp.lang))
+    sentences = list(read_corpus(gold, format=input_format, encoding=encoding, lang=nlp.lang))
     scores = evaluation.evaluate(
         nlp,
         sentences,

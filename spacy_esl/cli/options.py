@@ -2,14 +2,19 @@
 
 import json
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Option
 
+from ..corpus.sentence import Format
 from ..errors import EslError
 
 Model = Annotated[str, Option(metavar="DIR", help="A trained pipeline, or a bundled language.")]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's, if it is not UTF-8.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's, if it is in doubt.")]
+InputFormat = Annotated[
+    Any, Option(metavar="NAME", parser=str, help=f"If in doubt: {', '.join(get_args(Format))}.")
+]
+TextLang = Annotated[str, Option(metavar="CODE", help="To tokenize a corpus that gives only text.")]
 Lang = Annotated[str, Option(metavar="CODE", help="spaCy's code for the language; xx suits any.")]
 Components = Annotated[
     str, Option(metavar="NAMES", help="Factories' names without esl_, with commas between.")

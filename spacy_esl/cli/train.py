@@ -51,6 +51,7 @@ def train(
     gold_tags: options.GoldTags = False,
     assignments: options.Assignments = None,
     encoding: options.Encoding = None,
+    input_format: options.InputFormat = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Train a pipeline that spacy.load opens."""
@@ -68,8 +69,10 @@ def train(
         nlp = blank_pipeline(lang, wanted, preset=preset, gold_tags=gold_tags, settings=settings)
     check_destination(nlp, output)
     vocab = corpus_vocab(nlp)
-    dev_docs = None if dev is None else list(read_docs(dev, vocab, encoding=encoding))
-    reading = read_docs(train, vocab, encoding=encoding)
+    dev_docs = (
+        None if dev is None else list(read_docs(dev, vocab, format=input_format, encoding=encoding))
+    )
+    reading = read_docs(train, vocab, format=input_format, encoding=encoding)
     docs = list(tqdm(reading, "Reading", unit=" sentences", leave=False, disable=None))
 
     layout = "{desc} |{bar}| {n}/{total} components, {elapsed}"

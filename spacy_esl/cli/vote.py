@@ -28,6 +28,7 @@ def vote(
     ] = False,
     output: Annotated[Path | None, Option(metavar="FILE", help="Not standard output.")] = None,
     encoding: options.Encoding = None,
+    input_format: options.InputFormat = None,
 ) -> None:
     """Combine parses of the same words, from any parsers, in the first file's format."""
     if len(files) < 2:
@@ -35,7 +36,9 @@ def vote(
     if raw and method != "majority":
         raise EslError("--raw needs --method majority: the other methods always give trees.")
     parses = {
-        f"{path} (file {number})": read_corpus(path, encoding=encoding, check_trees=False)
+        f"{path} (file {number})": read_corpus(
+            path, format=input_format, encoding=encoding, check_trees=False
+        )
         for number, path in enumerate(files, 1)
     }
     number = n_broken = 0

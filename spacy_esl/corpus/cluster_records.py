@@ -6,6 +6,7 @@ from typing import Any, TextIO, TypeGuard
 
 from spacy.tokens import Doc
 
+from spacy_esl.clusters import set_clusters
 from spacy_esl.corpus.documents import (
     document_name,
     find_clusters,
@@ -22,7 +23,6 @@ from spacy_esl.corpus.span_groups import (
     get_clusters,
     get_name,
     get_speakers,
-    set_clusters,
     set_name,
     set_speakers,
 )

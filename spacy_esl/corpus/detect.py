@@ -2,35 +2,30 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 from spacy_esl.corpus.cluster_records import has_words, is_cluster_record
 from spacy_esl.corpus.conll2012 import BEGIN, NUMBER, is_full_row
-from spacy_esl.corpus.records import first_record
+from spacy_esl.corpus.records import first_record, parse_record
 from spacy_esl.corpus.sentence import UNIVERSAL_TAGS, Format
 from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.tagged import CHUNK_LABEL, TAG_SEPARATORS, split_columns, split_fields
+from spacy_esl.corpus.tagged import (
+    CHUNK_LABEL,
+    TAG_SEPARATORS,
+    split_columns,
+    split_fields,
+    table_rows,
+)
 from spacy_esl.corpus.treebank import DEPS, HEAD, ID, MISC, N_COLUMNS, UPOS, split_rows
 from spacy_esl.errors import CorpusError
 
-_SAMPLE_LINES = 5000
-_SAMPLE_CHARACTERS = 500_000
 _FIRST_ID = re.compile(r"1|1-\d+|0\.1")
 _CONLLU_COMMENT = re.compile(r"#\s*(sent_id|text|global\.columns)\s*=|#\s*new(doc|par)")
 _LAST_CELL = re.compile(r"[-_]|\(\d[\d()|]*")
+_JSON = re.compile(r'\s*(\[\s*)?(\{\s*("|$)|$)')
+_TREE = re.compile(r"\s*\((\s*\(|[^\s()/_]+ [^()]*[()])")
 # Only the twelve-tag set that preceded UD has these; the rest of it looks universal.
 _TWELVE_TAG_MARKS = {".", "PRT"}
-
-
-def take_sample(source: Source) -> list[str]:
-    sample, size = [], 0
-    for _, text in islice(source.preview(), _SAMPLE_LINES):
-        sample.append(text)
-        size += len(text)
-        if size > _SAMPLE_CHARACTERS:
-            break
-    return sample
 
 
 def is_treebank(source: str | Path | Source) -> bool:
@@ -41,12 +36,12 @@ def is_treebank(source: str | Path | Source) -> bool:
     if not isinstance(source, Source):
         source = Source(source)
     announced = False
-    for _, text in islice(source.preview(), _SAMPLE_LINES):
-        if text.startswith("#"):
-            announced = announced or bool(_CONLLU_COMMENT.match(text))
+    for _, text in source.preview():
+        if text.lstrip().startswith("#"):
+            announced = announced or bool(_CONLLU_COMMENT.match(text.lstrip()))
         elif fields := text.split():
             if announced:
-                return fields[ID][0].isdecimal() or "\t" in text
+                return fields[ID][0].isdecimal() or text.count("\t") >= HEAD
             return bool(_FIRST_ID.fullmatch(fields[ID])) and _is_word_row(text, fields)
     return False
 
@@ -58,7 +53,7 @@ def gives_words(source: Source) -> bool:
 
 
 def _is_conll2012(source: Source) -> bool:
-    for _, text in islice(source.preview(), _SAMPLE_LINES):
+    for _, text in source.preview():
         if BEGIN.match(text):
             return True
         if text and not text.startswith("#"):
@@ -71,7 +66,7 @@ def _is_conll2012(source: Source) -> bool:
 def _is_word_row(text: str, fields: list[str]) -> bool:
     if "\t" in text:
         return text.count("\t") >= HEAD or (text.count("\t") >= UPOS and "_" in fields)
-    return len(fields) in (DEPS, N_COLUMNS) and "_" in fields
+    return (len(fields) in (DEPS, N_COLUMNS) and "_" in fields) or fields.count("_") > UPOS
 
 
 def detect_format(source: Source, sample: Sequence[str]) -> Format:
@@ -82,7 +77,12 @@ def detect_format(source: Source, sample: Sequence[str]) -> Format:
         return "clusters"
     if is_treebank(source):
         return "conllx" if _is_conllx(sample) else "conllu"
-    rows = [split_columns(line) for line in sample if line]
+    number, text = next(line for line in source.preview() if line[1])
+    if _JSON.match(text):
+        raise source.error(number, _describe_json(text))
+    if _most([bool(_TREE.match(line)) for line in sample if line and line[0] != "#"]):
+        raise source.error(number, "these are bracketed trees, which are not read")
+    rows = table_rows(sample)
     if _most([len(row) > 1 and bool(CHUNK_LABEL.fullmatch(row[-1])) for row in rows]):
         return "columns"
     items = [item for line in sample for item in split_fields(line)]
@@ -96,19 +96,29 @@ def detect_format(source: Source, sample: Sequence[str]) -> Format:
     if candidates:
         raise CorpusError(
             f"{source.name}: ambiguous, since {items[0]!r} and the rest could be word_TAG or "
-            "word/tag; name the format: underscore or slash"
+            "word/tag; name the format with --input-format: underscore or slash"
         )
-    number, text = next(line for line in source.preview() if line[1])
+    if _most([len(row) == 2 for row in rows]):
+        return "tags"
     raise source.error(
         number,
         f"{text[:40]!r} does not begin CoNLL-U, CoNLL-X, CoNLL-2012, JSON Lines with clusters, "
-        "word_TAG or word/tag lines, or columns that end in chunk labels",
+        "word_TAG or word/tag lines, or columns that end in a tag or a chunk label; "
+        "--input-format names the format, and its reader then says what does not fit",
     )
+
+
+def _describe_json(text: str) -> str:
+    try:
+        parse_record(text)
+    except ValueError as error:
+        return f"{error}; JSON Lines has one whole object on each line"
+    return 'the object has no "clusters", nor any other annotation that is read'
 
 
 def _is_conllx(sample: Sequence[str]) -> bool:
     """Whether ten-column rows have none of CoNLL-U's own marks, and something that it forbids."""
-    _, rows = split_rows(sample)
+    rows = split_rows(sample)
     if any(map(_CONLLU_COMMENT.match, sample)) or not all(row[ID].isdecimal() for row in rows):
         return False
     if _most([len(row) == DEPS for row in rows]):

@@ -1,6 +1,5 @@
 """Docs for corpora that give text and character offsets, but no tokens."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -11,11 +10,9 @@ from spacy.tokens import Doc
 from spacy.util import get_lang_class
 from spacy.vocab import Vocab
 
-from spacy_esl import limits
 from spacy_esl.corpus.unbroken import find_starts
 from spacy_esl.errors import CorpusError
-
-_UNSPACED = re.compile(rf"(?<!\S)\S{{{limits.MAX_UNSPACED_CHARACTERS + 1}}}")
+from spacy_esl.tokenizing import tokenize
 
 
 class TextReader:
@@ -39,11 +36,9 @@ class TextReader:
 
         Tokens are cut where an extent begins or ends. Raises a ValueError that gives the cause.
         """
-        if _UNSPACED.search(text) and hasattr(self._tokenizer, "infix_finditer"):
-            raise ValueError(limits.too_many("characters on end", limits.MAX_UNSPACED_CHARACTERS))
         trimmed = {extent: _trim(text, *extent) for extent in extents}
         cuts = sorted({edge for extent in trimmed.values() for edge in extent})
-        tokens = self._tokenizer(text)
+        tokens = tokenize(self._tokenizer, text)
         if tokens.text != text:
             raise ValueError(f"the tokenizer for {self.lang!r} changes the text")
         edges: list[tuple[int, int]] = []

@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 from spacy_esl.errors import CorpusError
 
 Annotation = Literal["all", "tags", "none"]
-Format = Literal["conllu", "conllx", "underscore", "slash", "columns", "conll2012", "clusters"]
+Format = Literal[
+    "conllu", "conllx", "underscore", "slash", "tags", "columns", "conll2012", "clusters", "docbin"
+]
 
 UNIVERSAL_TAGS = frozenset({
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",

@@ -1,28 +1,46 @@
 """The one input layer: paths in, decoded lines out."""
 
-import codecs
-import gzip
 import io
 import re
 import sys
 import warnings
-import zlib
+import zipfile
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from pathlib import Path
-from typing import IO, Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path, PurePath
 
+from spacy_esl.corpus.encodings import (
+    WESTERN,
+    find_not_western,
+    has_utf8,
+    marked_encoding,
+    unmarked_utf16,
+)
+from spacy_esl.corpus.unpacking import (
+    COMPRESSED_SUFFIXES,
+    DAMAGE,
+    ExpansionError,
+    open_archive,
+    unpacked,
+)
 from spacy_esl.errors import CorpusError
+from spacy_esl.limits import MAX_DOCUMENT_CHARACTERS, too_many
 
 Line = tuple[int, str]  # Its number, from 1, and its text.
 OnError = Callable[[CorpusError], object]
 
-_GZIP_MAGIC = b"\x1f\x8b"
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-# NUL gives away binary files; the surrogates stand for bytes that did not decode.
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
-_PAPERWORK = {"readme", "license", "licence", "source", "contributing"}
+PREVIEW_LINES = 5000
+PREVIEW_CHARACTERS = 500_000
+
+_UNDECODED = re.compile("[\ud800-\udfff]")  # These stand for bytes that did not decode.
+_NAME_IT = "name the encoding with --encoding, or save the file as UTF-8"
+_PAPERWORK = re.compile(
+    r"(?i:readme|licen[cs]e)(\.\w+)?|(SOURCE|CONTRIBUTING|CONTENTS)(\.\w+)?"
+    r"|cats\.txt|Thumbs\.db|desktop\.ini|.*~"
+)
 
 
 class Source:
@@ -32,28 +50,47 @@ class Source:
     """
 
     def __init__(
-        self, path: str | Path, encoding: str | None = None, on_error: OnError | None = None
+        self,
+        path: str | Path | zipfile.Path,
+        encoding: str | None = None,
+        on_error: OnError | None = None,
     ) -> None:
+        self.path = None if str(path) == "-" else Path(path) if isinstance(path, str) else path
+        self.name = "standard input" if self.path is None else str(path)
         self.on_error = on_error
         self._warned: set[str] = set()
-        self.path = None if str(path) == "-" else Path(path)
-        self.name = "standard input" if self.path is None else str(path)
-        self._unread = enumerate(self._decode(encoding), 1)
+        self._unread = self._read(encoding)
         self._previewed: deque[Line] = deque()
 
+    @property
+    def suffix(self) -> str:
+        """The name's extension in lower case, under any for compression."""
+        path = PurePath(self.name.lower())
+        return (PurePath(path.stem) if path.suffix in COMPRESSED_SUFFIXES else path).suffix
+
     def preview(self) -> Iterator[Line]:
-        """The lines without trailing whitespace, left in place for `lines` or `text`."""
-        for number, text in list(self._previewed):
+        """The opening lines without trailing whitespace, left in place for `lines` or `text`."""
+        size = 0
+        for number, text in islice(chain(list(self._previewed), self._look_ahead()), PREVIEW_LINES):
             yield number, _trim(text)
-        for number, text in self._unread:
-            self._previewed.append((number, text))
-            yield number, _trim(text)
+            if (size := size + len(text)) > PREVIEW_CHARACTERS:
+                return
+
+    def skip_blank_lines(self) -> bool:
+        """Drop those at the start, and say whether anything follows."""
+        for number, text in self.lines():
+            if _trim(text):
+                self._previewed.appendleft((number, text))
+                return True
+        return False
 
     def lines(self) -> Iterator[Line]:
         """The lines exactly as written, with their endings."""
         while self._previewed:
             yield self._previewed.popleft()
-        yield from self._unread
+        # Unlike `yield from`, a loop leaves the file open when a caller stops early.
+        for line in self._unread:  # noqa: UP028
+            yield line
 
     def trimmed_lines(self) -> Iterator[Line]:
         return ((number, _trim(text)) for number, text in self.lines())
@@ -61,12 +98,17 @@ class Source:
     def text(self) -> str:
         return "".join(text for _, text in self.lines())
 
+    def data(self) -> bytes:
+        """The content of a binary file, in place of its lines."""
+        with self._opened() as stream:
+            return stream.read()
+
     def blocks(self) -> Iterator[list[Line]]:
         """Each run of lines that are not blank, without trailing whitespace."""
         block: list[Line] = []
-        for number, text in self.lines():
-            if trimmed := _trim(text):
-                block.append((number, trimmed))
+        for number, text in self.trimmed_lines():
+            if text:
+                block.append((number, text))
             elif block:
                 yield block
                 block = []
@@ -85,76 +127,138 @@ class Source:
             raise error from None
         self.on_error(error)
 
-    def warn(self, message: str) -> None:
-        """Say once how the file's content was changed in reading."""
+    def warn(self, message: str, line: int = 0) -> None:
+        """Say how the content was changed in reading: once for a file, or for a whole folder."""
         if message not in self._warned:
             self._warned.add(message)
-            warnings.warn(f"{self.name}: {message}", stacklevel=2)
+            warnings.warn(f"{self.name}{f', line {line}' * bool(line)}: {message}", stacklevel=2)
 
-    def _decode(self, encoding: str | None) -> Iterator[str]:
+    def _look_ahead(self) -> Iterator[Line]:
+        for line in self._unread:
+            self._previewed.append(line)
+            yield line
+
+    @contextmanager
+    def _opened(self) -> Iterator[io.BufferedReader]:
+        with _naming_faults(self.name), ExitStack() as stack:
+            stream = stack.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
+            yield unpacked(stream, stack)
+
+    def _read(self, named: str | None) -> Iterator[Line]:
+        with self._opened() as stream:
+            head = stream.peek(4096)[:4096]
+            known = marked_encoding(head) or named or unmarked_utf16(head)
+            try:
+                reader = io.TextIOWrapper(stream, known or "utf-8", "surrogateescape", newline="")
+            except (LookupError, ValueError) as error:
+                raise CorpusError(f"{self.name}: unknown encoding {named!r}") from error
+            lines = self._split(reader)
+            yield from self._checked(lines, known) if known else self._guessed(lines)
+
+    def _split(self, reader: io.TextIOWrapper) -> Iterator[Line]:
         number = 0
         try:
-            with ExitStack() as stack:
-                stream = self._open(stack)
-                encoding = encoding or ("utf-16" if _magic(stream) in _UTF16_MARKS else "utf-8")
-                reader = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
-                stack.callback(_release, reader)
-                for number, text in enumerate(reader, 1):
-                    if ("\0" in text or not text.isascii()) and (bad := _NOT_TEXT.search(text)):
-                        raise self.error(
-                            number,
-                            f"byte 0x{ord(bad[0]) & 0xFF:02x} is not {encoding} text; "
-                            "save the file as UTF-8, or name its encoding",
-                        )
-                    # Joining files leaves byte order marks on later lines too.
-                    yield text.removeprefix("\ufeff")
-        except (UnicodeError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+            lines = iter(partial(reader.readline, MAX_DOCUMENT_CHARACTERS + 1), "")
+            for number, text in enumerate(lines, 1):
+                if "\0" in text:
+                    raise self.error(number, f"byte 0x00 is not text. If this is text, {_NAME_IT}")
+                if len(text) > MAX_DOCUMENT_CHARACTERS:
+                    cause = too_many("characters in a line", MAX_DOCUMENT_CHARACTERS)
+                    raise self.error(number, cause)
+                # Joining files leaves byte order marks on later lines too.
+                yield number, text.removeprefix("\ufeff")
+        except CorpusError:
+            raise
+        except DAMAGE as error:
             raise self.error(number + 1, f"damaged from here or soon after: {error}") from error
-        except OSError as error:
-            raise CorpusError(f"{self.name}: {error.strerror or error}") from error
-        except LookupError as error:
-            raise CorpusError(f"{self.name}: unknown encoding {encoding!r}") from error
 
-    def _open(self, stack: ExitStack) -> IO[bytes]:
-        stream: Any = stack.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
-        if _magic(stream) == _GZIP_MAGIC:
-            stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
-        return stream
+    def _checked(self, lines: Iterable[Line], encoding: str) -> Iterator[Line]:
+        for number, text in lines:
+            if text.isascii() or not (bad := _UNDECODED.search(text)):
+                yield number, text
+            else:
+                cause = f"byte 0x{ord(bad[0]) & 0xFF:02x} is not {encoding} text"
+                self.report(number, f"{cause}; mend the line, or {_NAME_IT}")
+
+    def _guessed(self, lines: Iterator[Line]) -> Iterator[Line]:
+        """UTF-8, unless the first bytes beyond ASCII are not that, and none soon after them are."""
+        for number, text in lines:
+            if text.isascii():
+                yield number, text
+                continue
+            ahead, size = [(number, text)], 0
+            if is_western := bool(_UNDECODED.search(text)):
+                while size < PREVIEW_CHARACTERS and (line := next(lines, None)):
+                    ahead.append(line)
+                    size += len(line[1])
+                is_western = not any(has_utf8(_bytes(text)) for _, text in ahead)
+            rest = chain(ahead, lines)
+            yield from self._western(rest) if is_western else self._checked(rest, "utf-8")
+
+    def _western(self, lines: Iterable[Line]) -> Iterator[Line]:
+        for number, text in lines:
+            if not text.isascii():
+                data = _bytes(text)
+                if has_utf8(data):
+                    raise self.error(number, f"this line is UTF-8, but earlier ones are {WESTERN}")
+                if odd := find_not_western(data):
+                    cause = f"the bytes {odd.hex(' ')} are neither UTF-8 nor likely as {WESTERN}"
+                    raise self.error(number, f"{cause}; {_NAME_IT}")
+                self.warn(f"not UTF-8, so read as {WESTERN}; --encoding names another", number)
+                text = data.decode(WESTERN)
+            yield number, text
 
 
-def open_sources(path: str | Path | Source, encoding: str | None = None) -> Iterator[Source]:
-    """A file, or the files under a folder by name, less hidden ones, READMEs and licences."""
+def open_sources(
+    path: str | Path | Source, encoding: str | None = None, on_error: OnError | None = None
+) -> Iterator[Source]:
+    """A file, or those of a folder or ZIP archive by name, less hidden ones and paperwork."""
     if isinstance(path, Source):
         yield path
-    elif str(path) != "-" and Path(path).is_dir():
-        files = [file for file in sorted(Path(path).rglob("*")) if _is_data(file, Path(path))]
+        return
+    files: list[Path | zipfile.Path]
+    with ExitStack() as stack:
+        with _naming_faults(str(path)):
+            root = Path(path)
+            if str(path) != "-" and root.is_dir():
+                found = (file for file in sorted(root.rglob("*")) if file.is_file())
+                files = [file for file in found if _is_data(file.relative_to(root))]
+            elif root.suffix.lower() == ".zip":
+                archive = stack.enter_context(open_archive(root))
+                names = sorted({n for n in archive.namelist() if not n.endswith("/")}, key=PurePath)
+                files = [zipfile.Path(archive, name) for name in names if _is_data(PurePath(name))]
+            else:
+                files = [root]
         if not files:
             raise CorpusError(f"{path}: the folder has no files to read")
-        yield from (Source(file, encoding) for file in files)
-    else:
-        yield Source(path, encoding)
+        warned: set[str] = set()
+        for file in files:
+            source = Source(path if file is root else file, encoding, on_error)
+            source._warned = warned
+            yield source
 
 
-def _is_data(file: Path, folder: Path) -> bool:
-    hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-    paperwork = file.stem.lower() in _PAPERWORK and file.stem.isupper()
-    return file.is_file() and not hidden and not paperwork
+@contextmanager
+def _naming_faults(name: str) -> Iterator[None]:
+    try:
+        yield
+    except CorpusError:
+        raise
+    except ExpansionError as error:
+        raise CorpusError(f"{name}: {error}; decompress it first if it is sound") from error
+    except (OSError, *DAMAGE) as error:
+        cause = getattr(error, "strerror", None) or f"damaged: {error}"
+        raise CorpusError(f"{name}: {cause}") from error
 
 
-def _magic(stream: Any) -> bytes:
-    """The first two bytes, unconsumed."""
-    if hasattr(stream, "peek"):
-        return stream.peek(2)[:2]
-    magic = stream.read(2)
-    stream.seek(-len(magic), io.SEEK_CUR)
-    return magic
+def _is_data(file: PurePath) -> bool:
+    is_hidden = any(part.startswith((".", "__MACOSX")) for part in file.parts)
+    return not is_hidden and not _PAPERWORK.fullmatch(file.name)
 
 
-def _release(reader: io.TextIOWrapper) -> None:
-    """Keep the wrapper from closing standard input."""
-    if not reader.closed:
-        reader.detach()
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
 
 
 def _trim(text: str) -> str:
-    return text.rstrip(" \t\r\n")
+    return text.rstrip(" \t\r\n\x1a")  # The last is how DOS ends a file.

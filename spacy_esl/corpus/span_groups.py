@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from spacy.tokens import Doc, Span
 
+from spacy_esl.clusters import cluster_keys
 from spacy_esl.spans import read_spans, write_spans
 
-CLUSTER_PREFIX = "coref_clusters_"
 SPEAKERS_KEY = "speakers"
 _NAME_KEY = ("._.", "esl_document", None, None)
 
@@ -22,13 +22,7 @@ def set_name(doc: Doc, name: str) -> None:
 
 
 def get_clusters(doc: Doc) -> list[list[Span]]:
-    return [read_spans(doc, key) for key in doc.spans if key.startswith(CLUSTER_PREFIX)]
-
-
-def set_clusters(doc: Doc, clusters: Iterable[Iterable[tuple[int, int]]]) -> None:
-    ordered = sorted(filter(None, (sorted(set(cluster)) for cluster in clusters)))
-    for number, cluster in enumerate(ordered, 1):
-        write_spans(doc, f"{CLUSTER_PREFIX}{number}", (Span(doc, *run) for run in cluster))
+    return [read_spans(doc, key) for key in cluster_keys(doc)]
 
 
 def get_speakers(doc: Doc) -> list[Span]:

@@ -9,10 +9,11 @@ from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from spacy_esl.clusters import set_clusters
 from spacy_esl.corpus.documents import document_name, find_clusters, group_documents
 from spacy_esl.corpus.features import normalize_features
 from spacy_esl.corpus.sentence import UNIVERSAL_TAGS, Annotation, Sentence, has_space_after
-from spacy_esl.corpus.span_groups import set_clusters, set_name, set_speakers
+from spacy_esl.corpus.span_groups import set_name, set_speakers
 from spacy_esl.corpus.trees import find_fault, single_rooted
 from spacy_esl.errors import EslError
 from spacy_esl.extensions import Multiword, set_multiwords

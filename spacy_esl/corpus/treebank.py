@@ -14,26 +14,41 @@ from spacy_esl.corpus.sentence import (
     SurfaceToken,
 )
 from spacy_esl.corpus.source import Line, Source
-from spacy_esl.corpus.trees import find_fault
+from spacy_esl.corpus.tagged import split_fields
+from spacy_esl.corpus.trees import find_faults
 from spacy_esl.errors import CorpusError
+from spacy_esl.limits import MAX_SENTENCE_WORDS, too_many
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 N_COLUMNS = 10
+MAX_SENTENCE_LINES = 3 * MAX_SENTENCE_WORDS  # With ranges, empty nodes and comments.
 
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]+")
+_ID = re.compile(r"([0-9]{1,9})([-. \t])")
+_GAP = re.compile(r" {2,}")
 _VALID_UPOS = UNIVERSAL_TAGS | {""}
-_CONLLX_HINT = "if the file is CoNLL-X, name its format: conllx"
+_ALL_OR_NONE = "; give every word of a sentence a head, or none"
+_CONLLX_HINT = "if the file is CoNLL-X, say so with --input-format conllx"
 
 
-def split_rows(sample: Sequence[str]) -> tuple[str | None, list[list[str]]]:
-    """The column separator of a file's opening lines, and their rows.
+def split_rows(sample: Sequence[str]) -> list[list[str]]:
+    """The rows among a file's opening lines."""
+    lines = [line for line in map(_unindented, sample) if line and line[0] != "#"]
+    return [_split_row(line, "\t" in line) for line in lines]
 
-    Spaces separate columns only where no row has a tab.
-    """
-    lines = [line for line in sample if line and not line.startswith("#")]
-    separator = "\t" if any("\t" in line for line in lines) else None
-    return separator, [line.split(separator) for line in lines]
+
+def _split_row(text: str, has_tabs: bool) -> list[str]:
+    """Among rows with tabs, a space is part of a value. Elsewhere it is if wider gaps abound."""
+    if has_tabs:
+        row = text.split("\t")
+        return [value.strip(" ") for value in row] if " " in text else row
+    row = _GAP.split(text)
+    return row if len(row) in (DEPS, N_COLUMNS) else split_fields(text)
+
+
+def _unindented(text: str) -> str:
+    return text.lstrip(" \t")
 
 
 class TreebankReader:
@@ -51,7 +66,7 @@ class TreebankReader:
         self.format = format
         self.annotation = annotation
         self.check_trees = check_trees
-        self.separator, rows = split_rows(sample)
+        rows = split_rows(sample)
         # CoNLL-X files often leave out PHEAD and PDEPREL.
         is_short = format == "conllx" and bool(rows) and len(rows[0]) == DEPS
         self.width = DEPS if is_short else N_COLUMNS
@@ -85,15 +100,27 @@ class TreebankReader:
             yield from document
 
     def _blocks(self) -> Iterator[list[Line]]:
-        carried: list[Line] = []  # Comments that a blank line parts from their sentence.
-        for block in self.source.blocks():
-            if all(text.startswith("#") for _, text in block):
-                carried += block
-            else:
-                yield carried + block
-                carried = []
-        if carried:
-            self.source.report(carried[0][0], "comments with no sentence after them")
+        """Each sentence's lines. The IDs decide where blank lines are missing or spare."""
+        block: list[Line] = []
+        comments: list[Line] = []  # Since the last row.
+        is_parted = False  # From the last row, by a comment or a blank line.
+        for number, line in self.source.trimmed_lines():
+            text = _unindented(line)
+            if len(block) + len(comments) > MAX_SENTENCE_LINES:
+                raise self.source.error(number, too_many("lines in a sentence", MAX_SENTENCE_LINES))
+            if not text or text[0] == "#":
+                comments += [(number, text)] * bool(text)
+                is_parted = True
+                continue
+            if block and _starts_sentence(text, block[-1][1], is_parted):
+                yield block
+                block = []
+            block += [*comments, (number, text)]
+            comments, is_parted = [], False
+        if block:
+            yield block
+        if comments:
+            self.source.report(comments[0][0], "comments with no sentence after them")
 
     def _read_sentence(self, block: list[Line]) -> tuple[Sentence, list[Cell]]:
         cells: list[Cell] = []
@@ -103,15 +130,16 @@ class TreebankReader:
         multiwords: list[SurfaceToken] = []
         empty_nodes: list[EmptyNode] = []
         range_line = 0
+        has_tabs = any("\t" in text for _, text in block if text[0] != "#")
         for number, text in block:
             if text[0] == "#":
                 if rows:
-                    raise self.source.error(number, "a comment in a sentence; add a blank line")
+                    raise self.source.error(number, "a comment in a sentence")
                 comments.append(text)
                 continue
-            row = text.split(self.separator)
+            row = _split_row(text, has_tabs)
             if len(row) != self.width or "" in row or row[FORM].isspace():
-                raise self.source.error(number, self._describe_bad_row(row))
+                raise self.source.error(number, self._describe_bad_row(row, has_tabs))
             start = end = len(rows)
             if row[ID] == str(start + 1):
                 end += 1
@@ -123,8 +151,7 @@ class TreebankReader:
             elif (node := _EMPTY_NODE.fullmatch(row[ID])) and int(node[1]) == len(rows):
                 empty_nodes.append(EmptyNode(len(rows), "\t".join(row)))
             else:
-                cause = "; add a blank line between sentences" if row[ID] == "1" else ""
-                raise self.source.error(number, f"ID {row[ID]!r}, expected {len(rows) + 1}{cause}")
+                raise self.source.error(number, f"ID {row[ID]!r}, expected {len(rows) + 1}")
             if ENTITY in row[-1]:
                 cells.append((number, row[-1], start, end))
         if multiwords and multiwords[-1].end > len(rows):
@@ -155,10 +182,14 @@ class TreebankReader:
             self._add_syntax(sentence, columns, numbers)
         return sentence, cells
 
-    def _describe_bad_row(self, row: list[str]) -> str:
+    def _describe_bad_row(self, row: list[str], has_tabs: bool) -> str:
         if len(row) != self.width:
-            kind = "tab-separated " if self.separator else ""
-            return f"expected {self.width} {kind}columns, found {len(row)}"
+            cause = f"expected {self.width} {'tab-separated ' * has_tabs}columns, found {len(row)}"
+            if has_tabs and len(row) < self.width <= len(" ".join(row).split()):
+                return f"{cause}; the sentence has tabs, so a space could be part of a word"
+            if not has_tabs and len(row) > self.width:
+                return f"{cause}; a word with a space needs tabs between the columns"
+            return cause
         column = next(i for i, value in enumerate(row, 1) if not value.strip())
         return f"column {column} is empty; a missing value is written _"
 
@@ -190,39 +221,53 @@ class TreebankReader:
         elif _VALID_UPOS.issuperset(tags):
             sentence.upos = tags
         else:
-            i = next(i for i, tag in enumerate(tags) if tag not in _VALID_UPOS)
-            raise self.source.error(
-                numbers[i], f"UPOS {tags[i]!r} is not a universal tag; other tags belong in XPOS"
-            )
+            for tag, number in zip(tags, numbers, strict=True):
+                if tag not in _VALID_UPOS:
+                    cause = f"UPOS {tag!r} is not a universal tag; other tags belong in XPOS"
+                    self.source.report(number, cause)
 
     def _add_syntax(
         self, sentence: Sentence, columns: list[tuple[str, ...]], numbers: list[int]
     ) -> None:
         sentence.lemmas = _values(columns[LEMMA])
-        sentence.heads = self._read_heads(columns[HEAD], numbers)
+        sentence.heads = self._read_heads(columns[HEAD], sentence.forms, numbers)
         sentence.deprels = _values(columns[DEPREL])
         if self.format == "conllu":
             sentence.deps = _values(columns[DEPS])
         else:
             sentence.conllx_columns = list(zip(columns[UPOS], *columns[DEPS:], strict=True))
 
-    def _read_heads(self, column: tuple[str, ...], numbers: list[int]) -> list[int] | None:
+    def _read_heads(
+        self, column: tuple[str, ...], forms: list[str], numbers: list[int]
+    ) -> list[int] | None:
         if column.count("_") == len(column):
             return None
-        for value, number in zip(column, numbers, strict=True):
-            if not value.isdecimal() or len(value) > 9:
-                cause = "; give every word of a sentence a head, or none" if value == "_" else ""
-                raise self.source.error(number, f"HEAD {value!r} is not a word's number{cause}")
-        heads = list(map(int, column))
-        if not self.check_trees and all(i != head <= len(heads) for i, head in enumerate(heads, 1)):
-            return heads
-        if fault := find_fault(heads):
-            raise self.source.error(numbers[fault[0]], fault[1])
-        if self.format == "conllu" and heads.count(0) > 1:
+        faults = [
+            (i, f"HEAD {value!r} is not a word's number{_ALL_OR_NONE * (value == '_')}")
+            for i, value in enumerate(column)
+            if not value.isdecimal() or len(value) > 9
+        ]
+        heads = [] if faults else list(map(int, column))
+        if self.check_trees or not all(i != head <= len(heads) for i, head in enumerate(heads, 1)):
+            faults += find_faults(heads, forms)
+        if self.check_trees and self.format == "conllu" and heads.count(0) > 1:
             second = heads.index(0, heads.index(0) + 1)
-            raise self.source.error(numbers[second], f"a second root in a sentence; {_CONLLX_HINT}")
-        return heads
+            faults.append((second, f"a second root in a sentence; {_CONLLX_HINT}"))
+        for i, cause in faults:
+            self.source.report(numbers[i], cause)
+        return None if faults else heads
 
 
 def _values(column: Sequence[str]) -> list[str]:
     return ["" if value == "_" else value for value in column]
+
+
+def _starts_sentence(text: str, last_row: str, is_parted: bool) -> bool:
+    if not is_parted and text[0] not in "01":
+        return False
+    before, own = _ID.match(last_row), _ID.match(text)
+    if not before or not own:
+        return is_parted
+    # The numbers of the word that is due, and of the word that this row is or comes before.
+    due, found = int(before[1]) + (before[2] != "-"), int(own[1]) + (own[2] == ".")
+    return found != due and (is_parted or found == 1)

@@ -1,11 +1,15 @@
 """Checks and repairs on heads that count from 1, with 0 for the root."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 
-def find_cycle(heads: Sequence[int]) -> list[int]:
-    """The words of one cycle, or an empty list. The heads must be in range."""
+def find_faults(heads: Sequence[int], forms: Sequence[str] = ()) -> Iterator[tuple[int, str]]:
+    """The index of a word for each thing that keeps the heads from being a forest, and why."""
     reached_from = [-1] + [0] * len(heads)
+    for i, head in enumerate(heads):
+        if not 0 <= head <= len(heads):
+            reached_from[i + 1] = -1
+            yield i, f"head {head} is out of range in a sentence of {len(heads)} words"
     for start in range(1, len(heads) + 1):
         word = start
         while not reached_from[word]:
@@ -15,18 +19,13 @@ def find_cycle(heads: Sequence[int]) -> list[int]:
             cycle = [word]
             while (word := heads[word - 1]) != cycle[0]:
                 cycle.append(word)
-            return cycle
-    return []
+            numbers = " -> ".join(map(str, [*cycle[:20], *["..."] * (len(cycle) > 20), word]))
+            named = f" ({' -> '.join(forms[i - 1] for i in cycle[:20])})" if forms else ""
+            yield word - 1, f"the heads form a cycle: {numbers}{named}"
 
 
 def find_fault(heads: Sequence[int]) -> tuple[int, str] | None:
-    """The index of a word that keeps the heads from being a forest, and why."""
-    for i, head in enumerate(heads):
-        if not 0 <= head <= len(heads):
-            return i, f"head {head} is out of range in a sentence of {len(heads)} words"
-    if cycle := find_cycle(heads):
-        return cycle[0] - 1, "the heads form a cycle: " + " -> ".join(map(str, [*cycle, cycle[0]]))
-    return None
+    return next(find_faults(heads), None)
 
 
 def single_rooted(

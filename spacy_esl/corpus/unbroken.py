@@ -10,33 +10,47 @@ from spacy_esl.corpus.documents import place_mentions
 from spacy_esl.corpus.sentence import Sentence
 from spacy_esl.corpus.source import Source
 
+UNBROKEN = "no sentence breaks are marked, so sentences end at full stops and the like"
+
 _STOPS = "".join(Sentencizer.default_punct_chars)
 _CLOSING_CATEGORIES = ("Pe", "Pf")
 
 
-def find_starts(forms: Sequence[str]) -> Iterator[int]:
-    """The words that follow a full stop or the like, and any closing marks after that."""
-    has_ended, in_quotation = False, False
-    for i, form in enumerate(forms):
+class StopRule:
+    """Told each word in turn, says whether it starts a sentence.
+
+    One starts after a full stop or the like and any closing marks, unless in lower case.
+    """
+
+    def __init__(self) -> None:
+        self.has_ended = self.in_quotation = False
+
+    def starts(self, form: str) -> bool:
         is_stop = not form.strip(_STOPS) and form != "..."
         closes = unicodedata.category(form[0]) in _CLOSING_CATEGORIES or form == "''"
         if form == '"':
-            closes, in_quotation = in_quotation, not in_quotation
-        if has_ended and not (is_stop or closes or form.isspace()):
-            yield i
-            has_ended = False
-        has_ended = has_ended or is_stop
+            closes, self.in_quotation = self.in_quotation, not self.in_quotation
+        if is_stop or closes or form.isspace():
+            self.has_ended = self.has_ended or is_stop
+            return False
+        follows_stop, self.has_ended = self.has_ended, False
+        return follows_stop and not form[0].islower() and form not in ",;:"
+
+
+def find_starts(forms: Sequence[str]) -> Iterator[int]:
+    rule = StopRule()
+    return (i for i, form in enumerate(forms) if rule.starts(form))
 
 
 def split_unbroken(whole: Sentence, source: Source, lines: Sequence[int]) -> list[Sentence]:
-    """A run of tagged words as sentences, given each word's line.
+    """A document as sentences, given each word's line.
 
     The cuts depend on the words alone, so that they are the same whatever annotation is read.
     """
     starts = [0, *find_starts(whole.forms), len(whole)]
     if len(starts) == 2:
         return [whole]
-    source.warn("no sentence breaks are marked, so sentences end at full stops and the like")
+    source.warn(UNBROKEN)
     sentences = [
         Sentence(
             whole.forms[start:end],

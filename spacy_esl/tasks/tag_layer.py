@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Ints, Values
 from ..errors import CorpusError
 from ..learn import Menus, Settings
-from ..limits import MAX_TAGS
+from ..limits import MAX_TAGS, is_runaway
 from .layout import window
 from .lexicon import mix
 from .sequence import Labeller
@@ -34,8 +34,6 @@ FIRST_FEATURES = [
 ]
 FINE_FEATURES = [*window("fine", 0, -1, 1, -2, 2), "fine_seen"]
 LATER_FEATURES = [*window("seen", 0, -1, 1, 2), *window("likeliest", 0, -1, 1, 2, 3)]
-FEWEST_WORDS_PER_LABEL = 4  # Once there are more labels than any tag set is known to need.
-PLAUSIBLE_LABELS = 1000
 COMMON = 20
 LONGEST_MENU = 48
 
@@ -128,8 +126,7 @@ class TagLayer(Labeller):
 
     def _collect_labels(self, gold: Words) -> list[str]:
         labels = [label for label in joined(gold, self.writes).counts() if all(label.split("\t"))]
-        runaway = len(labels) > max(PLAUSIBLE_LABELS, len(gold) / FEWEST_WORDS_PER_LABEL)
-        if runaway or len(labels) > MAX_TAGS:
+        if is_runaway(len(labels), len(gold)) or len(labels) > MAX_TAGS:
             raise CorpusError(
                 f"The corpus has {len(labels)} different values of {' and '.join(self.writes)} "
                 f"in {len(gold)} words, such as {labels[-1]!r}. Is it the right column?"

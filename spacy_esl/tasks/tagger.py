@@ -7,7 +7,8 @@ import numpy as np
 
 from ..errors import CorpusError, EslError
 from ..learn import Problem, Settings
-from .tag_layer import PLAUSIBLE_LABELS, TagLayer, joined
+from ..limits import PLAUSIBLE_LABELS
+from .tag_layer import TagLayer, joined
 from .task import Task
 from .words import NO_FEATURES, Words, without_repeats
 

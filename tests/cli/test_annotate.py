@@ -81,7 +81,7 @@ def test_gold_tags_are_kept(annotate, tmp_path):
 
 
 def test_results_come_before_the_input_is_all_read(trained, tmp_path):
-    (tmp_path / "in.txt").write_bytes(f"{TEXT}\n\n".encode() * 3 + b"\xff")
+    (tmp_path / "in.txt").write_bytes(f"{TEXT}\n\n".encode() * 3 + b"\x81")
     passages = annotate_files(trained, [tmp_path / "in.txt"], batch_words=20)
     assert next(passages).doc.text == TEXT
     with pytest.raises(CorpusError, match="line 7"):
@@ -92,7 +92,7 @@ def test_results_come_before_the_input_is_all_read(trained, tmp_path):
     ("arguments", "text", "message"),
     [
         (["absent.txt"], "", "absent.txt: No such file"),
-        ([], b"Mira lifts the jar.\n\ncaf\xe9", "line 3: byte 0xe9"),
+        ([], b"Mira lifts the jar.\n\ncaf\x81", "line 3: the bytes 81"),
         (["--format", "yaml"], TEXT, "table, conllu"),
         (["--model", "absent"], TEXT, "'absent' is neither"),
         (["--gold-tags"], TEXT, "does not begin CoNLL-U"),

@@ -1,6 +1,6 @@
-"""The same two documents in each coreference format."""
+"""A small file in each format. The first three hold the same two documents."""
 
-from .conftest import with_tabs
+from .conftest import TREEBANK, with_tabs
 
 COREFUD = with_tabs("""\
 # newdoc id = boat
@@ -57,3 +57,42 @@ WORD_RECORDS = """\
 "speakers": [["Tomas", "Tomas", "Tomas", "Tomas", "Tomas"], ["Ana", "Ana", "Ana", "Ana"]]}
 {"sentences": [["Gulls", "cry", "as", "they", "land"]], "clusters": [[[0, 0], [3, 3]]]}
 """
+
+OFFSET_RECORDS = """\
+{"text": "Zoë sold her boat.", "clusters": [[[0, 3], [9, 12]]], "speakers": [[0, 18, "Ana"]]}
+{"id": 7, "text": "Gulls cry.", "clusters": []}
+"""
+
+CONLLX = with_tabs("""\
+1 Chove chover v v-fin PR|3S 0 STA _ _
+2 lá lá adv adv _ 1 ADVL _ _
+
+1 Não não adv adv _ 0 UTT _ _
+2 ! ! punc punc _ 0 PUNC 1 P
+
+""")
+
+TAGGED = [
+    [("Zoë", "N"), ("naps", "V"), (".", ".")],
+    [("Cafés", "N"), ("shut", "V"), (".", ".")],
+] * 2
+
+
+def _tagged(layout, between_words, between_sentences):
+    lines = (between_words.join(layout.format(*word) for word in words) for words in TAGGED)
+    return "".join(line + between_sentences for line in lines)
+
+
+SAMPLES = {
+    "conllu": with_tabs(TREEBANK).replace("Hafen", "Höfen"),
+    "corefud": COREFUD.replace("Mira", "Zoë"),
+    "conllx": CONLLX,
+    "conll2012": ONTONOTES.replace("Mira", "Zoë"),
+    "cluster-words": WORD_RECORDS.replace("Mira", "Zoë"),
+    "cluster-offsets": OFFSET_RECORDS,
+    "underscore": _tagged("{}_{}", " ", "\n"),
+    "underscore-words": _tagged("{}_{}", "\n", "\n\n"),
+    "slash": _tagged("{}/{}", " ", "\n"),
+    "tags": _tagged("{}\t{}", "\n", "\n\n"),
+    "columns": _tagged("{0}\t{1}\tB-{1}", "\n", "\n\n"),
+}

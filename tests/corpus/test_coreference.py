@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from spacy_esl.clusters import set_clusters
 from spacy_esl.corpus import (
     Mention,
     Sentence,
@@ -19,7 +20,7 @@ from spacy_esl.corpus import (
     write_conllu,
 )
 from spacy_esl.corpus.documents import find_clusters, place_mentions
-from spacy_esl.corpus.span_groups import get_clusters, set_clusters
+from spacy_esl.corpus.span_groups import get_clusters
 from spacy_esl.errors import CorpusError
 from spacy_esl.pipelines import _hold_out
 
@@ -124,7 +125,7 @@ def test_files_of_a_folder_stay_apart(cli, save, tmp_path):
 )
 def test_layouts(save, rows, forms, speaker):
     path = save(f"# begin document \n{rows}\n# end document\n")
-    assert clusters_of(path)[0][-1] == [forms]
+    assert clusters_of(path)[0][0] == [forms]
     assert speakers_of(path) == [[(forms, speaker)] if speaker else []]
 
 

@@ -1,0 +1,53 @@
+"""DocBin files, checked before spaCy's compiled code trusts their arrays."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from spacy.attrs import HEAD
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from spacy_esl.corpus.source import Source
+from spacy_esl.corpus.trees import find_fault
+from spacy_esl.corpus.unpacking import ExpansionError, check_expansion
+from spacy_esl.errors import CorpusError
+from spacy_esl.extensions import get_multiwords
+from spacy_esl.spans import read_spans
+
+
+def read_docbin(source: Source, vocab: Vocab) -> Iterator[Doc]:
+    data = source.data()
+    try:
+        check_expansion(data)
+        docbin = DocBin(store_user_data=True).from_bytes(data)
+        if HEAD in docbin.attrs:
+            for number, array in enumerate(docbin.tokens, 1):
+                _check_heads(array[:, docbin.attrs.index(HEAD)], f"{source.name}, Doc {number}")
+        for doc in docbin.get_docs(vocab):
+            _check_content(doc)
+            yield doc
+    except CorpusError:
+        raise
+    except ExpansionError as error:
+        raise CorpusError(f"{source.name}: {error}") from error
+    except Exception as error:  # spaCy, msgpack and NumPy each fail in their own ways.
+        raise CorpusError(f"{source.name}: damaged, or not a DocBin file") from error
+
+
+def _check_heads(offsets: np.ndarray, place: str) -> None:
+    """spaCy can hang on a cycle."""
+    steps = offsets.astype(np.int64).tolist()
+    if fault := find_fault([step and (i + step or -1) for i, step in enumerate(steps, 1)]):
+        raise CorpusError(f"{place}: {fault[1]}")
+
+
+def _check_content(doc: Doc) -> None:
+    """Raise now what would otherwise be raised wherever the Doc is first used."""
+    for key in np.unique(doc.to_array(["LEMMA", "TAG", "POS", "MORPH", "DEP"])).tolist():
+        doc.vocab.strings[key]
+    for key in doc.spans:
+        if not key.isprintable() or any(span.label_ is None for span in read_spans(doc, key)):
+            raise ValueError(key)
+    for start, end, form in get_multiwords(doc) or ():
+        if not (type(start) is type(end) is int and 0 <= start < end <= len(doc) and form.strip()):
+            raise ValueError(form)

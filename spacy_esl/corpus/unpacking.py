@@ -1,0 +1,82 @@
+"""Compressed files and archives, which may expand only so far."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from spacy_esl import limits
+
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+# What the standard library raises for a damaged or unsupported stream, besides OSError.
+DAMAGE = (EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+_OPENERS: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+}
+_PIECE = 1 << 20
+
+
+class ExpansionError(Exception):
+    def __init__(self, n_compressed: int) -> None:
+        limit = limits.max_decompressed(n_compressed)
+        super().__init__(limits.too_many(f"bytes from {n_compressed:,} compressed ones", limit))
+
+
+class _Counted(io.RawIOBase):
+    """Counts a stream's bytes. If they come from a counted one, it limits them too."""
+
+    def __init__(self, stream: Any, origin: "_Counted | None" = None) -> None:
+        self.stream, self.origin, self.n_bytes = stream, origin, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.stream.read1(len(buffer))
+        buffer[: len(data)] = data
+        self.n_bytes += len(data)
+        if self.origin and self.n_bytes > limits.max_decompressed(self.origin.n_bytes):
+            raise ExpansionError(self.origin.n_bytes)
+        return len(data)
+
+
+def unpacked(stream: Any, stack: ExitStack) -> io.BufferedReader:
+    """A stream's content, decompressed if need be. Closing it leaves that stream open."""
+    counted = _Counted(stream)
+    content: Any = io.BufferedReader(counted)
+    for magic, opener in _OPENERS.items():
+        if re.match(magic, content.peek(16)):
+            return io.BufferedReader(_Counted(stack.enter_context(opener(content)), counted))
+    return content
+
+
+def open_archive(path: Path) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(path)
+    size = path.stat().st_size
+    # No member is read beyond the size that it declares.
+    if sum(member.file_size for member in archive.infolist()) > limits.max_decompressed(size):
+        archive.close()
+        raise ExpansionError(size)
+    return archive
+
+
+def check_expansion(data: bytes) -> None:
+    """Refuse zlib data that would expand too far, without holding what it expands to."""
+    inflater, room = zlib.decompressobj(), limits.max_decompressed(len(data))
+    for start in range(0, len(data), _PIECE):
+        pending = data[start : start + _PIECE]
+        while pending and not inflater.eof:
+            room -= len(inflater.decompress(pending, _PIECE))
+            pending = inflater.unconsumed_tail
+            if room < 0:
+                raise ExpansionError(len(data))
