@@ -1,0 +1,371 @@
+title: spacy-esl
+description: >-
+  Train, score and package linear components on public corpora or on your own.
+  docs/project.md explains the variables.
+
+vars:
+  # Holds a folder for each corpus. Any that it lacks is made from downloads/.
+  data: corpus
+  # A Universal Dependencies treebank, for the splitter, tagger, parser and ensemble.
+  lang: pt
+  treebank: bosque
+  repository: UD_Portuguese-Bosque
+  release: r2.16
+  # Or any folder with train.conllu, dev.conllu and test.conllu.
+  folder: ${vars.data}/ud-${vars.lang}-${vars.treebank}
+  # Each other task's language and files.
+  chunks_lang: en
+  chunks_train: ${vars.data}/en-conll2000/train.txt
+  chunks_test: ${vars.data}/en-conll2000/test.txt
+  coref_lang: en
+  coref_train: ${vars.data}/en-ontogum/train.conllu
+  coref_dev: ${vars.data}/en-ontogum/dev.conllu
+  coref_test: ${vars.data}/en-ontogum/test.conllu
+  quotes_lang: en
+  quotes_train: ${vars.data}/en-polnear/train
+  quotes_dev: ${vars.data}/en-polnear/dev
+  quotes_test: ${vars.data}/en-polnear/test
+  # More options for `spacy-esl train`.
+  options: --preset accurate
+  # For the workflow `stock`.
+  config: configs/accurate.cfg
+  # For `spacy package`.
+  version: 0.1.0
+  build: wheel
+
+directories: [training, packages]
+
+workflows:
+  demo: [verify-demo, convert-demo, train-demo, evaluate-demo, package-demo]
+  senter: [verify-treebank, convert-treebank, train-senter, evaluate-senter, package-senter]
+  tagger: [verify-treebank, convert-treebank, train-tagger, evaluate-tagger, package-tagger]
+  parser: [verify-treebank, convert-treebank, train-parser, evaluate-parser, package-parser]
+  ensemble: [verify-treebank, convert-treebank, train-ensemble, evaluate-ensemble, package-ensemble]
+  stock: [verify-treebank, convert-treebank, train-stock, evaluate-stock, package-stock]
+  chunker: [verify-chunks, convert-chunks, train-chunker, evaluate-chunker, package-chunker]
+  coref: [verify-coref, convert-coref, train-coref, evaluate-coref, package-coref]
+  quotes: [verify-quotes, convert-quotes, train-quotes, evaluate-quotes, package-quotes]
+  tables: [verify-tables, induction-tables, ensemble-tables]
+  bundle: [verify-bundle, build-bundle]
+
+assets:
+  - dest: downloads/${vars.lang}_${vars.treebank}-ud-train.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/${vars.repository}/${vars.release}/${vars.lang}_${vars.treebank}-ud-train.conllu
+  - dest: downloads/${vars.lang}_${vars.treebank}-ud-dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/${vars.repository}/${vars.release}/${vars.lang}_${vars.treebank}-ud-dev.conllu
+  - dest: downloads/${vars.lang}_${vars.treebank}-ud-test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/${vars.repository}/${vars.release}/${vars.lang}_${vars.treebank}-ud-test.conllu
+  # The rest come with `spacy project assets --extra`. Each has its own licence.
+  - dest: downloads/en_ewt-ud-train.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.16/en_ewt-ud-train.conllu
+    extra: true
+  - dest: downloads/en_ewt-ud-dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.16/en_ewt-ud-dev.conllu
+    extra: true
+  - dest: downloads/en_ewt-ud-test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.16/en_ewt-ud-test.conllu
+    extra: true
+  - dest: downloads/en_gum-ud-train.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-GUM/r2.16/en_gum-ud-train.conllu
+    extra: true
+  - dest: downloads/en_gum-ud-dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-GUM/r2.16/en_gum-ud-dev.conllu
+    extra: true
+  - dest: downloads/en_gum-ud-test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-GUM/r2.16/en_gum-ud-test.conllu
+    extra: true
+  - dest: downloads/id_gsd-ud-train.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.1/id-ud-train.conllu
+    extra: true
+  - dest: downloads/id_gsd-ud-dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.1/id-ud-dev.conllu
+    extra: true
+  - dest: downloads/id_gsd-ud-test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.1/id-ud-test.conllu
+    extra: true
+  - dest: downloads/conll2000.zip
+    url: https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/conll2000.zip
+    extra: true
+  - dest: downloads/brown.zip
+    url: https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/brown.zip
+    extra: true
+  - dest: downloads/mac_morpho.zip
+    url: https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/mac_morpho.zip
+    extra: true
+  - dest: downloads/floresta.zip
+    url: https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/floresta.zip
+    extra: true
+  - dest: downloads/macmorpho-v1-dev.txt
+    url: https://raw.githubusercontent.com/own-pt/macmorpho-UD/610748c51ccdb84c71f8047877950d4e357cec8a/macmorpho-v1-dev.txt
+    extra: true
+  - dest: downloads/macmorpho-v1-test.txt
+    url: https://raw.githubusercontent.com/own-pt/macmorpho-UD/610748c51ccdb84c71f8047877950d4e357cec8a/macmorpho-v1-test.txt
+    extra: true
+  - dest: downloads/gum.zip
+    url: https://codeload.github.com/amir-zeldes/gum/zip/72ce5ac14978a324c2fd18d49484e65292cbe316
+    extra: true
+  - dest: downloads/litbank.zip
+    url: https://codeload.github.com/dbamman/litbank/zip/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8
+    extra: true
+  - dest: downloads/lrec2020-coref.zip
+    url: https://codeload.github.com/dbamman/lrec2020-coref/zip/e30de53743d36d1ea2c9e7292c69477fa332713c
+    extra: true
+  - dest: downloads/polnear.zip
+    url: https://codeload.github.com/networkdynamics/PolNeAR/zip/c3eee833c035bf7b8c84f55b58c0bf7346cfae76
+    extra: true
+
+commands:
+  - name: verify-demo
+    help: Check the model-labelled sample
+    script:
+      - python -m scripts.corpora assets/demo/train.conllu assets/demo/dev.conllu assets/demo/test.conllu
+  - name: convert-demo
+    help: Write DocBins
+    script:
+      - python -m spacy_esl convert assets/demo/train.conllu training/demo-train.spacy
+      - python -m spacy_esl convert assets/demo/dev.conllu training/demo-dev.spacy
+    deps: [assets/demo/train.conllu, assets/demo/dev.conllu]
+    outputs: [training/demo-train.spacy, training/demo-dev.spacy]
+  - name: train-demo
+    help: Train a small pipeline
+    script:
+      - python -m spacy_esl train --lang en --components senter,tagger,parser
+        --train training/demo-train.spacy --dev training/demo-dev.spacy --output training/demo
+        ${vars.options}
+    deps: [training/demo-train.spacy, training/demo-dev.spacy]
+    outputs: [training/demo]
+  - name: evaluate-demo
+    help: Score it on test
+    script:
+      - python -m spacy_esl evaluate --model training/demo assets/demo/test.conllu
+  - name: package-demo
+    help: Make it a package
+    script:
+      - python -m spacy package training/demo packages --name esl_demo --version ${vars.version}
+        --build none --force
+
+  - name: verify-treebank
+    help: Check the treebank
+    script:
+      - python -m scripts.corpora ${vars.folder}/train.conllu ${vars.folder}/dev.conllu ${vars.folder}/test.conllu
+  - name: convert-treebank
+    help: Write DocBins
+    script:
+      - python -m spacy_esl convert ${vars.folder}/train.conllu training/treebank-train.spacy
+      - python -m spacy_esl convert ${vars.folder}/dev.conllu training/treebank-dev.spacy
+    deps:
+      - ${vars.folder}/train.conllu
+      - ${vars.folder}/dev.conllu
+    outputs: [training/treebank-train.spacy, training/treebank-dev.spacy]
+
+  - name: train-senter
+    help: Train a sentence splitter
+    script:
+      - python -m spacy_esl train --lang ${vars.lang} --components senter
+        --train training/treebank-train.spacy --dev training/treebank-dev.spacy
+        --output training/senter ${vars.options}
+    deps: [training/treebank-train.spacy, training/treebank-dev.spacy]
+    outputs: [training/senter]
+  - name: evaluate-senter
+    help: Score it on test
+    script:
+      - python -m spacy_esl evaluate --model training/senter ${vars.folder}/test.conllu --raw
+  - name: package-senter
+    help: Make it a package
+    script:
+      - python -m spacy package training/senter packages --name esl_senter
+        --version ${vars.version} --build ${vars.build} --force
+
+  - name: train-tagger
+    help: Train a tagger
+    script:
+      - python -m spacy_esl train --lang ${vars.lang} --components tagger
+        --train training/treebank-train.spacy --dev training/treebank-dev.spacy
+        --output training/tagger ${vars.options}
+    deps: [training/treebank-train.spacy, training/treebank-dev.spacy]
+    outputs: [training/tagger]
+  - name: evaluate-tagger
+    help: Score it on test
+    script:
+      - python -m spacy_esl evaluate --model training/tagger ${vars.folder}/test.conllu
+  - name: package-tagger
+    help: Make it a package
+    script:
+      - python -m spacy package training/tagger packages --name esl_tagger
+        --version ${vars.version} --build ${vars.build} --force
+
+  - name: train-parser
+    help: Train a splitter, tagger and parser
+    script:
+      - python -m spacy_esl train --lang ${vars.lang} --components senter,tagger,parser
+        --train training/treebank-train.spacy --dev training/treebank-dev.spacy
+        --output training/parser ${vars.options}
+    deps: [training/treebank-train.spacy, training/treebank-dev.spacy]
+    outputs: [training/parser]
+  - name: evaluate-parser
+    help: Score it on test
+    script:
+      - python -m spacy_esl evaluate --model training/parser ${vars.folder}/test.conllu
+  - name: package-parser
+    help: Make it a package
+    script:
+      - python -m spacy package training/parser packages --name esl_parser
+        --version ${vars.version} --build ${vars.build} --force
+
+  - name: train-ensemble
+    help: Train a splitter, tagger and ensemble
+    script:
+      - python -m spacy_esl train --lang ${vars.lang} --components senter,tagger,ensemble
+        --train training/treebank-train.spacy --dev training/treebank-dev.spacy
+        --output training/ensemble ${vars.options}
+    deps: [training/treebank-train.spacy, training/treebank-dev.spacy]
+    outputs: [training/ensemble]
+  - name: evaluate-ensemble
+    help: Score it on test
+    script:
+      - python -m spacy_esl evaluate --model training/ensemble ${vars.folder}/test.conllu
+  - name: package-ensemble
+    help: Make it a package
+    script:
+      - python -m spacy package training/ensemble packages --name esl_ensemble
+        --version ${vars.version} --build ${vars.build} --force
+
+  - name: train-stock
+    help: Train with `spacy train`
+    script:
+      - python -m spacy train ${vars.config} --nlp.lang ${vars.lang}
+        --paths.train training/treebank-train.spacy --paths.dev training/treebank-dev.spacy
+        --output training/stock
+    deps:
+      - training/treebank-train.spacy
+      - training/treebank-dev.spacy
+      - ${vars.config}
+    outputs: [training/stock/model-best]
+  - name: evaluate-stock
+    help: Score it on test
+    script:
+      - python -m spacy_esl evaluate --model training/stock/model-best ${vars.folder}/test.conllu
+  - name: package-stock
+    help: Make it a package
+    script:
+      - python -m spacy package training/stock/model-best packages --name esl_stock
+        --version ${vars.version} --build ${vars.build} --force
+
+  - name: verify-chunks
+    help: Check the chunked corpus
+    script:
+      - python -m scripts.corpora ${vars.chunks_train} ${vars.chunks_test}
+  - name: convert-chunks
+    help: Write DocBins
+    script:
+      - python -m spacy_esl convert ${vars.chunks_train} training/chunks-train.spacy
+    deps:
+      - ${vars.chunks_train}
+    outputs: [training/chunks-train.spacy]
+  - name: train-chunker
+    help: Train a tagger and chunker, holding out a tenth
+    script:
+      - python -m spacy_esl train --lang ${vars.chunks_lang} --components tagger,chunker
+        --train training/chunks-train.spacy --output training/chunker ${vars.options}
+    deps: [training/chunks-train.spacy]
+    outputs: [training/chunker]
+  - name: evaluate-chunker
+    help: Score it on test
+    script:
+      - python -m spacy_esl evaluate --model training/chunker ${vars.chunks_test}
+  - name: package-chunker
+    help: Make it a package
+    script:
+      - python -m spacy package training/chunker packages --name esl_chunker
+        --version ${vars.version} --build ${vars.build} --force
+
+  - name: verify-coref
+    help: Check the coreference corpus
+    script:
+      - python -m scripts.corpora ${vars.coref_train} ${vars.coref_dev} ${vars.coref_test}
+  - name: convert-coref
+    help: Write DocBins
+    script:
+      - python -m spacy_esl convert ${vars.coref_train} training/coref-train.spacy
+        --lang ${vars.coref_lang}
+      - python -m spacy_esl convert ${vars.coref_dev} training/coref-dev.spacy
+        --lang ${vars.coref_lang}
+    deps:
+      - ${vars.coref_train}
+      - ${vars.coref_dev}
+    outputs: [training/coref-train.spacy, training/coref-dev.spacy]
+  - name: train-coref
+    help: Train a coreference resolver
+    script:
+      - python -m spacy_esl train --lang ${vars.coref_lang} --components coref
+        --train training/coref-train.spacy --dev training/coref-dev.spacy --output training/coref
+        ${vars.options}
+    deps: [training/coref-train.spacy, training/coref-dev.spacy]
+    outputs: [training/coref]
+  - name: evaluate-coref
+    help: Score it on test
+    script:
+      - python -m spacy_esl evaluate --model training/coref ${vars.coref_test}
+  - name: package-coref
+    help: Make it a package
+    script:
+      - python -m spacy package training/coref packages --name esl_coref --version ${vars.version}
+        --build ${vars.build} --force
+
+  - name: verify-quotes
+    help: Check the quotation corpus
+    script:
+      - python -m scripts.corpora ${vars.quotes_train} ${vars.quotes_dev} ${vars.quotes_test}
+  - name: convert-quotes
+    help: Write DocBins
+    script:
+      - python -m spacy_esl convert ${vars.quotes_train} training/quotes-train.spacy
+        --lang ${vars.quotes_lang}
+      - python -m spacy_esl convert ${vars.quotes_dev} training/quotes-dev.spacy
+        --lang ${vars.quotes_lang}
+    deps:
+      - ${vars.quotes_train}
+      - ${vars.quotes_dev}
+    outputs: [training/quotes-train.spacy, training/quotes-dev.spacy]
+  - name: train-quotes
+    help: Train a quotation extractor
+    script:
+      - python -m spacy_esl train --lang ${vars.quotes_lang} --components quotes
+        --train training/quotes-train.spacy --dev training/quotes-dev.spacy
+        --output training/quotes ${vars.options}
+    deps: [training/quotes-train.spacy, training/quotes-dev.spacy]
+    outputs: [training/quotes]
+  - name: evaluate-quotes
+    help: Score it on test
+    script:
+      - python -m spacy_esl evaluate --model training/quotes ${vars.quotes_test}
+  - name: package-quotes
+    help: Make it a package
+    script:
+      - python -m spacy package training/quotes packages --name esl_quotes
+        --version ${vars.version} --build ${vars.build} --force
+
+  - name: verify-tables
+    help: Check the papers' corpora
+    script:
+      - python -m scripts.corpora ${vars.data}/pt-mac-morpho ${vars.data}/en-brown
+        ${vars.data}/en-conll2000 ${vars.data}/pt-bosque-chunks ${vars.data}/ud-pt-bosque
+        ${vars.data}/ud-id-gsd
+  - name: induction-tables
+    help: Compare induced templates with others, as Fernandes and Milidiú do
+    script:
+      - python -m benchmarks.paper_tables --data ${vars.data}
+  - name: ensemble-tables
+    help: Compare eleven parsers and their votes, as Rahman and Purwarianti do
+    script:
+      - python -m benchmarks.ensemble_tables --data ${vars.data}
+
+  - name: verify-bundle
+    help: Check the bundled pipeline's corpora
+    script:
+      - python -m scripts.corpora ${vars.data}/ud-en-ewt ${vars.data}/ud-en-gum
+        ${vars.data}/en-ontogum ${vars.data}/en-litbank
+  - name: build-bundle
+    help: Train spacy_esl/pretrained/en again
+    script:
+      - python -m scripts.build_bundled --data ${vars.data}

@@ -1,0 +1,1 @@
+"""Lay out the public corpora that `spacy project assets` downloads, and verify them."""
