@@ -116,6 +116,8 @@ class Name:
             return True
         if self._is_function_word(first):
             return not passage.may_start_sentence(self.core.start) and len(self.words) > 1
+        if len(self.words) == 1 and passage.is_common_word(first):
+            return False  # Taggers take many a sentence's first noun for a name.
         if not passage.may_start_sentence(self.core.start) or self.kind == Kind.NAME:
             return True
         if first.pos:

@@ -26,7 +26,7 @@ def resolve(doc: Doc, entities: Sequence[Entity]) -> str:
 
 
 def _edited(text: str, start: int, end: int, edits: Iterable[Edit]) -> str:
-    pieces = []
+    pieces: list[str] = []
     for edit in edits:
         pieces += text[start : edit.start], edit.text
         start = edit.end
@@ -40,7 +40,7 @@ class _Resolver:
         self.passage, self.lists = passage, passage.lists
         self.pronouns: dict[int, tuple[Entity, str]] = {}  # With the mention's label.
         self.phrase_starts: set[int] = set()
-        self.repeats: set[int] = set()  # Within, or straight after, a mention of the same entity.
+        self.repeats: set[int] = set()  # Within a mention of the same entity.
         for entity in entities:
             reach = -1
             for name in entity.names:
