@@ -1,13 +1,14 @@
 """Span groups that stay right when a Doc is retokenized.
 
 spaCy leaves a group's token indices as they were. They then name the wrong tokens, or lie beyond
-the Doc, which makes reading, DocBin and pickle fail. The group still holds the right character
-offsets, but shows them only in its serialized form, so that is what this module reads.
+the Doc, which makes reading, DocBin and pickle fail. The spans' character offsets stay right, so
+this module goes by those.
 """
 
 import struct
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import srsly
@@ -47,9 +48,11 @@ class AnchoredGroup(SpanGroup):
     def _follow_tokens(self) -> None:
         if self._n_tokens != len(self.doc):
             self._n_tokens = len(self.doc)
-            records = [_RECORD.pack(*span) for span in stored_spans(self)]
-            content = {"name": self.name, "attrs": self.attrs, "spans": records}
-            self.from_bytes(srsly.msgpack_dumps(content))
+            if (spans := stored_spans(self)) != _fields(self):
+                # Unlike assigning a Span, this keeps the characters of one that has grown.
+                records = [_RECORD.pack(*span) for span in spans]
+                content = {"name": self.name, "attrs": self.attrs, "spans": records}
+                self.from_bytes(srsly.msgpack_dumps(content))
 
 
 def write_spans(
@@ -72,15 +75,25 @@ def read_spans(doc: Doc, key: str) -> list[Span]:
 def anchor_spans(doc: Doc) -> None:
     """Make all groups follow the tokens, also those that were loaded, copied or set by hand."""
     for key, group in list(doc.spans.items()):
-        doc.spans[key] = AnchoredGroup(doc).from_bytes(group.to_bytes())
+        anchored = AnchoredGroup(doc, name=group.name)
+        anchored.extend(group)  # With its attrs.
+        doc.spans[key] = anchored
 
 
 def stored_spans(group: SpanGroup) -> list[StoredSpan]:
     """Each span with the characters that it was given and the tokens that now hold them."""
     doc = group.doc
-    records = srsly.msgpack_loads(SpanGroup.to_bytes(group))["spans"]
-    spans = map(StoredSpan._make, _RECORD.iter_unpack(b"".join(records)))
-    return [span if _is_current(span, doc) else _renumbered(span, doc) for span in spans]
+    return [span if _is_current(span, doc) else _renumbered(span, doc) for span in _fields(group)]
+
+
+def _fields(group: SpanGroup) -> list[StoredSpan]:
+    try:
+        spans = [SpanGroup.__getitem__(group, i) for i in range(len(group))]
+    except IndexError:
+        # Only the saved form, which is slow to make, shows a span that lies beyond the Doc.
+        records = srsly.msgpack_loads(SpanGroup.to_bytes(group))["spans"]
+        return list(map(StoredSpan._make, _RECORD.iter_unpack(b"".join(records))))
+    return list(map(StoredSpan._make, map(attrgetter(*StoredSpan._fields), spans)))
 
 
 def token_range(doc: Doc, start_char: int, end_char: int) -> tuple[int, int]:
