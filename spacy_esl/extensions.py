@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Token
 
+from .errors import EslError
+from .spans import token_range
+
 WORDS_KEY = "esl_words"
 TAG_CONFIDENCE = "tag_confidence"
 HEAD_CONFIDENCE = "head_confidence"
@@ -89,12 +92,40 @@ def get_words(token: Token) -> list[Word]:
 def get_multiwords(doc: Doc) -> list[Multiword] | None:
     """The surface forms of a Doc whose tokens are already words, or None for any other Doc."""
     stored = doc.user_data.get(MULTIWORDS_KEY)  # type: ignore[call-overload]
-    return None if stored is None else [Multiword(*fields) for fields in stored]
+    if stored is None:
+        return None
+    return [multiword for fields in stored if (multiword := _present_multiword(doc, *fields))]
+
+
+def _present_multiword(
+    doc: Doc, start: int, end: int, text: str, *characters: int
+) -> Multiword | None:
+    """None if retokenizing has merged its words into one, or with a neighbour.
+
+    Docs saved by earlier releases have no character offsets.
+    """
+    if end <= len(doc) and characters in ((), _characters(doc, start, end)):
+        return Multiword(start, end, text)
+    if characters:
+        start, end = token_range(doc, *characters)
+        if end - start > 1 and characters == _characters(doc, start, end):
+            return Multiword(start, end, text)
+    return None
+
+
+def _characters(doc: Doc, start: int, end: int) -> tuple[int, int]:
+    last = doc[end - 1]
+    return doc[start].idx, last.idx + len(last)
 
 
 def set_multiwords(doc: Doc, multiwords: Iterable[Multiword] = ()) -> None:
     """Declare that the Doc's tokens are words, so that no component splits them again."""
-    doc.user_data[MULTIWORDS_KEY] = [tuple(item) for item in multiwords]  # type: ignore[index]
+    stored = []
+    for start, end, text in multiwords:
+        if not 0 <= start < end <= len(doc):
+            raise EslError(f"The words of {text!r}, {start} to {end}, are not in the Doc.")
+        stored.append((start, end, text, *_characters(doc, start, end)))
+    doc.user_data[MULTIWORDS_KEY] = stored  # type: ignore[index]
 
 
 Token.set_extension("words", getter=get_words, force=True)

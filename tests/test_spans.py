@@ -5,6 +5,9 @@ import pytest
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
+from spacy_esl.corpus import Chunk, Sentence, SurfaceToken, from_doc, to_doc
+from spacy_esl.errors import EslError
+from spacy_esl.extensions import MULTIWORDS_KEY, get_multiwords, set_multiwords
 from spacy_esl.spans import anchor_spans, read_spans, write_spans
 
 
@@ -54,3 +57,38 @@ def test_a_plain_group_can_be_read_past_the_docs_new_end_and_anchored(copy):
     doc = copy(doc)
     assert [span.text for span in doc.spans["x"]] == ["hunt mice"]
     assert doc.spans["x"].attrs == {"note": 1}
+
+
+def treebank_doc():
+    forms = ["Ana", "Lima", "gosta", "de", "o", "mar"]
+    sentence = Sentence(forms, multiwords=[SurfaceToken(3, 5, "do")], chunks=[Chunk(4, 6, "NP")])
+    return to_doc(sentence, Vocab())
+
+
+@pytest.mark.parametrize("copy", COPIERS)
+@pytest.mark.parametrize(
+    ("merged", "multiwords", "chunk"),
+    [((0, 2), [(2, 4, "do")], (3, 5)), ((3, 5), [], (3, 5)), ((4, 6), [], (4, 5))],
+)
+def test_a_treebanks_multiwords_and_chunks_follow_merges(merged, multiwords, chunk, copy):
+    doc = treebank_doc()
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[slice(*merged)])
+    [sentence] = from_doc(copy(doc))
+    assert [token[:3] for token in sentence.multiwords] == multiwords
+    assert sentence.chunks == [Chunk(*chunk, "NP")]
+
+
+def test_multiwords_follow_a_split():
+    doc = treebank_doc()
+    with doc.retokenize() as retokenizer:
+        retokenizer.split(doc[1], ["Li", "ma"], heads=[doc[0]] * 2)
+    assert get_multiwords(doc) == [(4, 6, "do")]
+
+
+def test_multiwords_saved_without_offsets_are_read_and_bad_ones_refused():
+    doc = treebank_doc()
+    doc.user_data[MULTIWORDS_KEY] = [(3, 5, "do")]
+    assert get_multiwords(doc) == [(3, 5, "do")]
+    with pytest.raises(EslError, match="not in the Doc"):
+        set_multiwords(doc, [(5, 7, "do")])

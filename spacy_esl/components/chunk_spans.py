@@ -12,7 +12,7 @@ from ..tasks.words import Column, Words
 from .batch import Batch
 
 
-def read_spans(batch: Batch, words: Words, groups: Iterable[Iterable[Span]], known: Flags) -> Words:
+def add_chunks(batch: Batch, words: Words, groups: Iterable[Iterable[Span]], known: Flags) -> Words:
     """Add each Doc's spans, which must not overlap. Any other `known` token is outside."""
     found = [
         (offset + span.start, offset + span.end, span.label_)

@@ -15,12 +15,13 @@ from spacy.util import filter_spans
 from thinc.api import Model
 
 from ..errors import CorpusError, EslError, ModelError
+from ..spans import read_spans, stored_spans, write_spans
 from ..tasks.chunking.chunker import Chunker
 from ..tasks.chunking.semi_markov import SegmentChunker
 from ..tasks.task import Task
 from ..tasks.words import Words
 from .batch import Batch
-from .chunk_spans import make_spans, read_spans
+from .chunk_spans import add_chunks, make_spans
 from .lessons import Lessons, References
 from .stage import Stage
 from .tag_reader import TagReader
@@ -37,9 +38,10 @@ class NounChunks:
     fallback: Callable[[Doc | Span], Iterable[Any]] | None
 
     def __call__(self, doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
-        spans = doclike.doc.spans.get(self.spans_key)
-        if spans is not None:
-            yield from ((s.start, s.end, s.label) for s in spans if s.label_ == NOUN_PHRASE)
+        group = doclike.doc.spans.get(self.spans_key)
+        if group is not None:
+            label = doclike.vocab.strings[NOUN_PHRASE]
+            yield from ((s.start, s.end, label) for s in stored_spans(group) if s.label == label)
         elif self.fallback is not None:
             yield from self.fallback(doclike)
         else:
@@ -70,7 +72,7 @@ class ChunkerPipe(TagReader):
         references = super().references(examples, features)
         batch = references.batch
         groups, known = zip(*map(self._gold_spans, batch.docs), strict=True)
-        references.gold = read_spans(batch, references.gold, groups, np.concatenate(known))
+        references.gold = add_chunks(batch, references.gold, groups, np.concatenate(known))
         return references
 
     def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
@@ -92,7 +94,7 @@ class ChunkerPipe(TagReader):
 
     def read_kept(self, batch: Batch, words: Words) -> Words:
         groups = [filter_spans(self._kept_spans(doc)) for doc in batch.docs]
-        return read_spans(batch, words, groups, np.zeros_like(batch.is_space))
+        return add_chunks(batch, words, groups, np.zeros_like(batch.is_space))
 
     def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
         super().set_annotations(docs, results)
@@ -116,7 +118,7 @@ class ChunkerPipe(TagReader):
     def _own_spans(self, doc: Doc) -> Sequence[Span]:
         if self.cfg["ents"] and doc.has_annotation("ENT_IOB"):
             return doc.ents
-        return list(doc.spans.get(self.spans_key, ()))
+        return read_spans(doc, self.spans_key)
 
     def _kept_spans(self, doc: Doc) -> Sequence[Span]:
         return () if self.overwrite else self._own_spans(doc)
@@ -139,7 +141,7 @@ class ChunkerPipe(TagReader):
             taken = {i for span in kept for i in range(span.start, span.end)}
             new = [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
             spans = sorted([*kept, *new], key=lambda span: span.start)
-        doc.spans[self.spans_key] = spans
+        write_spans(doc, self.spans_key, spans)
         if self.cfg["ents"]:
             doc.set_ents(filter_spans(spans) if kept else spans)
         if self.noun_chunks:

@@ -20,6 +20,7 @@ from spacy_esl.corpus.to_docs import CHUNKS_KEY
 from spacy_esl.corpus.trees import find_fault, single_rooted
 from spacy_esl.errors import CorpusError
 from spacy_esl.extensions import get_multiwords, stored_words, words_key
+from spacy_esl.spans import read_spans
 
 _ROOT = -1
 
@@ -64,7 +65,7 @@ def from_doc(doc: Doc, *, resolved: bool = False) -> list[Sentence]:
             tokens[start] = SurfaceToken(start, end, form, misc[end - 1])
             misc[start:end] = [""] * (end - start)
     chunks: dict[int, list[Chunk]] = {}
-    for span in doc.spans.get(CHUNKS_KEY, []):
+    for span in read_spans(doc, CHUNKS_KEY):
         chunk = Chunk(first_word[span.start], first_word[span.end], span.label_)
         if chunk.start < chunk.end:
             chunks.setdefault(chunk.start, []).append(chunk)
@@ -113,7 +114,7 @@ def copy_predictions(
         cause = "the Doc does not have the words of these sentences"
         raise group[0].error(cause) if group else CorpusError(cause)
     rows = _token_rows(doc) if group else []
-    spans = doc.spans.get(CHUNKS_KEY)
+    spans = read_spans(doc, CHUNKS_KEY) if CHUNKS_KEY in doc.spans else None
     chunks = sorted(Chunk(span.start, span.end, span.label_) for span in spans or ())
     has_morphology = doc.has_annotation("MORPH")
     results = []

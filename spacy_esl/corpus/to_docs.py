@@ -17,6 +17,7 @@ from spacy_esl.corpus.span_groups import set_name, set_speakers
 from spacy_esl.corpus.trees import find_fault, single_rooted
 from spacy_esl.errors import EslError
 from spacy_esl.extensions import Multiword, set_multiwords
+from spacy_esl.spans import write_spans
 
 CHUNKS_KEY = "chunks"
 
@@ -131,11 +132,12 @@ def _syntax_columns(group: Sequence[Sentence], vocab: Vocab) -> dict[int, list[i
 
 def _set_chunks(doc: Doc, group: Sequence[Sentence], starts: Sequence[int]) -> None:
     if any(sentence.chunks is not None for sentence in group):
-        doc.spans[CHUNKS_KEY] = [
+        spans = [
             Span(doc, offset + start, offset + end, label)
             for sentence, offset in zip(group, starts, strict=True)
             for start, end, label in sentence.chunks or ()
         ]
+        write_spans(doc, CHUNKS_KEY, spans)
 
 
 def _clusters(group: Sequence[Sentence]) -> Iterator[list[tuple[int, int]]]:

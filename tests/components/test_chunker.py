@@ -128,6 +128,17 @@ def test_noun_chunks_are_opt_in_and_survive_saving(chunker, tmp_path):
         noun_chunks(nlp.make_doc(TEXT))
 
 
+def test_chunks_follow_retokenizing(chunker, tmp_path):
+    nlp = reloaded(chunker, tmp_path, noun_chunks=True)
+    doc = nlp(TEXT)
+    with doc.retokenize() as retokenizer:
+        for chunk in doc.noun_chunks:
+            retokenizer.merge(chunk)
+    assert len(doc) < len(nlp.make_doc(TEXT))
+    for same in doc, pickle.loads(pickle.dumps(doc)):
+        assert (chunks(same), noun_chunks(same)) == (CHUNKS, NOUN_CHUNKS)
+
+
 def test_a_pretrained_chunker_tags_privately(chunker, tmp_path):
     chunker.to_disk(tmp_path)
     host = spacy.blank("xx")
