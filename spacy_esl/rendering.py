@@ -12,6 +12,7 @@ from .annotation import Passage
 from .corpus import Sentence, write_conll2012, write_conllu
 from .errors import CorpusError
 from .extensions import get_words
+from .page import render_article, write_page
 
 FIELDS_KEY = "fields"  # In a Doc's user data.
 CLASHING_KEY = "input"  # In JSON Lines, for the input's fields whose names the analysis takes.
@@ -80,6 +81,11 @@ def _docbin(passage: Passage) -> DocBin:
         return DocBin(store_user_data=True, docs=[passage.doc])
     except (OverflowError, ValueError) as error:
         raise CorpusError(f"a DocBin cannot hold its fields: {error}") from error
+
+
+def _article(passage: Passage) -> str:
+    title = _one_line(passage.fields["id"]) if "id" in passage.fields else ""
+    return render_article(passage.doc, passage.sentences(), title)
 
 
 def _write_text(pieces: Iterable[str], stream: TextIO) -> None:
@@ -162,11 +168,13 @@ as_conllu = Format(".conllu", _sentences, _write_sentences)
 as_conll2012 = Format(".conll2012", _sentences, _write_documents)
 as_jsonl = Format(".jsonl", _json, _write_text)
 as_docbin = Format(".spacy", _docbin, _write_docbins)
+as_html = Format(".html", _article, write_page)
 
 WRITERS = {
     "table": as_table,
     "conllu": as_conllu,
     "jsonl": as_jsonl,
     "docbin": as_docbin,
+    "html": as_html,
     "conll2012": as_conll2012,
 }
