@@ -4,6 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Span, Token
+
+    from .explaining import Choice, Explanation
 
 
 def load(name: str = "en", **kwargs: Any) -> "Language":
@@ -20,3 +23,21 @@ def load(name: str = "en", **kwargs: Any) -> "Language":
     if all(factory.startswith("esl_") for factory in nlp.pipe_factories.values()):
         nlp.max_length = MAX_DOCUMENT_CHARACTERS  # spaCy's default is for neural components.
     return nlp
+
+
+def explain(
+    nlp: "Language",
+    target: "Token | Span",
+    question: str,
+    against: "Choice" = None,
+    *,
+    word: int | None = None,
+) -> "Explanation":
+    """Why the pipeline gave a token or span, of a Doc that it annotated, the answer that it did.
+
+    `question` is "pos", "tag", "morph", "head", "antecedent" or "speaker". `against` names a rival
+    in place of the runner-up. `word` picks one of a contraction's words, from 0.
+    """
+    from . import explaining
+
+    return explaining.explain(nlp, target, question, against, word=word)

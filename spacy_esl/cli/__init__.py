@@ -11,13 +11,15 @@ from .check import check
 from .convert import convert
 from .crossval import crossval
 from .evaluate import evaluate
+from .explain import explain
 from .messages import with_plain_errors
+from .templates import templates
 from .train import train
 from .vote import vote
 
 INTERRUPTED_STATUS = 130
 COMMANDS: list[Callable[..., None]] = [train, annotate, evaluate, check, convert, vote, crossval]
-COMMANDS += [calibrate]
+COMMANDS += [templates, explain, calibrate]
 
 app = typer.Typer(
     help="Train and run fast linear taggers, chunkers and parsers.",

@@ -21,6 +21,7 @@ Components = Annotated[
 ]
 Preset = Annotated[str, Option(metavar="NAME", help="accurate or fast.")]
 Algorithm = Annotated[str | None, Option(metavar="NAME", help="Overrides the preset's parser.")]
+Top = Annotated[int, Option(metavar="N", min=0, help="How many to show, or 0 for all.")]
 GoldTags = Annotated[bool, Option("--gold-tags", help="Use the corpus's own tags as input.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Assignments = Annotated[

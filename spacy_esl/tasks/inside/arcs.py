@@ -50,8 +50,8 @@ class GraphInspector(HeadInspector):
         head = int(heads[sentence.word - 1])
         if others is None:
             return self._contest_arcs(sentence, scene, candidates, head, rival)
-        parts = (self._parts(sentence, scene, candidates, tree) for tree in (heads, others))
-        reasons = compare(next(parts), next(parts), legend_for(self.task, sentence.words))
+        ours, theirs = (self._parts(sentence, scene, candidates, tree) for tree in (heads, others))
+        reasons = compare(ours, theirs, legend_for(self.task, sentence.words))
         notes = [sentence.other_changes(heads, others)]
         notes += [OUTSCORED] * (sum(reason.weight for reason in reasons) < 0)
         runner_up = sentence.answer(int(others[sentence.word - 1]))

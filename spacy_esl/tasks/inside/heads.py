@@ -12,7 +12,7 @@ from ...errors import EslError
 from ..parsing.features import batch_heads
 from ..words import UNKNOWN_HEAD, Words
 from .contest import Answer, Contest
-from .inspector import Decisions, Inspector, decisions_at, sentence_of
+from .inspector import Decisions, Inspector, decisions_at, sentence_of, word_names
 
 ANY_HEAD = -1
 CHANGES_SHOWN = 4
@@ -28,12 +28,7 @@ class Sentence:
 
     @cached_property
     def names(self) -> list[str]:
-        """Each node's. A word that comes twice has its number too."""
-        forms = self.words["form"].to_list()
-        named = (
-            f"{form}[{k}]" if forms.count(form) > 1 else form for k, form in enumerate(forms, 1)
-        )
-        return ["ROOT", *named]
+        return ["ROOT", *word_names(self.words)]
 
     def answer(self, head: int) -> Answer:
         """As in spaCy, a root is its own head."""

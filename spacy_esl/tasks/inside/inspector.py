@@ -68,3 +68,9 @@ def sentence_of(words: Words, word: int) -> tuple[Words, int]:
     """A word's sentence, and where that starts."""
     number = int(np.searchsorted(words.bounds, word, "right")) - 1
     return words.select(slice(number, number + 1)), int(words.bounds[number])
+
+
+def word_names(sentence: Words) -> list[str]:
+    """A word that comes twice has its number too."""
+    forms, counts = sentence["form"].to_list(), sentence["form"].counts()
+    return [f"{form}[{k}]" if counts[form] > 1 else form for k, form in enumerate(forms, 1)]

@@ -9,11 +9,11 @@ from ...arrays import Flags, Ints, Values
 from ...errors import EslError
 from ...learn import Menus
 from ..sequence import ORDERS
-from ..tag_layer import TagLayer, joined
+from ..tag_layer import TagLayer
 from ..tagger import Tagger
 from ..words import Words
 from .contest import Answer, Contest, Part, compare
-from .inspector import Decisions, Inspector, decisions_at, sentence_of
+from .inspector import Decisions, Inspector, decisions_at, sentence_of, word_names
 from .readers import legend_for, readable_label
 
 
@@ -54,40 +54,33 @@ class TagInspector(Inspector):
         layer = next(layer for layer in self._layers if question in layer.writes)
         menus, menu_ids = layer.menus(sentence)
         path, rivals, _ = layer.lattice(sentence, menus, menu_ids).contest()
-        choice = Answer(readable_label(layer.labels[path[word]]))
-        lists = menus.to_lists()
+        values = [label.split("\t")[layer.writes.index(question)] for label in layer.labels]
+        choice, lists = values[path[word]], menus.to_lists()
+        menu = [label for label in lists[menu_ids[word]] if values[label] != choice]
         if against is not None:
-            wanted = _labels_with(layer, question, against, sentence, word)
-        elif rivals[word] >= 0:
-            wanted = [rivals[word]]
+            if against == choice or against not in values:
+                fault = "is the choice, and no rival" if against == choice else "is not known"
+                raise EslError(f"The {question} {against!r} {fault}.")
+            wanted = [label for label, value in enumerate(values) if value == against]
+        elif not menu:
+            return Contest(Answer(choice), note="The tag dictionary has no other for this word.")
         else:
-            return Contest(choice, note="Training showed no other for this word.")
-        offered = [label for label in wanted if label in lists[menu_ids[word]]]
+            wanted = [rivals[word]] if rivals[word] in menu else menu
+        offered = [label for label in wanted if label in menu]
         menu_ids[word] = len(lists)
         other = layer.decode(sentence, Menus([*lists, offered or wanted], menus.n_labels), menu_ids)
         rows = layer.rows(sentence, layer.models["word"].features)
-        parts = (_parts(layer, sentence, rows, each) for each in (path, other))
-        return Contest(
-            choice,
-            Answer(readable_label(layer.labels[other[word]])),
-            compare(next(parts), next(parts), legend_for(layer, sentence)),
-            "" if offered else "Whatever its score, the tag dictionary rules that out here.",
-        )
-
-
-def _labels_with(layer: TagLayer, field: str, value: str, tagged: Words, word: int) -> list[int]:
-    """The labels that have this value, apart from the word's own."""
-    place, own = layer.writes.index(field), joined(tagged, layer.writes).to_list()[word]
-    if own.split("\t")[place] == value:
-        raise EslError(f"{value} is the {field} that was chosen, so it cannot be the rival.")
-    labels = [k for k, label in enumerate(layer.labels) if label.split("\t")[place] == value]
-    if not labels:
-        raise EslError(f"The tagger knows no {field} {value!r}.")
-    return labels
+        ours, theirs = (_parts(layer, sentence, rows, each) for each in (path, other))
+        reasons = compare(ours, theirs, legend_for(layer, sentence))
+        names, changed = word_names(sentence), np.flatnonzero(path != other).tolist()
+        changes = [f"{names[k]} as {readable_label(layer.labels[other[k]])}" for k in changed]
+        notes = [f"The runner-up has {', '.join(changes)}."] * (len(changes) > 1)
+        notes += ["Whatever its score, the tag dictionary rules it out."] * (not offered)
+        return Contest(Answer(choice), Answer(values[other[word]]), reasons, " ".join(notes))
 
 
 def _parts(layer: TagLayer, sentence: Words, rows: Values, path: Ints) -> Iterator[Part]:
     earlier = np.append([-1, -1], path).astype(np.uint32)
     rows = np.column_stack([rows[:, :-2], earlier[:-2], earlier[1:-1]])
-    for form, row, label in zip(sentence["form"].to_list(), rows, path.tolist(), strict=True):
+    for form, row, label in zip(word_names(sentence), rows, path.tolist(), strict=True):
         yield from (Part(form, layer.models[name].scorer, row, label) for name in ORDERS)

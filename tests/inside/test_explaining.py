@@ -1,0 +1,245 @@
+import json
+import random
+import re
+from math import inf
+
+import numpy as np
+import pytest
+from spacy.tokens import Doc
+
+import spacy_esl
+from spacy_esl.components.analysis import analyse
+from spacy_esl.corpus import to_doc
+from spacy_esl.decode.first_order import decode_matrix
+from spacy_esl.errors import EslError
+from spacy_esl.tasks.inside.legend import Legend
+from spacy_esl.tasks.parsing.algorithms import PARSERS
+from spacy_esl.tasks.parsing.detours import Detours
+from spacy_esl.tasks.parsing.search import RivalSearch
+from spacy_esl.tasks.spelling import SPELLING
+from spacy_esl.tasks.words import Column, Words, bounds_of
+
+from .conftest import hard_sentences, train_hard
+
+TEXT = "She saw the duck with a telescope, and the old-fashioned men will book 12 rooms."
+
+
+@pytest.fixture(scope="module")
+def english():
+    return spacy_esl.load("en", exclude=["esl_chunker", "esl_coref", "esl_quotes"])
+
+
+def as_seen(nlp, name, doc):
+    """A component's task, and the words that it is given."""
+    stage = nlp.get_pipe(name).stage
+    ((_, words),) = analyse(stage, [doc], (), name)
+    return stage.task, words
+
+
+def decoders_leads(nlp, doc):
+    """Straight from the compiled decoder, which knows nothing of explanations."""
+    parser, words = as_seen(nlp, "esl_parser", doc)
+    pieces = parser.pieces(words)
+    if parser.kind == "graph-parser":
+        return parser.search(RivalSearch, *parser.prune(pieces)).leads()[1]
+    scorers = [parser.models[name].scorer for name in ("moves", "labels")]
+    return Detours(parser.walker(pieces, scorers), parser.beam, inf).leads()[1]
+
+
+def check_heads(nlp, doc):
+    """Returns how many margins could be checked."""
+    leads = decoders_leads(nlp, doc)
+    for token, lead in zip(doc, leads, strict=True):
+        why = spacy_esl.explain(nlp, token, "head")
+        assert why.choice == token.head
+        assert why.runner_up is None or why.runner_up != token.head
+        assert "#" not in "".join(value for r in why.reasons for value in r.features.values())
+        if np.isfinite(lead):
+            assert sum(reason.weight for reason in why.reasons) == why.margin
+            assert why.margin == pytest.approx(lead, abs=1e-3)
+    return np.isfinite(leads).sum()
+
+
+def test_the_bundled_parsers_weights_add_up_to_its_decoders_margin(english):
+    assert check_heads(english, english(TEXT)) >= 5
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"algorithm": name} for name in PARSERS]
+    + [{"algorithm": "arc-eager", "direction": "right-to-left"}]
+    + [{"algorithm": "stack-lazy", "beam": 3}],
+    ids=lambda settings: " ".join(map(str, settings.values())),
+)
+def test_every_parsers_weights_add_up_to_its_decoders_margin(settings):
+    settings = {f"parser.{key}": value for key, value in settings.items()}
+    nlp = train_hard(["parser"], settings, n_dev=2, gold_tags=True)
+    rng, n_checked = random.Random(0), 0
+    for sentence in hard_sentences(3, seed=5):
+        tokens = rng.sample(list(to_doc(sentence, nlp.vocab)), len(sentence))
+        fields = {"words": "text", "tags": "tag_", "pos": "pos_", "morphs": "morph"}
+        columns = {key: [str(getattr(t, name)) for t in tokens] for key, name in fields.items()}
+        doc = Doc(nlp.vocab, **columns, sent_starts=[1] + [-1] * (len(tokens) - 1))
+        n_checked += check_heads(nlp, nlp(doc))
+    assert n_checked >= 5
+
+
+def test_the_runner_up_is_the_best_tree_with_another_head():
+    nlp = train_hard(["tagger", "parser"], {"parser.algorithm": "chu-liu-edmonds"}, n_dev=2)
+    n_checked = 0
+    for sentence in hard_sentences(6, seed=5):
+        doc = nlp(to_doc(sentence, nlp.vocab, "none"))
+        parser, words = as_seen(nlp, "esl_parser", doc)
+        scene, arcs = parser.prune(parser.pieces(words))
+        scorer, deps = parser.models["arcs"].scorer, np.arange(1, len(doc) + 1)
+        rows = scene.arc_rows(scorer.features).rows(
+            arcs.batch_heads, arcs.deps, None, arcs.standings
+        )
+        scores = np.full((len(doc) + 1,) * 2, -1e4)
+        scores[arcs.heads, arcs.deps + 1] = scorer.score(rows)[:, 0]
+        best = decode_matrix(scores, "chu-liu-edmonds")
+        for token in doc:
+            banned = scores.copy()
+            banned[best[token.i], token.i + 1] = -1e4
+            second = decode_matrix(banned, "chu-liu-edmonds")
+            if (margin := scores[best, deps].sum() - banned[second, deps].sum()) < 1e3:
+                assert spacy_esl.explain(nlp, token, "head").margin == pytest.approx(margin)
+                n_checked += 1
+    assert n_checked >= 10
+
+
+@pytest.mark.parametrize("question", ["tag", "morph"])
+def test_a_tags_weights_add_up_to_the_lattices_margin(english, question):
+    doc = english(" ".join(random.Random(0).choices([*TEXT.split(), "put", "have", "you"], k=40)))
+    tagger, words = as_seen(english, "esl_tagger", doc)
+    words = tagger.predict(words)
+    layer = next(each for each in tagger.subtasks.values() if question in each.writes)
+    _, rivals, leads = layer.lattice(words, *layer.menus(words)).contest()
+    n_checked = 0
+    for token, rival, lead in zip(doc, rivals, leads, strict=True):
+        why = spacy_esl.explain(english, token, question)
+        assert why.choice == (token.tag_ if question == "tag" else str(token.morph) or "_")
+        assert "#" not in "".join(value for r in why.reasons for value in r.features.values())
+        if rival < 0:
+            assert (why.runner_up, why.margin, why.reasons) == (None, inf, ())
+        elif lead < layer.facts["reach"] and why.runner_up in layer.labels[rival].split("\t"):
+            assert sum(reason.weight for reason in why.reasons) == pytest.approx(lead, abs=1e-3)
+            n_checked += 1
+    assert n_checked >= 3
+
+
+def test_values_are_those_of_the_words_that_they_name(english):
+    doc = english(TEXT)
+    known = {"lower": "lower_", "pos": "pos_", "tag": "tag_", "suffix3": "suffix_"}
+    n_checked = 0
+    for token in doc:
+        why = spacy_esl.explain(english, token, "head")
+        for _, part, features in why.reasons:
+            names = re.fullmatch(r"([a-z]+) → ([a-z]+)", part)
+            if not names:
+                continue
+            head, dep = (next(t for t in doc if t.text == name) for name in names.groups())
+            expected = {"direction": "head before" if head.i < dep.i else "head after"}
+            for role, word in (("head", head), ("dep", dep)):
+                expected |= {f"{role}.{k}": getattr(word, name) for k, name in known.items()}
+                expected[f"{role}.pos[1]"] = word.nbor().pos_
+            if abs(head.i - dep.i) <= 5:
+                side = "right" if head.i < dep.i else "left"
+                expected["distance"] = f"{abs(head.i - dep.i)} {side}"
+            for name in expected.keys() & features.keys():
+                assert features[name] == expected[name]
+                n_checked += 1
+    assert n_checked > 100
+
+
+def test_every_piece_of_spelling_can_be_read():
+    words = Words(bounds_of([1]), {"form": Column.of(["Anglo-Saxon3"])})
+    values = [Legend(words).read(name, int(words.attribute(name)[0])) for name in SPELLING]
+    assert values == [
+        *("Anglo-Saxon3", "anglo-saxon3", "Xx-Xxd", "UPPER", "{letter, digit, hyphen}", "12+"),
+        *("a", "an", "ang", "angl", "anglo", "3", "n3", "on3", "xon3", "axon3", "saxon3"),
+        *("anglo-saxon", "anglo-saxo", "anglo-sax", "saxon3"),
+    ]
+
+
+def test_any_rival_can_be_named(english):
+    doc = english("She saw the duck with a telescope.")
+    telescope, runner_up = doc[6], spacy_esl.explain(english, doc[6], "head")
+    for rival in doc:
+        if rival != telescope.head:
+            why = spacy_esl.explain(english, telescope, "head", against=rival)
+            assert why.runner_up == rival
+            assert (why == runner_up) == (rival == runner_up.runner_up)
+    why = spacy_esl.explain(english, doc[2], "pos", against="VERB")
+    assert (why.choice, why.runner_up) == ("DET", "VERB")
+    assert "tag dictionary" in why.note
+
+
+def test_an_ensemble_explains_by_its_votes():
+    members = ["arc-eager", "planar", "stack-eager"]
+    settings = {
+        "ensemble.members": members,
+        "ensemble.weights": [1, 2, 2.5],
+        "ensemble.choose": False,
+    }
+    nlp = train_hard(["tagger", "ensemble"], settings, n_dev=2)
+    ensemble, text = nlp.get_pipe("esl_ensemble"), "old the slowly jar of lifts Mira in seal"
+    votes = {}
+    for member in members:
+        with ensemble.alone(member):
+            votes[member] = [token.head.i for token in nlp(text)]
+    contested = [
+        (token, why)
+        for token in nlp(text)
+        if (why := spacy_esl.explain(nlp, token, "head")).reasons
+    ]
+    assert contested
+    for token, why in contested:
+        signs = {why.choice.i: 1, why.runner_up.i: -1}
+        weights = ensemble.weights.items()
+        assert why.margin == sum(w * signs.get(votes[name][token.i], 0) for name, w in weights)
+
+
+def test_contractions_whitespace_and_later_changes(trained):
+    doc = trained("Mira lifts.  The owls watch the jar inna river.")
+    inna, space = doc[9], doc[3]
+    for word, text in enumerate(["in", "the"]):
+        why = spacy_esl.explain(trained, inna, "head", word=word)
+        assert why.choice == doc[10]
+        assert why.headline.startswith(f"Head of {text}: river")
+    with pytest.raises(EslError, match="with a word in it"):
+        spacy_esl.explain(trained, space, "pos")
+    doc[0].pos_ = "X"
+    assert "The Doc has something else" in spacy_esl.explain(trained, doc[0], "pos").note
+
+
+def test_bad_questions_are_refused(english):
+    doc = english("Dogs bark. Cats purr.")
+    for target, question, against, cause in [
+        (doc[0], "lemma", None, "can explain pos, tag, morph, head"),
+        ("Dogs", "pos", None, "Only a Token"),
+        (doc[0:2], "head", None, "a token at a time"),
+        (doc[0], "pos", "NOUN", "is the choice"),
+        (doc[0], "pos", "NOUM", "not known"),
+        (doc[0], "head", doc[1], "was chosen"),
+        (doc[0], "head", doc[4], "same sentence"),
+        (doc[0], "head", "bark", "must be a Token"),
+    ]:
+        with pytest.raises(EslError, match=cause):
+            spacy_esl.explain(english, target, question, against)
+
+
+def test_the_command(cli, stacked_dir):
+    command = "explain", "--model", stacked_dir, "-"
+    text = "The owls watch the seal."
+    records = list(map(json.loads, cli(*command, "--json", input=text).stdout.splitlines()))
+    assert [record["question"] for record in records] == ["pos", "head"] * 6
+    watch = records[4]
+    assert watch["token"] == {"start": 9, "end": 14, "text": "watch"}
+    assert watch["margin"] == sum(reason["weight"] for reason in watch["reasons"])
+    table = cli(*command, "--word", "3", "--why", "pos", "--top", "2", input=text).stdout
+    weights = list(map(float, re.findall(r"^ *([-+][\d.]+)", table, re.MULTILINE)))
+    assert len(weights) == 3
+    assert sum(weights) == pytest.approx(watch["margin"], abs=0.02)
+    assert "no token 'cat'" in cli(*command, "--word", "cat", input=text, status=1).stderr
+    assert "not UTF-8" in cli(*command, input=b"caf\xe9", status=1).stderr
