@@ -9,6 +9,8 @@ from setuptools import Extension, setup
 
 # Fused multiply-adds would make a trained model depend on the processor.
 FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-std=c++17"]
+# For .ci/sanitize. They come last, and so override the others.
+EXTRA_FLAGS = os.environ.get("SPACY_ESL_FLAGS", "").split()
 # Cython's memoryview support, compiled once for all modules.
 SHARED_UTILITY = "spacy_esl._cython_utility"
 DIRECTIVES = {
@@ -29,7 +31,8 @@ def extension(name: str, source: str) -> Extension:
         language="c++",
         include_dirs=["."],
         depends=headers,
-        extra_compile_args=FLAGS,
+        extra_compile_args=FLAGS + EXTRA_FLAGS,
+        extra_link_args=EXTRA_FLAGS,
     )
 
 

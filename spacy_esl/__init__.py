@@ -11,15 +11,11 @@ if TYPE_CHECKING:
 
 def load(name: str = "en", **kwargs: Any) -> "Language":
     """Open a bundled language's pipeline, or a saved one. Other arguments go to `spacy.load`."""
-    import spacy
-
     from .components.pretrained import find_pipeline
     from .limits import MAX_DOCUMENT_CHARACTERS
-    from .saving import naming_damage
+    from .saving import load_folder
 
-    folder = find_pipeline(name)
-    with naming_damage(folder):
-        nlp = spacy.load(folder, **kwargs)
+    nlp = load_folder(find_pipeline(name), **kwargs)
     if all(factory.startswith("esl_") for factory in nlp.pipe_factories.values()):
         nlp.max_length = MAX_DOCUMENT_CHARACTERS  # spaCy's default is for neural components.
     return nlp

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import spacy
@@ -47,20 +48,13 @@ def save_pipeline(nlp: Language, folder: str | Path, forms: Iterable[str] | None
 
 def load_pipeline(name: str) -> Language:
     """A bundled language, a pipeline's folder, or an installed pipeline."""
-    return _load(_folder(name))
+    return load_folder(_folder(name))
 
 
-@contextmanager
-def naming_damage(folder: Path) -> Iterator[None]:
-    """If loading fails and one of spaCy's own files is at fault, say which."""
-    try:
-        yield
-    except EslError:
-        raise
-    except Exception as error:
-        if file := _damaged_file(folder):
-            raise _unloadable(f"{file}, which is missing or damaged", error) from error
-        raise
+def load_folder(folder: Path, **arguments: Any) -> Language:
+    """`spacy.load`, with an error that names the file at fault."""
+    with _loading(folder, may_be_callers_fault=bool(arguments)):
+        return spacy.load(folder, **arguments)
 
 
 class Snapshot:
@@ -89,7 +83,7 @@ class Snapshot:
                 else:
                     Path(copy, name).write_bytes(data)
             try:
-                return _load(Path(copy))
+                return load_folder(Path(copy))
             except EslError as error:
                 raise ModelError(str(error).replace(copy, str(self.folder))) from error
 
@@ -100,25 +94,24 @@ def training_forms(name: str) -> set[str] | None:
     return set(path.read_text("utf-8", "replace").split("\n")) if path.is_file() else None
 
 
-def _load(folder: Path) -> Language:
-    with _loading(folder):
-        return spacy.load(folder)
-
-
 def _component_names(folder: Path) -> list[str]:
     with _loading(folder):
         return [str(name) for name in load_config(folder / "config.cfg")["nlp"]["pipeline"]]
 
 
 @contextmanager
-def _loading(folder: Path) -> Iterator[None]:
+def _loading(folder: Path, may_be_callers_fault: bool = False) -> Iterator[None]:
     try:
-        with naming_damage(folder):
-            yield
+        yield
     except EslError:
         raise
     except Exception as error:  # spaCy's many readers each fail in their own way.
-        raise _unloadable(f"the pipeline that {folder / 'config.cfg'} describes", error) from error
+        file = _damaged_file(folder)
+        if not file and may_be_callers_fault:
+            raise
+        what = f"{file}, which is damaged" if file else f"the pipeline of {folder / 'config.cfg'}"
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise ModelError(f"Cannot load {what}: {cause}") from error
 
 
 def _damaged_file(folder: Path) -> Path | None:
@@ -138,11 +131,6 @@ def _damaged_file(folder: Path) -> Path | None:
         except Exception:
             return folder / name
     return None
-
-
-def _unloadable(what: str, error: Exception) -> ModelError:
-    cause = " ".join(str(error).split()) or type(error).__name__
-    return ModelError(f"Cannot load {what}: {cause}")
 
 
 def _folder(name: str) -> Path:

@@ -1,5 +1,6 @@
 """All that a trained component knows, and its saved form."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -19,7 +20,7 @@ MODEL_FILE = "model.esl"
 # What data of the wrong type, shape or range gives rise to.
 MALFORMED = (
     *(ValueError, LookupError, TypeError, AttributeError),
-    *(ArithmeticError, AssertionError, RecursionError),
+    *(ArithmeticError, AssertionError, RecursionError, MemoryError, zlib.error),
 )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Ints, Values
+from ..limits import max_decompressed
 from .key_index import KeyIndex
 
 RARE_SHARE = 0.02  # A label that a key has less often is left out of its `seen` value.
@@ -163,5 +164,9 @@ def _pack(numbers: Ints | Values) -> bytes:
 
 
 def _unpack(data: bytes) -> Ints:
-    planes = np.frombuffer(zlib.decompress(data), np.uint8).reshape(4, -1)
+    decoder = zlib.decompressobj()
+    unpacked = decoder.decompress(data, max_decompressed(len(data)))
+    if not decoder.eof:
+        raise ValueError("a lexicon is cut short or too long")
+    planes = np.frombuffer(unpacked, np.uint8).reshape(4, -1)
     return planes.T.copy().view("<i4").ravel()

@@ -76,7 +76,7 @@ def first_pass(
     """The likely heads of each word, and the first pass's own tree."""
     scorers = [model.scorer for model in twins or [task.models[MODEL]]]
     scorer_ids = _folds(scene.words) if twins else np.zeros_like(scene.words.lengths)
-    reach = task.facts["reach"] * SETTINGS.margin * len(scorers[0].templates)
+    reach = task.facts["reach"] * SETTINGS.margin * max(len(scorers[0].templates), 1)
     rows, spans = scene.arc_rows(scorers[0].features), allowed_spans(task, scene)
     *arcs, tree = prune(scorers, scorer_ids, rows, spans, task.facts["n_heads"], reach)
     return Candidates(scene.words.bounds, *arcs), tree

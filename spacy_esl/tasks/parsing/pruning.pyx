@@ -104,6 +104,8 @@ def prune(
     Each sentence names its scorer. Returns where each word's arcs start, their heads and
     standings, and the tree.
     """
+    if not 0 < reach < INFINITY:
+        raise EslError(f"The reach must be a number above 0, not {reach}.")
     cdef vector[PyObject*] by_sentence
     for number in scorer_ids.tolist():
         by_sentence.push_back(<PyObject*><Scorer?>scorers[number])

@@ -1,0 +1,121 @@
+"""What holds for any model, on any text."""
+
+import pickle
+import random
+from concurrent.futures import ThreadPoolExecutor
+from unicodedata import normalize
+
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+from spacy_esl.corpus import from_doc
+
+from ..components.helpers import analysis, assert_trees, scrambled
+
+ACCENTED = ["café", "Zoë", "naïve-été", "São", "Việt", "한국어", "Ångström", "ÉTÉ", "é", "\u0958a"]
+MARKS = [*'"""“”\'’«»「」.,!?()—:', "...", " said ", " she ", " He ", " her ", " I ", "n't"]
+SPACES = [*" " * 12, "", "", "  ", "\n", "\n\n", "\t", "\r\n", "\u00a0", "\u2000", "\u2028", "\x1c"]
+ODD = [
+    "\0",
+    "\ufeff",
+    "\u200d",
+    "\u202e",
+    "\u0301",
+    "\u0323\u0307",
+    "İ",
+    "ß",
+    "👩🏽‍🔬",
+    "_",
+    "|",
+    "ROOT",
+]
+PLANES = [(0x20, 0x250), (0x250, 0xD800), (0xE000, 0x110000)]
+
+
+def arbitrary_text(rng):
+    def piece():
+        characters = (chr(rng.randrange(*rng.choice(PLANES))) for _ in range(rng.randint(1, 6)))
+        kinds = scrambled(rng, 3), ACCENTED, MARKS, ODD, ["".join(characters)]
+        return rng.choice(rng.choices(kinds, [5, 2, 4, 1, 2])[0])
+
+    return "".join(rng.choice(SPACES) + piece() for _ in range(rng.randint(1, 40)))
+
+
+TEXTS = ["", " \n ", "Yes", *(arbitrary_text(random.Random(seed)) for seed in range(40))]
+
+
+def spans(doc):
+    return {
+        key: [(s.start, s.end, s.label_, s.id) for s in group] for key, group in doc.spans.items()
+    }
+
+
+def everything(doc):
+    return analysis(doc), spans(doc)
+
+
+@pytest.fixture(scope="module")
+def docs(pipeline):
+    return [pipeline(text) for text in TEXTS]
+
+
+@pytest.fixture(scope="module")
+def expected(docs):
+    return list(map(everything, docs))
+
+
+def test_the_text_is_unchanged(docs):
+    assert [doc.text for doc in docs] == TEXTS
+
+
+def test_trees_and_spans_are_valid(docs):
+    for doc in docs:
+        if doc.has_annotation("DEP"):
+            assert_trees(doc)
+            assert all(sentence.heads.count(0) == 1 for sentence in from_doc(doc))
+        for group in doc.spans.values():
+            assert all(span.text.strip() for span in group)
+            assert len({(span.start, span.end, span.id) for span in group}) == len(group)
+
+
+@pytest.mark.parametrize("batch_size", [3, 1000])
+def test_batched_equals_single(pipeline, expected, batch_size):
+    assert list(map(everything, pipeline.pipe(TEXTS, batch_size=batch_size))) == expected
+
+
+def test_saved_equals_loaded(pipeline, expected, tmp_path):
+    pipeline.to_disk(tmp_path)
+    for copy in spacy.load(tmp_path), pickle.loads(pickle.dumps(pipeline)):
+        assert list(map(everything, copy.pipe(TEXTS))) == expected
+
+
+def test_spans_survive_a_docbin(pipeline, docs):
+    data = DocBin(store_user_data=True, docs=docs).to_bytes()
+    copies = DocBin(store_user_data=True).from_bytes(data).get_docs(pipeline.vocab)
+    assert list(map(spans, copies)) == list(map(spans, docs))
+
+
+def test_decomposed_accents_get_the_same_analysis(pipeline):
+    def outline(doc):
+        labels = [(t.is_sent_start, t.tag_, str(t.morph), t.dep_, t.head.i) for t in doc]
+        return [normalize("NFC", token.text) for token in doc], labels, spans(doc)
+
+    texts = ["Zoë lifts the café. «Été», said Zoë-Inès.", *TEXTS]
+    composed, decomposed = ([normalize(form, text) for text in texts] for form in ("NFC", "NFD"))
+    docs = list(pipeline.pipe(decomposed))
+    assert list(map(outline, docs)) == list(map(outline, pipeline.pipe(composed)))
+    for doc, text in zip(docs, decomposed, strict=True):
+        assert doc.text == text
+        assert all(text[token.idx :].startswith(token.text) for token in doc)
+
+
+def test_threads_may_share_a_pipeline(pipeline, expected, tmp_path, frequent_switches):
+    pipeline.to_disk(tmp_path)
+    fresh = spacy.load(tmp_path)  # So that they also race to fill its caches.
+
+    def run(batch_size):
+        return list(map(everything, fresh.pipe(TEXTS, batch_size=batch_size)))
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(run, [4, 4, 1000])) == [expected] * 3
