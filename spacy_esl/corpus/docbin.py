@@ -7,11 +7,12 @@ from spacy.attrs import HEAD
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from spacy_esl.corpus.from_docs import from_doc
 from spacy_esl.corpus.source import Source
 from spacy_esl.corpus.trees import find_fault
 from spacy_esl.corpus.unpacking import ExpansionError, check_expansion
 from spacy_esl.errors import CorpusError
-from spacy_esl.extensions import get_multiwords
+from spacy_esl.extensions import get_multiwords, stored_keys
 from spacy_esl.spans import read_spans
 
 
@@ -45,9 +46,12 @@ def _check_content(doc: Doc) -> None:
     """Raise now what would otherwise be raised wherever the Doc is first used."""
     for key in np.unique(doc.to_array(["LEMMA", "TAG", "POS", "MORPH", "DEP"])).tolist():
         doc.vocab.strings[key]
-    for key in doc.spans:
-        if not key.isprintable() or any(span.label_ is None for span in read_spans(doc, key)):
+    for key, group in doc.spans.items():
+        if not isinstance(key, str) or any(span.label_ is None for span in group):
             raise ValueError(key)
+        read_spans(doc, key)
+    if stored_keys(doc):
+        from_doc(doc)
     for start, end, form in get_multiwords(doc) or ():
         if not (type(start) is type(end) is int and 0 <= start < end <= len(doc) and form.strip()):
             raise ValueError(form)

@@ -96,3 +96,16 @@ SAMPLES = {
     "tags": _tagged("{}\t{}", "\n", "\n\n"),
     "columns": _tagged("{0}\t{1}\tB-{1}", "\n", "\n\n"),
 }
+
+# Rarer layouts, for the fuzzer to start from.
+LOOSE_SAMPLES = {
+    "corefud-parts": with_tabs(
+        "# global.Entity = etype-GRP\n1-2 Cats' _ _ _ _ _ _ _ Entity=(a-3)\n"
+        "1 Cats _ X _ _ 0 root _ Entity=(a-1[1/2])|Speaker=Ana\n2 ' _ X _ _ 1 dep _ _\n"
+        "2.1 they _ _ _ _ _ _ _ Entity=(a-2\n3 young _ X _ _ 1 dep _ Entity=(a-1[2/2])2)\n"
+    ),
+    "conll2012-short": "# begin document \n0\tAna\t(1(2)\n1\t!\t1)\n2\tShe\t(2)\n# end document\n",
+    "conll2012-spaced": "d 0 0 海 na na na na na Old Man na na na (0)\ne 0 0 a#b#c#d N * -\n",
+    "cluster-tokens": '{"tokens": ["A", ".", "B"], "speakers": ["x"], "clusters": [[[0, 2]]]}\n',
+    "columns-2003": "word pos\n-DOCSTART- -X- O O\n\n# id = 1\nAna N I-NP U-PER\n. . O O\n",
+}

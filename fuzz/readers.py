@@ -1,0 +1,133 @@
+"""A target for each reader. What one accepts must also become Docs, and survive being written."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from spacy_esl import corpus
+from spacy_esl.corpus.checks import check_corpora
+from spacy_esl.corpus.documents import find_clusters, group_sentences
+from spacy_esl.corpus.raw_text import TextReader
+from spacy_esl.corpus.read import as_sentences, read_source
+from spacy_esl.errors import CorpusError
+from spacy_esl.records import Reading, read_records
+from tests.corpus.samples import LOOSE_SAMPLES, SAMPLES
+
+_FOLDER = TemporaryDirectory(prefix="spacy-esl-fuzz-")
+_TEXTS = TextReader(Vocab())
+
+
+class Target(NamedTuple):
+    run: Callable[[bytes], None]
+    seeds: list[bytes]
+
+
+def save(data: bytes, name: str = "corpus") -> Path:
+    path = Path(_FOLDER.name, name)
+    path.write_bytes(data)
+    return path
+
+
+def read(path: Path, format: Any, annotation: Any = "all", on_error: Any = None) -> None:
+    with suppress(CorpusError):
+        for source in corpus.open_sources(path, on_error=on_error):
+            items = list(read_source(source, _TEXTS, annotation, format))
+            docs = [item for item in items if isinstance(item, Doc)]
+            corpus.write_cluster_offsets(docs, io.StringIO())
+            use(list(as_sentences(items, source)))
+
+
+def use(sentences: Sequence[corpus.Sentence]) -> None:
+    for group in group_sentences(sentences, 3):
+        corpus.from_doc(corpus.to_doc(group, _TEXTS.vocab))
+    for write in corpus.write_conllx, corpus.write_conll2012, corpus.write_chunks:
+        with suppress(CorpusError):
+            write(sentences, io.StringIO())
+    if sentences:
+        corpus.write_conllu(sentences, io.StringIO())
+        corpus.write_cluster_words(sentences, stream := io.StringIO())
+        source = corpus.Source(save(stream.getvalue().encode(), "written"))
+        try:
+            again = list(as_sentences(read_source(source, _TEXTS, "all", "clusters"), source))
+        except CorpusError as error:
+            raise AssertionError("what was written cannot be read") from error
+        assert outline(again) == outline(sentences)
+
+
+def outline(sentences: Sequence[corpus.Sentence]) -> list[Any]:
+    return [
+        (list(map(len, document)), [sorted(set(each)) for each in find_clusters(document)])
+        for document in corpus.group_documents(sentences)
+    ]
+
+
+def read_as(formats: Sequence[str], data: bytes) -> None:
+    """The input's length chooses the options, so that a seed is just a file."""
+    rest, choice = divmod(len(data), len(formats))
+    on_error = [None, lambda error: None, lambda error: None][rest % 3]
+    read(save(data), formats[choice], "none" if rest % 7 == 0 else "all", on_error)
+
+
+def read_anything(data: bytes) -> None:
+    """Compression, encoding and detection, by way of `spacy-esl check`."""
+    check_corpora([save(data, "corpus.zip" if data.startswith(b"PK") else "corpus")])
+
+
+def read_docbin(data: bytes) -> None:
+    """Most inputs are compressed here, so that changes reach past zlib's checksum."""
+    read(save(data if data.startswith(b"x") else zlib.compress(data)), "docbin")
+
+
+def read_for_annotation(data: bytes) -> None:
+    format = [None, None, "jsonl", "lines", "document"][len(data) % 5]
+    with suppress(CorpusError):
+        list(read_records(corpus.Source(save(data)), Reading(format, whole_documents=True)))
+
+
+def _samples(*prefixes: str) -> list[bytes]:
+    """Each with several lengths, to meet each choice of options."""
+    texts = [text for name, text in (SAMPLES | LOOSE_SAMPLES).items() if name.startswith(prefixes)]
+    return [text.encode() + b"\n" * extra for text in texts for extra in range(3)]
+
+
+def _packed() -> list[bytes]:
+    text = SAMPLES["underscore"]
+    with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as files:
+        files.writestr("folder/corpus", text)
+    encoded = [text.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")]
+    compressed = [module.compress(text.encode()) for module in (gzip, bz2, lzma)]
+    return [archive.getvalue(), *encoded, *compressed]
+
+
+def _docbins() -> list[bytes]:
+    files = [
+        DocBin(store_user_data=True, docs=corpus.read_docs(save(data), Vocab())).to_bytes()
+        for data in _samples("conllu", "corefud", "columns")[::3]
+    ]
+    return [files[0], *map(zlib.decompress, files)]
+
+
+READERS = {
+    "input": Target(read_anything, _samples("") + _packed()),
+    "treebank": Target(
+        partial(read_as, ["conllu", "conllu", "conllx"]), _samples("conllu", "corefud", "conllx")
+    ),
+    "conll2012": Target(partial(read_as, ["conll2012"]), _samples("conll2012")),
+    "clusters": Target(partial(read_as, ["clusters"]), _samples("cluster")),
+    "tagged": Target(partial(read_as, ["underscore", "slash"]), _samples("underscore", "slash")),
+    "columns": Target(partial(read_as, ["columns", "tags"]), _samples("columns", "tags")),
+    "docbin": Target(read_docbin, _docbins()),
+    "records": Target(read_for_annotation, _samples("cluster", "corefud", "tags")),
+}
