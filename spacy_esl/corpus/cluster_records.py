@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, TextIO, TypeGuard
+from unicodedata import combining
 
 from spacy.tokens import Doc
 
@@ -59,6 +60,9 @@ def read_cluster_records(
             else:
                 doc = _read_text(record, texts)
                 set_name(doc, name)
+                edges = (edge for cluster in record["clusters"] for pair in cluster for edge in pair)
+                if any(_cuts_word(record["text"][max(i - 1, 0) : i + 1]) for i in edges):
+                    source.warn("an offset lies inside a word; do they count characters?", line)
                 yield doc
         except ValueError as error:
             source.report(line, str(error))
@@ -130,6 +134,11 @@ def _read_text(record: Record, texts: TextReader) -> Doc:
     set_clusters(doc, ([runs[mention] for mention in cluster] for cluster in clusters))
     set_speakers(doc, [(*runs[start, end], name) for start, end, name in turns])
     return doc
+
+
+def _cuts_word(pair: str) -> bool:
+    """Whether the characters on either side of an offset are small letters, or the second an accent."""
+    return len(pair) == 2 and (all(map(str.islower, pair)) or combining(pair[1]) > 0)
 
 
 def _clusters(record: Record, meaning: str) -> list[list[tuple[int, int]]]:

@@ -19,6 +19,7 @@ FEWEST_DOUBLE_SPACED = 5  # So many sentences, all of one word, are a file with 
 
 # Other spaces, such as the no-break one, may be part of a word.
 _FIELD = re.compile(r"[^ \t\r\n]+")
+_QUOTED = re.compile(r'"([^"]|"")+"')  # As spreadsheets save a cell.
 _NOT_A_ROW = re.compile(r"#\s+[\w.: ]+=\s|#\s*new(doc|par)\b")
 _TITLES = re.compile(r"(word|token|form)s?\s+([ux]?pos|tag|label|chunk|ner)s?(\s|$)", re.IGNORECASE)
 
@@ -36,7 +37,12 @@ def split_fields(line: str) -> list[str]:
 
 def split_columns(line: str) -> list[str]:
     """A row's columns. With tabs between them, a word may contain spaces."""
-    return [value.strip(" ") for value in line.split("\t")] if "\t" in line else split_fields(line)
+    if "\t" not in line:
+        return split_fields(line)
+    values = [value.strip(" ") for value in line.split("\t")]
+    if line[0] == '"' and (values[0] == '""""' or all(map(_QUOTED.fullmatch, values))):
+        return [value[1:-1].replace('""', '"') if _QUOTED.fullmatch(value) else value for value in values]
+    return values
 
 
 def table_rows(sample: Sequence[str]) -> list[list[str]]:

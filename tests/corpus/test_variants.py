@@ -119,6 +119,17 @@ def test_titles_and_comments_are_not_words(save):
         assert read(save("Word\tTag\n# id = 1\n" + SAMPLES["tags"])) == read(save(SAMPLES["tags"]))
 
 
+@pytest.mark.parametrize("text", ['"a"\t"N"\n""""\t"Q"', 'a\tN\n""""\tQ', 'a\tN\n"\tQ'])
+def test_cells_that_a_spreadsheet_quoted(save, text):
+    (sentence,) = read(save(text))
+    assert (sentence.forms, sentence.xpos) == (["a", '"'], ["N", "Q"])
+
+
+def test_offsets_that_seem_shifted_are_warned_of(save):
+    with pytest.warns(UserWarning, match="line 1: an offset lies inside a word"):
+        read(save(normalize("NFD", SAMPLES["cluster-offsets"])))
+
+
 def test_a_format_settles_doubt(cli, save):
     path = save("a_B/C d_E/F")
     assert "--input-format" in cli("convert", path, "-", "--format", "chunks", status=1).stderr
