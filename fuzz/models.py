@@ -16,7 +16,7 @@ from spacy.language import Language
 
 from spacy_esl.components import analysis
 from spacy_esl.components.stage import stage_from_bytes
-from spacy_esl.errors import ModelError
+from spacy_esl.errors import EslError
 from spacy_esl.learn.storage import HEADER_END, VERSION_END, seal, unseal
 from tests.components.helpers import TEXT
 from tests.test_old_models import FROZEN
@@ -40,7 +40,7 @@ class ModelTarget:
     def run(self, data: bytes) -> None:
         choices = FuzzedDataProvider(data)
         component, state, places, doc = choices.PickValueInList(self.cases)
-        with ExitStack() as undo, suppress(ModelError):
+        with ExitStack() as undo, suppress(EslError):
             if choices.ConsumeIntInRange(0, 7):
                 for _ in range(choices.ConsumeIntInRange(1, MOST_EDITS)):
                     container, key = choices.PickValueInList(places)

@@ -60,7 +60,9 @@ def read_cluster_records(
             else:
                 doc = _read_text(record, texts)
                 set_name(doc, name)
-                edges = (edge for cluster in record["clusters"] for pair in cluster for edge in pair)
+                edges = (
+                    edge for cluster in record["clusters"] for pair in cluster for edge in pair
+                )
                 if any(_cuts_word(record["text"][max(i - 1, 0) : i + 1]) for i in edges):
                     source.warn("an offset lies inside a word; do they count characters?", line)
                 yield doc

@@ -41,7 +41,10 @@ def split_columns(line: str) -> list[str]:
         return split_fields(line)
     values = [value.strip(" ") for value in line.split("\t")]
     if line[0] == '"' and (values[0] == '""""' or all(map(_QUOTED.fullmatch, values))):
-        return [value[1:-1].replace('""', '"') if _QUOTED.fullmatch(value) else value for value in values]
+        return [
+            value[1:-1].replace('""', '"') if _QUOTED.fullmatch(value) else value
+            for value in values
+        ]
     return values
 
 
