@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import sha256
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from .annotation import annotate_sentences
+from .annotation import annotate_sentences, reads_documents
 from .components.ensemble import EnsemblePipe
-from .corpus import Chunk, Sentence, to_doc
+from .corpus import Chunk, Mention, Sentence, group_documents, to_doc
 from .errors import EslError
 from .files import open_output
 from .learn.parallel import on_threads
@@ -24,7 +24,7 @@ from .pipelines import corpus_vocab, train_pipeline
 from .workers import Workers
 
 PIPELINE = "pipeline"  # Its name among the systems, beside those of an ensemble's members.
-PREDICTED = ("upos", "xpos", "feats", "heads", "deprels", "chunks")
+PREDICTED = ("upos", "xpos", "feats", "heads", "deprels", "chunks", "mentions")
 
 Labels = Mapping[str, Any]  # Each component's `label_data`.
 
@@ -55,14 +55,14 @@ def cross_validate(
 
     Training stops on `dev`, or else on a part of the training folds. With a `template_corpus`,
     templates are induced once, from that. `cache` keeps finished folds for a later, equal run.
+    For coreference, folds are whole documents.
     Folds run on `n_jobs` threads, or else on the Dask cluster at `scheduler`.
     """
-    if not 2 <= n_folds <= len(corpus):
-        raise EslError(f"Choose from 2 folds to one a sentence ({len(corpus)}), not {n_folds}.")
+    blank = make_pipeline()
+    cuts = _cuts(corpus, n_folds, reads_documents(blank))
     if n_jobs < 1:
         raise EslError(f"The number of jobs must be 1 or more, not {n_jobs}.")
-    cuts = [len(corpus) * number // n_folds for number in range(n_folds + 1)]
-    key = _digest(make_pipeline().config.to_str(), cuts, gold_tags, corpus, dev, template_corpus)
+    key = _digest(blank.config.to_str(), cuts, gold_tags, corpus, dev, template_corpus)
     paths = [cache and cache / f"{key}-{number + 1}.json" for number in range(n_folds)]
     is_cached = [bool(path and path.exists()) for path in paths]
     labels: Labels = {}
@@ -86,6 +86,15 @@ def cross_validate(
             yield fold
 
 
+def _cuts(corpus: Sequence[Sentence], n_folds: int, by_document: bool) -> list[int]:
+    sizes = list(map(len, group_documents(corpus))) if by_document else [1] * len(corpus)
+    if not 2 <= n_folds <= len(sizes):
+        unit = "document" if by_document else "sentence"
+        raise EslError(f"Choose from 2 folds to one a {unit} ({len(sizes)}), not {n_folds}.")
+    starts = [0, *accumulate(sizes)]
+    return [starts[len(sizes) * number // n_folds] for number in range(n_folds + 1)]
+
+
 def _run_fold(
     make_pipeline: Callable[[], Language],
     corpus: Sequence[Sentence],
@@ -102,7 +111,8 @@ def _run_fold(
 
 def _docs(nlp: Language, sentences: Sequence[Sentence]) -> list[Doc]:
     vocab = corpus_vocab(nlp)
-    return [to_doc(sentence, vocab) for sentence in sentences]
+    groups = group_documents(sentences) if reads_documents(nlp) else sentences
+    return [to_doc(group, vocab) for group in groups]
 
 
 def _induce(nlp: Language, sentences: Sequence[Sentence]) -> Labels:
@@ -148,7 +158,9 @@ def _save(fold: Fold, path: Path) -> None:
 def _load(path: Path, gold: Sequence[Sentence]) -> Fold:
     def restore(sentence: Sentence, columns: dict[str, Any]) -> Sentence:
         chunks = columns["chunks"] and list(map(Chunk._make, columns["chunks"]))
-        columns |= {"chunks": chunks, "lemmas": [], "deps": [], "empty_nodes": []}
+        mentions = columns["mentions"] and list(map(Mention._make, columns["mentions"]))
+        columns |= {"chunks": chunks, "mentions": mentions}
+        columns |= {"lemmas": [], "deps": [], "empty_nodes": []}
         return replace(sentence, **columns)
 
     try:

@@ -8,6 +8,8 @@ class EslError(ValueError):
 class CorpusError(EslError):
     """A corpus that cannot be read or trained on."""
 
+    skipped = ""  # The text that a reader left out on account of this, if it read on.
+
 
 class ModelError(EslError):
     """A model that is untrained, damaged or from a newer release."""

@@ -2,11 +2,13 @@
 
 import json
 import warnings
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from .corpus import Sentence, Source, gives_words, group_documents, read_corpus
+from .corpus import Sentence, Source, gives_words, group_documents, is_treebank, read_corpus
+from .corpus.records import first_record
 from .corpus.sentence import Format
 from .errors import CorpusError, EslError
 from .limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_PARAGRAPH_CHARACTERS, too_many
@@ -73,17 +75,29 @@ class Reading:
 
 def read_records(source: Source, reading: Reading) -> Iterator[Record | Rejection]:
     """Stream a file. An error is raised only where nothing after it can be read."""
-    format = "corpus" if reading.gold_tags else reading.format or _detect(source)
-    if format in CORPUS_FORMATS:
-        yield from _sentences(source, reading)
-    elif format == "jsonl":
-        yield from _objects(source, reading.text_field)
-    elif format == "lines":
-        yield from (Record(source.name, number, line.rstrip()) for number, line in source.lines())
-    elif format == "document":
-        yield _document(source)
-    else:
-        yield from _paragraphs(source)
+    faults: deque[CorpusError] = deque()
+
+    def rejections() -> Iterator[Rejection]:
+        while faults:
+            fault = faults.popleft()
+            yield Rejection(str(fault), fault.skipped)
+
+    source.on_error = faults.append
+    format = reading.format or ("corpus" if reading.gold_tags else _detect(source, reading))
+    if not _can_skip_faults(source, format):
+        source.on_error = None
+        if faults:
+            raise faults[0]
+    record = None
+    try:
+        for record in _read_as(format, source, reading):
+            yield from rejections()
+            yield record
+    except CorpusError:
+        if record is None and faults:  # That is why the file seems empty.
+            raise faults[0] from None
+        raise
+    yield from rejections()
 
 
 def sentence_records(sentences: Iterable[Sentence], whole_documents: bool) -> Iterator[Record]:
@@ -92,13 +106,34 @@ def sentence_records(sentences: Iterable[Sentence], whole_documents: bool) -> It
         yield Record(group[0].file, group[0].line, group)
 
 
-def _detect(source: Source) -> str:
-    if source.suffix == ".spacy" or gives_words(source):
+def _detect(source: Source, reading: Reading) -> str:
+    if source.suffix == ".spacy":
         return "corpus"
-    if source.suffix in JSONL_SUFFIXES:
+    first = first_record(source) or {}
+    if isinstance(first.get(reading.text_field), str) and "clusters" not in first:
         return "jsonl"
-    first = next((text.lstrip() for _, text in source.preview() if text), "")
-    return "jsonl" if first.startswith('{"') and first.endswith("}") else "text"
+    if gives_words(source):
+        return "corpus"
+    # Even a broken object, so that a bad first record does not make the others pass for text.
+    is_json = first or next((text for _, text in source.preview() if text), "").startswith('{"')
+    return "jsonl" if is_json or source.suffix in JSONL_SUFFIXES else "text"
+
+
+def _can_skip_faults(source: Source, format: str) -> bool:
+    """Whether a fault spoils only its own record, and not a whole document."""
+    if format == "corpus":
+        return source.suffix != ".spacy" and is_treebank(source)
+    return format in ("text", "lines", "jsonl", "conllu", "conllx")
+
+
+def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record | Rejection]:
+    if format in CORPUS_FORMATS:
+        return _sentences(source, reading)
+    if format == "jsonl":
+        return _objects(source, reading.text_field)
+    if format == "lines":
+        return (Record(source.name, number, line.rstrip()) for number, line in source.lines())
+    return [_document(source)] if format == "document" else _paragraphs(source)
 
 
 def _sentences(source: Source, reading: Reading) -> Iterator[Record | Rejection]:

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import chain, count, takewhile
+from itertools import chain
 from typing import Any, TextIO
 
 from spacy.tokens import Doc, DocBin, Span
 
 from .annotation import Passage
+from .clusters import cluster_keys
 from .corpus import Sentence, write_conll2012, write_conllu
 from .errors import CorpusError
 from .extensions import get_words
@@ -69,7 +70,7 @@ def _json(passage: Passage) -> str:
     for token, entry in zip(doc, record["tokens"], strict=True):
         if len(words := get_words(token)) > 1:
             entry["words"] = [word._asdict() for word in words]
-    if clusters := _clusters(doc):
+    if (clusters := _clusters(doc)) or passage.resolved:
         record["clusters"] = [list(map(_offsets, mentions)) for mentions in clusters]
     return json_line(_merged(_own_fields(passage), record)) + "\n"
 
@@ -125,8 +126,7 @@ def _columns(sentence: Sentence) -> dict[str, list[str]]:
 
 
 def _clusters(doc: Doc) -> list[list[Span]]:
-    keys = takewhile(doc.spans.__contains__, (f"coref_clusters_{n}" for n in count(1)))
-    return [list(doc.spans[key]) for key in keys]
+    return [list(doc.spans[key]) for key in cluster_keys(doc)]
 
 
 def _offsets(span: Span) -> dict[str, Any]:

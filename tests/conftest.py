@@ -41,6 +41,13 @@ def model_dir(cli, train_file, dev_file, tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def annotate(cli, model_dir):
+    return lambda *arguments, **options: cli(
+        "annotate", "--model", model_dir, *arguments, **options
+    )
+
+
 @pytest.fixture(scope="session")
 def trained(model_dir):
     """That pipeline, loaded and shared. To change one, use `nlp`."""

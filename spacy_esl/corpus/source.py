@@ -122,9 +122,10 @@ class Source:
         """Raise an error that a reader could go on from, or hand it to `on_error`."""
         self.recover(self.error(line, cause))
 
-    def recover(self, error: CorpusError) -> None:
+    def recover(self, error: CorpusError, skipped: str = "") -> None:
         if self.on_error is None:
             raise error from None
+        error.skipped = skipped
         self.on_error(error)
 
     def warn(self, message: str, line: int = 0) -> None:
@@ -178,7 +179,8 @@ class Source:
                 yield number, text
             else:
                 cause = f"byte 0x{ord(bad[0]) & 0xFF:02x} is not {encoding} text"
-                self.report(number, f"{cause}; mend the line, or {_NAME_IT}")
+                error = self.error(number, f"{cause}; mend the line, or {_NAME_IT}")
+                self.recover(error, _trim(text).encode("utf-8", "backslashreplace").decode())
 
     def _guessed(self, lines: Iterator[Line]) -> Iterator[Line]:
         """UTF-8, unless the first bytes beyond ASCII are not that, and none soon after them are."""

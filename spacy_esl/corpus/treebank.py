@@ -83,7 +83,7 @@ class TreebankReader:
             try:
                 sentence, own_cells = self._read_sentence(block)
             except CorpusError as error:
-                self.source.recover(error)
+                self.source.recover(error, "\n".join(text for _, text in block))
                 continue
             if not (sentence.in_document and self.annotation == "all"):
                 yield sentence

@@ -7,10 +7,18 @@ from hashlib import sha256
 from pathlib import Path
 
 from ..corpus import open_sources
+from ..corpus.unpacking import COMPRESSED_SUFFIXES
 from ..errors import EslError
+from ..records import JSONL_SUFFIXES
 
 RECEIPTS = ".finished"
 REJECTED_SUFFIX = ".rejected"
+# Any other ending may be all that tells files apart, as in part.001.
+REPLACED_SUFFIXES = {
+    *(".txt", ".json", ".conll", ".conllu", ".conllx", ".spacy", ".zip"),
+    *JSONL_SUFFIXES,
+    *COMPRESSED_SUFFIXES,
+}
 BLOCK_BYTES = 1 << 20
 
 
@@ -60,7 +68,9 @@ def name_outputs(inputs: Iterable[str | Path], folder: Path, suffix: str) -> dic
     """Each input file, by its result's name. A folder's files keep their places within it."""
     files: dict[Path, Path] = {}
     for file, name in _input_files(inputs, folder):
-        name = (name.with_suffix("") if name.suffix.lower() == ".gz" else name).with_suffix(suffix)
+        while name.suffix.lower() in REPLACED_SUFFIXES:
+            name = name.with_suffix("")
+        name = _with_ending(name, suffix)
         if files.setdefault(name, file) != file:
             raise EslError(
                 f"{files[name]} and {file} would both be written to {folder / name}. "

@@ -17,13 +17,6 @@ from .. import grammar
 from ..components.helpers import TEXT, analysis, scrambled
 
 
-@pytest.fixture
-def annotate(cli, model_dir):
-    return lambda *arguments, **options: cli(
-        "annotate", "--model", model_dir, *arguments, **options
-    )
-
-
 def test_the_table_has_a_row_for_each_word(annotate):
     rows = [line.split() for line in annotate(input="Mira lifts Ines.").stdout.splitlines()]
     assert rows[0] == ["ID", "WORD", "UPOS", "XPOS", "HEAD", "RELATION", "FEATURES"]

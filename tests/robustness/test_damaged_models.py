@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -74,7 +75,7 @@ def test_an_altered_model_works_or_names_its_file(pipeline):
                     assert component(doc.copy()).text == doc.text
             except EslError as error:
                 # A model may ask for any column or feature, and is then told that it is missing.
-                assert "altered.esl" in str(error) or key in ("reads", "features"), (key, new)
+                assert re.search("altered.esl|needs token|The feature", str(error)), (key, new)
                 n_refused += 1
         doc = component(doc)
     assert n_refused
