@@ -191,3 +191,37 @@ def make_ensemble(
     from .components.ensemble import EnsemblePipe
 
     return EnsemblePipe(**settings)
+
+
+@Language.factory(
+    "esl_coref",
+    assigns=["doc.spans"],
+    default_config=SHARED
+    | {"singletons": None, "mentions": None, "confidence": False}
+    | {"root_loss": 1.5, "cluster_features": True, "word_classes": None}
+    | {"tags": ALL_TAGS, "train_tags": "jackknife"},
+    default_score_weights={"coref_conll_f": 1.0}
+    | {"coref_muc_f": 0.0, "coref_b3_f": 0.0, "coref_ceafe_f": 0.0},
+)
+def make_coref(
+    nlp: Language,
+    name: str,
+    model: Model,
+    templates: str | list[str],
+    features: list[str],
+    overwrite: bool,
+    pretrained: str | None,
+    n_threads: int,
+    confidence: bool,
+    singletons: bool | None,
+    mentions: str | None,
+    root_loss: float,
+    cluster_features: bool,
+    word_classes: str | None,
+    tags: list[str],
+    train_tags: str,
+) -> Any:
+    settings = dict(locals())
+    from .components.coref import CorefPipe
+
+    return CorefPipe(**settings)

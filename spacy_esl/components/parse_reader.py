@@ -48,17 +48,17 @@ class ParseReader(TagReader):
         return words.with_columns({"document": yes_or_no(is_first)})
 
     def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
-        gold, given = references.gold, ("form",)
+        gold = references.gold
+        given: Sequence[str] = ("form",)
         if self.cfg["train_tags"] != "jackknife":
             lessons = super().prepare(stage, references, nlp)
-            words, given = self._with_gold_trees(lessons.words, gold), tuple(lessons.given)
+            words, given = self._with_gold_trees(lessons.words, gold), lessons.given
         elif self._find_upstream(stage, references, nlp):
             words = _rehearsed(stage.upstream, references)
         else:
             words = super().prepare(stage, references, nlp).words
-        stage.task.facts["reads"] = useful_tags(words, self.cfg["tags"]) + ["dep"] * words.has(
-            "dep"
-        )
+        reads = [*useful_tags(words, self.cfg["tags"]), *["dep"] * words.has("dep")]
+        stage.task.facts["reads"] = reads
         return DocumentLessons(*self._in_context(references, words), given)
 
     def lessons(self, references: References) -> Lessons:
@@ -147,10 +147,8 @@ def _rehearsed(upstream: Sequence[Stage], references: References) -> Words:
     key = digest(gold.without(gold.columns.keys() - {"form", "dep", *TAG_COLUMNS}))
     if parser.jackknifed is None or parser.jackknifed[0] != key:
         words = _rehearsed_tags(taggers, references)
-        parser.jackknifed = (
-            key,
-            jackknife(_quick_twin(parser.task, words, gold), words, gold, N_FOLDS),
-        )
+        twin = _quick_twin(parser.task, words, gold)
+        parser.jackknifed = key, jackknife(twin, words, gold, N_FOLDS)
     parsed = parser.jackknifed[1]
     columns = {name: parsed[name] for name in ("dep", *TAG_COLUMNS) if name in parsed.columns}
     assert parsed.heads is not None

@@ -25,6 +25,7 @@ KINDS = {
     "relations": "parsing.relations:Relations",
     "transition-parser": "parsing.transition:TransitionParser",
     "ensemble": "ensemble.ensemble:Ensemble",
+    "coref": "coref.resolver:Resolver",
 }
 _defined: dict[str, type["Task"]] = {}
 

@@ -1,0 +1,149 @@
+"""The component `esl_coref`."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any, ClassVar
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..clusters import cluster_keys, set_clusters
+from ..corpus import Source
+from ..corpus.span_groups import SPEAKERS_KEY
+from ..errors import CorpusError, EslError
+from ..metrics.coref import score_clusters
+from ..spans import StoredSpan, stored_spans
+from ..tasks.coref.marks import Marks
+from ..tasks.coref.mentions import LABELS
+from ..tasks.coref.resolver import Resolver
+from ..tasks.coref.word_classes import default_list, parse_classes
+from ..tasks.task import Task
+from ..tasks.words import Column, Words
+from .batch import Batch
+from .lessons import Lessons, References
+from .parse_reader import ParseReader
+from .stage import Stage
+
+Groups = Sequence[Sequence[StoredSpan]]
+
+
+class CorefPipe(ParseReader):
+    """Sets `doc.spans["coref_clusters_1"]`, `"coref_clusters_2"` and so on."""
+
+    factory = "esl_coref"
+    task_type: ClassVar[type] = Resolver
+
+    def make_task(self) -> Task:
+        cfg = self.cfg
+        return Resolver(
+            **self.options, root_loss=cfg["root_loss"], clusters=cfg["cluster_features"]
+        )
+
+    @property
+    def stage(self) -> Stage:
+        """Whether to show singletons is the component's to say, not the saved model's."""
+        stage = super().stage
+        assert isinstance(stage.task, Resolver)
+        stage.task.singletons = self.cfg["singletons"]
+        return stage
+
+    def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
+        references = super().references(examples, features)
+        batch = references.batch
+        clusters = _read_marks(batch, [_clusters(doc) for doc in batch.docs])
+        if len(clusters):
+            column = clusters.to_column(len(references.gold))
+            references.gold = references.gold.with_columns({"clusters": column})
+        return references
+
+    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+        if not any(len(cluster) > 1 for doc in references.batch.docs for cluster in _clusters(doc)):
+            raise CorpusError(
+                "The corpus has no coreference to learn. It needs whole documents with clusters "
+                "of two or more mentions: CoNLL-2012, CoNLL-U with Entity= in its MISC column, "
+                'JSON Lines with "clusters", or Docs with doc.spans["coref_clusters_1"] and so on.'
+            )
+        stage.task.facts["word_classes"] = self._word_classes()
+        return super().prepare(stage, references, nlp)
+
+    def read_context(self, batch: Batch, words: Words) -> Words:
+        columns = {}
+        if any(SPEAKERS_KEY in doc.spans for doc in batch.docs):
+            columns["speaker"] = _read_speakers(batch)
+        if key := self.cfg["mentions"]:
+            groups = [
+                [stored_spans(doc.spans[key])] if key in doc.spans else [] for doc in batch.docs
+            ]
+            is_given = np.array(list(map(bool, groups)))[batch.doc_of(batch.token_of)]
+            columns["mentions"] = _read_marks(batch, groups).to_column(len(words)).where(is_given)
+        return super().read_context(batch, words).with_columns(columns)
+
+    def read_kept(self, batch: Batch, words: Words) -> Words:
+        kept = _read_marks(batch, [_clusters(doc) for doc in batch.docs])
+        return words.with_columns({"clusters": kept.to_column(len(words))})
+
+    def write(self, batch: Batch, words: Words) -> None:
+        marks = Marks.from_column(words["clusters"])
+        labels = np.array(list(map(batch.add_label, LABELS)), dtype=np.uint64)
+        starts, ends = batch.token_of[marks.starts], batch.token_of[marks.ends - 1] + 1
+        offsets = batch.doc_bounds[batch.doc_of(starts)]
+        kinds = Marks.from_column(words["kinds"]).values
+        columns = marks.values, starts - offsets, ends - offsets, labels[kinds]
+        rows = list(zip(*(each.tolist() for each in columns), strict=True))
+        bounds = np.searchsorted(starts, batch.doc_bounds).tolist()
+        for doc, (first, last) in zip(batch.docs, pairwise(bounds), strict=True):
+            clusters: dict[int, list[Span]] = {}
+            for cluster, start, end, label in rows[first:last]:
+                clusters.setdefault(cluster, []).append(Span(doc, start, end, label))
+            set_clusters(doc, clusters.values())
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        pairs = [(_places(eg.reference), _places(eg.predicted)) for eg in examples]
+        return score_clusters([gold for gold, _ in pairs], [ours for _, ours in pairs])
+
+    def _word_classes(self) -> dict[str, str]:
+        path = (
+            default_list(self.lang)
+            if self.cfg["word_classes"] is None
+            else self.cfg["word_classes"]
+        )
+        return parse_classes(Source(path).text().splitlines(), str(path)) if path else {}
+
+
+def _clusters(doc: Doc) -> Groups:
+    return [stored_spans(doc.spans[key]) for key in cluster_keys(doc)]
+
+
+def _places(doc: Doc) -> list[list[tuple[int, int]]]:
+    """Mentions by their characters other than whitespace, which any tokenization agrees on."""
+    before = np.cumsum([0, *(len("".join(token.text.split())) for token in doc)]).tolist()
+    return [[(before[m.start], before[m.end]) for m in cluster] for cluster in _clusters(doc)]
+
+
+def _read_marks(batch: Batch, groups: Sequence[Groups]) -> Marks:
+    """Each Doc's spans, valued by their group's number. Those of only whitespace are left out."""
+    found = [
+        (offset + span.start, offset + span.end, number)
+        for offset, own in zip(batch.doc_bounds.tolist(), groups, strict=False)
+        for number, group in enumerate(own)
+        for span in group
+    ]
+    rows = np.array(found, dtype=np.int32).reshape(-1, 3)
+    starts, ends = batch.first_words(rows[:, :2].T)
+    return Marks.of(*(each[starts < ends] for each in (starts, ends, rows[:, 2])))
+
+
+def _read_speakers(batch: Batch) -> Column:
+    numbers = {"": 0}
+    ids = np.zeros(len(batch.is_space), dtype=np.int32)
+    for doc, offset, _ in batch.doc_slices():
+        for span in stored_spans(doc.spans[SPEAKERS_KEY]) if SPEAKERS_KEY in doc.spans else ():
+            if not span.label:
+                raise EslError(
+                    f'Each span in doc.spans["{SPEAKERS_KEY}"] needs a name as its label.'
+                )
+            number = numbers.setdefault(doc.vocab.strings[span.label], len(numbers))
+            ids[offset + span.start : offset + span.end] = number
+    return Column(list(numbers), ids[batch.token_of])

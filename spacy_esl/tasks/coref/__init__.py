@@ -1,0 +1,1 @@
+"""Coreference: find the mentions, then hang each from an earlier one or from the root."""

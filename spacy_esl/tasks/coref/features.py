@@ -1,0 +1,74 @@
+"""The basic features of coreference's three models, by name."""
+
+from collections.abc import Sequence
+
+from ..layout import in_role, window
+from ..words import Words
+from .relations import CLUSTER_FEATURES, RELATIONS
+
+SPAN_ROLES = (
+    *("head", "first", "last", "governor"),
+    *("first_child", "last_child", "cut_before", "cut_after"),
+)
+MENTION_ROLES = SPAN_ROLES[:4]
+SIDES = ("anaphor", "antecedent")
+
+
+def edge_features(words: Words, extra: Sequence[str]) -> list[str]:
+    """Of a word at which a mention may start or end."""
+    features = [
+        *window("lower", -2, -1, 0, 1, 2),
+        *window("case", -1, 0, 1),
+        *window("class", 0, 1),
+        *window("suffix3", 0, 1),
+        *["seen_before", "seen_after", "frequency"],
+        *window("pos", -1, 0, 1, 2),
+        *window("tag", -1, 0, 1),
+        *window("dep", -1, 0, 1),
+        *window("parent", -1, 0, 1) * words.has("dep"),
+        *(feature for name in extra for feature in window(name, -1, 0, 1)),
+    ]
+    return _readable(words, features)
+
+
+def span_features(words: Words, extra: Sequence[str]) -> list[str]:
+    """Of a span that may be a mention. "starts" and "ends" are the edge model's opinions."""
+    edge = ["lower", "case", "pos", "tag", "dep", "class", "starts", "ends", *extra]
+    head = ["lower", "suffix2", "suffix4", "case", "pos", "tag", "morph", "dep", "class"]
+    head += ["frequency", "seen_before", "seen_after", "ends", "lower[-1]", "lower[1]", *extra]
+    features = [
+        *in_role("head", head),
+        *in_role("first", [*edge, "lower[-1]", "pos[-1]", "starts[-1]", "lower[1]", "case[-1]"]),
+        *in_role("last", [*edge, "lower[1]", "pos[1]", "ends[1]", "lower[-1]", "case[1]"]),
+        *in_role("last", ["seen_before", "seen_after", "lower[2]", "pos[2]"]),
+    ]
+    own = ["length", "text", "text_before", "text_after", "core_before", "core_after"]
+    own += ["inner_starts", "inner_ends", "inner_marks"]
+    if words.has("dep"):
+        features += in_role("governor", ["lower", "pos", "class"])
+        features += [name for role in SPAN_ROLES[4:] for name in in_role(role, ["dep", "pos"])]
+        own += ["n_roots", "n_cut"]
+    return _readable(words, features) + own
+
+
+def link_features(words: Words, extra: Sequence[str], with_clusters: bool) -> list[str]:
+    """Of an arc from an antecedent, or the root, to an anaphor."""
+    head = ["lower", "suffix3", "pos", "tag", "dep", "class", "frequency", "case", "quoted"]
+    head += ["seen_before", "seen_after", *extra]
+    features = [
+        *in_role("head", head),
+        *in_role("first", ["lower", "tag", "lower[-1]", "pos[-1]"]),
+        *in_role("last", ["lower", "lower[1]", "pos[1]", "lower[2]"]),
+        *in_role("governor", ["lower", "pos", "dep"] * words.has("dep")),
+    ]
+    own = ["kind", "word", "length", "score", "number", "gender", "person", "class", "place"]
+    own += ["depth", "speaks", "core_before", "core_after", "last_child"]
+    mention = _readable(words, features) + own
+    relations = [name for name in RELATIONS if with_clusters or name not in CLUSTER_FEATURES]
+    return [name for side in SIDES for name in in_role(side, mention)] + relations
+
+
+def _readable(words: Words, features: Sequence[str]) -> list[str]:
+    """Those that need no tag or tree that the words lack."""
+    lacking = {name for name in ("pos", "tag", "morph", "dep") if not words.has(name)}
+    return [name for name in features if name.split(".", 1)[-1].partition("[")[0] not in lacking]

@@ -1,0 +1,82 @@
+"""What there is to learn from the arcs between some mentions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Ints
+from ...learn import Choices, LinearModel, Problem
+from .mentions import Mentions
+from .text import previous_alike
+from .trees import TreeProblem, Walk
+
+N_RIVALS = 8  # The wrong arcs that a mention shows to induction.
+
+
+@dataclass(frozen=True)
+class Links:
+    """Candidate mentions, their true clusters (-1 for none), and the tree that was built so far."""
+
+    mentions: Mentions
+    clusters: Ints
+    history: Ints
+
+    def walk(self, features: Sequence[str]) -> Walk:
+        return Walk(self.mentions.pairs(features), self.history)
+
+    @cached_property
+    def arcs(self) -> tuple[Ints, Ints, Flags]:
+        """Each arc's anaphor and antecedent, and whether the two are in one cluster."""
+        walk, clusters = self.walk([]), self.clusters
+        antecedents = walk.antecedents
+        anaphors = np.repeat(np.arange(len(clusters), dtype=np.int32), np.diff(walk.bounds))
+        is_right = (antecedents >= 0) & (clusters[anaphors] >= 0)
+        return anaphors, antecedents, is_right & (clusters[anaphors] == clusters[antecedents])
+
+    def pair_recall(self) -> float:
+        """Of the mentions that have a true antecedent, the share with one among their arcs."""
+        anaphors, _, is_right = self.arcs
+        is_anaphoric = tree_of(self.clusters, self.mentions.documents) >= 0
+        return len(np.unique(anaphors[is_right])) / max(int(is_anaphoric.sum()), 1)
+
+    def problem(self, model: LinearModel, root_loss: float, chosen: Flags | None = None) -> Problem:
+        numbers = np.arange(len(self.clusters)) if chosen is None else np.flatnonzero(chosen)
+        walk = self.walk(model.features)
+        return TreeProblem(model.learner, walk, self.arcs[2], numbers.astype(np.int32), root_loss)
+
+    def choices(self, features: Sequence[str], scores: Floats) -> Choices:
+        """For each mention: its best right arc by these scores, the root, and the best rivals."""
+        anaphors, antecedents, is_right = self.arcs
+        walk = self.walk(features)
+        order = np.lexsort((np.where(antecedents < 0, -np.inf, -scores), ~is_right, anaphors))
+        places = np.arange(len(order)) - walk.bounds[anaphors]
+        n_right = np.bincount(anaphors, is_right)[anaphors]
+        kept = (places == 0) | (places >= n_right) & (places <= n_right + N_RIVALS)
+        bounds = np.append(np.flatnonzero(places[kept] == 0), kept.sum()).astype(np.int32)
+        rows = walk.rows(order[kept].astype(np.int32))
+        return Choices.among_rows(features, rows, bounds, bounds[:-1])
+
+    def rough_scores(self, seed: int) -> Floats:
+        """For want of a model: the same text or head, and nearness with some chance."""
+        anaphors, antecedents, _ = self.arcs
+        scores = np.random.default_rng(seed).random(len(anaphors)) - np.log(anaphors - antecedents)
+        for name in ("text", "head_word"):
+            values = self.mentions.records[name]
+            scores += 2 * (values[anaphors] == values[antecedents])
+        return scores.astype(np.float32)
+
+
+def tree_of(clusters: Ints, documents: Ints) -> Ints:
+    """Hang each mention from the one before it in its cluster. A negative number is no cluster."""
+    previous = previous_alike(clusters.view(np.uint32), documents)
+    return np.where(clusters < 0, np.int32(-1), previous)
+
+
+def clusters_of(tree: Ints) -> Ints:
+    """Each mention's cluster, numbered by its first mention."""
+    firsts = np.where(tree < 0, np.arange(len(tree), dtype=np.int32), tree)
+    while not np.array_equal(higher := firsts[firsts], firsts):
+        firsts = higher
+    return firsts

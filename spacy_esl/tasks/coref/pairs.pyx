@@ -1,0 +1,179 @@
+"""A walk through the mentions: each one's candidate antecedents, and the clusters so far."""
+
+from libc.string cimport memset
+
+from spacy_esl.tasks.coref.records cimport NAME, PRONOUN, bit
+from spacy_esl.tasks.coref.relations cimport Relations, relate
+
+import numpy as np
+
+from spacy_esl.errors import EslError
+from spacy_esl.tasks.coref.relations import RELATIONS
+
+cdef enum:
+    NEAR_FOR_PRONOUNS = 20
+    NEAR_FOR_OTHERS = 10
+    PER_CLUSTER = 2
+    SALIENT = 10  # Further back: names, and clusters that have been mentioned again.
+    FARTHEST = 150  # Mentions looked at for those.
+    PER_KEY = 3
+    STEPS_PER_KEY = 12
+    FAR = 50  # The rank of a cluster that was not reached by looking back.
+    LOWEST_HEAD_RANK = 3
+
+cdef uint32_t ROOT = 0xFFFFFFFEU
+
+cdef Mention example
+MENTION = np.asarray(<Mention[:1]>&example).dtype
+
+
+cdef inline bint clash(uint32_t ours, uint32_t theirs) noexcept nogil:
+    return ours != theirs and ours != 0 and theirs != 0
+
+
+cdef inline int count_cluster(Arc* arcs, int n) noexcept nogil:
+    """How many earlier arcs lead to the cluster of `arcs[n]`, which takes over their ranks."""
+    cdef int k, count = 0
+    for k in range(1, n):
+        if arcs[k].latest == arcs[n].latest:
+            arcs[n].rank, arcs[n].agreeing_rank = arcs[k].rank, arcs[k].agreeing_rank
+            count += 1
+    return count
+
+
+cdef class Pairs:
+    """A row has a mention's values as anaphor, another's as antecedent, then the `relations`.
+
+    `alike[mention, key]` is the last earlier place in that matrix with the same key, or -1.
+    One object serves one walk.
+    """
+
+    def __init__(self, mentions, alike, as_anaphor, as_antecedent, relations):
+        self.n_mentions = n = len(mentions)
+        if alike.shape != (n, N_KEYS) or not len(as_anaphor) == len(as_antecedent) == n:
+            raise EslError("Every mention needs its keys and its features.")
+        if np.any(alike >= np.arange(alike.size).reshape(alike.shape)):
+            raise EslError("A mention can be like only an earlier one.")
+        if np.any(np.maximum(mentions["voice"], mentions["hearer"]) >= n):
+            raise EslError("A quotation's speaker must be one of the mentions.")
+        if unknown := set(relations) - set(RELATIONS):
+            raise EslError(f"A pair of mentions has no feature {min(unknown)!r}.")
+        self.mentions, self.alike = mentions, alike
+        self.as_anaphor, self.as_antecedent = as_anaphor, as_antecedent
+        self.relations = [RELATIONS.index(name) for name in relations]
+        self.width = as_anaphor.shape[1] + as_antecedent.shape[1] + len(relations)
+        self.entities.resize(self.n_mentions)
+        self.latest.resize(self.n_mentions)
+        self.seen_by.assign(self.n_mentions, -1)
+
+    cdef int propose(self, int anaphor, Arc* arcs) noexcept nogil:
+        """List and count the arcs, the root's first. All earlier mentions have been attached."""
+        arcs[0] = Arc(-1, -1, 0, 0, 0)
+        cdef int n = self.add_alike(anaphor, arcs, self.add_near(anaphor, arcs, 1))
+        self.rank_heads(anaphor, arcs, n)
+        return n
+
+    cdef int add_near(self, int anaphor, Arc* arcs, int n) noexcept nogil:
+        cdef const Mention* a = &self.mentions[anaphor]
+        cdef const Entity* entity
+        cdef int near = NEAR_FOR_PRONOUNS if a.kind == PRONOUN else NEAR_FOR_OTHERS
+        cdef int other, first, rank = 0, agreeing_rank = 0
+        cdef bint agrees
+        for other in range(anaphor - 1, max(anaphor - FARTHEST, 0) - 1, -1):
+            if self.mentions[other].document != a.document or n > near + SALIENT:
+                break
+            first = self.entities[other].first
+            entity = &self.entities[self.latest[first]]
+            agrees = not clash(a.number, entity.number) and not clash(a.gender, entity.gender)
+            arcs[n] = Arc(other, self.latest[first], rank, agreeing_rank if agrees else FAR, 0)
+            if self.seen_by[first] == anaphor:
+                n += n <= near and count_cluster(arcs, n) < PER_CLUSTER
+                continue
+            self.seen_by[first] = anaphor
+            n += n <= near or agrees and (entity.size > 1 or self.mentions[other].kind == NAME)
+            rank += 1
+            agreeing_rank += agrees
+        return n
+
+    cdef int add_alike(self, int anaphor, Arc* arcs, int n) noexcept nogil:
+        cdef const int* alike = &self.alike[0, 0]
+        cdef int key, place, other, k, _step, n_found, cluster
+        cdef bint is_listed
+        for key in range(N_KEYS):
+            place, n_found, cluster = anaphor * N_KEYS + key, 0, -1
+            for _step in range(STEPS_PER_KEY):
+                place = alike[place]
+                if place < 0 or n_found == PER_KEY:
+                    break
+                other = place // N_KEYS
+                if other == anaphor or self.entities[other].first == cluster:
+                    continue
+                cluster = self.entities[other].first
+                n_found += 1
+                arcs[n] = Arc(other, self.latest[cluster], FAR, FAR, 0)
+                count_cluster(arcs, n)
+                is_listed = False
+                for k in range(1, n):
+                    is_listed |= arcs[k].antecedent == other
+                n += not is_listed
+        return n
+
+    cdef void rank_heads(self, int anaphor, Arc* arcs, int n) noexcept nogil:
+        cdef uint32_t head = self.mentions[anaphor].head_word
+        cdef int k, other, rank
+        for k in range(1, n):
+            if self.mentions[arcs[k].antecedent].head_word != head:
+                continue
+            rank = 1
+            for other in range(1, n):
+                rank += (
+                    arcs[other].antecedent > arcs[k].antecedent
+                    and arcs[other].latest != arcs[k].latest
+                    and self.mentions[arcs[other].antecedent].head_word == head
+                )
+            arcs[k].matching_rank = min(rank, <int>LOWEST_HEAD_RANK)
+
+    cdef void fill(self, uint32_t* row, int anaphor, const Arc* arc) noexcept nogil:
+        cdef Relations found
+        cdef int k, n = self.as_anaphor.shape[1]
+        for k in range(n):
+            row[k] = self.as_anaphor[anaphor, k]
+        if arc.antecedent < 0:
+            for k in range(n, self.width):
+                row[k] = ROOT
+            return
+        row += n
+        n = self.as_antecedent.shape[1]
+        for k in range(n):
+            row[k] = self.as_antecedent[arc.antecedent, k]
+        relate(&found, &self.mentions[0], self.entities.data(), anaphor, arc)
+        for k in range(<int>self.relations.size()):
+            row[n + k] = (<uint32_t*>&found)[self.relations[k]]
+
+    cdef void attach(self, int anaphor, int antecedent) noexcept nogil:
+        """Put a mention in its antecedent's cluster, or with -1 in a new one."""
+        cdef const Mention* a = &self.mentions[anaphor]
+        cdef Entity* entity = &self.entities[anaphor]
+        if antecedent >= 0:
+            entity[0] = self.entities[self.latest[self.entities[antecedent].first]]
+        else:
+            memset(entity, 0, sizeof(Entity))
+            entity.first = anaphor
+        self.latest[entity.first] = anaphor
+        entity.size += 1
+        entity.n_subjects += a.is_subject
+        entity.kinds |= 1 << (a.kind & 3)
+        entity.number = entity.number or a.number
+        entity.gender = entity.gender or a.gender
+        entity.word_class = entity.word_class or a.word_class
+        if a.kind != PRONOUN:
+            entity.content |= a.content
+            entity.names |= a.names
+            entity.heads |= bit(a.head_word)
+            return
+        entity.persons |= 1 << (a.person & 3)
+        if not (entity.pronoun and a.quotation & 1):  # A quoted "I" says less than "she" did.
+            entity.pronoun = a.word
+        if entity.speakers[0] != a.speaker:
+            entity.speakers[1], entity.spoken[1] = entity.speakers[0], entity.spoken[0]
+        entity.speakers[0], entity.spoken[0] = a.speaker, a.word

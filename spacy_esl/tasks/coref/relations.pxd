@@ -1,0 +1,64 @@
+from libc.stdint cimport uint32_t
+
+from spacy_esl.tasks.coref.records cimport Arc, Entity, Mention
+
+
+# The basic features of an arc, beyond those of each mention alone.
+cdef struct Relations:
+    uint32_t sentences_apart
+    uint32_t mentions_apart
+    uint32_t words_apart
+    uint32_t clusters_apart
+    uint32_t agreeing_apart
+    uint32_t head_rank
+    uint32_t same_text
+    uint32_t same_head
+    uint32_t same_edges
+    uint32_t same_word
+    uint32_t same_numerals
+    uint32_t shared_words
+    uint32_t shared_names
+    uint32_t acronym
+    uint32_t nesting
+    uint32_t between
+    uint32_t syntax
+    uint32_t same_dep
+    uint32_t same_governor
+    uint32_t same_number
+    uint32_t same_gender
+    uint32_t same_person
+    uint32_t same_class
+    uint32_t agreement
+    uint32_t same_speaker
+    uint32_t turns_apart
+    uint32_t names_speaker
+    uint32_t quotations_apart
+    uint32_t voices
+    # Of the antecedent's cluster, as far as it has been built.
+    uint32_t cluster_size
+    uint32_t cluster_kinds
+    uint32_t cluster_first_word
+    uint32_t cluster_pronoun
+    uint32_t cluster_number
+    uint32_t cluster_gender
+    uint32_t cluster_class
+    uint32_t cluster_persons
+    uint32_t cluster_subjects
+    uint32_t cluster_ends_here
+    uint32_t cluster_sentences_apart
+    uint32_t cluster_last_word
+    uint32_t cluster_last_dep
+    uint32_t cluster_syntax
+    uint32_t cluster_has_head
+    uint32_t cluster_shared_words
+    uint32_t cluster_shared_names
+    uint32_t cluster_agreement
+    uint32_t cluster_speaks
+    uint32_t cluster_hears
+    uint32_t cluster_own_word
+    uint32_t cluster_others_word
+
+
+cdef void relate(
+    Relations* found, const Mention* mentions, const Entity* entities, int anaphor, const Arc* arc
+) noexcept nogil

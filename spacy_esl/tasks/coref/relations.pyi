@@ -1,0 +1,6 @@
+from ...arrays import Values
+
+RELATIONS: tuple[str, ...]
+CLUSTER_FEATURES: tuple[str, ...]
+ROUND_NUMBERS: Values
+MEANINGS: dict[str, tuple[str, ...]]

@@ -1,0 +1,190 @@
+"""The basic features of a pair of mentions, and of a mention and a partial cluster.
+
+Saved models rely on these values.
+"""
+
+from libc.stdint cimport uint64_t
+
+from spacy_esl.tasks.coref.records cimport bit
+
+import numpy as np
+
+cdef Relations example
+cdef Relations[::1] examples = <Relations[:1]>&example
+RELATIONS = np.asarray(examples).dtype.names
+CLUSTER_FEATURES = tuple([name for name in RELATIONS if name.startswith("cluster_")])
+ROUND_NUMBERS = np.array([0, 1, 2, 3, 4, 5, 7, 10, 15, 22, 33, 50], dtype=np.uint32)
+
+cdef enum:
+    GREATEST = 50
+
+cdef uint32_t ROUNDED[GREATEST + 1]
+ROUNDED[:] = [ROUND_NUMBERS[ROUND_NUMBERS <= n].max() for n in range(GREATEST + 1)]
+
+COMPARISONS = ("unknown", "no", "yes")
+OVERLAPS = ("unknown", "none", "some", "all of the antecedent's", "all of its own", "all")
+# What the small numbers mean, for the features whose values are neither counts nor words.
+MEANINGS = {
+    "same_text": ("no", "in its core", "yes"),
+    "same_head": ("no", "holds the antecedent's", "in the antecedent", "same stem", "yes"),
+    "same_edges": ("neither", "first", "last", "both"),
+    "same_numerals": ("none", "one has some", "no", "yes"),
+    "nesting": ("apart", "at the start", "at the end", "within"),
+    "names_speaker": ("neither", "antecedent", "anaphor", "both"),
+    "voices": (
+        "unknown", "other speakers", "one speaker", "antecedent speaks", "anaphor speaks",
+        "antecedent spoke before", "anaphor spoke before", "one quotation",
+    ),
+    **dict.fromkeys(("shared_words", "shared_names"), OVERLAPS),
+    **dict.fromkeys(("cluster_shared_words", "cluster_shared_names"), OVERLAPS),
+    **dict.fromkeys(("same_number", "same_gender", "same_person", "same_class"), COMPARISONS),
+    **dict.fromkeys(("same_governor", "cluster_speaks", "cluster_hears"), COMPARISONS),
+    **dict.fromkeys(("same_word", "same_dep", "same_speaker", "acronym"), ("no", "yes")),
+    **dict.fromkeys(("cluster_ends_here", "cluster_has_head"), ("no", "yes")),
+}
+
+
+cdef inline uint32_t rounded(int n) noexcept nogil:
+    return ROUNDED[max(0, min(n, <int>GREATEST))]
+
+
+cdef inline uint32_t compare(uint32_t ours, uint32_t theirs) noexcept nogil:
+    """One of `COMPARISONS`."""
+    return 0 if ours == 0 or theirs == 0 else 1 + (ours == theirs)
+
+
+cdef inline uint32_t overlap(uint64_t ours, uint64_t theirs) noexcept nogil:
+    """One of `OVERLAPS`."""
+    if ours == 0 or theirs == 0:
+        return 0
+    if ours & theirs == 0:
+        return 1
+    return 2 + (theirs & ~ours == 0) + 2 * (ours & ~theirs == 0)
+
+
+cdef inline uint32_t same_head(const Mention* a, const Mention* b) noexcept nogil:
+    if a.head_word == b.head_word:
+        return 4
+    if a.head_stem == b.head_stem:
+        return 3
+    return 2 if bit(a.head_word) & b.content else bit(b.head_word) & a.content != 0
+
+
+cdef inline uint32_t nesting(const Mention* a, const Mention* b) noexcept nogil:
+    if a.start >= b.end:
+        return 0
+    return 1 if a.start == b.start else 2 if a.end == b.end else 3
+
+
+cdef inline uint32_t syntax(const Mention* a, const Mention* b) noexcept nogil:
+    """The words on each head's path to where the paths meet, as two digits.
+
+    It is 1 if they meet higher up, and 0 in different sentences.
+    """
+    if a.sentence != b.sentence:
+        return 0
+    cdef int up, down, word
+    for up in range(4):
+        word = a.ancestors[up - 1] if up else a.head
+        if word < 0:
+            break
+        for down in range(4):
+            if word == (b.ancestors[down - 1] if down else b.head):
+                return 10 * (up + 1) + down + 1
+    return 1
+
+
+cdef inline uint32_t voices(
+    const Mention* mentions, const Entity* entities, int anaphor, int antecedent
+) noexcept nogil:
+    cdef const Mention* a = mentions + anaphor
+    cdef const Mention* b = mentions + antecedent
+    if a.voice == antecedent or b.voice == anaphor:
+        return 3 + (a.voice != antecedent)
+    if a.hearer == antecedent or b.hearer == anaphor:
+        return 5 + (a.hearer != antecedent)
+    if a.quotation == b.quotation and a.quotation & 1:
+        return 7
+    if a.voice < 0 or b.voice < 0:
+        return 0
+    if max(a.voice, b.voice) < anaphor:
+        return 1 + (entities[a.voice].first == entities[b.voice].first)
+    return 1 + (mentions[a.voice].head_word == mentions[b.voice].head_word)
+
+
+cdef inline uint32_t holds(
+    const Entity* entity, const Entity* entities, int anaphor, int mention
+) noexcept nogil:
+    """One of `COMPARISONS`. A mention after the anaphor is in no cluster yet."""
+    return 1 + (entities[mention].first == entity.first) if 0 <= mention < anaphor else 0
+
+
+cdef void relate(
+    Relations* found, const Mention* mentions, const Entity* entities, int anaphor, const Arc* arc
+) noexcept nogil:
+    cdef const Mention* a = mentions + anaphor
+    cdef const Mention* b = mentions + arc.antecedent
+    found.sentences_apart = rounded(a.sentence - b.sentence)
+    found.mentions_apart = rounded(anaphor - arc.antecedent)
+    found.words_apart = rounded(a.start - b.end + 1)
+    found.clusters_apart = rounded(arc.rank)
+    found.agreeing_apart = rounded(arc.agreeing_rank)
+    found.head_rank = arc.matching_rank
+
+    found.same_text = 2 if a.text == b.text else a.core == b.core
+    found.same_head = same_head(a, b)
+    found.same_edges = (a.first_word == b.first_word) + 2 * (a.last_word == b.last_word)
+    found.same_word = a.word == b.word
+    found.same_numerals = (a.numerals != 0) + (b.numerals != 0) + (0 != a.numerals == b.numerals)
+    found.shared_words = overlap(a.content, b.content)
+    found.shared_names = overlap(a.names, b.names)
+    found.acronym = 0 != a.initials == b.initials and a.core != b.core
+
+    found.nesting = nesting(a, b)
+    found.between = b.next_word if a.start == b.end + 1 else a.start == b.end
+    found.syntax = syntax(a, b)
+    found.same_dep = a.dep == b.dep
+    found.same_governor = compare(a.governor_word, b.governor_word)
+
+    found.same_number = compare(a.number, b.number)
+    found.same_gender = compare(a.gender, b.gender)
+    found.same_person = compare(a.person, b.person)
+    found.same_class = compare(a.word_class, b.word_class)
+    found.agreement = 100 * found.same_number + 10 * found.same_gender + found.same_person
+
+    # Speakers who are not known count as one, so that a model trained with them can do without.
+    found.same_speaker = a.speaker == b.speaker
+    found.turns_apart = min(a.turn - b.turn, 3)
+    found.names_speaker = (a.speaker_names & b.names != 0) + 2 * (b.speaker_names & a.names != 0)
+    found.quotations_apart = 10 * min(a.quotation - b.quotation, 7) + (a.quotation & 1)
+    found.voices = voices(mentions, entities, anaphor, arc.antecedent)
+
+    cdef const Mention* last = mentions + arc.latest
+    cdef const Entity* entity = entities + arc.latest
+    found.cluster_size = rounded(entity.size)
+    found.cluster_kinds = entity.kinds
+    found.cluster_first_word = mentions[entity.first].word
+    found.cluster_pronoun = entity.pronoun
+    found.cluster_number = entity.number
+    found.cluster_gender = entity.gender
+    found.cluster_class = entity.word_class
+    found.cluster_persons = entity.persons
+    found.cluster_subjects = min(entity.n_subjects, 3)
+    found.cluster_ends_here = arc.antecedent == arc.latest
+    found.cluster_sentences_apart = rounded(a.sentence - last.sentence)
+    found.cluster_last_word = last.word
+    found.cluster_last_dep = last.dep
+    found.cluster_syntax = 2 if nesting(a, last) else syntax(a, last)
+    found.cluster_has_head = entity.heads & bit(a.head_word) != 0
+    found.cluster_shared_words = overlap(a.content, entity.content)
+    found.cluster_shared_names = overlap(a.names, entity.names)
+    found.cluster_agreement = (
+        100 * compare(a.number, entity.number)
+        + 10 * compare(a.gender, entity.gender)
+        + compare(a.word_class, entity.word_class)
+    )
+    found.cluster_speaks = holds(entity, entities, anaphor, a.voice)
+    found.cluster_hears = holds(entity, entities, anaphor, a.hearer)
+    cdef int other = entity.speakers[0] == a.speaker
+    found.cluster_own_word = entity.spoken[1 - other] * (entity.speakers[1 - other] == a.speaker)
+    found.cluster_others_word = entity.spoken[other]

@@ -1,0 +1,23 @@
+from ...arrays import Flags, Floats, Ints, Values
+from ...learn.perceptron import Learner, Problem
+from ...learn.scorer import Scorer
+from .pairs import Pairs
+
+UNDECIDED: int
+
+def link(scorer: Scorer, pairs: Pairs, preset: Ints) -> Ints: ...
+
+class Walk:
+    pairs: Pairs
+    def __init__(self, pairs: Pairs, tree: Ints) -> None: ...
+    @property
+    def bounds(self) -> Ints: ...
+    @property
+    def antecedents(self) -> Ints: ...
+    def rows(self, numbers: Ints) -> Values: ...
+    def scores(self, scorer: Scorer) -> Floats: ...
+
+class TreeProblem(Problem):
+    def __init__(
+        self, learner: Learner, walk: Walk, is_right: Flags, anaphors: Ints, root_loss: float
+    ) -> None: ...

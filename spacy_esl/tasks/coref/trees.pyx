@@ -1,0 +1,182 @@
+"""Predict and learn trees of mentions.
+
+See Fernandes, dos Santos and Milidiú, "Latent Trees for Coreference Resolution".
+"""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport uint32_t
+from libcpp.vector cimport vector
+
+from spacy_esl.decode.antecedents cimport Losses, best_arc, costly_arc, latent_arc
+from spacy_esl.learn.perceptron cimport Learner, Problem
+from spacy_esl.learn.scorer cimport Scorer
+from spacy_esl.polling cimport allow_interrupt
+from spacy_esl.tasks.coref.pairs cimport MOST_ARCS, Pairs
+from spacy_esl.tasks.coref.records cimport Arc
+
+import numpy as np
+
+from spacy_esl.errors import EslError
+
+cdef enum:
+    OPEN = -2
+
+UNDECIDED = OPEN  # In a preset tree, for a mention that may hang from anything.
+
+
+cdef class ArcScorer:
+    cdef Scorer scorer
+    cdef Pairs pairs
+    cdef vector[uint32_t] row
+
+    def __init__(self, Scorer scorer not None, Pairs pairs not None):
+        if scorer.width != pairs.width or scorer.n_labels != 1:
+            raise EslError("The model does not fit the features of these mentions.")
+        self.scorer, self.pairs = scorer, pairs
+        self.row.resize(pairs.width + 1)
+
+    cdef const uint32_t* describe(self, int anaphor, const Arc* arc) noexcept nogil:
+        self.pairs.fill(self.row.data(), anaphor, arc)
+        return self.row.data()
+
+    cdef void score(self, int anaphor, const Arc* arcs, int n, float* scores) noexcept nogil:
+        cdef int k
+        for k in range(n):
+            scores[k] = self.scorer.score_one(self.describe(anaphor, arcs + k))
+
+
+def _check_tree(tree, Pairs pairs not None):
+    if len(tree) != pairs.n_mentions or np.any(np.asarray(tree) >= np.arange(len(tree))):
+        raise EslError("Every mention must hang from an earlier one, or from the root.")
+
+
+def link(Scorer scorer, Pairs pairs, const int[::1] preset):
+    """Each mention's antecedent or -1, decided from left to right.
+
+    Preset clusters may gain mentions, but are neither split nor joined to each other.
+    """
+    cdef ArcScorer arc_scorer = ArcScorer(scorer, pairs)
+    _check_tree(preset, pairs)
+    result = np.empty(pairs.n_mentions, dtype=np.int32)
+    cdef int[::1] tree = result
+    cdef vector[char] has_preset = vector[char](pairs.n_mentions)  # By a cluster's first mention.
+    cdef Arc arcs[MOST_ARCS]
+    cdef float scores[MOST_ARCS]
+    cdef int anaphor, k, n
+    with nogil:
+        for anaphor in range(pairs.n_mentions):
+            allow_interrupt(anaphor)
+            tree[anaphor] = preset[anaphor]
+            if preset[anaphor] < 0:
+                n = pairs.propose(anaphor, arcs)
+                arc_scorer.score(anaphor, arcs, n, scores)
+                for k in range(1, n if preset[anaphor] != OPEN else 0):
+                    if has_preset[pairs.entities[arcs[k].antecedent].first]:
+                        scores[k] = -INFINITY
+                tree[anaphor] = arcs[best_arc(scores, n)].antecedent
+            pairs.attach(anaphor, tree[anaphor])
+            has_preset[pairs.entities[anaphor].first] |= preset[anaphor] != OPEN
+    return result
+
+
+cdef class Walk:
+    """All the arcs that are met on the way to a given tree.
+
+    Mention i has those from `bounds[i]` up to `bounds[i + 1]`. The root is the antecedent -1.
+    """
+
+    cdef readonly Pairs pairs
+    cdef vector[Arc] arcs
+    cdef vector[int] firsts
+
+    def __init__(self, Pairs pairs, const int[::1] tree):
+        _check_tree(tree, pairs)
+        self.pairs = pairs
+        cdef int anaphor, n = 0
+        with nogil:
+            for anaphor in range(pairs.n_mentions):
+                allow_interrupt(anaphor)
+                self.firsts.push_back(n)
+                self.arcs.resize(n + MOST_ARCS)
+                n += pairs.propose(anaphor, &self.arcs[n])
+                pairs.attach(anaphor, tree[anaphor])
+        self.firsts.push_back(n)
+        self.arcs.resize(n)
+
+    @property
+    def bounds(self):
+        return np.array(<int[:self.firsts.size()]>self.firsts.data())
+
+    @property
+    def antecedents(self):
+        result = np.empty(self.arcs.size(), dtype=np.int32)
+        cdef int[::1] antecedents = result
+        cdef Py_ssize_t k
+        for k in range(antecedents.shape[0]):
+            antecedents[k] = self.arcs[k].antecedent
+        return result
+
+    def rows(self, const int[::1] numbers):
+        """The features of these arcs."""
+        if numbers.shape[0] and not 0 <= np.min(numbers) <= np.max(numbers) < self.arcs.size():
+            raise EslError(f"There are only {self.arcs.size()} arcs.")
+        cdef const Py_ssize_t[::1] anaphors = np.searchsorted(self.bounds, numbers, "right") - 1
+        result = np.empty((numbers.shape[0], self.pairs.width), dtype=np.uint32)
+        cdef uint32_t[:, ::1] rows = result
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(numbers.shape[0]):
+                self.pairs.fill(&rows[i, 0], anaphors[i], &self.arcs[numbers[i]])
+        return result
+
+    def scores(self, Scorer scorer):
+        """The score of every arc."""
+        cdef ArcScorer arc_scorer = ArcScorer(scorer, self.pairs)
+        result = np.empty(self.arcs.size(), dtype=np.float32)
+        cdef float[::1] scores = result
+        cdef int anaphor, first
+        with nogil:
+            for anaphor in range(self.pairs.n_mentions):
+                allow_interrupt(anaphor)
+                first = self.firsts[anaphor]
+                arc_scorer.score(
+                    anaphor, &self.arcs[first], self.firsts[anaphor + 1] - first, &scores[first]
+                )
+        return result
+
+
+cdef class TreeProblem(Problem):
+    """The best tree has each mention's best arc, so each of the `anaphors` is an example."""
+
+    cdef Learner learner
+    cdef ArcScorer arc_scorer
+    cdef Walk walk
+    cdef const int[::1] anaphors
+    cdef const unsigned char[::1] is_right
+    cdef Losses losses
+
+    def __init__(self, Learner learner, Walk walk not None, is_right, anaphors, float root_loss):
+        self.arc_scorer = ArcScorer(learner, walk.pairs)
+        if len(is_right) != <Py_ssize_t>walk.arcs.size():
+            raise EslError("Every arc must be right or wrong.")
+        if np.any((anaphors < 0) | (anaphors >= walk.pairs.n_mentions)):
+            raise EslError(f"There are only {walk.pairs.n_mentions} mentions.")
+        super().__init__([learner], len(anaphors))
+        self.learner, self.walk, self.anaphors = learner, walk, anaphors
+        self.is_right = is_right.view(np.uint8)
+        self.losses = Losses(learner.margin, learner.margin * root_loss)
+
+    cdef int contrast(self, int example) except -1 nogil:
+        cdef int anaphor = self.anaphors[example]
+        cdef int first = self.walk.firsts[anaphor], n = self.walk.firsts[anaphor + 1] - first
+        cdef const Arc* arcs = &self.walk.arcs[first]
+        cdef const unsigned char* is_right = &self.is_right[first]
+        cdef float scores[MOST_ARCS]
+        self.arc_scorer.score(anaphor, arcs, n, scores)
+        cdef int target = latent_arc(scores, is_right, n)
+        cdef int predicted = costly_arc(scores, is_right, n, target, self.losses)
+        if predicted == target:
+            return 0
+        self.learner.push(self.arc_scorer.describe(anaphor, arcs + target), 0, 1)
+        self.learner.push(self.arc_scorer.describe(anaphor, arcs + predicted), 0, -1)
+        return 1

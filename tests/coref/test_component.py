@@ -1,0 +1,195 @@
+import pickle
+import random
+
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin, Span
+from spacy.training import Example
+
+from spacy_esl.clusters import set_clusters
+from spacy_esl.corpus import to_doc
+from spacy_esl.errors import CorpusError, EslError, ModelError
+from spacy_esl.pipelines import blank_pipeline, continue_training, train_pipeline
+
+from .. import grammar
+from .conftest import QUICK, train
+from .stories import stories, story
+
+TEXT = "Mira lifts the jar. Tomas opens the gate. She paints her boat. He finds the jar."
+CLUSTERS = [["Mira", "She", "her"], ["the jar", "the jar"], ["Tomas", "He"]]
+
+
+def texts(doc):
+    return [[mention.text for mention in cluster] for cluster in doc._.coref_clusters]
+
+
+def places(doc):
+    return [[(m.start, m.end) for m in cluster] for cluster in doc._.coref_clusters]
+
+
+def load(folder, **settings):
+    return spacy.load(folder, config={"components": {"esl_coref": settings}})
+
+
+def examples(nlp, n, seed, **options):
+    docs = stories(nlp.vocab, n, seed, **options)
+    return [Example(nlp.make_doc(doc.text), doc) for doc in docs]
+
+
+@pytest.fixture(params=["bare_dir", "parsed_dir"])
+def folder(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_it_resolves_new_documents(folder):
+    nlp = spacy.load(folder)
+    assert texts(nlp(TEXT)) == CLUSTERS
+    assert nlp.evaluate(examples(nlp, 20, seed=2))["coref_conll_f"] > 0.9
+
+
+def test_mentions_are_labelled_only_where_there_are_tags(bare_dir, parsed_dir):
+    for folder, labels in (bare_dir, [""] * 3), (parsed_dir, ["NAME", "PRONOUN", "POSSESSIVE"]):
+        assert [m.label_ for m in spacy.load(folder)(TEXT).spans["coref_clusters_1"]] == labels
+
+
+def test_tiny_documents_and_batches_agree_with_single_calls(folder):
+    nlp = spacy.load(folder)
+    inputs = ["", "Yes", " \n ", TEXT, "Mira lifts the jar.", "She paints the jar.", TEXT]
+    batched = [places(doc) for doc in nlp.pipe(inputs)]
+    assert batched == [places(nlp(text)) for text in inputs]
+    assert batched[:3] == [[], [], []]
+
+
+def test_whitespace_changes_nothing(folder):
+    doc = spacy.load(folder)("\n " + TEXT.replace(". ", ".\n\n").replace("the ", "the  "))
+    assert [[" ".join(text.split()) for text in each] for each in texts(doc)] == CLUSTERS
+
+
+def test_clusters_survive_docbin_and_pickle(bare_dir):
+    nlp = pickle.loads(pickle.dumps(spacy.load(bare_dir)))
+    doc = nlp(TEXT)
+    (saved,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(spacy.blank("xx").vocab)
+    assert texts(saved) == texts(pickle.loads(pickle.dumps(doc))) == CLUSTERS
+
+
+def test_a_host_without_its_tagger_and_parser_gets_the_same_clusters(parsed_dir):
+    host = spacy.blank("xx")
+    host.add_pipe("esl_coref", config={"pretrained": str(parsed_dir)})
+    doc = host(TEXT)
+    assert texts(doc) == CLUSTERS
+    assert not doc.has_annotation("DEP")
+
+
+def test_it_refuses_to_run_without_the_parse_that_it_needs(parsed_dir):
+    with pytest.raises(ModelError, match=r"token\.dep_"):
+        spacy.load(parsed_dir, disable=["esl_parser"])(TEXT)
+
+
+def test_a_corpus_with_trees_gives_it_a_parser_of_its_own():
+    nlp = train(n=20, trees=True, settings={"coref.model.budget": 12})
+    assert [stage.task.writes for stage in nlp.get_pipe("esl_coref").stage.private][1] == ("dep",)
+    assert nlp(TEXT)._.coref_clusters[0][0].label_ == "NAME"
+
+
+def test_singletons_follow_the_corpus_unless_set(bare_dir, tmp_path):
+    train(singletons=True).to_disk(tmp_path)
+    assert ["the gate"] in texts(spacy.load(tmp_path)(TEXT))
+    assert texts(load(tmp_path, singletons=False)(TEXT)) == CLUSTERS
+    assert texts(spacy.load(bare_dir)(TEXT)) == CLUSTERS
+
+
+def test_a_users_mentions_replace_the_detectors(bare_dir):
+    nlp = load(bare_dir, mentions="people", singletons=True)
+    doc = nlp.make_doc(TEXT)
+    doc.spans["people"] = [doc[0:1], doc[10:11], doc[6:7]]
+    given, other = nlp.pipe([doc, TEXT])
+    assert sorted(text for each in texts(given) for text in each) == ["Mira", "She", "opens"]
+    assert texts(given)[0][:2] == ["Mira", "She"]
+    assert all(each in texts(other) for each in CLUSTERS)
+
+
+def test_kept_clusters_grow_but_are_neither_split_nor_joined(bare_dir):
+    doc = spacy.blank("xx")(TEXT)
+    set_clusters(doc, [[(0, 1), (6, 7)], [(2, 4)], [(17, 19)]])
+    found = texts(load(bare_dir, overwrite=False)(doc))
+    assert found[0][:2] == ["Mira", "opens"]
+    assert found.count(["the jar"]) == 2
+    assert ["Tomas", "He"] in found
+    assert texts(spacy.load(bare_dir)(doc)) == CLUSTERS
+
+
+def dialogue(vocab, rng):
+    """Only the speakers say whose each "I" is."""
+    speakers = rng.choices(["Mira", "Tomas"], k=8)
+    doc = Doc(vocab, ["I", "agree", "."] * 8, sent_starts=[True, False, False] * 8)
+    doc.spans["speakers"] = [Span(doc, 3 * i, 3 * i + 3, name) for i, name in enumerate(speakers)]
+    turns = [[i for i, each in enumerate(speakers) if each == name] for name in set(speakers)]
+    set_clusters(doc, [[(3 * i, 3 * i + 1) for i in own] for own in turns if len(own) > 1])
+    return doc
+
+
+def test_known_speakers_tell_one_i_from_another():
+    nlp, rng = blank_pipeline("xx", ["coref"], settings=QUICK), random.Random(0)
+    train_pipeline(nlp, [dialogue(nlp.vocab, rng) for _ in range(40)])
+    for gold in (dialogue(nlp.vocab, rng) for _ in range(5)):
+        assert places(nlp(gold.copy())) == places(gold)
+    gold.spans["speakers"] = [gold[:3]]
+    with pytest.raises(EslError, match="needs a name"):
+        nlp(gold)
+
+
+def test_a_distant_name_is_still_reached(bare_dir):
+    filler = "Tomas opens the gate. He finds the lamp. " * 200
+    doc = spacy.load(bare_dir)(f"Mira lifts the jar. {filler}Mira paints the boat.")
+    assert ["Mira", "Mira"] in texts(doc)
+
+
+def test_a_corpus_without_coreference_is_refused():
+    nlp = blank_pipeline("xx", ["coref"])
+    with pytest.raises(CorpusError, match=r"no coreference.*Entity="):
+        train_pipeline(nlp, [to_doc(sentence, nlp.vocab) for sentence in grammar.sentences(5)])
+
+
+@pytest.mark.parametrize("n_sentences", [2, 3, 12])
+def test_one_document_is_learned_by_heart(n_sentences):
+    nlp = blank_pipeline("xx", ["coref"], settings=QUICK)
+    gold = story(nlp.vocab, random.Random(4), n_sentences)
+    assert places(train_pipeline(nlp, [gold])(gold.copy())) == places(gold) != []
+
+
+@pytest.mark.parametrize("templates", ["basic", ["anaphor.word+antecedent.word", "same_text"]])
+def test_other_templates_train(templates):
+    nlp = train(n=20, settings={"coref.templates": templates, "coref.cluster_features": False})
+    learned = nlp.get_pipe("esl_coref").templates["links"]
+    assert "same_text" in learned
+    assert not any(name.startswith("cluster_") for name in learned)
+    assert ["the jar", "the jar"] in texts(nlp(TEXT))
+
+
+def test_it_trains_under_spacys_loop():
+    nlp = blank_pipeline("xx", ["coref"], settings=QUICK)
+    data = examples(nlp, 60, seed=0)
+    nlp.initialize(lambda: data)
+    losses = [nlp.update(data[i : i + 10]) for _ in range(4) for i in range(0, 60, 10)]
+    assert losses[-1]["esl_coref"] < losses[0]["esl_coref"]
+    assert texts(nlp(TEXT)) == CLUSTERS
+
+
+def test_training_continues_on_new_documents(bare_dir):
+    nlp = spacy.load(bare_dir)
+    docs = stories(nlp.vocab, 40, seed=3)
+    for doc in docs:  # A scheme in which only people are mentions.
+        set_clusters(doc, [each for each in doc._.coref_clusters if len(each[0]) == 1])
+    assert texts(continue_training(nlp, docs)(TEXT)) == [CLUSTERS[0], CLUSTERS[2]]
+
+
+def test_a_word_list_is_read_once_and_kept_in_the_model(tmp_path):
+    path = tmp_path / "classes.txt"
+    path.write_text("# People\n[person:Fem]\nMira Ines Lena Zofia\n[person:Masc]\nTomas Pavel Omar")
+    nlp = train(n=20, settings={"coref.word_classes": str(path)})
+    nlp.to_disk(tmp_path / "model")
+    path.write_text("Mira\n")
+    facts = spacy.load(tmp_path / "model").get_pipe("esl_coref").stage.task.facts
+    assert facts["word_classes"]["Zofia"] == "person:Fem"
+    with pytest.raises(EslError, match=r"classes\.txt, line 1"):
+        train(n=5, settings={"coref.word_classes": str(path)})
