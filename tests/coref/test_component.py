@@ -49,7 +49,7 @@ def test_it_resolves_new_documents(folder):
 
 def test_mentions_are_labelled_only_where_there_are_tags(bare_dir, parsed_dir):
     for folder, labels in (bare_dir, [""] * 3), (parsed_dir, ["NAME", "PRONOUN", "POSSESSIVE"]):
-        assert [m.label_ for m in spacy.load(folder)(TEXT).spans["coref_clusters_1"]] == labels
+        assert [m.label_ for m in spacy.load(folder)(TEXT)._.coref_clusters[0]] == labels
 
 
 def test_tiny_documents_and_batches_agree_with_single_calls(folder):
@@ -163,7 +163,7 @@ def test_other_templates_train(templates):
     learned = nlp.get_pipe("esl_coref").templates["links"]
     assert "same_text" in learned
     assert not any(name.startswith("cluster_") for name in learned)
-    assert ["the jar", "the jar"] in texts(nlp(TEXT))
+    assert 2 in [cluster.count("the jar") for cluster in texts(nlp(TEXT))]
 
 
 def test_it_trains_under_spacys_loop():

@@ -20,6 +20,7 @@ from .text import Text, rounded
 
 STARTS, ENDS = 1, 2  # The bits of a word's label.
 EDGE_RECALL = 0.99  # The share of true starts, and of true ends, that are let through.
+STRICTEST_EDGE = -4  # A level that passes however easy the corpus was.
 N_FOLDS = 4
 EPOCHS = 5
 DROPOUT = 0.15
@@ -45,7 +46,7 @@ class Detector:
         choices = _edge_choices(text, gold, edge_features(words, task.user_features))
         edges = _edge_levels(self._train("edges", choices, folds, EDGE_SHARE))
         task.facts["least_edges"] = [
-            int(np.quantile(levels[places], 1 - EDGE_RECALL, method="lower"))
+            min(int(np.quantile(levels[places], 1 - EDGE_RECALL, method="lower")), STRICTEST_EDGE)
             for levels, places in zip(edges, (gold.starts, gold.ends - 1), strict=True)
         ]
         spans = _Spans(text, edges, task.facts["least_edges"])
