@@ -12,7 +12,7 @@ from .annotation import Passage
 from .clusters import cluster_keys
 from .corpus import Sentence, write_conll2012, write_conllu
 from .errors import CorpusError
-from .extensions import get_words
+from .extensions import HEAD_CONFIDENCE, TAG_CONFIDENCE, get_words
 from .page import render_article, write_page
 
 FIELDS_KEY = "fields"  # In a Doc's user data.
@@ -70,6 +70,9 @@ def _json(passage: Passage) -> str:
     for token, entry in zip(doc, record["tokens"], strict=True):
         if len(words := get_words(token)) > 1:
             entry["words"] = [word._asdict() for word in words]
+        for name in (TAG_CONFIDENCE, HEAD_CONFIDENCE):
+            if (chance := doc.user_data.get(("._.", name, token.idx, None))) is not None:  # type: ignore[call-overload]
+                entry[name] = chance
     if (clusters := _clusters(doc)) or passage.resolved:
         record["clusters"] = [list(map(_offsets, mentions)) for mentions in clusters]
     return json_line(_merged(_own_fields(passage), record)) + "\n"

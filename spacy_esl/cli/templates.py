@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -13,6 +13,9 @@ from ..files import open_output
 from ..saving import load_pipeline
 from . import options
 from .messages import say
+
+if TYPE_CHECKING:
+    from ..importance import ModelTemplates
 
 
 def templates(
@@ -48,7 +51,16 @@ def templates(
         if as_json:
             print(json.dumps(list(map(asdict, models)), ensure_ascii=False), file=stream)
         else:
-            shown = (m.drawing(top or None) if tree else m.table(top or None) for m in models)
+            shown = (
+                _drawings(models, top or None) if tree else [m.table(top or None) for m in models]
+            )
             print(*shown, sep="\n\n", file=stream)
     if not any(each.is_ranked for each in models):
         say("To rank these, name a file of text, or run `spacy-esl calibrate` once.")
+
+
+def _drawings(models: list["ModelTemplates"], top: int | None) -> list[str]:
+    """A model that has no tree of its own may share one with its neighbour, as a tagger's do."""
+    with_trees = {each.name.rpartition("/")[0] for each in models if each.tree}
+    shown = (each for each in models if each.tree or each.name.rpartition("/")[0] not in with_trees)
+    return [each.drawing(top) for each in shown]

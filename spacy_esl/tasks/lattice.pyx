@@ -115,6 +115,7 @@ cdef class Lattice:
         cdef int sentence, word, start, end, k, own
         with nogil:
             for sentence in range(self.bounds.shape[0] - 1):
+                allow_interrupt(0)
                 start, end = self.begin(sentence), self.bounds[sentence + 1]
                 for word in range(start, end):
                     self.add_word(word, UNKNOWN, 0)

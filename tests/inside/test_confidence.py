@@ -1,3 +1,4 @@
+import json
 import pickle
 import shutil
 
@@ -7,10 +8,12 @@ import spacy
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
+from spacy_esl.annotation import Passage
 from spacy_esl.calibrating import calibrate_pipeline
 from spacy_esl.corpus import to_doc
 from spacy_esl.errors import ModelError
 from spacy_esl.learn.calibration import Calibration, Evidence, calibration_error
+from spacy_esl.rendering import as_jsonl
 from spacy_esl.tasks.inside import Inspector
 
 from .. import grammar
@@ -85,6 +88,12 @@ def test_it_survives_every_way_of_saving(stacked_dir):
     data = DocBin(docs=[doc], store_user_data=True).to_bytes()
     (loaded,) = DocBin(store_user_data=True).from_bytes(data).get_docs(nlp.vocab)
     assert confidences(loaded) == expected
+
+
+def test_json_lines_have_it(stacked_dir):
+    doc = spacy.load(stacked_dir, config=ON)(TEXT)
+    tokens = json.loads(as_jsonl.render(Passage(doc)))["tokens"]
+    assert [(t.get("tag_confidence"), t.get("head_confidence")) for t in tokens] == confidences(doc)
 
 
 def test_what_was_given_has_none(stacked_dir):

@@ -6,6 +6,7 @@ from libcpp.vector cimport vector
 
 from spacy_esl.decode.transitions.state cimport State
 from spacy_esl.decode.transitions.system cimport N_MOVES, N_SLOTS, SHIFT, Move, Moves, bit
+from spacy_esl.polling cimport allow_interrupt
 from spacy_esl.tasks.parsing.walk cimport Beam, Hypothesis, Walker, is_choice
 
 import numpy as np
@@ -115,6 +116,7 @@ cdef class Detours(Beam):
         for fork in range(<int>self.moves.size()):
             if self.walker.system.is_final(&self.present):
                 break
+            allow_interrupt(fork)
             own, valid = self.moves[fork], self.walker.weigh(&self.present)
             for move in range(N_MOVES):
                 scores[move] = self.walker.move_scores[move]

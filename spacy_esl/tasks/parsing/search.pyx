@@ -192,6 +192,7 @@ cdef class RivalSearch(TreeSearch):
                 score = self.begin(sentence)
                 for word in range(1, self.graph.n_words + 1):
                     heads[self.start + word - 1] = self.graph.heads[self.best.arcs[word]]
+                    allow_interrupt(word - 1)
                     if self.find_rival(word, -1):
                         leads[self.start + word - 1] = score - self.total(&self.rival)
         return result, margins
