@@ -3,12 +3,15 @@
 from collections.abc import Container, Iterator, Sequence
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from .annotation import annotate_sentences, annotate_texts, finds_clusters
 from .corpus import Sentence, group_documents
 from .errors import EslError
 from .metrics import score
 from .metrics.mentions import score_mentions
+from .metrics.quotes import score_quotations
+from .quotes import answer_key, get_quotes
 
 SEGMENTATION_SCORES = ("token_f", "words_f", "sents_f")
 # The column of a Sentence that each of the other scores judges.
@@ -41,6 +44,13 @@ def evaluate(
         passages = annotate_sentences(nlp, gold, gold_tags=gold_tags)
     predicted = [sentence for passage in passages for sentence in passage.sentences()]
     return score_predictions(gold, predicted, gold_tags=gold_tags, raw=raw, known_forms=known_forms)
+
+
+def evaluate_quotations(nlp: Language, gold: Sequence[Doc]) -> dict[str, float]:
+    """From each document's text alone."""
+    passages = annotate_texts(nlp, (doc.text for doc in gold))
+    found = ([quote.in_characters() for quote in get_quotes(each.doc)] for each in passages)
+    return score_quotations(map(answer_key, gold), found)
 
 
 def score_predictions(

@@ -225,3 +225,28 @@ def make_coref(
     from .components.coref import CorefPipe
 
     return CorefPipe(**settings)
+
+
+@Language.factory(
+    "esl_quotes",
+    assigns=["doc.spans"],
+    default_config=SHARED | {"tags": ALL_TAGS, "train_tags": "jackknife"},
+    default_score_weights={"quotes_f": 1.0, "quotes_p": None, "quotes_r": None}
+    | {"quote_spans_f": 0.0},
+)
+def make_quotes(
+    nlp: Language,
+    name: str,
+    model: Model,
+    templates: str | list[str],
+    features: list[str],
+    overwrite: bool,
+    pretrained: str | None,
+    n_threads: int,
+    tags: list[str],
+    train_tags: str,
+) -> Any:
+    settings = dict(locals())
+    from .components.quotes import QuotesPipe
+
+    return QuotesPipe(**settings)

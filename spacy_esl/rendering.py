@@ -11,9 +11,11 @@ from spacy.tokens import Doc, DocBin, Span
 from .annotation import Passage
 from .clusters import cluster_keys
 from .corpus import Sentence, write_conll2012, write_conllu
+from .corpus.quote_records import quote_entries
 from .errors import CorpusError
 from .extensions import HEAD_CONFIDENCE, TAG_CONFIDENCE, get_words
 from .page import render_article, write_page
+from .quotes import PARTS_KEY
 
 FIELDS_KEY = "fields"  # In a Doc's user data.
 CLASHING_KEY = "input"  # In JSON Lines, for the input's fields whose names the analysis takes.
@@ -75,6 +77,8 @@ def _json(passage: Passage) -> str:
                 entry[name] = chance
     if (clusters := _clusters(doc)) or passage.resolved:
         record["clusters"] = [list(map(_offsets, mentions)) for mentions in clusters]
+    if PARTS_KEY in doc.spans:
+        record["quotes"] = quote_entries(doc)
     return json_line(_merged(_own_fields(passage), record)) + "\n"
 
 

@@ -4,10 +4,15 @@ import json
 from pathlib import Path
 from typing import Annotated
 
+from spacy.language import Language
+from spacy.tokens import Doc
 from typer import Argument, Option
 
 from .. import evaluation
-from ..corpus import read_corpus
+from ..corpus import read_corpus, read_docs
+from ..metrics.quotes import MATCHING_RULE
+from ..pipelines import corpus_vocab
+from ..quotes import PARTS_KEY
 from ..saving import load_pipeline, training_forms
 from . import options
 
@@ -36,6 +41,12 @@ TITLES = {
     }.items()
     for kind in ("precision", "recall", "F1")
 }
+QUOTE_TITLES = {
+    "quote_spans": "Quotations",
+    "quotes": "  with speakers",
+    "direct_quote_spans": "Direct quotations",
+    "direct_quotes": "  with speakers",
+}
 
 
 def evaluate(
@@ -51,6 +62,12 @@ def evaluate(
 ) -> None:
     """Score a pipeline as the official scorers would."""
     nlp = load_pipeline(model)
+    # Standard input can be read only once, so it must be said to hold quotations.
+    if "esl_quotes" in nlp.pipe_factories.values() and (str(gold) != "-" or input_format == "quotes"):
+        docs = read_docs(gold, corpus_vocab(nlp), format=input_format, encoding=encoding)
+        if PARTS_KEY in (first := next(docs)).spans:
+            _report_quotations(nlp, [first, *docs], as_json)
+            return
     sentences = list(read_corpus(gold, format=input_format, encoding=encoding, lang=nlp.lang))
     scores = evaluation.evaluate(
         nlp,
@@ -72,3 +89,17 @@ def evaluate(
     for name in dict.fromkeys([*TITLES, *scores]):
         if name in scores:
             print(f"{TITLES.get(name, name):22}{100 * scores[name]:6.2f}")
+
+
+def _report_quotations(nlp: Language, docs: list[Doc], as_json: bool) -> None:
+    scores = evaluation.evaluate_quotations(nlp, docs)
+    n_words = sum(not token.is_space for doc in docs for token in doc)
+    if as_json:
+        conditions = {"gold": ["text"], "punctuation_scored": True, "n_words": n_words}
+        print(json.dumps(scores | conditions | {"matching": MATCHING_RULE}, indent=2))
+        return
+    print(f"{n_words:,} words, from raw text, with nothing gold. {MATCHING_RULE}")
+    print(f"{'':22}{'P':>6}{'R':>8}{'F1':>8}")
+    for name, title in QUOTE_TITLES.items():
+        if f"{name}_f" in scores:
+            print(f"{title:22}" + "  ".join(f"{100 * scores[f'{name}_{k}']:6.2f}" for k in "prf"))

@@ -42,8 +42,8 @@ class Batch:
         self.doc_bounds = bounds_of(list(map(len, arrays)))
         self.values = dict(zip(attributes, np.concatenate(arrays).T, strict=True))
 
-        self._raw_forms = self._column(ORTH)
-        forms = self._raw_forms.map(partial(normalize, "NFC"))
+        self.raw_forms = self._column(ORTH)
+        forms = self.raw_forms.map(partial(normalize, "NFC"))
         self.is_space: Flags = ~forms.map(str.strip).known()
         self.tokens: Ints = np.flatnonzero(~self.is_space).astype(np.int32)
         text_bounds = np.searchsorted(self.tokens, self.doc_bounds).astype(np.int32)
@@ -85,7 +85,7 @@ class Batch:
 
     def lengths(self, tokens: Ints) -> Ints:
         """In characters, as the Docs have them."""
-        forms = self._raw_forms.take(tokens).compacted()
+        forms = self.raw_forms.take(tokens).compacted()
         return np.array(list(map(len, forms.strings)), dtype=np.int32)[forms.ids]
 
     def add_label(self, label: str, *, is_morph: bool = False) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from spacy_esl.corpus.cluster_records import has_words, is_cluster_record
 from spacy_esl.corpus.conll2012 import BEGIN, NUMBER, is_full_row
+from spacy_esl.corpus.quote_records import is_quote_record
 from spacy_esl.corpus.records import first_record, parse_record
 from spacy_esl.corpus.sentence import UNIVERSAL_TAGS, Format
 from spacy_esl.corpus.source import Source
@@ -73,7 +74,9 @@ def detect_format(source: Source, sample: Sequence[str]) -> Format:
     """The format that most of the sample has, so that its reader can name the lines that do not."""
     if _is_conll2012(source):
         return "conll2012"
-    if (record := first_record(source)) and is_cluster_record(record):
+    if (record := first_record(source)) and is_quote_record(record):
+        return "quotes"
+    if record and is_cluster_record(record):
         return "clusters"
     if is_treebank(source):
         return "conllx" if _is_conllx(sample) else "conllu"
@@ -102,8 +105,8 @@ def detect_format(source: Source, sample: Sequence[str]) -> Format:
         return "tags"
     raise source.error(
         number,
-        f"{text[:40]!r} does not begin CoNLL-U, CoNLL-X, CoNLL-2012, JSON Lines with clusters, "
-        "word_TAG or word/tag lines, or columns that end in a tag or a chunk label; "
+        f"{text[:40]!r} does not begin CoNLL-U, CoNLL-X, CoNLL-2012, JSON Lines with clusters "
+        "or quotes, word_TAG or word/tag lines, or columns that end in a tag or a chunk label; "
         "--input-format names the format, and its reader then says what does not fit",
     )
 

@@ -8,12 +8,14 @@ from typing import Any, get_args
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from spacy_esl.corpus.brat import is_brat, read_brat
 from spacy_esl.corpus.cluster_records import read_cluster_records
 from spacy_esl.corpus.conll2012 import read_conll2012
 from spacy_esl.corpus.detect import detect_format
 from spacy_esl.corpus.docbin import read_docbin
 from spacy_esl.corpus.documents import group_sentences
 from spacy_esl.corpus.from_docs import from_doc
+from spacy_esl.corpus.quote_records import read_quote_records
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.corpus.sentence import Annotation, Format, Sentence
 from spacy_esl.corpus.source import OnError, Source, open_sources
@@ -101,6 +103,8 @@ def read_source(
     check_format(format)
     if _is_docbin(source, format):
         return read_docbin(source, texts.vocab)
+    if format is None and is_brat(source):
+        return read_brat(source, texts)
     if not source.skip_blank_lines():
         return iter(())
     sample = [text for _, text in source.preview()]
@@ -112,6 +116,8 @@ def read_source(
         items = read_conll2012(source, annotation)
     elif format == "clusters":
         items = read_cluster_records(source, texts, annotation)
+    elif format == "quotes":
+        items = read_quote_records(source, texts)
     elif format in ("columns", "tags"):
         items = read_columns(source, sample, format, chunk_column)
     else:

@@ -8,8 +8,9 @@ from spacy_esl.errors import CorpusError
 
 Annotation = Literal["all", "tags", "none"]
 Format = Literal[
-    "conllu", "conllx", "underscore", "slash", "tags", "columns", "conll2012", "clusters", "docbin"
-]
+    "conllu", "conllx", "underscore", "slash", "tags", "columns", "conll2012", "clusters", "docbin",
+    "quotes",
+]  # fmt: skip
 
 UNIVERSAL_TAGS = frozenset({
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",

@@ -40,6 +40,7 @@ _NAME_IT = "name the encoding with --encoding, or save the file as UTF-8"
 _PAPERWORK = re.compile(
     r"(?i:readme|licen[cs]e)(\.\w+)?|(SOURCE|CONTRIBUTING|CONTENTS)(\.\w+)?"
     r"|cats\.txt|Thumbs\.db|desktop\.ini|.*~"
+    r"|(annotation|visual|tools|kb_shortcuts)\.conf"
 )
 
 
@@ -231,6 +232,9 @@ def open_sources(
                 files = [zipfile.Path(archive, name) for name in names if _is_data(PurePath(name))]
             else:
                 files = [root]
+        # brat's annotations are read with their text.
+        notes = {str(file)[:-3] + "ann" for file in files if file.name.endswith(".txt")}
+        files = [file for file in files if str(file) not in notes]
         if not files:
             raise CorpusError(f"{path}: the folder has no files to read")
         warned: set[str] = set()

@@ -26,6 +26,7 @@ KINDS = {
     "transition-parser": "parsing.transition:TransitionParser",
     "ensemble": "ensemble.ensemble:Ensemble",
     "coref": "coref.resolver:Resolver",
+    "quoter": "quotes.quoter:Quoter",
 }
 _defined: dict[str, type["Task"]] = {}
 

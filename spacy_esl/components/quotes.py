@@ -1,0 +1,87 @@
+"""The component `esl_quotes`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..errors import CorpusError
+from ..metrics.quotes import score_quotations
+from ..quotes import PARTS_KEY, answer_key, get_quotes, set_quotes
+from ..tasks.quotes.quoter import Quoter
+from ..tasks.task import Task
+from ..tasks.words import Words
+from .batch import Batch
+from .lessons import Lessons, References
+from .parse_reader import ParseReader
+from .pipe import EslPipe
+from .quote_spans import by_doc, read_breaks, read_clusters, read_quotations
+from .stage import Stage
+
+
+class QuotesPipe(ParseReader):
+    """Sets the span groups that `doc._.quotes` reads."""
+
+    factory = "esl_quotes"
+    task_type = Quoter
+
+    def make_task(self) -> Task:
+        return Quoter(**self.options)
+
+    def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
+        references = super().references(examples, features)
+        quotes = read_quotations(references.batch)
+        references.gold = references.gold.with_columns({"quotes": quotes})
+        return references
+
+    def read_context(self, batch: Batch, words: Words) -> Words:
+        columns = {"break": read_breaks(batch), "entity": read_clusters(batch, batch.docs)}
+        return super().read_context(batch, words).with_columns(columns)
+
+    def read_kept(self, batch: Batch, words: Words) -> Words:
+        return words.with_columns({"quotes": read_quotations(batch)})
+
+    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+        if not references.gold.has("quotes"):
+            raise CorpusError(
+                'The corpus has no quotations to learn. Give JSON Lines with "text" and "quotes", '
+                f"brat's .txt and .ann files, or Docs with doc.spans[{PARTS_KEY!r}]."
+            )
+        return self._with_found_clusters(super().prepare(stage, references, nlp), references)
+
+    def lessons(self, references: References) -> Lessons:
+        return self._with_found_clusters(super().lessons(references), references)
+
+    def _with_found_clusters(self, lessons: Lessons, references: References) -> Lessons:
+        """In place of the gold clusters, the words get those of the resolver before us, if any."""
+        words = lessons.words.without(["entity"])
+        for each in self._earlier:
+            if isinstance(each, EslPipe) and each.factory == "esl_coref" and each.is_initialized:
+                copies = list(each.pipe(_unannotated(doc) for doc in references.batch.docs))
+                words = words.with_columns({"entity": read_clusters(references.batch, copies)})
+        return replace(lessons, words=words)
+
+    def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
+        super().set_annotations(docs, results)
+        for doc in docs:
+            if not len(doc):
+                set_quotes(doc, [])
+
+    def write(self, batch: Batch, words: Words) -> None:
+        for doc, quotations in by_doc(batch, words["quotes"]):
+            set_quotes(doc, quotations)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        examples = [example for example in examples if PARTS_KEY in example.reference.spans]
+        return score_quotations(
+            (answer_key(example.reference) for example in examples),
+            ([quote.in_characters() for quote in get_quotes(eg.predicted)] for eg in examples),
+        )
+
+
+def _unannotated(doc: Doc) -> Doc:
+    words, spaces = [token.text for token in doc], [bool(token.whitespace_) for token in doc]
+    return Doc(doc.vocab, words, spaces)

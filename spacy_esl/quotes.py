@@ -1,0 +1,104 @@
+"""Quotations on a Doc: three span groups, whose spans are linked by their ids.
+
+Importing this module registers `doc._.quotes`, which reads them and stores nothing.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from spacy.tokens import Doc, Span
+
+from .clusters import cluster_keys, get_cluster
+from .errors import EslError
+from .quotation import TYPES, Key, Quotation, Range, in_order, type_by_marks
+from .spans import read_spans, write_spans
+
+PARTS_KEY, CUES_KEY, SPEAKERS_KEY = "quotes", "quote_cues", "quote_speakers"
+LONGEST_TITLE = 2  # Tokens.
+
+
+@dataclass(frozen=True)
+class Quote:
+    parts: list[Span]  # Several if it is interrupted. They include the marks.
+    type: str  # "direct", "mixed" or "indirect".
+    cue: Span | None
+    speaker: Span | None
+
+    @property
+    def text(self) -> str:
+        return " ".join(part.text for part in self.parts)
+
+    @property
+    def speaker_name(self) -> str | None:
+        """The name of the speaker's coreference cluster, or else the speaker's own words."""
+        if self.speaker is None:
+            return None
+        cluster = get_cluster(self.speaker)
+        if cluster and any(_is_core(self.speaker, mention) for mention in cluster):
+            return cluster.name
+        return " ".join(self.speaker.text.split())
+
+    def in_tokens(self) -> Quotation:
+        return self._measured("start", "end")
+
+    def in_characters(self) -> Quotation:
+        return self._measured("start_char", "end_char")
+
+    def _measured(self, start: str, end: str) -> Quotation:
+        def extent(span: Span) -> Range:
+            return getattr(span, start), getattr(span, end)
+
+        cue, speaker = (None if span is None else extent(span) for span in (self.cue, self.speaker))
+        return Quotation(tuple(map(extent, self.parts)), self.type, cue, speaker)
+
+
+def _is_core(span: Span, mention: Span) -> bool:
+    """Whether a span is a mention less a title or a description, and not just some words in it."""
+    n_before = span.start - mention.start
+    return n_before == 0 or (span.end == mention.end and 0 < n_before <= LONGEST_TITLE)
+
+
+def get_quotes(doc: Doc) -> list[Quote]:
+    """`doc._.quotes`: in order of their starts, an outer one before those inside it."""
+    cues, speakers = (
+        {span.id: span for span in read_spans(doc, key) if span.id and span.start < span.end}
+        for key in (CUES_KEY, SPEAKERS_KEY)
+    )
+    groups: dict[int, list[Span]] = {}
+    for number, span in enumerate(read_spans(doc, PARTS_KEY), 1):
+        if span.text.strip():
+            groups.setdefault(span.id or -number, []).append(span)
+    quotes = []
+    for key, parts in groups.items():
+        parts.sort(key=lambda span: span.start)
+        label = parts[0].label_.lower()
+        type_ = label if label in TYPES else type_by_marks([part.text for part in parts])
+        quotes.append(Quote(parts, type_, cues.get(key), speakers.get(key)))
+    return sorted(quotes, key=lambda quote: (quote.parts[0].start, -quote.parts[-1].end))
+
+
+def set_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
+    """Replace the Doc's quotations with these, which count tokens."""
+    parts, cues, speakers = [], [], []
+    try:
+        for number, quotation in enumerate(sorted(quotations, key=in_order), 1):
+            key = doc.vocab.strings.add(str(number))
+            parts += [Span(doc, *part, quotation.type, span_id=key) for part in quotation.parts]
+            if quotation.cue:
+                cues.append(Span(doc, *quotation.cue, span_id=key))
+            if quotation.speaker:
+                speakers.append(Span(doc, *quotation.speaker, span_id=key))
+    except IndexError as error:
+        raise EslError(f"A quotation lacks parts, or lies outside {len(doc)} tokens.") from error
+    for name, spans in ((PARTS_KEY, parts), (CUES_KEY, cues), (SPEAKERS_KEY, speakers)):
+        write_spans(doc, name, spans)
+
+
+def answer_key(doc: Doc) -> Key:
+    """An annotated Doc's quotations and clusters, to score predictions against."""
+    groups = (read_spans(doc, key) for key in cluster_keys(doc))
+    clusters = [[(span.start_char, span.end_char) for span in group] for group in groups]
+    return Key([quote.in_characters() for quote in get_quotes(doc)], clusters)
+
+
+Doc.set_extension("quotes", getter=get_quotes, force=True)

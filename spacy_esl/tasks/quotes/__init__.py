@@ -1,0 +1,1 @@
+"""Quotation extraction: who said what."""

@@ -1,0 +1,210 @@
+"""Find quotations and their speakers.
+
+1. Spotters score each word as a cue, as a speaker, and as the edge of speech that has no marks.
+2. Marks and spotted edges give candidate pieces, and each is paired with the speakers around it.
+3. Weighted interval scheduling picks the best pairs that do not overlap, then again inside those.
+4. Pieces are joined into quotations, and the words of cues and speakers grow into spans.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Flags, Ints
+from ...errors import CorpusError
+from ...learn import ChoiceProblem, Choices, LinearModel, Problem, Settings
+from ...learn.induction import FEWEST_TO_HOLD_OUT
+from ...learn.parallel import in_parallel
+from ...quotation import DIRECT, INDIRECT, TYPES, Range, match, speakers_overlap
+from ..layout import word_rows
+from ..task import Task
+from ..words import Column, Words
+from .answers import UNKNOWN, Answers
+from .column import from_column, to_column
+from .contest import TOP
+from .dialogue import Cast, cluster_numbers
+from .drills import Rehearsal
+from .extraction import Extraction
+from .finishing import Edges, Joins
+from .pairs import Speakers, pair_word_features
+from .pieces import candidate_pieces, piece_word_features
+from .scheduling import ScheduleProblem
+from .spotting import ROLES, as_levels, describe_role, describe_words, spotting_features
+from .text import N_LEVELS, Text
+
+# Each model's share of the budget of templates.
+SHARES = {"pairs": 1, "pieces": 1, "joins": 0.3, "cue-edges": 0.2, "speaker-edges": 0.3}
+SPOTTER_SHARE = 0.4
+N_FOLDS = 4
+NEGATIVES_PER_POSITIVE = 12  # Words that a spotter's templates are induced on.
+MAX_SPOTTED = 40_000
+LEVELS = [str(level) for level in range(N_LEVELS)]
+
+
+class Quoter(Task):
+    """Fills the column "quotes". It reads "document", "break" and, if there are clusters, "entity".
+
+    Quotations that are there already are kept, and get any speaker or cue that they lack.
+    """
+
+    kind = "quoter"
+    defaults = Settings(budget=80, epochs=12, dropout=0.2)
+    writes = ("quotes",)
+
+    @property
+    def label_names(self) -> list[str]:
+        return list(TYPES)
+
+    def rehearse(self, words: Words, gold: Words) -> Words:
+        """Train the spotters, and add each word's levels by twins that never saw its document."""
+        text = Text(words)
+        describe_words(text)
+        answers = Answers(text, from_column(gold["quotes"]))
+        if not answers.quotations:
+            raise CorpusError("The corpus has no quotations to learn.")
+        roles = ROLES if not answers.is_marked.all() else ROLES[:2]
+        for role in roles:
+            describe_role(text, role, self._train_spotter(role, text, answers.labels(role)))
+        return words.with_columns({f"as_{r}": Column(LEVELS, text.levels[r]) for r in roles})
+
+    def _train_spotter(self, role: str, text: Text, labels: Ints) -> Ints:
+        features = spotting_features(role, text, self.user_features)
+        settings = self._share(SPOTTER_SHARE)
+
+        def sample() -> Choices:
+            odds = min(NEGATIVES_PER_POSITIVE * max((labels == 1).mean(), 1e-3), 1)
+            draws = np.random.default_rng(settings.seed).random(text.n)
+            kept = (labels == 1) | (labels == 0) & (draws < max(odds, FEWEST_TO_HOLD_OUT / text.n))
+            kept &= draws[::-1] < MAX_SPOTTED / max(kept.sum(), 1)
+            return _word_choices(text, features, labels, kept)
+
+        templates = self.induce(role, sample, settings)
+        model = self.add_model(role, features, templates, 2, text.n // 4)
+        choices = _word_choices(text, model.features, labels, np.ones(text.n, dtype=bool))
+        known = labels != UNKNOWN
+        levels = as_levels(model.fit(choices, known).scorer.score(choices.rows), model)
+        if text.n < FEWEST_TO_HOLD_OUT:
+            return levels
+        folds = np.arange(text.n) * N_FOLDS // text.n
+
+        def held_out(fold: int) -> Ints:
+            twin = LinearModel.blank(model.features, model.templates, 2, text.n // 4, self.settings)
+            scorer = twin.fit(choices, known & (folds != fold)).scorer
+            return as_levels(scorer.score(choices.rows[folds == fold]), twin)
+
+        return np.concatenate(in_parallel(held_out, range(N_FOLDS)))
+
+    def design(self, words: Words, gold: Words) -> None:
+        text = self._read(words)
+        answers = Answers(text, from_column(gold["quotes"]))
+        unmarked = [answers.quotations[k].type for k in answers.numbers[~answers.is_marked]]
+        self.facts["unmarked"] = max((INDIRECT, DIRECT), key=unmarked.count)
+        self.facts["nests"] = bool((answers.outers >= 0).any())
+        self.facts["uses_clusters"] = words.has("entity") or gold.has("entity")
+        rehearsal, casts = self._rehearsal(answers, gold)
+        contest = rehearsal.contest
+        if not len(rehearsal.owners) or rehearsal.owners.max() < 0:
+            raise CorpusError(
+                "None of the corpus's quotations has marks or dashes, and there are too few to "
+                "learn where they start and end."
+            )
+        of_pieces = [*piece_word_features(text, self.user_features), *contest.piece_features]
+        of_pairs = pair_word_features(text, self.user_features)
+        of_pairs += [name for each in contest.pair_features(casts[0]) for name in each]
+        drill, preferences = rehearsal.drill(of_pieces, of_pairs, casts)
+        self._design("pieces", drill.piece_choices(of_pieces), 1)
+        self._design("pairs", drill.pair_choices(of_pairs, preferences), 1, len(drill.starts))
+        for name, choices in self._finishing_choices(answers, rehearsal, is_new=True):
+            self._design(name, choices, choices.n_labels)
+
+    def _design(self, name: str, choices: Choices, n_labels: int, n_choices: int = 0) -> None:
+        templates = self.induce(name, lambda: choices, self._share(SHARES[name]))
+        self.add_model(name, choices.features, templates, n_labels, 4 * (n_choices or len(choices)))
+
+    def _share(self, share: float) -> Settings:
+        return replace(self.settings, budget=max(round(share * self.settings.budget), 1))
+
+    def problems(self, words: Words, gold: Words) -> list[Problem]:
+        text, models = self._read(words), self.models
+        answers = Answers(text, from_column(gold["quotes"]))
+        rehearsal, casts = self._rehearsal(answers, gold)
+        problems: list[Problem] = []
+        if "as_cue" not in words.columns:  # New documents, which the spotters should learn too.
+            for role in text.levels:
+                labels = answers.labels(role)
+                choices = _word_choices(text, models[role].features, labels, labels != UNKNOWN)
+                problems.append(ChoiceProblem(models[role].learner, choices))
+        if len(rehearsal.owners):
+            drill, _ = rehearsal.drill(models["pieces"].features, models["pairs"].features, casts)
+            problems.append(ScheduleProblem(models["pieces"].learner, models["pairs"].learner, drill))
+        for name, choices in self._finishing_choices(answers, rehearsal, is_new=False):
+            problems.append(ChoiceProblem(models[name].learner, choices))
+        return problems
+
+    def _rehearsal(self, answers: Answers, gold: Words) -> tuple[Rehearsal, list[Cast]]:
+        """Every contest is learned without clusters, and with each set of them that there is."""
+        text, speakers = answers.text, Speakers(answers.text)
+        sources = [each for each in (text.words, gold) if each.has("entity")]
+        sources *= self.facts["uses_clusters"]
+        views = [cluster_numbers(each) for each in (text.words.without(["entity"]), *sources)]
+        casts = [Cast(text, speakers.dialogue, view) for view in views]
+        clusters = cluster_numbers(gold)
+        return Rehearsal(speakers, candidate_pieces(text), answers, clusters), casts
+
+    def _finishing_choices(
+        self, answers: Answers, rehearsal: Rehearsal, *, is_new: bool
+    ) -> Iterator[tuple[str, Choices]]:
+        """Those of the models that the corpus can teach."""
+        text, is_top = answers.text, (rehearsal.owners >= 0) & (rehearsal.contest.outers == TOP)
+        joins, owners = Joins(text, rehearsal.contest.pieces.take(is_top)), rehearsal.owners[is_top]
+        is_joined = (owners[joins.seconds] == owners[joins.seconds - 1]).astype(np.int32)
+        if is_joined.any() if is_new else "joins" in self.models and len(is_joined):
+            features = joins.features() if is_new else self.models["joins"].features
+            yield "joins", Choices.among_labels(features, joins.rows(features), is_joined, 2)
+        for role, spans, heads in (
+            ("cue", answers.cues, answers.cue_heads),
+            ("speaker", answers.speakers, answers.speaker_heads),
+        ):
+            name, kept = f"{role}-edges", (heads >= 0) & (spans[0] < spans[1])
+            if kept.any() and (is_new or name in self.models):
+                edges = Edges(text, role, heads[kept], np.append(answers.starts, answers.ends))
+                features = edges.features() if is_new else self.models[name].features
+                yield name, edges.as_choices(features, spans[:, kept])
+
+    def predict(self, words: Words) -> Words:
+        text, given = self._read(words), from_column(words["quotes"])
+        found = Extraction(self.models, self.facts, text).quotations(given)
+        return words.with_columns({"quotes": to_column(found, text.n)})
+
+    def score(self, predicted: Words, gold: Words) -> dict[str, float]:
+        """By words, where the scorer counts characters."""
+        ours, theirs = (from_column(each["quotes"]) for each in (predicted, gold))
+        clusters = cluster_numbers(gold)
+
+        def is_same(first: Range | None, second: Range | None) -> bool:
+            if first and second and clusters[first[0]] == clusters[second[0]] >= 0:
+                return True
+            return speakers_overlap(first, second)
+
+        speakers, total = match(ours, theirs, is_same), max(len(ours) + len(theirs), 1)
+        return {"quotes_f": 2 * sum(speakers) / total, "quote_spans_f": 2 * len(speakers) / total}
+
+    def _read(self, words: Words) -> Text:
+        """The words with their levels: from `rehearse` if they have been through it."""
+        text = Text(words)
+        describe_words(text)
+        for role in filter(self.models.__contains__, ROLES):
+            if f"as_{role}" in words.columns:
+                levels = words[f"as_{role}"].lookup({name: int(name) for name in LEVELS})
+            else:
+                model = self.models[role]
+                rows = word_rows(text.documents, model.features, text.attributes)
+                levels = as_levels(model.scorer.score(rows), model)
+            describe_role(text, role, levels)
+        return text
+
+
+def _word_choices(text: Text, features: Sequence[str], labels: Ints, kept: Flags) -> Choices:
+    rows = word_rows(text.documents, features, text.attributes)
+    return Choices.among_labels(features, rows[kept], labels[kept].clip(min=0), 2)
