@@ -45,9 +45,13 @@ def read_polnear(data: Path, split: str) -> Iterator[Article]:
 def _polnear_type(quotation: Quotation, text: str) -> str:
     """Direct if each piece starts with a double mark, and no letter or digit lies outside marks."""
     parts = [text[start:end] for start, end in quotation.parts]
-    if all(part[0] in '"“' and not re.search(r"\w", _DOUBLE_QUOTED.sub("", part)) for part in parts):
+    if all(
+        part[0] in '"“' and not re.search(r"\w", _DOUBLE_QUOTED.sub("", part)) for part in parts
+    ):
         return DIRECT
-    return MIXED if any(mark in part for part in parts for mark in ('"', "“", "”", "''")) else INDIRECT
+    return (
+        MIXED if any(mark in part for part in parts for mark in ('"', "“", "”", "''")) else INDIRECT
+    )
 
 
 def read_german(data: Path, split: str) -> Iterator[Article]:

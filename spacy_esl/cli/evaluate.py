@@ -63,7 +63,9 @@ def evaluate(
     """Score a pipeline as the official scorers would."""
     nlp = load_pipeline(model)
     # Standard input can be read only once, so it must be said to hold quotations.
-    if "esl_quotes" in nlp.pipe_factories.values() and (str(gold) != "-" or input_format == "quotes"):
+    if "esl_quotes" in nlp.pipe_factories.values() and (
+        str(gold) != "-" or input_format == "quotes"
+    ):
         docs = read_docs(gold, corpus_vocab(nlp), format=input_format, encoding=encoding)
         if PARTS_KEY in (first := next(docs)).spans:
             _report_quotations(nlp, [first, *docs], as_json)

@@ -45,7 +45,9 @@ def _sibling(source: Source, suffix: str) -> Any:
 def read_brat(source: Source, texts: TextReader) -> Iterator[Doc]:
     """The document of which this is either file."""
     text_file, notes = (
-        source if source.suffix == suffix else Source(_sibling(source, suffix), None, source.on_error)
+        source
+        if source.suffix == suffix
+        else Source(_sibling(source, suffix), None, source.on_error)
         for suffix in (".txt", ".ann")
     )
     text = text_file.text()
@@ -94,7 +96,8 @@ def read_standoff(notes: Source, text: str) -> list[Quotation]:
         parts = sorted({span for name in roles["parts"] for span in mentions[name].spans})
         labels = [types.get(key), *(types.get(n, mentions[n].label) for n in roles["parts"])]
         cue, speaker = (
-            mentions[roles[role][0]].spans[0] if roles[role] else None for role in ("cue", "speaker")
+            mentions[roles[role][0]].spans[0] if roles[role] else None
+            for role in ("cue", "speaker")
         )
         if parts := _united(parts, text):
             type_ = next((label for label in labels if label in TYPES), "")
@@ -115,7 +118,9 @@ def _members(
             for role, name in arguments:
                 members[key][_role(role) or _role(mentions[name].label)].append(name)
         else:
-            names = sorted((n for _, n in arguments), key=lambda n: _role(mentions[n].label) != "parts")
+            names = sorted(
+                (n for _, n in arguments), key=lambda n: _role(mentions[n].label) != "parts"
+            )
             if len(names) == 2 and _role(mentions[names[0]].label) == "parts":
                 role = _role(fields[0][0]) or _role(mentions[names[1]].label)
                 members[names[0]]["parts"] += [names[0]]

@@ -26,7 +26,11 @@ def is_quote_record(record: Record) -> bool:
 def read_quote_records(source: Source, texts: TextReader) -> Iterator[Doc]:
     for line, record in read_records(source):
         try:
-            text, quotes, clusters = record.get("text"), record.get("quotes"), record.get("clusters")
+            text, quotes, clusters = (
+                record.get("text"),
+                record.get("quotes"),
+                record.get("clusters"),
+            )
             if not isinstance(text, str) or not isinstance(quotes, list):
                 raise ValueError('a record needs a string "text" and a list "quotes"')
             if not isinstance(clusters or [], list) or not all(
@@ -50,7 +54,9 @@ def make_doc(
 ) -> Doc:
     """A Doc with annotation that counts characters. Raises a ValueError that gives the cause."""
     quotations = [each._replace(parts=_with_marks(each.parts, text)) for each in quotations]
-    extents = [span for each in quotations for span in (*each.parts, each.cue, each.speaker) if span]
+    extents = [
+        span for each in quotations for span in (*each.parts, each.cue, each.speaker) if span
+    ]
     doc, runs = texts.make_doc(text, [*extents, *(span for each in clusters for span in each)])
     set_quotes(doc, (each.mapped(lambda *extent: runs[extent]) for each in quotations))
     if clusters:
@@ -98,12 +104,16 @@ def _range(value: Any, text: str) -> Range:
     """From [start, end], or from an object with "start", "end" and perhaps the "text" there."""
     offsets = [value.get("start"), value.get("end")] if isinstance(value, dict) else value
     if not isinstance(offsets, list) or list(map(type, offsets)) != [int, int]:
-        raise ValueError(f'a span must be [start, end] or have "start" and "end", not {value!r:.40}')
+        raise ValueError(
+            f'a span must be [start, end] or have "start" and "end", not {value!r:.40}'
+        )
     start, end = offsets
     if not 0 <= start < end <= len(text):
         raise ValueError(f"[{start}, {end}] is out of range in a text of {len(text)} characters")
     if isinstance(value, dict) and value.get("text", text[start:end]) != text[start:end]:
-        raise ValueError(f"[{start}, {end}] holds {text[start:end]!r:.40}, not {value['text']!r:.40}")
+        raise ValueError(
+            f"[{start}, {end}] holds {text[start:end]!r:.40}, not {value['text']!r:.40}"
+        )
     return start, end
 
 

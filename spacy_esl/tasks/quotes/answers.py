@@ -50,7 +50,9 @@ class Answers:
             labels[places[~self.is_marked]] = 1
             return labels
         is_cue = role == "cue"
-        spans, heads = (self.cues, self.cue_heads) if is_cue else (self.speakers, self.speaker_heads)
+        spans, heads = (
+            (self.cues, self.cue_heads) if is_cue else (self.speakers, self.speaker_heads)
+        )
         if not is_cue:
             for start, end in spans.T.tolist():
                 labels[start:end] = UNKNOWN
@@ -87,7 +89,9 @@ class Answers:
             while around and around[-1][1].end <= start:
                 around.pop()
             place, outer = around[-1] if around else (-1, None)
-            if outer and (outer.end < -minus_end or (outer.start, -outer.end) == (start, minus_end)):
+            if outer and (
+                outer.end < -minus_end or (outer.start, -outer.end) == (start, minus_end)
+            ):
                 continue
             around.append((count, Answer(start, -minus_end, number, place)))
             count += 1
@@ -109,13 +113,17 @@ class Answers:
         near = slice(*np.searchsorted(likely.starts, part))
         inner = [
             (start, end)
-            for start, end in zip(likely.starts[near].tolist(), likely.ends[near].tolist(), strict=True)
+            for start, end in zip(
+                likely.starts[near].tolist(), likely.ends[near].tolist(), strict=True
+            )
             if text.depths[start] == text.depths[part[0]]
         ]
         if len(inner) < 2 or (inner[0][0], inner[-1][1]) != part:
             return [part]
         counts = text.worded.n_before
-        n_unquoted = counts[part[1]] - counts[part[0]] - sum(counts[e] - counts[s] for s, e in inner)
+        n_unquoted = (
+            counts[part[1]] - counts[part[0]] - sum(counts[e] - counts[s] for s, e in inner)
+        )
         holds_tag = any(overlap(part, span) for span in (quotation.speaker, quotation.cue) if span)
         return inner if holds_tag or not n_unquoted else [part]
 
@@ -156,9 +164,12 @@ class Answers:
             options = [self._beside_speaker(number) for number in range(len(self.quotations))]
         ids = np.unique(text.attributes["word"], return_inverse=True)[1]
         inside = np.bincount(ids[np.concatenate([[0], *options])[1:]], minlength=ids.max() + 1)
-        shares = inside / (np.bincount(ids) + 2) * np.where(np.bincount(ids, text.worded.flags), 1, 0.01)
+        shares = (
+            inside / (np.bincount(ids) + 2) * np.where(np.bincount(ids, text.worded.flags), 1, 0.01)
+        )
         return np.array(
-            [words[shares[ids[words]].argmax()] if len(words) else -1 for words in options], np.int32
+            [words[shares[ids[words]].argmax()] if len(words) else -1 for words in options],
+            np.int32,
         )
 
     def _beside_speaker(self, number: int) -> Ints:

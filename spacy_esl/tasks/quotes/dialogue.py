@@ -173,7 +173,9 @@ class Cast:
         for name, (lows, highs) in turns.items():
             lows, highs = np.maximum(lows, firsts), np.minimum(highs, limits)
             word, is_found = self.spoken_of.first(entities, lows, highs)
-            is_small = (text.kinds[word] == Kind.SMALL) | (text.documents.attribute("length")[word] < 4)
+            is_small = (text.kinds[word] == Kind.SMALL) | (
+                text.documents.attribute("length")[word] < 4
+            )
             # A pronoun says which person this is, and a name only that it is someone else.
             how = np.where(is_small, text.attributes["word"][word], 1)
             features[f"named_{name}"] = how * is_found

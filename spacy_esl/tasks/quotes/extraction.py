@@ -94,7 +94,9 @@ class Extraction:
         """A quotation for each run of pieces. It takes the speaker of the surest."""
         pieces, bounds = chosen.pieces, np.append(firsts, len(chosen.scores)).astype(np.int32)
         surest = best_of_runs(chosen.scores, bounds)
-        cues = np.where(chosen.cues[surest] >= 0, chosen.cues[surest], np.maximum.reduceat(chosen.cues, firsts))
+        cues = np.where(
+            chosen.cues[surest] >= 0, chosen.cues[surest], np.maximum.reduceat(chosen.cues, firsts)
+        )
         parts = list(zip(pieces.starts.tolist(), pieces.ends.tolist(), strict=True))
         return list(
             map(

@@ -90,7 +90,9 @@ class Edges:
     def rows(self, features: Sequence[str]) -> Values:
         text, edges = self.text, self.edges
         beyond = np.where(text.has(edges, self.steps), edges + self.steps, text.n + 1)
-        return text.rows(features, {"head": self.heads, "edge": edges, "beyond": beyond}, self.extras)
+        return text.rows(
+            features, {"head": self.heads, "edge": edges, "beyond": beyond}, self.extras
+        )
 
     def best(self, scores: Floats) -> Ints:
         """The starts and the ends."""

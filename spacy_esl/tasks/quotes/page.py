@@ -63,7 +63,9 @@ class Page:
 
     def kind(self, places: Index, offset: int = 0) -> Ints:
         """The kind of the word so far from each place, within its document."""
-        return np.where(self.has(places, offset), self.at(self.kinds, places + offset), Kind.NOTHING)
+        return np.where(
+            self.has(places, offset), self.at(self.kinds, places + offset), Kind.NOTHING
+        )
 
     def has(self, places: Index, offset: Index | int) -> Flags:
         others = places + offset

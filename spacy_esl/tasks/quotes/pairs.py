@@ -77,7 +77,10 @@ class Pairs:
             (NEAREST, NARRATED, SPOTTED),
             strict=True,
         ):
-            offers += [among.last(starts, np.arange(n_before)), among.next(ends, np.arange(n_after))]
+            offers += [
+                among.last(starts, np.arange(n_before)),
+                among.next(ends, np.arange(n_after)),
+            ]
         table = np.hstack(offers)
         is_out = table < np.maximum(text.firsts[starts], starts - REACH)
         is_out |= table >= np.minimum(text.ends[starts], ends + REACH)
@@ -117,7 +120,9 @@ class Pairs:
         n_narrated_halts = between(Places(text.halts.flags & (text.depths == 0)), 3)
         joint = np.where(is_after, setting.ending[self.pieces], setting.before[self.pieces])
         cues, has_cue = self.of_speaker(speakers.cues), self.of_speaker(speakers.has_cue)
-        own_cue = np.where(is_after, setting.cue_after[self.pieces], setting.cue_before[self.pieces])
+        own_cue = np.where(
+            is_after, setting.cue_after[self.pieces], setting.cue_before[self.pieces]
+        )
         dialogue = speakers.dialogue
         numbers = dialogue.last_begun(setting.pieces.ends - 1)[self.pieces]
         speech = self.of_speaker(speakers.speech)

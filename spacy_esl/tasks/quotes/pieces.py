@@ -108,7 +108,10 @@ class Setting:
         n_halts_before = np.minimum(text.halts.count(previous, starts), 2)
         n_breaks_before = np.minimum(text.n_paragraphs_between(previous, starts), 2)
         n_cues_before = np.minimum(text.fair["cue"].count(previous, starts), 2)
-        nearby = np.maximum(starts - FAR, text.firsts[starts]), np.minimum(ends + FAR, text.ends[starts])
+        nearby = (
+            np.maximum(starts - FAR, text.firsts[starts]),
+            np.minimum(ends + FAR, text.ends[starts]),
+        )
         features = {
             "is_likely": np.isin(self.pieces.keys(), text.likely.keys()),
             "prior": (2 * priors + 8).clip(0, 20).astype(np.int32),

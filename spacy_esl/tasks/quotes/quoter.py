@@ -137,7 +137,9 @@ class Quoter(Task):
                 problems.append(ChoiceProblem(models[role].learner, choices))
         if len(rehearsal.owners):
             drill, _ = rehearsal.drill(models["pieces"].features, models["pairs"].features, casts)
-            problems.append(ScheduleProblem(models["pieces"].learner, models["pairs"].learner, drill))
+            problems.append(
+                ScheduleProblem(models["pieces"].learner, models["pairs"].learner, drill)
+            )
         for name, choices in self._finishing_choices(answers, rehearsal, is_new=False):
             problems.append(ChoiceProblem(models[name].learner, choices))
         return problems

@@ -74,9 +74,7 @@ class Text(Page):
         self.fair[role] = Places(levels >= FAIR)
         self.describe(**{f"as_{role}": self.grades[role]})
 
-    def rows(
-        self, features: Sequence[str], roles: Mapping[str, Index], extras: Features
-    ) -> Values:
+    def rows(self, features: Sequence[str], roles: Mapping[str, Index], extras: Features) -> Values:
         layout = Layout(self.documents, features, list(roles), self.attributes)
         return layout.rows(np.stack(list(roles.values()), axis=1, dtype=np.int32), extras)
 
