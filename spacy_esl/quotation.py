@@ -13,10 +13,22 @@ Range = tuple[int, int]  # The end is exclusive.
 DIRECT, MIXED, INDIRECT = TYPES = ("direct", "mixed", "indirect")
 LEAST_OVERLAP = 0.8
 # The opening and closing marks of all the typographic traditions that we know, by family.
-MARK_PAIRS = {
-    "double": [*map(tuple, '"" “” „“ „” „" ”” ‟” ＂＂ 「」'.split()), ("``", "''"), ("''", "''")],
-    "angle": [*map(tuple, "«» »« »» 『』".split())],
-    "single": [*map(tuple, "'' ‘’ ‚‘ ‚’ ’’ `' ‹› ›‹".split())],
+MARK_PAIRS: dict[str, list[Sequence[str]]] = {
+    "double": [
+        '""',
+        "“”",
+        "„“",
+        "„”",
+        '„"',
+        "””",
+        "‟”",
+        "＂＂",
+        "「」",
+        ("``", "''"),
+        ("''", "''"),
+    ],
+    "angle": ["«»", "»«", "»»", "『』"],
+    "single": ["''", "‘’", "‚‘", "‚’", "’’", "`'", "‹›", "›‹"],
 }
 DASHES = "-‒–—―"
 

@@ -34,8 +34,8 @@ def read_clusters(batch: Batch, docs: Sequence[Doc]) -> Column:
         for number, key in enumerate(cluster_keys(doc), 1)
         for span in stored_spans(doc.spans[key])
     ]
-    starts, ends, numbers = np.array(rows, dtype=np.int32).reshape(-1, 3).T
-    starts, ends = batch.first_words(starts), batch.first_words(ends)
+    table = np.array(rows, dtype=np.int32).reshape(-1, 3).T
+    (starts, ends), numbers = batch.first_words(table[:2]), table[2]
     order = np.argsort(starts - ends, kind="stable")
     sizes = (ends - starts)[order]
     mentions = order.repeat(sizes)

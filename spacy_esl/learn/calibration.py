@@ -64,7 +64,7 @@ class Calibration:
             for signal, own in zip(evidence.signals, knots, strict=True)
             for k in range(len(own))
         ]
-        weights = _regress(np.column_stack([*ramps, evidence.kinds[:, None] == kinds]), right)
+        weights = regress(np.column_stack([*ramps, evidence.kinds[:, None] == kinds]), right)
         *rises, offsets = np.split(weights, np.cumsum(list(map(len, knots))))
         names = [evidence.kind_names[kind] for kind in kinds.tolist()]
         heights = [_rounded(each.cumsum()) for each in rises]
@@ -109,7 +109,7 @@ def _knots(signal: Doubles) -> list[float]:
     return sorted(set(_rounded(np.append(knots, beyond))))
 
 
-def _regress(inputs: Doubles, right: Flags) -> Doubles:
+def regress(inputs: Doubles, right: Flags) -> Doubles:
     """Logistic regression, by Newton's method."""
     weights = np.zeros(inputs.shape[1])
     for _ in range(NEWTON_STEPS):

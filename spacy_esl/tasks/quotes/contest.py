@@ -1,4 +1,4 @@
-"""Pieces that compete for one schedule, with their speakers: its rows, decoding and right answers."""
+"""Pieces that compete for a place in one schedule, and their pairs, as rows of features."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -42,7 +42,7 @@ class Contest:
         of_piece, of_speaker = self.pair_features(cast)
         rows = self.text.rows(features, {"speaker": self.pairs.words}, of_piece | of_speaker)
         blanked = [k for k, name in enumerate(features) if name not in of_piece]
-        rows[np.ix_(self.pairs.bounds[1:] - 1, blanked)] = NO_VALUE
+        rows[self.pairs.bounds[1:, None] - 1, blanked] = NO_VALUE
         return rows
 
 

@@ -31,7 +31,8 @@ class Attributed(NamedTuple):
     scores: Floats
 
     def take(self, kept: Flags) -> "Attributed":
-        return Attributed(self.pieces.take(kept), *(values[kept] for values in self[1:]))  # type: ignore[call-overload]
+        pieces = self.pieces.take(kept)
+        return Attributed(pieces, self.cues[kept], self.speakers[kept], self.scores[kept])
 
 
 class Extraction:
@@ -64,7 +65,8 @@ class Extraction:
                 return
             contest, scorer = Contest(self.speakers, pieces, outers), self.models["pieces"].scorer
             best = self._attributed(contest)
-            weights = best.scores + scorer.score(contest.piece_rows(scorer.features))[:, 0]
+            no, yes = scorer.score(contest.piece_rows(scorer.features)).T
+            weights = best.scores + yes - no
             chosen = best.take(best_schedule(pieces.starts, pieces.ends, weights))
             if not len(chosen.scores):
                 return

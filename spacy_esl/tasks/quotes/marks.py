@@ -97,7 +97,7 @@ class _Family:
         is_paired = np.zeros(n, dtype=bool)
         for opening, closing in self.pairs:
             closers = Places((self.marks == closing) & ~self.opens)
-            firsts = np.flatnonzero((self.marks == opening) & ~self.closes)
+            firsts: Index = np.flatnonzero((self.marks == opening) & ~self.closes)
             for skip in range(N_CLOSERS):
                 firsts, lasts = self._reachable(firsts, closers.next(firsts + 1, skip))
                 yield self._between(firsts, lasts, Origin.PAIRED, skip)

@@ -4,8 +4,10 @@ A speaker is one word here. Its whole span is found once it has been chosen.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Flags, Ints
 from ..layout import in_role, window
@@ -47,9 +49,8 @@ class Speakers:
         self.all = Places(flags)
         self.narrated = Places(flags & (text.depths == 0))
         self.spotted = Places(self.narrated.flags & (levels >= FAIR))
-        words = self.all.index
-        self.cues, self.has_cue = self._cues(words)
-        self.speech, self.ties = self.dialogue.ties(words)
+        self.cues, self.has_cue = self._cues(self.all.index)
+        self.speech, self.ties = self.dialogue.ties(self.all.index)
 
     def _cues(self, words: Ints) -> tuple[Ints, Flags]:
         """Each speaker's own: its parent if that is one, or else the nearest in its sentence."""
@@ -94,7 +95,7 @@ class Pairs:
         self.words: Ints = np.where(self.is_nobody, pieces.starts[self.pieces], table[is_new])
         self.numbers = speakers.all.n_before[self.words]
 
-    def of_speaker(self, values: Ints | Flags) -> Ints:
+    def of_speaker(self, values: NDArray[Any]) -> NDArray[Any]:
         """What `Speakers` holds for each pair's speaker."""
         return np.append(values, np.zeros(1, values.dtype))[self.numbers]
 

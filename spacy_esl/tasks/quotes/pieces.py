@@ -11,8 +11,8 @@ from .page import Places
 from .symbols import Kind
 from .text import EVEN, FAR, Features, Text, bucket, combined
 
-WEAKEST_START, WEAKEST_END = 12, 11  # Levels.
-WEAKEST_SUM = 28
+WEAKEST_START, WEAKEST_END = 13, 13  # Levels.
+WEAKEST_SUM = 29
 N_ENDS = 4  # For each learned start.
 LONGEST_LEARNED = 150
 

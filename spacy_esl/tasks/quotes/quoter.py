@@ -6,21 +6,19 @@
 4. Pieces are joined into quotations, and the words of cues and speakers grow into spans.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Flags, Ints
+from ...arrays import Ints
 from ...errors import CorpusError
-from ...learn import ChoiceProblem, Choices, LinearModel, Problem, Settings
-from ...learn.induction import FEWEST_TO_HOLD_OUT
-from ...learn.parallel import in_parallel
+from ...learn import ChoiceProblem, Choices, Problem, Settings
 from ...quotation import DIRECT, INDIRECT, TYPES, Range, match, speakers_overlap
 from ..layout import word_rows
 from ..task import Task
 from ..words import Column, Words
-from .answers import UNKNOWN, Answers
+from .answers import Answers
 from .column import from_column, to_column
 from .contest import TOP
 from .dialogue import Cast, cluster_numbers
@@ -30,15 +28,13 @@ from .finishing import Edges, Joins
 from .pairs import Speakers, pair_word_features
 from .pieces import candidate_pieces, piece_word_features
 from .scheduling import ScheduleProblem
-from .spotting import ROLES, as_levels, describe_role, describe_words, spotting_features
+from .spotter import SpottingLesson, as_levels, leads
+from .spotting import ROLES, describe_role, describe_words, spotting_features
 from .text import N_LEVELS, Text
 
 # Each model's share of the budget of templates.
 SHARES = {"pairs": 1, "pieces": 1, "joins": 0.3, "cue-edges": 0.2, "speaker-edges": 0.3}
 SPOTTER_SHARE = 0.4
-N_FOLDS = 4
-NEGATIVES_PER_POSITIVE = 12  # Words that a spotter's templates are induced on.
-MAX_SPOTTED = 40_000
 LEVELS = [str(level) for level in range(N_LEVELS)]
 
 
@@ -70,30 +66,11 @@ class Quoter(Task):
 
     def _train_spotter(self, role: str, text: Text, labels: Ints) -> Ints:
         features = spotting_features(role, text, self.user_features)
-        settings = self._share(SPOTTER_SHARE)
-
-        def sample() -> Choices:
-            odds = min(NEGATIVES_PER_POSITIVE * max((labels == 1).mean(), 1e-3), 1)
-            draws = np.random.default_rng(settings.seed).random(text.n)
-            kept = (labels == 1) | (labels == 0) & (draws < max(odds, FEWEST_TO_HOLD_OUT / text.n))
-            kept &= draws[::-1] < MAX_SPOTTED / max(kept.sum(), 1)
-            return _word_choices(text, features, labels, kept)
-
-        templates = self.induce(role, sample, settings)
+        lesson = SpottingLesson(text, labels, self.settings.seed)
+        templates = self.induce(role, lambda: lesson.sample(features), self._share(SPOTTER_SHARE))
         model = self.add_model(role, features, templates, 2, text.n // 4)
-        choices = _word_choices(text, model.features, labels, np.ones(text.n, dtype=bool))
-        known = labels != UNKNOWN
-        levels = as_levels(model.fit(choices, known).scorer.score(choices.rows), model)
-        if text.n < FEWEST_TO_HOLD_OUT:
-            return levels
-        folds = np.arange(text.n) * N_FOLDS // text.n
-
-        def held_out(fold: int) -> Ints:
-            twin = LinearModel.blank(model.features, model.templates, 2, text.n // 4, self.settings)
-            scorer = twin.fit(choices, known & (folds != fold)).scorer
-            return as_levels(scorer.score(choices.rows[folds == fold]), twin)
-
-        return np.concatenate(in_parallel(held_out, range(N_FOLDS)))
+        levels, self.facts[f"{role}_scale"] = lesson.teach(model)
+        return levels
 
     def design(self, words: Words, gold: Words) -> None:
         text = self._read(words)
@@ -113,14 +90,16 @@ class Quoter(Task):
         of_pairs = pair_word_features(text, self.user_features)
         of_pairs += [name for each in contest.pair_features(casts[0]) for name in each]
         drill, preferences = rehearsal.drill(of_pieces, of_pairs, casts)
-        self._design("pieces", drill.piece_choices(of_pieces), 1)
-        self._design("pairs", drill.pair_choices(of_pairs, preferences), 1, len(drill.starts))
+        self._design("pieces", drill.piece_choices(of_pieces))
+        self._design("pairs", drill.pair_choices(of_pairs, preferences), len(drill.starts))
         for name, choices in self._finishing_choices(answers, rehearsal, is_new=True):
-            self._design(name, choices, choices.n_labels)
+            self._design(name, choices)
 
-    def _design(self, name: str, choices: Choices, n_labels: int, n_choices: int = 0) -> None:
+    def _design(self, name: str, choices: Choices, n_choices: int = 0) -> None:
         templates = self.induce(name, lambda: choices, self._share(SHARES[name]))
-        self.add_model(name, choices.features, templates, n_labels, 4 * (n_choices or len(choices)))
+        self.add_model(
+            name, choices.features, templates, choices.n_labels, 4 * (n_choices or len(choices))
+        )
 
     def _share(self, share: float) -> Settings:
         return replace(self.settings, budget=max(round(share * self.settings.budget), 1))
@@ -132,8 +111,8 @@ class Quoter(Task):
         problems: list[Problem] = []
         if "as_cue" not in words.columns:  # New documents, which the spotters should learn too.
             for role in text.levels:
-                labels = answers.labels(role)
-                choices = _word_choices(text, models[role].features, labels, labels != UNKNOWN)
+                lesson = SpottingLesson(text, answers.labels(role), self.settings.seed)
+                choices = lesson.choices(models[role].features, lesson.known)
                 problems.append(ChoiceProblem(models[role].learner, choices))
         if len(rehearsal.owners):
             drill, _ = rehearsal.drill(models["pieces"].features, models["pairs"].features, casts)
@@ -202,11 +181,6 @@ class Quoter(Task):
             else:
                 model = self.models[role]
                 rows = word_rows(text.documents, model.features, text.attributes)
-                levels = as_levels(model.scorer.score(rows), model)
+                levels = as_levels(leads(model.scorer, rows), self.facts[f"{role}_scale"])
             describe_role(text, role, levels)
         return text
-
-
-def _word_choices(text: Text, features: Sequence[str], labels: Ints, kept: Flags) -> Choices:
-    rows = word_rows(text.documents, features, text.attributes)
-    return Choices.among_labels(features, rows[kept], labels[kept].clip(min=0), 2)

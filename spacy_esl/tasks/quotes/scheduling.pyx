@@ -6,6 +6,7 @@ from libcpp.vector cimport vector
 
 from spacy_esl.decode.intervals cimport schedule
 from spacy_esl.learn.perceptron cimport Learner, Problem
+from spacy_esl.learn.scorer cimport LANES
 
 import numpy as np
 
@@ -36,6 +37,8 @@ cdef class ScheduleProblem(Problem):
     def __init__(self, Learner piece_learner, Learner pair_learner, drill):
         piece_learner.check_rows(drill.piece_rows)
         pair_learner.check_rows(drill.pair_rows)
+        if (piece_learner.n_labels, pair_learner.n_labels) != (2, 1):
+            raise EslError("Pieces need two labels, and pairs one.")
         _check(drill)
         super().__init__([piece_learner, pair_learner], len(drill.groups) - 1)
         self.piece_learner, self.pair_learner = piece_learner, pair_learner
@@ -61,7 +64,8 @@ cdef class ScheduleProblem(Problem):
         for k in range(n):
             is_right, picks = self.piece_verdicts[first + k] == RIGHT, self.picks[k]
             if is_right != self.chosen[k]:
-                self.piece_learner.push(&self.piece_rows[first + k, 0], 0, 1 if is_right else -1)
+                self.piece_learner.push(&self.piece_rows[first + k, 0], is_right, 1)
+                self.piece_learner.push(&self.piece_rows[first + k, 0], not is_right, -1)
             elif not is_right or picks.predicted == picks.target:
                 continue
             if is_right:
@@ -74,6 +78,7 @@ cdef class ScheduleProblem(Problem):
     cdef float weigh(self, int piece, Picks* picks) noexcept nogil:
         """The piece's weight with the loss added. With no right pair, any is as good."""
         cdef float score, best = -INFINITY, best_right = -INFINITY
+        cdef float no_and_yes[LANES]
         cdef int pair, verdict
         picks.target = -1
         for pair in range(self.pair_bounds[piece], self.pair_bounds[piece + 1]):
@@ -87,7 +92,8 @@ cdef class ScheduleProblem(Problem):
                 best, picks.predicted = score, pair
         if picks.target < 0:
             picks.target = picks.predicted
-        score = best + self.piece_learner.score_one(&self.piece_rows[piece, 0])
+        self.piece_learner.score_all(&self.piece_rows[piece, 0], no_and_yes)
+        score = best + no_and_yes[1] - no_and_yes[0]
         verdict = self.piece_verdicts[piece]
         return score + self.piece_learner.margin * ((verdict == WRONG) - (verdict == RIGHT))
 

@@ -8,11 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
-from ...learn import LinearModel
+from ...arrays import Flags, Ints
 from ..layout import window
 from .page import Places
-from .text import EVEN, FAR, N_LEVELS, Text, bucket
+from .text import FAR, Text, bucket
 
 # The main word of a cue and of a speaker, and the first and last of a piece that has no marks.
 ROLES = ("cue", "speaker", "start", "end")
@@ -114,12 +113,6 @@ def nearest_in_sentence(text: Text, among: Places, words: Ints) -> tuple[Ints, F
     """The last before each word and the next after it, and whether they are in its sentence."""
     lasts, nexts = among.last(words), among.next(words + 1)
     return lasts, lasts >= text.sentence_start(words), nexts, nexts < text.sentence_end(words)
-
-
-def as_levels(scores: Floats, model: LinearModel) -> Ints:
-    margin = max(model.settings.margin, 0.1) * len(model.templates)
-    levels = (scores[:, 1] - scores[:, 0]) * np.float32(EVEN / 2 / margin) + np.float32(EVEN)
-    return levels.clip(0, N_LEVELS - 1).astype(np.int32)
 
 
 def _distance(distances: Ints, found: Flags) -> Ints:

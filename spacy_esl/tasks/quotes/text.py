@@ -17,10 +17,10 @@ from .symbols import Kind
 
 Features = dict[str, NDArray[Any]]
 
-# A spotter gives each word a level: its score in tenths of the margin, counted from -2 margins.
-N_LEVELS, EVEN = 40, 20
-LEVELS_PER_GRADE = 4
-FAINT, FAIR = 8, 16  # Enough to be a candidate, and enough to count in others' features.
+# A spotter gives each word a level: its log odds in halves, counted from -10.
+N_LEVELS, EVEN = 30, 20
+LEVELS_PER_GRADE = 3
+FAINT, FAIR = 11, 16  # Enough to be a candidate, and enough to count in others' features.
 _BUCKETS = np.digitize(np.arange(201), [1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100, 200])
 FAR = 200
 
