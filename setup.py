@@ -8,7 +8,8 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 # Fused multiply-adds would make a trained model depend on the processor.
-FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-std=c++17"]
+MSVC_FLAGS = ["/O2", "/fp:precise", "/std:c++17", "/utf-8"]
+FLAGS = MSVC_FLAGS if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-std=c++17"]
 # For .ci/sanitize. They come last, and so override the others.
 EXTRA_FLAGS = os.environ.get("SPACY_ESL_FLAGS", "").split()
 # Cython's memoryview support, compiled once for all modules.
@@ -40,9 +41,9 @@ extensions = [Extension(SHARED_UTILITY, ["spacy_esl/_cython_utility.c"])] + [
     extension(".".join(path.with_suffix("").parts), path.as_posix())
     for path in sorted(Path("spacy_esl").rglob("*.pyx"))
 ]
-setup(
-    ext_modules=cythonize(
+# Translating takes a minute, and listing the sources does not need it.
+if not {"sdist", "egg_info", "dist_info"}.intersection(sys.argv):
+    extensions = cythonize(
         extensions, compiler_directives=DIRECTIVES, shared_utility_qualified_name=SHARED_UTILITY
-    ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+    )
+setup(ext_modules=extensions, options={"build_ext": {"parallel": os.cpu_count()}})

@@ -8,6 +8,7 @@ import typer
 from .annotate import annotate
 from .calibrate import calibrate
 from .check import check
+from .code import import_code
 from .convert import convert
 from .crossval import crossval
 from .evaluate import evaluate
@@ -28,6 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.callback()(with_plain_errors(import_code))
 for command in COMMANDS:
     app.command(no_args_is_help=command is not annotate)(with_plain_errors(command))
 
