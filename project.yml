@@ -118,7 +118,8 @@ commands:
   - name: verify-demo
     help: Check the model-labelled sample
     script:
-      - python -m scripts.corpora assets/demo/train.conllu assets/demo/dev.conllu assets/demo/test.conllu
+      - python -m scripts.corpora assets/demo/train.conllu assets/demo/dev.conllu
+        assets/demo/test.conllu
   - name: convert-demo
     help: Write DocBins
     script:
@@ -147,7 +148,8 @@ commands:
   - name: verify-treebank
     help: Check the treebank
     script:
-      - python -m scripts.corpora ${vars.folder}/train.conllu ${vars.folder}/dev.conllu ${vars.folder}/test.conllu
+      - python -m scripts.corpora ${vars.folder}/train.conllu ${vars.folder}/dev.conllu
+        ${vars.folder}/test.conllu
   - name: convert-treebank
     help: Write DocBins
     script:
@@ -251,6 +253,7 @@ commands:
       - python -m spacy package training/stock/model-best packages --name esl_stock
         --version ${vars.version} --build ${vars.build} --force
 
+  # Weasel runs a list of bare variables together, so these conversions cannot name their deps.
   - name: verify-chunks
     help: Check the chunked corpus
     script:
@@ -259,8 +262,7 @@ commands:
     help: Write DocBins
     script:
       - python -m spacy_esl convert ${vars.chunks_train} training/chunks-train.spacy
-    deps:
-      - ${vars.chunks_train}
+    no_skip: true
     outputs: [training/chunks-train.spacy]
   - name: train-chunker
     help: Train a tagger and chunker, holding out a tenth
@@ -290,9 +292,7 @@ commands:
         --lang ${vars.coref_lang}
       - python -m spacy_esl convert ${vars.coref_dev} training/coref-dev.spacy
         --lang ${vars.coref_lang}
-    deps:
-      - ${vars.coref_train}
-      - ${vars.coref_dev}
+    no_skip: true
     outputs: [training/coref-train.spacy, training/coref-dev.spacy]
   - name: train-coref
     help: Train a coreference resolver
@@ -323,9 +323,7 @@ commands:
         --lang ${vars.quotes_lang}
       - python -m spacy_esl convert ${vars.quotes_dev} training/quotes-dev.spacy
         --lang ${vars.quotes_lang}
-    deps:
-      - ${vars.quotes_train}
-      - ${vars.quotes_dev}
+    no_skip: true
     outputs: [training/quotes-train.spacy, training/quotes-dev.spacy]
   - name: train-quotes
     help: Train a quotation extractor

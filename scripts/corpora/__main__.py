@@ -78,7 +78,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--downloads", type=Path, default=Path("downloads"))
     options = parser.parse_args(arguments)
     known = json.loads(CHECKSUMS.read_text("utf-8"))
-    for path in (each for path in options.paths for each in _parts(path, known)):
+    for path in (part for given in options.paths for part in _parts(given, known)):
         try:
             print(f"{path}: {verify(path, options.downloads, known)}")
         except (ValueError, OSError, EOFError) as error:
