@@ -27,6 +27,11 @@ from tests.corpus.samples import LOOSE_SAMPLES, SAMPLES
 
 _FOLDER = TemporaryDirectory(prefix="spacy-esl-fuzz-")
 _TEXTS = TextReader(Vocab())
+_WRITERS: dict[Any, Any] = {
+    "conllu": corpus.write_conllu,
+    "conll2012": corpus.write_conll2012,
+    "clusters": corpus.write_cluster_words,
+}
 
 
 class Target(NamedTuple):
@@ -46,30 +51,34 @@ def read(path: Path, format: Any, annotation: Any = "all", on_error: Any = None)
             items = list(read_source(source, _TEXTS, annotation, format))
             docs = [item for item in items if isinstance(item, Doc)]
             corpus.write_cluster_offsets(docs, io.StringIO())
-            use(list(as_sentences(items, source)))
+            use(list(as_sentences(items, source)), is_sound=on_error is None)
 
 
-def use(sentences: Sequence[corpus.Sentence]) -> None:
+def use(sentences: Sequence[corpus.Sentence], is_sound: bool) -> None:
     for group in group_sentences(sentences, 3):
         corpus.from_doc(corpus.to_doc(group, _TEXTS.vocab))
-    for write in corpus.write_conllx, corpus.write_conll2012, corpus.write_chunks:
-        with suppress(CorpusError):
-            write(sentences, io.StringIO())
-    if sentences:
-        corpus.write_conllu(sentences, io.StringIO())
-        corpus.write_cluster_words(sentences, stream := io.StringIO())
+    corpus.write_conllx(sentences, io.StringIO())
+    with suppress(CorpusError):  # A DocBin's chunks may overlap.
+        corpus.write_chunks(sentences, io.StringIO())
+    for format, write in _WRITERS.items():
+        write(sentences, stream := io.StringIO())
+        # CoNLL-U is stricter than the rest about tags and trees, so only its words are compared.
+        annotation: Any = "none" if format == "conllu" else "all"
         source = corpus.Source(save(stream.getvalue().encode(), "written"))
         try:
-            again = list(as_sentences(read_source(source, _TEXTS, "all", "clusters"), source))
+            again = list(as_sentences(read_source(source, _TEXTS, annotation, format), source))
         except CorpusError as error:
-            raise AssertionError("what was written cannot be read") from error
-        assert outline(again) == outline(sentences)
+            assert not is_sound, f"what was written as {format} cannot be read: {error}"
+        else:
+            assert list(map(len, again)) == list(map(len, sentences)), format
+            assert annotation == "none" or edges(again) == edges(sentences), format
 
 
-def outline(sentences: Sequence[corpus.Sentence]) -> list[Any]:
+def edges(sentences: Sequence[corpus.Sentence]) -> list[Any]:
+    """Where each cluster's mentions start and end. Brackets may pair the two otherwise."""
     return [
-        (list(map(len, document)), [sorted(set(each)) for each in find_clusters(document)])
-        for document in corpus.group_documents(sentences)
+        sorted([sorted(set(side)) for side in zip(*cluster, strict=True)] for cluster in clusters)
+        for clusters in map(find_clusters, corpus.group_documents(sentences))
     ]
 
 

@@ -139,7 +139,7 @@ def _read_text(record: Record, texts: TextReader) -> Doc:
 
 
 def _cuts_word(pair: str) -> bool:
-    """Whether the characters on either side of an offset are small letters, or the second an accent."""
+    """Whether the two characters around an offset are small letters, or the second an accent."""
     return len(pair) == 2 and (all(map(str.islower, pair)) or combining(pair[1]) > 0)
 
 
