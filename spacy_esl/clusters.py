@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from .errors import EslError
 from .resolving import Entity, Passage, resolve
-from .spans import stored_spans, write_spans
+from .spans import CONFIDENCE, stored_spans, write_spans
 
 PREFIX = "coref_clusters_"
 _KEY = re.compile(PREFIX + "([0-9]+)")
@@ -129,6 +129,18 @@ def get_cluster(place: Token | Span) -> Cluster | None:
     return next((cluster for last, cluster in lookup.around.get(start, ()) if end <= last), None)
 
 
+def get_link_confidence(mention: Span) -> float | None:
+    """`span._.link_confidence`: that a mention corefers with the one that it was linked to."""
+    cluster = get_cluster(mention)
+    if cluster is None:
+        return None
+    group = mention.doc.spans[cluster.key]
+    places, chances = [(m.start, m.end) for m in stored_spans(group)], group.attrs.get(CONFIDENCE)
+    if chances is None or len(chances) != len(places):  # The group may have been edited.
+        return None
+    return dict(zip(places, chances, strict=True)).get((mention.start, mention.end))
+
+
 class _Lookup:
     """For each token, the end and the cluster of each mention around it, innermost first."""
 
@@ -157,4 +169,5 @@ class _Lookup:
 Doc.set_extension("coref_clusters", getter=get_clusters, force=True)
 Doc.set_extension("resolved_text", getter=get_resolved_text, force=True)
 Span.set_extension("coref_cluster", getter=get_cluster, force=True)
+Span.set_extension("link_confidence", getter=get_link_confidence, force=True)
 Token.set_extension("coref_cluster", getter=get_cluster, force=True)

@@ -85,7 +85,8 @@ def explain(
     contest = inspector.contest(words, question, about, rival)
     choice = _in_doc(contest.choice, batch, question)
     title = TITLES.get(question, question.capitalize())
-    headline = f"{title} of {_text(words, about)}: {contest.choice.name}"
+    subject = contest.subject.name if contest.subject else _text(words, about)
+    headline = f"{title} of {subject}: {contest.choice.name}"
     if contest.runner_up:
         headline += f", not {contest.runner_up.name}, by {contest.margin:.2f}"
     notes = [contest.note, OVERRULED * _is_overruled(target, question, choice)]

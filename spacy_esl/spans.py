@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 
+CONFIDENCE = "confidence"  # In a group's attrs: a probability, or None, for each of its spans.
 _RECORD = struct.Struct(">QQQllll")
 
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from math import isfinite
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -50,16 +51,17 @@ def explain(
     asked = options.parse_components(why) if why else [q for q in known if q not in finer]
     if against is not None and len(asked) != 1:
         raise EslError("--against needs --why, to say what it is a rival for.")
-    n_shown = 0
+    shown: set[str] = set()  # Each word of a mention or a quotation has the same explanation.
     with open_output(None) as stream:
         for token in tokens:
             for question in asked:
                 rival = against if against is None or question in TAGS else _find(doc, against)[0]
                 for each in _explanations(nlp, token, question, rival):
-                    shown = _json(token, each) if as_json else each.table(top or None)
-                    print("\n" * bool(n_shown and not as_json) + shown, file=stream)
-                    n_shown += 1
-    if not n_shown:
+                    if question in (*TAGS, "head") or each.headline not in shown:
+                        entry = _json(token, each) if as_json else each.table(top or None)
+                        print("\n" * bool(shown and not as_json) + entry, file=stream)
+                        shown.add(each.headline)
+    if not shown:
         raise EslError(f"There is no {' or '.join(asked) or 'decision'} to explain there.")
 
 
@@ -85,9 +87,11 @@ def _explanations(
     nlp: Language, token: Token, question: str, against: "Choice"
 ) -> Iterator["Explanation"]:
     from ..explaining import explain
+    from ..tasks.inside.ranking import NothingToExplainError
 
     for word in range(len(get_words(token))):
-        yield explain(nlp, token, question, against, word=word)
+        with suppress(NothingToExplainError):
+            yield explain(nlp, token, question, against, word=word)
 
 
 def _json(token: Token, explanation: "Explanation") -> str:

@@ -24,6 +24,7 @@ from ..tasks.words import Column, Words
 from .batch import Batch
 from .lessons import Lessons, References
 from .parse_reader import ParseReader
+from .span_confidence import write_link_confidence
 from .stage import Stage
 
 Groups = Sequence[Sequence[StoredSpan]]
@@ -98,6 +99,8 @@ class CorefPipe(ParseReader):
             for cluster, start, end, label in rows[first:last]:
                 clusters.setdefault(cluster, []).append(Span(doc, start, end, label))
             set_clusters(doc, clusters.values())
+        if "link_confidence" in words.columns:
+            write_link_confidence(batch, words["link_confidence"])
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         pairs = [(_places(eg.reference), _places(eg.predicted)) for eg in examples]

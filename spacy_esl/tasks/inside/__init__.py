@@ -3,6 +3,7 @@
 from ..task import Task
 from .arcs import GraphInspector
 from .inspector import Inspector
+from .links import LinkInspector
 from .moves import TransitionInspector
 from .tags import TagInspector
 from .votes import VoteInspector
@@ -12,6 +13,7 @@ INSPECTORS: dict[str, type[Inspector]] = {
     "graph-parser": GraphInspector,
     "transition-parser": TransitionInspector,
     "ensemble": VoteInspector,
+    "coref": LinkInspector,
 }
 
 

@@ -41,6 +41,7 @@ class Contest:
     runner_up: Answer | None = None
     reasons: Sequence[Reason] = ()
     note: str = ""
+    subject: Answer | None = None  # Where that is wider than the words that were asked about.
 
     @property
     def margin(self) -> float:

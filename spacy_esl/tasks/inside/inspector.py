@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ...arrays import Doubles, Flags, Ints
+from ...arrays import Doubles, Flags
 from ...learn.calibration import Calibration, Evidence
 from ..chances import chances_column
 from ..words import Column, Words
@@ -14,7 +14,7 @@ from .contest import Contest
 
 
 class Decisions(NamedTuple):
-    places: Ints  # The word at which each is recorded.
+    places: Any  # What each is about. Unless an inspector says otherwise, a word.
     evidence: Evidence
 
 
@@ -36,7 +36,7 @@ class Inspector(ABC):
         """Those that the task made itself, and was not given."""
 
     @abstractmethod
-    def mark(self, predicted: Words, gold: Words, places: Ints) -> tuple[Flags, Flags]:
+    def mark(self, predicted: Words, gold: Words, places: Any) -> tuple[Flags, Flags]:
         """Which of these decisions the gold words can judge, and which are right."""
 
     @abstractmethod
@@ -52,9 +52,13 @@ class Inspector(ABC):
 
     def with_confidence(self, words: Words, predicted: Words, calibration: Calibration) -> Words:
         places, evidence = self.decisions(words, predicted)
-        chances = np.full(len(words), np.nan)
-        chances[places] = calibration(evidence)
-        return predicted.with_columns({self.confidence: chances_column(chances)})
+        column = self.record(places, calibration(evidence), len(words))
+        return predicted.with_columns({self.confidence: column})
+
+    def record(self, places: Any, chances: Doubles, n_words: int) -> Column:
+        by_word = np.full(n_words, np.nan)
+        by_word[places] = chances
+        return chances_column(by_word)
 
 
 def decisions_at(chosen: Flags, signals: Sequence[Doubles], kinds: Column) -> Decisions:

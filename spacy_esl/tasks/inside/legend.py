@@ -54,17 +54,18 @@ class Legend:
     `signed` may be -1, which otherwise marks a word that is not there.
     """
 
-    def __init__(
-        self, words: Words, readers: Mapping[str, Reader] | None = None, signed: Iterable[str] = ()
-    ) -> None:
+    def __init__(self, words: Words, signed: Iterable[str] = ()) -> None:
         self.words, self.signed = words, set(signed)
-        self.readers = {**NUMBERED, **(readers or {})}
+        self.readers = dict(NUMBERED)
+        self.absent = ABSENT
+        self.known: Mapping[int, str] = {}  # Values that are the hash of no single string.
 
     def read(self, feature: str, value: int) -> str:
         whole = split_offset(feature.partition("(")[0])[0]
-        name = whole if whole in self.words.columns else whole.split(".", 1)[-1]
-        if value in ABSENT and name not in self.signed:
-            return ABSENT[value]
+        owners = (column for column in self.words.columns if f".{whole}".endswith(f".{column}"))
+        name = max(owners, key=len, default=whole.rpartition(".")[2])
+        if value in self.absent and name not in self.signed:
+            return self.absent[value]
         if name not in self.words.columns or name in SPELLING:
             for key in (name, "".join(name.partition(":")[:2])):
                 if key in self.readers:
@@ -75,6 +76,8 @@ class Legend:
         """A word, a tag or a piece of spelling, else a number, else the hash itself."""
         if abs(signed(value)) < SMALL:
             return str(signed(value))
+        if value in self.known:
+            return self.known[value]
         if value in self._strings:
             return self._strings[value] or NONE
         spelt = (self._spelt(name, value) for name in SPELLING)

@@ -6,6 +6,10 @@ from functools import partial
 import numpy as np
 
 from ...decode.transitions import Move
+from ..coref.marks import Marks
+from ..coref.mentions import Mentions
+from ..coref.resolver import Resolver
+from ..coref.text import Text
 from ..lexicon import RARE_SHARE, SEEN, UNSEEN, Lexicon
 from ..memory import APART
 from ..parsing.arcs import CLASS_LIMIT, INFLECTION_LIMIT
@@ -16,6 +20,7 @@ from ..sequence import Labeller
 from ..task import Task
 from ..words import NO, YES, Words
 from .legend import NONE, Legend, Reader, braces, one_of, set_of, signed
+from .link_readers import link_legend
 
 UNKNOWN = "(unseen)"
 ROOT = "(root)"
@@ -28,6 +33,9 @@ COUNTS = one_of(ROOT, "0", "1", "2", "3+")
 
 
 def legend_for(task: Task, words: Words) -> Legend:
+    if isinstance(task, Resolver):  # Only for training words, which have their candidates.
+        candidates = Marks.from_column(words["candidates"])
+        return link_legend(Mentions(Text(words, task.facts), candidates))
     legend = Legend(words, signed=["distance", "other_distance", "direction"])
     if isinstance(task, Labeller):
         legend.readers |= _labeller_readers(task, legend)

@@ -1,6 +1,7 @@
 """Put the trees that induction sketched into words, while the training words are at hand."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from ...learn.sketch import Sketch
 from ..task import Task
@@ -11,11 +12,11 @@ from .readers import label_names, legend_for
 
 def readable_trees(task: Task, words: Words, prefix: str = "") -> dict[str, Sketch]:
     """By the path of the model that each was grown for."""
-    trees = {}
+    trees, legend = {}, cache(lambda: legend_for(task, words))
     for name, sketch in sorted(task.sketches.items()):
-        if sketch:
+        if sketch and name in task.models:
             answers = [NO, *label_names(task, name)]
-            trees[prefix + name] = _readable(sketch, legend_for(task, words), answers)
+            trees[prefix + name] = _readable(sketch, legend(), answers)
     for name, subtask in task.subtasks.items():
         trees |= readable_trees(subtask, words, f"{prefix}{name}/")
     return trees

@@ -1,0 +1,30 @@
+"""Put the confidence in links and speakers in span groups' attrs, which any DocBin keeps."""
+
+from collections.abc import Iterator
+
+from spacy.tokens import Doc
+
+from ..clusters import cluster_keys
+from ..spans import CONFIDENCE, stored_spans
+from ..tasks.coref.marks import Marks
+from ..tasks.words import Column
+from .batch import Batch
+
+Chances = dict[tuple[int, int], float]  # By a span's start and end.
+
+
+def write_link_confidence(batch: Batch, column: Column) -> None:
+    for doc, chances in _by_doc(batch, column):
+        for group in map(doc.spans.__getitem__, cluster_keys(doc)):
+            group.attrs[CONFIDENCE] = [chances.get((m.start, m.end)) for m in stored_spans(group)]
+
+
+def _by_doc(batch: Batch, column: Column) -> Iterator[tuple[Doc, Chances]]:
+    marks = Marks.from_column(column)
+    starts, ends = batch.token_of[marks.starts], batch.token_of[marks.ends - 1] + 1
+    docs = batch.doc_of(starts)
+    rows = docs, starts - batch.doc_bounds[docs], ends - batch.doc_bounds[docs], marks.values / 1000
+    chances: list[Chances] = [{} for _ in batch.docs]
+    for doc, start, end, chance in zip(*(each.tolist() for each in rows), strict=True):
+        chances[doc][start, end] = chance
+    return zip(batch.docs, chances, strict=True)
