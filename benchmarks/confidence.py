@@ -8,9 +8,11 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_esl.calibrating import calibrate_pipeline
-from spacy_esl.corpus import Sentence, read_corpus, to_doc
+from spacy_esl.calibrating import calibrate_pipeline, lessons_for
+from spacy_esl.corpus import Sentence, read_corpus, read_docs, to_doc
 from spacy_esl.learn.calibration import calibration_error
+from spacy_esl.saving import load_pipeline
+from spacy_esl.tasks.inside import inspector_for
 
 from .treebanks import Treebank, make_parser, print_table
 
@@ -68,10 +70,33 @@ def measure(treebank: Treebank, model: Path) -> dict[str, str]:
     }
 
 
+def measure_spans(model: str, name: str, corpus: Path) -> dict[str, str]:
+    """With the calibration that the pipeline has."""
+    nlp = load_pipeline(model)
+    component = nlp.get_pipe(name)
+    lessons = lessons_for(nlp, component, list(read_docs(corpus, nlp.vocab)))
+    inspector, predicted = (
+        inspector_for(component.stage.task),
+        component.model.predict(lessons.words),
+    )
+    places, evidence = inspector.decisions(lessons.words, predicted)
+    known, right = inspector.mark(predicted, lessons.gold, places)
+    chances = component.stage.measures.confidence(evidence)[known]
+    return {"Decisions": f"{known.sum():,}", **describe(name, chances, right[known])}
+
+
 def main() -> None:
     parser = make_parser(__doc__, ["bosque"])
     parser.add_argument("--pipelines", nargs="+", type=Path, help="in place of the presets")
+    parser.add_argument("--links", type=Path, help="instead, a corpus to judge coreference on")
+    parser.add_argument("--speakers", type=Path, help="instead, a corpus to judge speakers on")
     options = parser.parse_args()
+    if options.links or options.speakers:
+        models = list(map(str, options.pipelines or ["en"]))
+        for name, corpus in ("esl_coref", options.links), ("esl_quotes", options.speakers):
+            if corpus:
+                print_table(str(corpus), {m: measure_spans(m, name, corpus) for m in models})
+        return
     for name in options.treebanks:
         treebank = Treebank(name, options)
         models = options.pipelines or [treebank.preset(each)[0] for each in ("accurate", "fast")]

@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from .components.lessons import Lessons
 from .components.measures import Gauge, Measures
 from .components.pipe import EslPipe
 from .corpus import read_docs
@@ -28,14 +29,7 @@ def calibrate_pipeline(nlp: Language, dev: str | Path | Iterable[Doc]) -> dict[s
     taken = {}
     for name, component in ours.items():
         stage = component.stage
-        upstream = stage.upstream
-        if stage.behind.keys() <= ours.keys() and not stage.private:
-            stage.upstream = upstream or [ours[earlier].stage for earlier in stage.behind]
-        try:
-            lessons = component.dev_lessons(_examples(nlp, name, docs))
-        finally:
-            stage.upstream = upstream
-        measures = Measures.take(stage.task, lessons)
+        measures = Measures.take(stage.task, lessons_for(nlp, component, docs))
         if measures.confidence or not inspector_for(stage.task):
             taken[name] = measures
     could = [name for name, each in ours.items() if inspector_for(each.stage.task)]
@@ -44,6 +38,18 @@ def calibrate_pipeline(nlp: Language, dev: str | Path | Iterable[Doc]) -> dict[s
     for name, measures in taken.items():
         ours[name].stage.gauge = Gauge(measures)
     return taken
+
+
+def lessons_for(nlp: Language, component: EslPipe, docs: list[Doc]) -> Lessons:
+    """Annotated Docs as a component would meet them in this pipeline, and their answers."""
+    stage, upstream = component.stage, component.stage.upstream
+    ours = {name: each.stage for name, each in nlp.pipeline if isinstance(each, EslPipe)}
+    if stage.behind.keys() <= ours.keys() and not stage.private:
+        stage.upstream = upstream or [ours[name] for name in stage.behind]
+    try:
+        return component.dev_lessons(_examples(nlp, component.name, docs))
+    finally:
+        stage.upstream = upstream
 
 
 def _examples(nlp: Language, name: str, docs: list[Doc]) -> list[Example]:

@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from .errors import EslError
 from .resolving import Entity, Passage, resolve
-from .spans import CONFIDENCE, stored_spans, write_spans
+from .spans import read_confidence, stored_spans, write_spans
 
 PREFIX = "coref_clusters_"
 _KEY = re.compile(PREFIX + "([0-9]+)")
@@ -135,10 +135,8 @@ def get_link_confidence(mention: Span) -> float | None:
     if cluster is None:
         return None
     group = mention.doc.spans[cluster.key]
-    places, chances = [(m.start, m.end) for m in stored_spans(group)], group.attrs.get(CONFIDENCE)
-    if chances is None or len(chances) != len(places):  # The group may have been edited.
-        return None
-    return dict(zip(places, chances, strict=True)).get((mention.start, mention.end))
+    places = [(each.start, each.end) for each in stored_spans(group)]
+    return dict(zip(places, read_confidence(group), strict=True)).get((mention.start, mention.end))
 
 
 class _Lookup:

@@ -230,7 +230,7 @@ def make_coref(
 @Language.factory(
     "esl_quotes",
     assigns=["doc.spans"],
-    default_config=SHARED | {"tags": ALL_TAGS, "train_tags": "jackknife"},
+    default_config=SHARED | {"tags": ALL_TAGS, "train_tags": "jackknife", "confidence": False},
     default_score_weights={"quotes_f": 1.0, "quotes_p": None, "quotes_r": None}
     | {"quote_spans_f": 0.0},
 )
@@ -245,6 +245,7 @@ def make_quotes(
     n_threads: int,
     tags: list[str],
     train_tags: str,
+    confidence: bool,
 ) -> Any:
     settings = dict(locals())
     from .components.quotes import QuotesPipe

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 from .clusters import cluster_keys, get_cluster
 from .errors import EslError
 from .quotation import TYPES, Key, Quotation, Range, in_order, type_by_marks
-from .spans import read_spans, write_spans
+from .spans import CONFIDENCE, read_confidence, read_spans, write_spans
 
 PARTS_KEY, CUES_KEY, SPEAKERS_KEY = "quotes", "quote_cues", "quote_speakers"
 LONGEST_TITLE = 2  # Tokens.
@@ -23,6 +23,7 @@ class Quote:
     type: str  # "direct", "mixed" or "indirect".
     cue: Span | None
     speaker: Span | None
+    speaker_confidence: float | None = None
 
     @property
     def text(self) -> str:
@@ -68,12 +69,16 @@ def get_quotes(doc: Doc) -> list[Quote]:
     for number, span in enumerate(read_spans(doc, PARTS_KEY), 1):
         if span.text.strip():
             groups.setdefault(span.id or -number, []).append(span)
+    chances = {}
+    if groups and CONFIDENCE in doc.spans[PARTS_KEY].attrs:
+        ids = [span.id for span in read_spans(doc, PARTS_KEY)]
+        chances = dict(zip(ids, read_confidence(doc.spans[PARTS_KEY]), strict=True))
     quotes = []
     for key, parts in groups.items():
         parts.sort(key=lambda span: span.start)
         label = parts[0].label_.lower()
         type_ = label if label in TYPES else type_by_marks([part.text for part in parts])
-        quotes.append(Quote(parts, type_, cues.get(key), speakers.get(key)))
+        quotes.append(Quote(parts, type_, cues.get(key), speakers.get(key), chances.get(key)))
     return sorted(quotes, key=lambda quote: (quote.parts[0].start, -quote.parts[-1].end))
 
 

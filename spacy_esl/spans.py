@@ -73,6 +73,12 @@ def read_spans(doc: Doc, key: str) -> list[Span]:
     return [span.on(doc) for span in stored_spans(doc.spans[key])] if key in doc.spans else []
 
 
+def read_confidence(group: SpanGroup) -> list[float | None]:
+    """For each span. A group that has gained or lost spans since has none."""
+    chances = group.attrs.get(CONFIDENCE, ())
+    return list(chances) if len(chances) == len(group) else [None] * len(group)
+
+
 def anchor_spans(doc: Doc) -> None:
     """Make all groups follow the tokens, also those that were loaded, copied or set by hand."""
     for key, group in list(doc.spans.items()):

@@ -19,6 +19,7 @@ from .lessons import Lessons, References
 from .parse_reader import ParseReader
 from .pipe import EslPipe
 from .quote_spans import by_doc, read_breaks, read_clusters, read_quotations
+from .span_confidence import write_speaker_confidence
 from .stage import Stage
 
 
@@ -73,6 +74,8 @@ class QuotesPipe(ParseReader):
     def write(self, batch: Batch, words: Words) -> None:
         for doc, quotations in by_doc(batch, words["quotes"]):
             set_quotes(doc, quotations)
+        if "speaker_confidence" in words.columns:
+            write_speaker_confidence(batch, words["speaker_confidence"])
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = [example for example in examples if PARTS_KEY in example.reference.spans]

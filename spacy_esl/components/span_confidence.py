@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from spacy.tokens import Doc
 
 from ..clusters import cluster_keys
+from ..quotes import PARTS_KEY
 from ..spans import CONFIDENCE, stored_spans
 from ..tasks.coref.marks import Marks
 from ..tasks.words import Column
@@ -17,6 +18,15 @@ def write_link_confidence(batch: Batch, column: Column) -> None:
     for doc, chances in _by_doc(batch, column):
         for group in map(doc.spans.__getitem__, cluster_keys(doc)):
             group.attrs[CONFIDENCE] = [chances.get((m.start, m.end)) for m in stored_spans(group)]
+
+
+def write_speaker_confidence(batch: Batch, column: Column) -> None:
+    """Each part of a quotation has that of the whole."""
+    for doc, chances in _by_doc(batch, column):
+        parts = stored_spans(group := doc.spans[PARTS_KEY])
+        starts = {part.id: part.start for part in reversed(parts)}
+        ends = {part.id: part.end for part in parts}
+        group.attrs[CONFIDENCE] = [chances.get((starts[part.id], ends[part.id])) for part in parts]
 
 
 def _by_doc(batch: Batch, column: Column) -> Iterator[tuple[Doc, Chances]]:

@@ -5,11 +5,12 @@ displaCy's span view is not used, since it puts spaces between tokens and drops 
 
 from collections.abc import Iterator, Sequence
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
 from ..clusters import Cluster, get_clusters
+from ..quotes import Quote, get_quotes
 
 N_HUES = 8
 LONGEST_EXCERPT = 90
@@ -22,7 +23,7 @@ class Mark(NamedTuple):
 
 
 def describe_text(doc: Doc) -> str:
-    clusters, quotes = get_clusters(doc), doc._.quotes if Doc.has_extension("quotes") else []
+    clusters, quotes = get_clusters(doc), get_quotes(doc)
     marks = [*_quote_marks(quotes), *_mention_marks(clusters)]
     text = f'<p class="text" lang="{escape(doc.lang_)}" dir="auto">{_marked(doc.text, marks)}</p>'
     lists = _list("Entities", [_cluster_item(*each) for each in enumerate(clusters, 1)])
@@ -31,7 +32,7 @@ def describe_text(doc: Doc) -> str:
     return f'<div class="reading">\n{text}\n{aside}</div>\n'
 
 
-def _quote_marks(quotes: Sequence[Any]) -> Iterator[Mark]:
+def _quote_marks(quotes: Sequence[Quote]) -> Iterator[Mark]:
     for quote in quotes:
         for part in quote.parts:
             badge = quote.speaker_name if part is quote.parts[-1] else ""
@@ -88,7 +89,7 @@ def _cluster_item(number: int, cluster: Cluster) -> str:
     return f"<span {_of_cluster(number)}>{name}</span> <small>{count}</small>"
 
 
-def _quote_item(quote: Any) -> str:
+def _quote_item(quote: Quote) -> str:
     speaker = f"<b><bdi>{_excerpt(quote.speaker_name or 'Unattributed')}</bdi></b>"
     text = f'<div class="said" dir="auto">{_excerpt(quote.text)}</div>'
     return f"{speaker} <small>{escape(quote.type)}</small>{text}"

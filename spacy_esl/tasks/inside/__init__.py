@@ -5,6 +5,7 @@ from .arcs import GraphInspector
 from .inspector import Inspector
 from .links import LinkInspector
 from .moves import TransitionInspector
+from .speakers import SpeakerInspector
 from .tags import TagInspector
 from .votes import VoteInspector
 
@@ -14,6 +15,7 @@ INSPECTORS: dict[str, type[Inspector]] = {
     "transition-parser": TransitionInspector,
     "ensemble": VoteInspector,
     "coref": LinkInspector,
+    "quoter": SpeakerInspector,
 }
 
 

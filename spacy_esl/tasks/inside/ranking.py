@@ -36,7 +36,8 @@ class Ranking:
 
     @property
     def leads(self) -> Doubles:
-        return self.scores[self.chosen] - np.maximum.reduceat(self._rival_scores, self.bounds[:-1])
+        rivals: Doubles = np.maximum.reduceat(self._rival_scores, self.bounds[:-1])
+        return self.scores[self.chosen].astype(float) - rivals
 
     def runner_up(self, decision: int) -> int | None:
         rows = range(*self.bounds[decision : decision + 2])

@@ -16,11 +16,13 @@ from ..parsing.arcs import CLASS_LIMIT, INFLECTION_LIMIT
 from ..parsing.graph import GraphParser
 from ..parsing.relations import Relations
 from ..parsing.transition import TransitionParser
+from ..quotes.quoter import Quoter
 from ..sequence import Labeller
 from ..task import Task
 from ..words import NO, YES, Words
 from .legend import NONE, Legend, Reader, braces, one_of, set_of, signed
 from .link_readers import link_legend
+from .speaker_readers import speaker_legend
 
 UNKNOWN = "(unseen)"
 ROOT = "(root)"
@@ -36,6 +38,8 @@ def legend_for(task: Task, words: Words) -> Legend:
     if isinstance(task, Resolver):  # Only for training words, which have their candidates.
         candidates = Marks.from_column(words["candidates"])
         return link_legend(Mentions(Text(words, task.facts), candidates))
+    if isinstance(task, Quoter):
+        return speaker_legend(words)
     legend = Legend(words, signed=["distance", "other_distance", "direction"])
     if isinstance(task, Labeller):
         legend.readers |= _labeller_readers(task, legend)

@@ -43,6 +43,7 @@ class Extraction:
         self.speakers = Speakers(text)
         words = text.words if facts["uses_clusters"] else text.words.without(["entity"])
         self.cast = Cast(text, self.speakers.dialogue, cluster_numbers(words))
+        self.contests: list[Contest] = []  # Those held so far, for explanations.
 
     def quotations(self, given: Sequence[Quotation]) -> list[Quotation]:
         """Those given, with any missing speaker or cue, and all others that are clear of them."""
@@ -75,6 +76,7 @@ class Extraction:
             pieces = candidates.take(numbers)
 
     def _attributed(self, contest: Contest) -> Attributed:
+        self.contests.append(contest)
         scorer, pairs = self.models["pairs"].scorer, contest.pairs
         scores = scorer.score(contest.pair_rows(scorer.features, self.cast))[:, 0]
         best = best_of_runs(scores, pairs.bounds)

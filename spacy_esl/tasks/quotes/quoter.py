@@ -73,7 +73,7 @@ class Quoter(Task):
         return levels
 
     def design(self, words: Words, gold: Words) -> None:
-        text = self._read(words)
+        text = self.read(words)
         answers = Answers(text, from_column(gold["quotes"]))
         unmarked = [answers.quotations[k].type for k in answers.numbers[~answers.is_marked]]
         self.facts["unmarked"] = max((INDIRECT, DIRECT), key=unmarked.count)
@@ -105,7 +105,7 @@ class Quoter(Task):
         return replace(self.settings, budget=max(round(share * self.settings.budget), 1))
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
-        text, models = self._read(words), self.models
+        text, models = self.read(words), self.models
         answers = Answers(text, from_column(gold["quotes"]))
         rehearsal, casts = self._rehearsal(answers, gold)
         problems: list[Problem] = []
@@ -154,7 +154,7 @@ class Quoter(Task):
                 yield name, edges.as_choices(features, spans[:, kept])
 
     def predict(self, words: Words) -> Words:
-        text, given = self._read(words), from_column(words["quotes"])
+        text, given = self.read(words), from_column(words["quotes"])
         found = Extraction(self.models, self.facts, text).quotations(given)
         return words.with_columns({"quotes": to_column(found, text.n)})
 
@@ -171,7 +171,7 @@ class Quoter(Task):
         speakers, total = match(ours, theirs, is_same), max(len(ours) + len(theirs), 1)
         return {"quotes_f": 2 * sum(speakers) / total, "quote_spans_f": 2 * len(speakers) / total}
 
-    def _read(self, words: Words) -> Text:
+    def read(self, words: Words) -> Text:
         """The words with their levels: from `rehearse` if they have been through it."""
         text = Text(words)
         describe_words(text)

@@ -21,8 +21,10 @@ Features = dict[str, NDArray[Any]]
 N_LEVELS, EVEN = 30, 20
 LEVELS_PER_GRADE = 3
 FAINT, FAIR = 11, 16  # Enough to be a candidate, and enough to count in others' features.
-_BUCKETS = np.digitize(np.arange(201), [1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100, 200])
+BUCKET_STARTS = (1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100, 200)
+_BUCKETS = np.digitize(np.arange(201), BUCKET_STARTS)
 FAR = 200
+DIGIT = 32
 
 
 def bucket(distances: Index) -> NDArray[np.intp]:
@@ -30,10 +32,10 @@ def bucket(distances: Index) -> NDArray[np.intp]:
 
 
 def combined(*digits: NDArray[Any]) -> NDArray[Any]:
-    """One value from several that are each under 32."""
+    """One value from several that are each under `DIGIT`."""
     value = digits[0].astype(np.int32)
     for digit in digits[1:]:
-        value = value * 32 + digit
+        value = value * DIGIT + digit
     return value
 
 

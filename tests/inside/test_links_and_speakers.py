@@ -1,0 +1,178 @@
+import json
+import random
+
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin
+
+import spacy_esl
+from spacy_esl.clusters import set_clusters
+from spacy_esl.components.analysis import analyse
+from spacy_esl.errors import EslError
+from spacy_esl.learn.calibration import calibration_error
+from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
+from spacy_esl.quotation import Quotation
+from spacy_esl.quotes import set_quotes
+from spacy_esl.tasks.coref.trees import Walk
+from spacy_esl.tasks.quotes.extraction import Extraction
+
+PEOPLE = ["Mira", "Ines", "Tomas", "Pavel", "Omar"]
+TEXT = 'Mira met Omar . " Lift the jar , " said Omar . They waved . " Not now . "'
+
+
+def talk(vocab, rng):
+    """Who "They" is, and who speaks without a tag, are the last named only three times in four."""
+    words, clusters, quotations = [], {}, []
+    for _ in range(3):
+        at, (first, second) = len(words), rng.sample(PEOPLE, 2)
+        words += TEXT.replace("Mira", "1").replace("Omar", second).replace("1", first).split()
+        clusters.setdefault(first, []).append((at, at + 1))
+        clusters.setdefault(second, []).extend([(at + 2, at + 3), (at + 11, at + 12)])
+        clusters[second if rng.random() < 0.75 else first].append((at + 13, at + 14))
+        other = at + 11 * (rng.random() < 0.75)
+        quotations += [
+            Quotation(((at + 4, at + 10),), "direct", (at + 10, at + 11), (at + 11, at + 12)),
+            Quotation(((at + 16, at + 21),), "direct", None, (other, other + 1)),
+        ]
+    doc = Doc(vocab, words, sent_starts=[k % 21 in (0, 4, 13, 16) for k in range(len(words))])
+    set_clusters(doc, [each for each in clusters.values() if len(each) > 1])
+    set_quotes(doc, quotations)
+    return doc
+
+
+def talks(vocab, n, seed):
+    rng = random.Random(seed)
+    return [talk(vocab, rng) for _ in range(n)]
+
+
+def bare(nlp, doc):
+    return Doc(nlp.vocab, [t.text for t in doc], sent_starts=[t.is_sent_start for t in doc])
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    options = {"templates": "basic", "confidence": True, "model.epochs": 3}
+    settings = {f"{name}.{k}": v for name in ("coref", "quotes") for k, v in options.items()}
+    nlp = blank_pipeline("xx", ["coref", "quotes"], settings=settings)
+    train_pipeline(nlp, talks(corpus_vocab(nlp), 40, 0), talks(corpus_vocab(nlp), 80, 1))
+    nlp.to_disk(path := tmp_path_factory.mktemp("talks"))
+    return path
+
+
+@pytest.fixture(scope="module")
+def nlp(folder):
+    return spacy.load(folder)
+
+
+@pytest.fixture
+def doc(nlp):
+    return nlp(bare(nlp, talks(nlp.vocab, 1, 2)[0]))
+
+
+def as_seen(nlp, name, doc):
+    component = nlp.get_pipe(name)
+    ((batch, words),) = analyse(component.stage, [doc], (), name)
+    return component.stage.task, component.read_context(batch, words)
+
+
+def assert_readable(why):
+    assert [r for r in why.reasons if any("#" in value for value in r.features.values())] == []
+
+
+def test_a_links_weights_add_up_to_the_decoders_margin(nlp, doc):
+    task, words = as_seen(nlp, "esl_coref", doc)
+    mentions, tree = task.resolve(words)
+    scorer = task.models["links"].scorer
+    walk = Walk(mentions.pairs(scorer.features), tree)
+    places = [*zip(mentions.marks.starts, mentions.marks.ends, strict=True), None]
+    linked = [(mention, cluster) for cluster in doc._.coref_clusters for mention in cluster[1:]]
+    assert len(linked) >= 5
+    for mention, cluster in linked:
+        number = places.index((mention.start, mention.end))
+        arcs = slice(*walk.bounds[number : number + 2])
+        offered = (places[k] for k in walk.antecedents[arcs])
+        scores = dict(zip(offered, walk.scores(scorer)[arcs], strict=True))
+        why = spacy_esl.explain(nlp, mention, "antecedent")
+        ours, theirs = (span and (span.start, span.end) for span in (why.choice, why.runner_up))
+        assert why.choice in cluster
+        assert why.runner_up is None or why.runner_up not in cluster
+        assert scores[ours] == max(scores.values())
+        margin = sum(reason.weight for reason in why.reasons)
+        assert margin == pytest.approx(scores[ours] - scores[theirs], abs=1e-3)
+        assert_readable(why)
+
+
+def test_a_speakers_weights_add_up_to_the_decoders_margin(nlp, doc):
+    task, words = as_seen(nlp, "esl_quotes", doc)
+    extraction, scorer = (
+        Extraction(task.models, task.facts, task.read(words)),
+        task.models["pairs"].scorer,
+    )
+    extraction.quotations([])
+    contest = extraction.contests[0]
+    scores, pairs = scorer.score(contest.pair_rows(scorer.features, extraction.cast)), contest.pairs
+    places = list(zip(contest.pieces.starts, contest.pieces.ends, strict=True))
+    assert len(doc._.quotes) == 6
+    for quote in doc._.quotes:
+        (part,) = quote.parts
+        own = pairs.pieces == places.index((part.start, part.end))
+        speakers = np.where(pairs.is_nobody, None, pairs.words)[own]
+        by_speaker = dict(zip(speakers, scores[own, 0], strict=True))
+        why = spacy_esl.explain(nlp, part[1], "speaker")
+        assert why.choice == doc[quote.speaker.start : quote.speaker.end]
+        lead = max(by_speaker.values()) - by_speaker[why.runner_up and why.runner_up.start]
+        assert sum(reason.weight for reason in why.reasons) == pytest.approx(lead, abs=1e-3)
+        assert_readable(why)
+
+
+def test_rivals_can_be_named(nlp, doc):
+    name, quoted = doc[32], doc[25:31]
+    for target, question, rival in (name, "antecedent", 13), (quoted, "speaker", 21):
+        assert spacy_esl.explain(nlp, target, question, against=target).runner_up is None
+        why = spacy_esl.explain(nlp, target, question, against=doc[rival])
+        assert why.choice.text == name.text
+        assert why.runner_up.start == rival
+        with pytest.raises(EslError, match="is the choice"):
+            spacy_esl.explain(nlp, target, question, against=why.choice)
+        with pytest.raises(EslError, match="was no candidate"):
+            spacy_esl.explain(nlp, target, question, against=doc[-3])
+        with pytest.raises(EslError, match="is in no"):
+            spacy_esl.explain(nlp, doc[1:3], question)
+
+
+def test_confidence_tracks_accuracy_and_survives_a_plain_docbin(nlp):
+    gold = talks(nlp.vocab, 150, 3)
+    docs = DocBin(docs=nlp.pipe(bare(nlp, doc) for doc in gold)).to_bytes()
+    links, speakers = [], []
+    for doc, truth in zip(DocBin().from_bytes(docs).get_docs(nlp.vocab), gold, strict=True):
+        for first, *later in doc._.coref_clusters:
+            assert first._.link_confidence is None
+            # Further on, a right link may lead to a cluster that has gone wrong before.
+            for mention in (each for each in later if each.start < 21):
+                cluster = truth[mention.start]._.coref_cluster
+                links.append(
+                    (mention._.link_confidence, bool(cluster) and cluster[0].text == first.text)
+                )
+        for ours, theirs in zip(doc._.quotes, truth._.quotes, strict=True):
+            speakers.append((ours.speaker_confidence, ours.speaker_name == theirs.speaker_name))
+    for chances, right in (np.array(each).T for each in (links, speakers)):
+        assert calibration_error(chances, right) < 0.08
+        assert chances[right == 1].mean() > chances[right == 0].mean() + 0.03
+
+
+def test_what_was_given_has_none(folder):
+    kept = {name: {"overwrite": False} for name in ("esl_coref", "esl_quotes")}
+    nlp = spacy.load(folder, config={"components": kept})
+    doc = bare(nlp, talks(nlp.vocab, 1, 2)[0])
+    set_clusters(doc, [[(0, 1), (13, 14)]])
+    set_quotes(doc, [Quotation(((4, 10),), "direct", None, (0, 1))])
+    doc = nlp(doc)
+    assert [doc[k : k + 1]._.link_confidence is None for k in (11, 13)] == [False, True]
+    assert [quote.speaker_confidence is None for quote in doc._.quotes] == [True] + [False] * 5
+    assert not nlp("nothing")._.quotes
+
+
+def test_the_command_explains_each_once(cli, folder):
+    lines = cli("explain", "--model", folder, "--why", "speaker", "--json", TEXT).stdout
+    assert [json.loads(line)["choice"]["text"] for line in lines.splitlines()] == ["Omar"] * 2
