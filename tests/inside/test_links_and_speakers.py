@@ -155,7 +155,8 @@ def test_confidence_tracks_accuracy_and_survives_a_plain_docbin(nlp):
                     (mention._.link_confidence, bool(cluster) and cluster[0].text == first.text)
                 )
         for ours, theirs in zip(doc._.quotes, truth._.quotes, strict=True):
-            speakers.append((ours.speaker_confidence, ours.speaker_name == theirs.speaker_name))
+            cluster = truth[ours.speaker.start]._.coref_cluster or [ours.speaker]
+            speakers.append((ours.speaker_confidence, cluster[0].text == theirs.speaker.text))
     for chances, right in (np.array(each).T for each in (links, speakers)):
         assert calibration_error(chances, right) < 0.08
         assert chances[right == 1].mean() > chances[right == 0].mean() + 0.03
