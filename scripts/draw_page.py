@@ -19,7 +19,12 @@ TEXT = (
     "Marta Reis opened her bakery in March. “My ovens never cool,” she said. "
     "Her neighbour Tom Okafor said that he buys bread there every day."
 )
-SIZE = "1040px 730px"
+# The first two sentences' trees, on one sheet.
+SHEET = """
+@page { size: 1040px 700px; margin: 0 }
+article { height: 652px; margin-bottom: 0; overflow: hidden }
+figure:nth-of-type(n + 3) { display: none }
+"""
 FLAGS = [
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update", "--no-pdf-header-footer"),
@@ -29,10 +34,9 @@ FLAGS = [
 
 def main() -> None:
     as_html(annotate_texts(spacy_esl.load("en"), [TEXT]), stream := io.StringIO())
-    style = f"@page {{ size: {SIZE}; margin: 0 }} article {{ margin-bottom: 0 }}</style>"
     with TemporaryDirectory() as folder:
         page, pdf, svg = (Path(folder, f"page.{suffix}") for suffix in ("html", "pdf", "svg"))
-        page.write_text(stream.getvalue().replace("</style>", style), "utf-8")
+        page.write_text(stream.getvalue().replace("</style>", f"{SHEET}</style>"), "utf-8")
         printing = [f"--user-data-dir={folder}/profile", f"--print-to-pdf={pdf}", page.as_uri()]
         subprocess.run(["chromium", *FLAGS, *printing], check=True, capture_output=True)
         subprocess.run(["pdftocairo", "-svg", "-l", "1", pdf, svg], check=True)
