@@ -17,6 +17,7 @@ from ..extensions import HEAD_CONFIDENCE
 from ..tasks.ensemble.ensemble import Dev, Ensemble, Spread
 from ..tasks.ensemble.members import Guest, name_members
 from ..tasks.ensemble.rules import plain_rules
+from ..tasks.inside.trees import readable_trees
 from ..tasks.training import EpochReport
 from ..tasks.words import Words
 from .batch import Batch
@@ -150,6 +151,8 @@ class EnsemblePipe(ParserPipe):
             self._note_missing_dev()
         lessons, stage.lessons = stage.lessons, None
         scores = ensemble.train(lessons.words, lessons.gold, held_out, report or (lambda *_: None))
+        # Members that were trained elsewhere have only now brought their trees.
+        stage.trees = readable_trees(ensemble, lessons.words) or stage.trees
         shown = Lessons(*held_out) if held_out else lessons
         stage.gauge = Gauge(Measures.take(ensemble, shown, held_out=False))
         return scores

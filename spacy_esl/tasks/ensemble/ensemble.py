@@ -166,8 +166,8 @@ class Ensemble(Task):
 
         if self.spread:
             results = self.spread(partial(_educate, words, gold, dev), self.pupils.values())
-            for name, (state, history) in zip(self.pupils, results, strict=True):
-                self.subtasks[name] = Task.from_state(state)
+            for name, (pupil, history) in zip(self.pupils, results, strict=True):
+                self.subtasks[name] = pupil
                 for epoch, scores in enumerate(history, 1):
                     report_epoch(name, epoch, scores)
         else:
@@ -247,13 +247,13 @@ class Ensemble(Task):
 
 def _educate(
     words: Words, gold: Words, dev: Dev | None, pupil: Task
-) -> tuple[dict[str, Any], list[dict[str, float]]]:
-    """A pupil's whole training. Returns its state, and each epoch's dev scores."""
+) -> tuple[Task, list[dict[str, float]]]:
+    """A pupil's whole training. Returns it, and each epoch's dev scores."""
     history: list[dict[str, float]] = []
     words = pupil.rehearse(words, gold)
     pupil.design(words, gold)
     train(pupil, words, gold, dev, lambda _, scores: history.append(scores))
-    return pupil.to_state(), history
+    return pupil, history
 
 
 def _as_rehearsed(pupil: str, words: Words) -> Words:

@@ -1,0 +1,99 @@
+"""Ctrl-C, wherever it lands. `benchmarks.large_corpora interrupts` times it."""
+
+import _thread
+import shutil
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from spacy_esl.components.jobs import run_jobs
+from spacy_esl.files import open_output
+from spacy_esl.interrupts import Scope, Stopped, check_interrupt
+from spacy_esl.learn import ChoiceProblem, Choices, LinearModel, Menus, Settings
+from spacy_esl.learn.parallel import in_parallel
+from spacy_esl.learn.perceptron import train_epoch
+from spacy_esl.saving import save_pipeline
+
+from ..components.helpers import TEXT
+from ..streaming.helpers import PATIENCE, contents, wait_for
+
+
+def test_ctrl_c_ends_an_epoch():
+    model = LinearModel.blank(["a"], [("a",)], 2, 1, Settings())
+    rows, right = np.zeros((1, 1), np.uint32), np.zeros(1, np.int32)
+    choices = Choices.among_labels(["a"], rows, right, Menus([[0, 1]], 2))
+    order, learner = np.zeros(100_000_000, np.int32), model.learner
+    threading.Thread(
+        target=lambda: wait_for(lambda: learner.clock) and _thread.interrupt_main()
+    ).start()
+    with pytest.raises(KeyboardInterrupt):
+        train_epoch(ChoiceProblem(learner, choices), order)
+    assert learner.clock < len(order)
+
+
+def test_each_components_compiled_loop_can_be_stopped(pipeline):
+    doc = pipeline(f'{TEXT} "I won," said Mira. She smiled.')
+    for _, component in pipeline.pipeline:
+        ((_, words),) = component.predict([doc])
+        scope, task = Scope(), component.stage.task
+
+        def predict(words, scope=scope, task=task):
+            scope.is_over = True
+            task.predict(words.without(task.writes))
+
+        with ThreadPoolExecutor(1) as pool, pytest.raises(Stopped):
+            pool.submit(scope.run, predict, words).result()
+
+
+@pytest.mark.parametrize("route", ["training", "nested", "pipe"])
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_ctrl_c_reaches_worker_threads(trained, route):
+    stopped = threading.Event()
+
+    def endless(_):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        try:
+            wait_for(check_interrupt)
+        except Stopped:
+            stopped.set()
+
+    routes = {
+        "training": lambda: in_parallel(endless, [0]),
+        "nested": lambda: in_parallel(lambda _: in_parallel(endless, [0]), [0]),
+        "pipe": lambda: list(run_jobs(endless, [trained.make_doc("One")], 1, 2)),
+    }
+    with pytest.raises(KeyboardInterrupt):
+        routes[route]()
+    assert stopped.wait(PATIENCE)
+
+
+def test_an_interrupted_output_leaves_the_old_one(tmp_path):
+    (tmp_path / "out").write_text("before")
+    with pytest.raises(KeyboardInterrupt), open_output(tmp_path / "out") as stream:
+        stream.write("half")
+        raise KeyboardInterrupt
+    assert contents(tmp_path) == {"out": b"before"}
+
+
+@pytest.mark.parametrize(("method", "n_calls"), [("write_bytes", 1), ("rename", 1), ("rename", 9)])
+def test_an_interrupted_save_leaves_one_whole_model(
+    tiny, model_dir, tmp_path, monkeypatch, method, n_calls
+):
+    save_pipeline(tiny("graph"), tmp_path / "new")
+    folder = shutil.copytree(model_dir, tmp_path / "old")
+    real, calls = getattr(Path, method), []
+
+    def then_interrupt(*arguments):
+        calls.append(real(*arguments))
+        if len(calls) == n_calls:
+            signal.raise_signal(signal.SIGINT)
+        return calls[-1]
+
+    monkeypatch.setattr(Path, method, then_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        save_pipeline(tiny("graph"), folder)
+    assert contents(folder) == contents(tmp_path / "new" if method == "rename" else model_dir)
