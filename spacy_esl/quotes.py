@@ -14,6 +14,8 @@ from .quotation import TYPES, Key, Quotation, Range, in_order, type_by_marks
 from .spans import CONFIDENCE, read_confidence, read_spans, write_spans
 
 PARTS_KEY, CUES_KEY, SPEAKERS_KEY = "quotes", "quote_cues", "quote_speakers"
+# An attribute of the first group, for training: only outermost direct quotations are marked.
+DIRECT_ONLY = "direct_only"
 LONGEST_TITLE = 2  # Tokens.
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..clusters import cluster_keys
-from ..quotation import Quotation, Range
-from ..quotes import get_quotes
+from ..quotation import DIRECT, Quotation, Range
+from ..quotes import DIRECT_ONLY, PARTS_KEY, get_quotes
 from ..spans import stored_spans
 from ..tasks.quotes.column import from_column, to_column
 from ..tasks.quotes.page import BLANK_LINE, LINE
@@ -54,6 +54,13 @@ def read_quotations(batch: Batch) -> Column:
             firsts = batch.first_words(np.arange(offset, offset + len(doc) + 1)).tolist()
             quotations += [_in_words(quote.in_tokens(), firsts) for quote in quotes]
     return to_column(quotations, len(batch.token_of))
+
+
+def read_scopes(batch: Batch) -> Column:
+    """What was marked in each word's document: all speech, or only direct quotations."""
+    groups = (doc.spans.get(PARTS_KEY) for doc in batch.docs)
+    limited = [group is not None and bool(group.attrs.get(DIRECT_ONLY)) for group in groups]
+    return Column(["all", DIRECT], np.array(limited, dtype=np.int32)[batch.doc_of(batch.token_of)])
 
 
 def _in_words(quotation: Quotation, firsts: list[int]) -> Quotation:

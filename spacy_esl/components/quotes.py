@@ -18,7 +18,7 @@ from .batch import Batch
 from .lessons import Lessons, References
 from .parse_reader import ParseReader
 from .pipe import EslPipe
-from .quote_spans import by_doc, read_breaks, read_clusters, read_quotations
+from .quote_spans import by_doc, read_breaks, read_clusters, read_quotations, read_scopes
 from .span_confidence import write_speaker_confidence
 from .stage import Stage
 
@@ -34,8 +34,9 @@ class QuotesPipe(ParseReader):
 
     def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
         references = super().references(examples, features)
-        quotes = read_quotations(references.batch)
-        references.gold = references.gold.with_columns({"quotes": quotes})
+        batch = references.batch
+        columns = {"quotes": read_quotations(batch), "marked": read_scopes(batch)}
+        references.gold = references.gold.with_columns(columns)
         return references
 
     def read_context(self, batch: Batch, words: Words) -> Words:
@@ -58,7 +59,7 @@ class QuotesPipe(ParseReader):
 
     def _with_found_clusters(self, lessons: Lessons, references: References) -> Lessons:
         """In place of the gold clusters, the words get those of the resolver before us, if any."""
-        words = lessons.words.without(["entity"])
+        words = lessons.words.without(["entity", "marked"])
         for each in self._earlier:
             if isinstance(each, EslPipe) and each.factory == "esl_coref" and each.is_initialized:
                 copies = list(each.pipe(_unannotated(doc) for doc in references.batch.docs))

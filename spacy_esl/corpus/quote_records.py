@@ -13,7 +13,7 @@ from spacy_esl.corpus.records import Record, read_records
 from spacy_esl.corpus.source import Source
 from spacy_esl.corpus.span_groups import set_name
 from spacy_esl.quotation import MARK_PAIRS, TYPES, Quotation, Range
-from spacy_esl.quotes import get_quotes, set_quotes
+from spacy_esl.quotes import DIRECT_ONLY, PARTS_KEY, get_quotes, set_quotes
 
 _PAIRS = [pair for pairs in MARK_PAIRS.values() for pair in pairs]
 _TRAILING = re.compile(r"[.,;:?!…]*[ \xa0]?")
@@ -38,7 +38,9 @@ def read_quote_records(source: Source, texts: TextReader) -> Iterator[Doc]:
             ):
                 raise ValueError('"clusters" must be lists of spans')
             mentions = [[_range(each, text) for each in cluster] for cluster in clusters or ()]
-            doc = make_doc(texts, text, [_quotation(each, text) for each in quotes], mentions)
+            quotations = [_quotation(each, text) for each in quotes]
+            direct_only = record.get(DIRECT_ONLY) is True
+            doc = make_doc(texts, text, quotations, mentions, direct_only=direct_only)
         except ValueError as error:
             source.report(line, str(error))
         else:
@@ -51,6 +53,8 @@ def make_doc(
     text: str,
     quotations: Sequence[Quotation],
     clusters: Sequence[Sequence[Range]] = (),
+    *,
+    direct_only: bool = False,
 ) -> Doc:
     """A Doc with annotation that counts characters. Raises a ValueError that gives the cause."""
     quotations = [each._replace(parts=_with_marks(each.parts, text)) for each in quotations]
@@ -59,6 +63,8 @@ def make_doc(
     ]
     doc, runs = texts.make_doc(text, [*extents, *(span for each in clusters for span in each)])
     set_quotes(doc, (each.mapped(lambda *extent: runs[extent]) for each in quotations))
+    if direct_only:
+        doc.spans[PARTS_KEY].attrs[DIRECT_ONLY] = True
     if clusters:
         set_clusters(doc, ([runs[span] for span in cluster] for cluster in clusters))
     return doc

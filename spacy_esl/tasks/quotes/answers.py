@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Flags, Ints
-from ...quotation import LEAST_OVERLAP, Quotation, Range, overlap
+from ...arrays import Doubles, Flags, Ints
+from ...quotation import DIRECT, LEAST_OVERLAP, Quotation, Range, overlap
+from ..words import Words
+from .column import from_column
 from .marks import Origin, Pieces
 from .symbols import Kind
 from .text import Text
 
 CUE_REACH = 3  # Words from a speaker to its cue, in a corpus that marks no cues.
+TYPICAL_CUE = 0.1  # The share of a word's uses that are cues.
 UNKNOWN = -1
 
 
@@ -26,8 +29,9 @@ class Answer:
 
 
 class Answers:
-    def __init__(self, text: Text, quotations: Sequence[Quotation]) -> None:
-        self.text, self.quotations = text, quotations
+    def __init__(self, text: Text, gold: Words) -> None:
+        self.text = text
+        self.quotations = quotations = from_column(gold["quotes"])
         self.pieces = list(self._nested())
         fields = [(each.start, each.end, each.number, each.outer) for each in self.pieces]
         self.starts, self.ends, self.numbers, self.outers = _columns(fields, 4)
@@ -39,25 +43,32 @@ class Answers:
         self.is_marked = np.isin(text.core(self.starts, self.ends), cores)
         self.is_tagged = np.array([self._is_tagged(each) for each in quotations], dtype=bool)
         self.speaker_heads = np.array([self._head(*span) for span in self.speakers.T], np.int32)
-        self.cue_heads = self._cue_heads()
+        options = self._cue_options()
+        shares = self._cue_shares(options)
+        heads = [words[shares[words].argmax()] if len(words) else -1 for words in options]
+        self.cue_heads = np.array(heads, dtype=np.int32)
+        self.is_unjudged = self._unjudged(gold["marked"].equals(DIRECT), shares)
 
     def labels(self, role: str) -> Ints:
         """For each word, 1 if it plays the role, 0 if not, and UNKNOWN if it need not be told."""
-        labels = np.zeros(self.text.n, dtype=np.int32)
+        labels = np.where(self.is_unjudged, UNKNOWN, 0).astype(np.int32)
         if role in ("start", "end"):
             places = self.starts if role == "start" else self.ends - 1
             labels[places[self.is_marked]] = UNKNOWN
             labels[places[~self.is_marked]] = 1
             return labels
-        is_cue = role == "cue"
-        spans, heads = (
-            (self.cues, self.cue_heads) if is_cue else (self.speakers, self.speaker_heads)
-        )
-        if not is_cue:
-            for start, end in spans.T.tolist():
+        if role == "speaker":
+            for start, end in self.speakers.T.tolist():
                 labels[start:end] = UNKNOWN
+        heads = self.cue_heads if role == "cue" else self.speaker_heads
         labels[heads[heads >= 0]] = 1
         return labels
+
+    def judged(self, candidates: Pieces) -> Pieces:
+        """All but those that may be speech of a kind that the corpus leaves unmarked."""
+        starts, depths = candidates.starts, self.text.depths[candidates.starts]
+        is_unmarked = np.where(candidates.origins == Origin.LEARNED, depths == 0, depths > 1)
+        return candidates.take(~(self.is_unjudged[starts] & is_unmarked))
 
     def found_among(self, pieces: Pieces) -> Ints:
         """The candidate that stands for each answer: the same or nearly so. -1 if there is none."""
@@ -155,22 +166,28 @@ class Answers:
         name_ends = (k for k in range(1, len(words)) if is_capital[k] and not is_capital[k + 1])
         return words[next(name_ends, min(len(words) - 1, 2))]
 
-    def _cue_heads(self) -> Ints:
-        """In each cue, the word that is most often in one. Unmarked cues lie beside speakers."""
+    def _cue_options(self) -> list[Ints]:
+        """Each cue's words. In a document that marks no cues, they are those beside the speaker."""
+        documents = self.text.firsts[[quotation.start for quotation in self.quotations]].tolist()
+        with_cues = {d for d, each in zip(documents, self.quotations, strict=True) if each.cue}
+        return [
+            np.arange(*self.cues[:, k]) if document in with_cues else self._beside_speaker(k)
+            for k, document in enumerate(documents)
+        ]
+
+    def _cue_shares(self, options: Sequence[Ints]) -> Doubles:
+        """For each word, how often its like is among those."""
         text = self.text
-        if (self.cues[0] < self.cues[1]).any():
-            options = [np.arange(start, end) for start, end in self.cues.T]
-        else:
-            options = [self._beside_speaker(number) for number in range(len(self.quotations))]
         ids = np.unique(text.attributes["word"], return_inverse=True)[1]
         inside = np.bincount(ids[np.concatenate([[0], *options])[1:]], minlength=ids.max() + 1)
-        shares = (
-            inside / (np.bincount(ids) + 2) * np.where(np.bincount(ids, text.worded.flags), 1, 0.01)
-        )
-        return np.array(
-            [words[shares[ids[words]].argmax()] if len(words) else -1 for words in options],
-            np.int32,
-        )
+        return (inside / (np.bincount(ids) + 2))[ids] * np.where(text.worded.flags, 1, 0.01)
+
+    def _unjudged(self, is_limited: Flags, shares: Doubles) -> Flags:
+        """Where only direct speech is marked, the sentences with a spare cue may hold other."""
+        is_spare = is_limited & (shares >= TYPICAL_CUE)
+        is_spare[self.cue_heads[self.cue_heads >= 0]] = False
+        sentences = self.text.halts.n_before[:-1]
+        return np.bincount(sentences, is_spare)[sentences] > 0
 
     def _beside_speaker(self, number: int) -> Ints:
         text, (start, end) = self.text, self.speakers[:, number]

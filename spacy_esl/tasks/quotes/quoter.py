@@ -56,7 +56,7 @@ class Quoter(Task):
         """Train the spotters, and add each word's levels by twins that never saw its document."""
         text = Text(words)
         describe_words(text)
-        answers = Answers(text, from_column(gold["quotes"]))
+        answers = Answers(text, gold)
         if not answers.quotations:
             raise CorpusError("The corpus has no quotations to learn.")
         roles = ROLES if not answers.is_marked.all() else ROLES[:2]
@@ -74,7 +74,7 @@ class Quoter(Task):
 
     def design(self, words: Words, gold: Words) -> None:
         text = self.read(words)
-        answers = Answers(text, from_column(gold["quotes"]))
+        answers = Answers(text, gold)
         unmarked = [answers.quotations[k].type for k in answers.numbers[~answers.is_marked]]
         self.facts["unmarked"] = max((INDIRECT, DIRECT), key=unmarked.count)
         self.facts["nests"] = bool((answers.outers >= 0).any())
@@ -106,7 +106,7 @@ class Quoter(Task):
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         text, models = self.read(words), self.models
-        answers = Answers(text, from_column(gold["quotes"]))
+        answers = Answers(text, gold)
         rehearsal, casts = self._rehearsal(answers, gold)
         problems: list[Problem] = []
         if "as_cue" not in words.columns:  # New documents, which the spotters should learn too.
@@ -131,7 +131,7 @@ class Quoter(Task):
         views = [cluster_numbers(each) for each in (text.words.without(["entity"]), *sources)]
         casts = [Cast(text, speakers.dialogue, view) for view in views]
         clusters = cluster_numbers(gold)
-        return Rehearsal(speakers, candidate_pieces(text), answers, clusters), casts
+        return Rehearsal(speakers, answers.judged(candidate_pieces(text)), answers, clusters), casts
 
     def _finishing_choices(
         self, answers: Answers, rehearsal: Rehearsal, *, is_new: bool
