@@ -30,7 +30,8 @@ from .schemes import find_clash, relations
 OWN_OPTIONS = ("members", "method", "weights", "choose", "train_threads")
 
 Dev = tuple[Words, Words]  # Words as the ensemble will meet them, and their gold.
-Spread = Callable[[Callable[[Task], Any], Iterable[Task]], Iterable[Any]]
+Named = tuple[str, Task]
+Spread = Callable[[Callable[[Named], Any], Iterable[Named]], Iterable[Any]]
 
 
 class Ensemble(Task):
@@ -56,7 +57,7 @@ class Ensemble(Task):
         self.n_sentences = self.n_repaired = 0
         # While another's loop trains the pupils, the rules are remade from this as they change.
         self.get_dev: Callable[[], Dev] | None = None
-        # Maps a job over pupils on other machines. With it, all their learning waits for `train`.
+        # Maps a job over pupils on other machines. With it, their design waits for `train`.
         self.spread: Spread | None = None
         self._is_stale = True
         self._lock = RLock()
@@ -126,8 +127,9 @@ class Ensemble(Task):
         for name, pupil in self.pupils.items():
             self.add_subtask(name, pupil)  # Templates may have been given since it enrolled.
         if self.spread:
-            return words
-        rehearsed = self._for_pupils(lambda _, pupil: pupil.rehearse(words, gold))
+            rehearsed = self._elsewhere(self.spread, partial(_rehearse, words, gold))
+        else:
+            rehearsed = self._for_pupils(lambda _, pupil: pupil.rehearse(words, gold))
         return words.with_columns(
             {
                 f"{name}\t{column}": own[column]
@@ -165,9 +167,8 @@ class Ensemble(Task):
                 report(next(epochs), {f"{name}: {key}": value for key, value in scores.items()})
 
         if self.spread:
-            results = self.spread(partial(_educate, words, gold, dev), self.pupils.values())
-            for name, (pupil, history) in zip(self.pupils, results, strict=True):
-                self.subtasks[name] = pupil
+            histories = self._elsewhere(self.spread, partial(_educate, words, gold, dev))
+            for name, history in zip(self.pupils, histories, strict=True):
                 for epoch, scores in enumerate(history, 1):
                     report_epoch(name, epoch, scores)
         else:
@@ -244,13 +245,29 @@ class Ensemble(Task):
         n_threads = self.options["train_threads"]
         return list(on_threads(lambda named: job(*named), self.pupils.items(), n_threads))
 
+    def _elsewhere(
+        self, spread: Spread, job: Callable[[Named], tuple[Task, Result]]
+    ) -> list[Result]:
+        """The job works on a copy of each pupil, and sends that back with its result."""
+        pupils, results = self.pupils, []
+        for name, (pupil, result) in zip(pupils, spread(job, pupils.items()), strict=True):
+            self.subtasks[name] = pupil
+            results.append(result)
+        return results
+
+
+def _rehearse(words: Words, gold: Words, named: Named) -> tuple[Task, Words]:
+    _, pupil = named
+    return pupil, pupil.rehearse(words, gold)
+
 
 def _educate(
-    words: Words, gold: Words, dev: Dev | None, pupil: Task
+    words: Words, gold: Words, dev: Dev | None, named: Named
 ) -> tuple[Task, list[dict[str, float]]]:
-    """A pupil's whole training. Returns it, and each epoch's dev scores."""
+    """Design and train a pupil. Its history is each epoch's dev scores."""
+    name, pupil = named
+    words = _as_rehearsed(name, words)
     history: list[dict[str, float]] = []
-    words = pupil.rehearse(words, gold)
     pupil.design(words, gold)
     train(pupil, words, gold, dev, lambda _, scores: history.append(scores))
     return pupil, history
