@@ -12,7 +12,7 @@ from pathlib import Path
 
 TARGETS = [
     *("input", "treebank", "conll2012", "clusters", "tagged", "columns"),
-    *("docbin", "records", "model"),
+    *("quotes", "brat", "docbin", "records", "model"),
 ]
 SECONDS_PER_INPUT = 120  # By the clock, so ample on a busy machine.
 

@@ -19,11 +19,12 @@ from spacy.vocab import Vocab
 from spacy_esl import corpus
 from spacy_esl.corpus.checks import check_corpora
 from spacy_esl.corpus.documents import find_clusters, group_sentences
+from spacy_esl.corpus.quote_records import write_quote_records
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.corpus.read import as_sentences, read_source
 from spacy_esl.errors import CorpusError
 from spacy_esl.records import Reading, read_records
-from tests.corpus.samples import LOOSE_SAMPLES, SAMPLES
+from tests.corpus.samples import BRAT_NOTES, BRAT_TEXT, LOOSE_SAMPLES, SAMPLES
 
 _FOLDER = TemporaryDirectory(prefix="spacy-esl-fuzz-")
 _TEXTS = TextReader(Vocab())
@@ -51,6 +52,7 @@ def read(path: Path, format: Any, annotation: Any = "all", on_error: Any = None)
             items = list(read_source(source, _TEXTS, annotation, format))
             docs = [item for item in items if isinstance(item, Doc)]
             corpus.write_cluster_offsets(docs, io.StringIO())
+            write_quote_records(docs, io.StringIO())
             use(list(as_sentences(items, source)), is_sound=on_error is None)
 
 
@@ -94,6 +96,13 @@ def read_anything(data: bytes) -> None:
     check_corpora([save(data, "corpus.zip" if data.startswith(b"PK") else "corpus")])
 
 
+def read_brat(data: bytes) -> None:
+    """A form feed parts the text from its annotations."""
+    text, _, notes = data.partition(b"\f")
+    save(notes, "pair.ann")
+    read(save(text, "pair.txt"), "brat", on_error=[None, lambda error: None][len(data) % 2])
+
+
 def read_docbin(data: bytes) -> None:
     """Most inputs are compressed here, so that changes reach past zlib's checksum."""
     read(save(data if data.startswith(b"x") else zlib.compress(data)), "docbin")
@@ -123,7 +132,7 @@ def _packed() -> list[bytes]:
 def _docbins() -> list[bytes]:
     files = [
         DocBin(store_user_data=True, docs=corpus.read_docs(save(data), Vocab())).to_bytes()
-        for data in _samples("conllu", "corefud", "columns")[::3]
+        for data in _samples("conllu", "corefud", "columns", "quotes")[::3]
     ]
     return [files[0], *map(zlib.decompress, files)]
 
@@ -137,6 +146,8 @@ READERS = {
     "clusters": Target(partial(read_as, ["clusters"]), _samples("cluster")),
     "tagged": Target(partial(read_as, ["underscore", "slash"]), _samples("underscore", "slash")),
     "columns": Target(partial(read_as, ["columns", "tags"]), _samples("columns", "tags")),
+    "quotes": Target(partial(read_as, ["quotes"]), _samples("quotes")),
+    "brat": Target(read_brat, [f"{BRAT_TEXT}\f{BRAT_NOTES}R1\tSpeaker A:T1 B:T3".encode()]),
     "docbin": Target(read_docbin, _docbins()),
     "records": Target(read_for_annotation, _samples("cluster", "corefud", "tags")),
 }

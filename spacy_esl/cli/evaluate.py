@@ -9,10 +9,10 @@ from spacy.tokens import Doc
 from typer import Argument, Option
 
 from .. import evaluation
-from ..corpus import read_corpus, read_docs
+from ..corpus import Source, read_corpus, read_docs
+from ..corpus.read import holds_quotations
 from ..metrics.quotes import MATCHING_RULE
 from ..pipelines import corpus_vocab
-from ..quotes import PARTS_KEY
 from ..saving import load_pipeline, training_forms
 from . import options
 
@@ -62,15 +62,14 @@ def evaluate(
 ) -> None:
     """Score a pipeline as the official scorers would."""
     nlp = load_pipeline(model)
-    # Standard input can be read only once, so it must be said to hold quotations.
-    if "esl_quotes" in nlp.pipe_factories.values() and (
-        str(gold) != "-" or input_format == "quotes"
+    source = Source(gold, encoding) if str(gold) == "-" else gold
+    if "esl_quotes" in nlp.pipe_factories.values() and holds_quotations(
+        source, input_format, encoding
     ):
-        docs = read_docs(gold, corpus_vocab(nlp), format=input_format, encoding=encoding)
-        if PARTS_KEY in (first := next(docs)).spans:
-            _report_quotations(nlp, [first, *docs], as_json)
-            return
-    sentences = list(read_corpus(gold, format=input_format, encoding=encoding, lang=nlp.lang))
+        docs = read_docs(source, corpus_vocab(nlp), format=input_format, encoding=encoding)
+        _report_quotations(nlp, list(docs), as_json)
+        return
+    sentences = list(read_corpus(source, format=input_format, encoding=encoding, lang=nlp.lang))
     scores = evaluation.evaluate(
         nlp,
         sentences,

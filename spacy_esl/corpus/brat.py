@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
+from unicodedata import normalize
 
 from spacy.tokens import Doc
 
@@ -21,10 +22,10 @@ ROLES = (
     | dict.fromkeys(("speaker", "source"), "speaker")
     | {"cue": "cue"}
 )
-_TEXT_BOUND = re.compile(r"(T\S*)\t(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\t(.*))?")
-_LINK = re.compile(r"([ER]\S*)\t(.+)")
-_ATTRIBUTE = re.compile(r"[AM]\S*\t\S+ (\S+) (\S+)")
-_SKIPPED = re.compile(r"[#*NAM]\d*\t.*|\s*")
+_TEXT_BOUND = re.compile(r"\s*(T\S*)\s+(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s+(.*))?")
+_LINK = re.compile(r"\s*([ER]\S*(?=\t)|[ER]\d+)\s+(.+)")
+_ATTRIBUTE = re.compile(r"\s*[AM]\S*\s+\S+ (\S+) (\S+)")
+_SKIPPED = re.compile(r"\s*([#*NAM]\d*\s.*)?")
 
 
 class Mention(NamedTuple):
@@ -33,24 +34,16 @@ class Mention(NamedTuple):
 
 
 def is_brat(source: Source) -> bool:
-    return source.name.endswith((".txt", ".ann")) and _sibling(source, ".ann").exists()
-
-
-def _sibling(source: Source, suffix: str) -> Any:
-    """A path, which may be inside an archive."""
-    path: Any = source.path
-    return path.parent / (PurePath(source.name).stem + suffix)
+    return source.suffix == ".ann" or (source.suffix == ".txt" and bool(source.sibling(".ann")))
 
 
 def read_brat(source: Source, texts: TextReader) -> Iterator[Doc]:
     """The document of which this is either file."""
-    text_file, notes = (
-        source
-        if source.suffix == suffix
-        else Source(_sibling(source, suffix), None, source.on_error)
-        for suffix in (".txt", ".ann")
-    )
-    text = text_file.text()
+    is_notes = source.suffix == ".ann"
+    if not (other := source.sibling(".txt" if is_notes else ".ann")):
+        raise CorpusError(f"{source.name}: brat needs a .txt and an .ann file of the same name")
+    text_file, notes = (other, source) if is_notes else (source, other)
+    text = _as_annotated(text_file.text(), notes)
     try:
         doc = make_doc(texts, text, read_standoff(notes, text))
     except CorpusError:
@@ -60,6 +53,15 @@ def read_brat(source: Source, texts: TextReader) -> Iterator[Doc]:
     else:
         set_name(doc, PurePath(source.name).stem)
         yield doc
+
+
+def _as_annotated(text: str, notes: Source) -> str:
+    """The text, or its form that fits the offsets if line endings or accents have been changed."""
+    unix = text.replace("\r\n", "\n")
+    versions = [text, unix, unix.replace("\n", "\r\n"), normalize("NFC", unix)]
+    found = filter(None, (_TEXT_BOUND.fullmatch(content) for _, content in notes.preview()))
+    quoted = [(int(each[3].split()[0]), normalize("NFC", each[4][:8])) for each in found if each[4]]
+    return max(versions, key=lambda each: sum(each.startswith(words, i) for i, words in quoted))
 
 
 def read_standoff(notes: Source, text: str) -> list[Quotation]:
@@ -81,7 +83,7 @@ def read_standoff(notes: Source, text: str) -> list[Quotation]:
             links.append((line, found[1], [field.split(":") for field in found[2].split()]))
         elif (found := _ATTRIBUTE.fullmatch(content)) and found[2].lower() in TYPES:
             types[found[1]] = found[2].lower()
-        elif re.match(r"T\d+\t", content):
+        elif re.match(r"\s*T\d+\s", content):
             notes.report(line, "expected an id, then a type with its offsets, then the text")
         elif not _SKIPPED.fullmatch(content):
             notes.warn("lines that are not brat annotations were skipped")

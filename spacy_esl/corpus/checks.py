@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from unicodedata import normalize
 
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_esl import limits
@@ -16,6 +17,7 @@ from spacy_esl.corpus.read import as_sentences, check_format, read_source
 from spacy_esl.corpus.sentence import Format, Sentence
 from spacy_esl.corpus.source import Source, open_sources
 from spacy_esl.errors import CorpusError
+from spacy_esl.quotes import get_quotes
 
 # Each label set's column in a Sentence, and the most labels that can be learned.
 LABEL_SETS = {
@@ -106,13 +108,26 @@ class _Survey:
         self.counts["files"] += 1
         try:
             items = read_source(source, self.texts, "all", self.format)
-            for group in group_sentences(as_sentences(items, source)):
+            for group in group_sentences(as_sentences(map(self._add_quotations, items), source)):
                 for sentence in group:
                     self._add_sentence(sentence)
                 if group[0].mentions is not None:
                     self._add_clusters(group)
         except CorpusError as error:
             self._note(error)
+
+    def _add_quotations(self, item: Sentence | Doc) -> Sentence | Doc:
+        for quote in get_quotes(item) if isinstance(item, Doc) else ():
+            self.counts.update(
+                {
+                    "quotations": 1,
+                    f"{quote.type} quotations": 1,
+                    "quotations in several parts": int(len(quote.parts) > 1),
+                    "quotations with a cue": int(quote.cue is not None),
+                    "quotations with a speaker": int(quote.speaker is not None),
+                }
+            )
+        return item
 
     def _add_sentence(self, sentence: Sentence) -> None:
         if sentence.format and sentence.format not in self.report.formats:

@@ -1,17 +1,17 @@
 """Quotations as JSON Lines: a document a line, with character offsets into its text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, TextIO
 
 from spacy.tokens import Doc, Span
 
 from spacy_esl.clusters import set_clusters
 from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.records import Record, read_records
+from spacy_esl.corpus.records import Record, read_records, write_record
 from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.span_groups import set_name
+from spacy_esl.corpus.span_groups import get_clusters, get_name, set_name
 from spacy_esl.quotation import MARK_PAIRS, TYPES, Quotation, Range
 from spacy_esl.quotes import DIRECT_ONLY, PARTS_KEY, get_quotes, set_quotes
 
@@ -68,6 +68,14 @@ def make_doc(
     if clusters:
         set_clusters(doc, ([runs[span] for span in cluster] for cluster in clusters))
     return doc
+
+
+def write_quote_records(docs: Iterable[Doc], stream: TextIO) -> None:
+    for doc in docs:
+        record: Record = {"id": get_name(doc) or "", "text": doc.text, "quotes": quote_entries(doc)}
+        if clusters := get_clusters(doc):
+            record["clusters"] = [list(map(_entry, cluster)) for cluster in clusters]
+        write_record(record, stream)
 
 
 def quote_entries(doc: Doc) -> list[Record]:

@@ -1,9 +1,11 @@
 """Reading a corpus in any format, as Sentences or as Docs."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from contextlib import closing
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, get_args
+from warnings import catch_warnings, simplefilter
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -15,8 +17,9 @@ from spacy_esl.corpus.detect import detect_format
 from spacy_esl.corpus.docbin import read_docbin
 from spacy_esl.corpus.documents import group_sentences
 from spacy_esl.corpus.from_docs import from_doc
-from spacy_esl.corpus.quote_records import read_quote_records
+from spacy_esl.corpus.quote_records import is_quote_record, read_quote_records
 from spacy_esl.corpus.raw_text import TextReader
+from spacy_esl.corpus.records import first_record
 from spacy_esl.corpus.sentence import Annotation, Format, Sentence
 from spacy_esl.corpus.source import OnError, Source, open_sources
 from spacy_esl.corpus.tagged import read_columns, read_tagged_lines
@@ -24,6 +27,7 @@ from spacy_esl.corpus.to_docs import check_annotation, to_doc
 from spacy_esl.corpus.treebank import TreebankReader
 from spacy_esl.errors import CorpusError, EslError
 from spacy_esl.limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS, too_many
+from spacy_esl.quotes import PARTS_KEY
 
 
 def read_corpus(
@@ -103,7 +107,7 @@ def read_source(
     check_format(format)
     if _is_docbin(source, format):
         return read_docbin(source, texts.vocab)
-    if format is None and is_brat(source):
+    if format == "brat" or (format is None and is_brat(source)):
         return read_brat(source, texts)
     if not source.skip_blank_lines():
         return iter(())
@@ -123,6 +127,21 @@ def read_source(
     else:
         items = read_tagged_lines(source, sample, format)
     return (item for item in items if isinstance(item, Doc) or _is_within_limits(item, source))
+
+
+def holds_quotations(
+    path: str | Path | Source, format: Format | None = None, encoding: str | None = None
+) -> bool:
+    """Whether a corpus's first file has them. To read standard input after, pass a `Source`."""
+    with closing(open_sources(path, encoding)) as sources, catch_warnings():
+        source = next(sources)
+        simplefilter("default" if source is path else "ignore")  # It will be opened again.
+        if _is_docbin(source, format):
+            docs = read_docbin(source, Vocab()) if source.path else ()
+            return any(PARTS_KEY in doc.spans for doc in islice(docs, 1))
+        if format:
+            return format in ("quotes", "brat")
+        return is_brat(source) or is_quote_record(first_record(source) or {})
 
 
 def check_format(format: str | None) -> None:

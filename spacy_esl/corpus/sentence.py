@@ -9,7 +9,7 @@ from spacy_esl.errors import CorpusError
 Annotation = Literal["all", "tags", "none"]
 Format = Literal[
     "conllu", "conllx", "underscore", "slash", "tags", "columns", "conll2012", "clusters", "docbin",
-    "quotes",
+    "quotes", "brat",
 ]  # fmt: skip
 
 UNIVERSAL_TAGS = frozenset({

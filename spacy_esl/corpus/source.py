@@ -6,11 +6,12 @@ import sys
 import warnings
 import zipfile
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path, PurePath
+from typing import Any
 
 from spacy_esl.corpus.encodings import (
     WESTERN,
@@ -58,6 +59,7 @@ class Source:
     ) -> None:
         self.path = None if str(path) == "-" else Path(path) if isinstance(path, str) else path
         self.name = "standard input" if self.path is None else str(path)
+        self.encoding = encoding
         self.on_error = on_error
         self._warned: set[str] = set()
         self._unread = self._read(encoding)
@@ -68,6 +70,21 @@ class Source:
         """The name's extension in lower case, under any for compression."""
         path = PurePath(self.name.lower())
         return (PurePath(path.stem) if path.suffix in COMPRESSED_SUFFIXES else path).suffix
+
+    def sibling(self, suffix: str) -> "Source | None":
+        """The file of the same name and another extension, to be read in the same way."""
+        if self.path is None or not self.suffix:
+            return None
+        folder: Any = self.path.parent
+        stem = self.path.name[: self.path.name.lower().rindex(self.suffix)]
+        for case, compression in product((suffix, suffix.upper()), ("", *COMPRESSED_SUFFIXES)):
+            path = folder / (stem + case + compression)
+            with suppress(OSError):  # The name may be too long.
+                if path.exists():
+                    source = Source(path, self.encoding, self.on_error)
+                    source._warned = self._warned
+                    return source
+        return None
 
     def preview(self) -> Iterator[Line]:
         """The opening lines without trailing whitespace, left in place for `lines` or `text`."""
@@ -214,7 +231,7 @@ class Source:
 
 def open_sources(
     path: str | Path | Source, encoding: str | None = None, on_error: OnError | None = None
-) -> Iterator[Source]:
+) -> Generator[Source, None, None]:
     """A file, or those of a folder or ZIP archive by name, less hidden ones and paperwork."""
     if isinstance(path, Source):
         yield path
@@ -232,16 +249,15 @@ def open_sources(
                 files = [zipfile.Path(archive, name) for name in names if _is_data(PurePath(name))]
             else:
                 files = [root]
-        # brat's annotations are read with their text.
-        notes = {str(file)[:-3] + "ann" for file in files if file.name.endswith(".txt")}
-        files = [file for file in files if str(file) not in notes]
         if not files:
             raise CorpusError(f"{path}: the folder has no files to read")
         warned: set[str] = set()
         for file in files:
             source = Source(path if file is root else file, encoding, on_error)
             source._warned = warned
-            yield source
+            # brat's annotations are read with their text.
+            if file is root or source.suffix != ".ann" or not source.sibling(".txt"):
+                yield source
 
 
 @contextmanager

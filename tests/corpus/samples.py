@@ -63,6 +63,20 @@ OFFSET_RECORDS = """\
 {"id": 7, "text": "Gulls cry.", "clusters": []}
 """
 
+QUOTE_RECORDS = """\
+{"id": "a", "text": "Zoë waved.\\n\\"Come,\\" she said, \\"now.\\"", "quotes": \
+[{"parts": [[11, 18], [29, 35]], "cue": [23, 27], "speaker": {"start": 19, "end": 22}}]}
+{"text": "Gulls cry.", "quotes": []}
+"""
+BRAT_TEXT = 'Zoë waved.\n"Come," she said, "now."\n'
+BRAT_NOTES = """\
+T1\tContent 11 18;29 35\t"Come," "now."
+T2\tCue 23 27\tsaid
+T3\tSource 19 22\tshe
+E1\tAttribution:T2 Content:T1 Cue:T2 Source:T3
+A1\tType E1 direct
+"""
+
 CONLLX = with_tabs("""\
 1 Chove chover v v-fin PR|3S 0 STA _ _
 2 lá lá adv adv _ 1 ADVL _ _
@@ -90,6 +104,7 @@ SAMPLES = {
     "conll2012": ONTONOTES.replace("Mira", "Zoë"),
     "cluster-words": WORD_RECORDS.replace("Mira", "Zoë"),
     "cluster-offsets": OFFSET_RECORDS,
+    "quotes": QUOTE_RECORDS,
     "underscore": _tagged("{}_{}", " ", "\n"),
     "underscore-words": _tagged("{}_{}", "\n", "\n\n"),
     "slash": _tagged("{}/{}", " ", "\n"),

@@ -102,3 +102,21 @@ def test_a_runaway_label_set_is_refused_with_its_size(cli, train, save, row, com
     path = save("".join(row.format(i, i) + "\n\n" for i in range(1200)), tabs=True)
     assert re.search(r"1,?[012]\d\d (different|types)", train(path, component))
     assert "is it the right column?" in cli("check", path, status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("component", "sample", "expected"),
+    [
+        ("coref", "conllu", "Entity="),
+        ("coref", "slash", "CoNLL-2012"),
+        ("quotes", "corefud", "brat"),
+        ("chunker", "conllu", "chunks"),
+        ("parser", "conll2012", "HEAD"),
+        ("tagger", "cluster-words", "tags"),
+    ],
+)
+def test_a_corpus_without_what_is_to_be_learned_is_refused(
+    train, save, tmp_path, component, sample, expected
+):
+    assert expected in train(save(SAMPLES[sample]), component).partition("Error: ")[2]
+    assert not (tmp_path / "model").exists()

@@ -5,6 +5,7 @@ import gzip
 import lzma
 import zipfile
 import zlib
+from itertools import pairwise
 from pathlib import Path
 from unicodedata import normalize
 
@@ -13,10 +14,11 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_esl import limits
-from spacy_esl.corpus import Source, group_documents, read_corpus
+from spacy_esl.corpus import Source, group_documents, read_corpus, read_docs
 from spacy_esl.errors import CorpusError
+from spacy_esl.quotes import get_quotes
 
-from .samples import SAMPLES
+from .samples import BRAT_NOTES, BRAT_TEXT, SAMPLES
 
 ARCHIVES = Path(__file__).parents[3] / "shared/data/nltk-archives"
 pytestmark = pytest.mark.filterwarnings("ignore:.*(not UTF-8|no sentence breaks)")
@@ -57,6 +59,46 @@ def test_variants_give_the_same_sentences(save, sample):
     assert len(clean) > 1
     for name, change in VARIANTS.items():
         assert read(save(change(SAMPLES[sample]), f"{name}.TXT")) == clean, name
+
+
+def quotations(path, **options):
+    return [
+        [span.text for span in (*quote.parts, quote.cue, quote.speaker)]
+        for doc in read_docs(path, Vocab(), **options)
+        for quote in get_quotes(doc)
+    ]
+
+
+QUOTATIONS = [['"Come,"', '"now."', "said", "she"]]
+
+
+def test_variants_give_the_same_quotations(save, tmp_path):
+    for name, change in VARIANTS.items():
+        assert quotations(save(change(SAMPLES["quotes"]))) == QUOTATIONS, name
+        (tmp_path / name).mkdir()
+        # brat counts characters, so spaces added to its text make another text.
+        is_respaced = name in ("double-spaced", "extra blank lines", "trailing spaces", "indented")
+        save(BRAT_TEXT if is_respaced else change(BRAT_TEXT), f"{name}/a.TXT")
+        save(change(BRAT_NOTES), f"{name}/a.ANN.gz")
+        assert quotations(tmp_path / name) == QUOTATIONS, name
+
+
+def test_brat_text_that_no_longer_fits_is_refused(save):
+    save(BRAT_NOTES, "a.ann")
+    assert quotations(save(normalize("NFD", BRAT_TEXT), "a.txt")) == QUOTATIONS
+    with pytest.raises(CorpusError, match="line 1: the offsets do not fit"):
+        quotations(save("Title\n" + BRAT_TEXT, "a.txt"))
+
+
+def test_quotations_are_converted_or_their_loss_is_said(cli, save, tmp_path):
+    save(BRAT_NOTES, "a.ann")
+    paths = [save(BRAT_TEXT, "a.txt"), tmp_path / "b.spacy", tmp_path / "c.jsonl"]
+    for before, after in pairwise(paths):
+        cli("convert", before, after)
+        assert quotations(after) == QUOTATIONS
+        assert "1  quotations in several parts" in cli("check", after).stdout
+    result = cli("convert", "-", tmp_path / "d.conllu", input=SAMPLES["quotes"])
+    assert "no room for the quotations" in result.stderr
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
