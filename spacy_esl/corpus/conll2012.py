@@ -14,7 +14,7 @@ from spacy_esl.corpus.unbroken import split_unbroken
 
 BEGIN = re.compile(r"\s*#\s*begin document\b\s*(.*)", re.IGNORECASE)
 _END = re.compile(r"\s*#\s*end document\b", re.IGNORECASE)
-_TITLE = re.compile(r"\((.*)\)\s*;?\s*(?:part\s+(\d+))?")
+_TITLE = re.compile(r"\((.*)\)[\s;]*(?:part\s+(\d+))?")
 _PART = re.compile(r"(.*)#(\d{1,9})")  # How a part is named, once read.
 _BRACKET = re.compile(r"(\(?)((?:[^\W\d]\w{0,20})?\d{1,18})(\)?)")
 _MISSING = ("", "-", "_", "*")

@@ -49,8 +49,9 @@ def is_treebank(source: str | Path | Source) -> bool:
 
 def gives_words(source: Source) -> bool:
     """Whether a file is a corpus to annotate word for word, and not raw text."""
-    record = first_record(source)
-    return is_treebank(source) or _is_conll2012(source) or bool(record and has_words(record))
+    if record := first_record(source):
+        return has_words(record) and "text" not in record
+    return is_treebank(source) or _is_conll2012(source)
 
 
 def _is_conll2012(source: Source) -> bool:

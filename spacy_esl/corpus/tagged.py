@@ -20,7 +20,7 @@ FEWEST_DOUBLE_SPACED = 5  # So many sentences, all of one word, are a file with 
 # Other spaces, such as the no-break one, may be part of a word.
 _FIELD = re.compile(r"[^ \t\r\n]+")
 _QUOTED = re.compile(r'"([^"]|"")+"')  # As spreadsheets save a cell.
-_NOT_A_ROW = re.compile(r"#\s+[\w.: ]+=\s|#\s*new(doc|par)\b")
+_NOT_A_ROW = re.compile(r"#\s[\w.: ]+=\s|#\s*new(doc|par)\b")
 _TITLES = re.compile(r"(word|token|form)s?\s+([ux]?pos|tag|label|chunk|ner)s?(\s|$)", re.IGNORECASE)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import lru_cache
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,7 +83,7 @@ class _Comparison:
         unknown: set[int] = set()
         if known_forms is not None:
             forms = _column(self.gold, "forms")
-            unknown = {i for i, form in enumerate(forms) if form not in known_forms}
+            unknown = {i for i, form in enumerate(forms) if not _is_known(form, known_forms)}
         for name, column in ("tag_acc", "xpos"), ("pos_acc", "upos"), ("morph_acc", "feats"):
             gold, predicted = _column(self.gold, column), _column(self.predicted, column)
             if column == "feats":
@@ -148,6 +149,12 @@ class _Comparison:
 def _only(is_annotated: NDArray[np.bool_], counts: Counts) -> Counts:
     """The counts with zeros for the sentences that the gold says nothing about."""
     return Counts(*(n * is_annotated for n in (counts.correct, counts.gold, counts.predicted)))
+
+
+def _is_known(form: str, known_forms: Container[str]) -> bool:
+    return any(
+        each in known_forms for each in (form, normalize("NFC", form), normalize("NFD", form))
+    )
 
 
 def _column(layout: Layout, name: str) -> list[str]:
