@@ -1,6 +1,5 @@
 """Cut input files into records: the texts, or given sentences, that each become one Doc."""
 
-import json
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -8,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from .corpus import Sentence, Source, gives_words, group_documents, is_treebank, read_corpus
-from .corpus.records import first_record
+from .corpus.records import first_record, parse_record
 from .corpus.sentence import Format
 from .errors import CorpusError, EslError
 from .limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_PARAGRAPH_CHARACTERS, too_many
@@ -148,27 +147,13 @@ def _objects(source: Source, text_field: str) -> Iterator[Record | Rejection]:
     for number, line in source.lines():
         if written := line.strip():
             try:
-                fields = _parse_object(written, text_field)
-            except CorpusError as error:
+                fields = parse_record(written)
+                if not isinstance(fields.get(text_field), str):
+                    raise ValueError(f"expected an object with a string under {text_field!r}")
+            except ValueError as error:
                 yield Rejection(str(source.error(number, str(error))), written)
             else:
                 yield Record(source.name, number, fields.pop(text_field), fields, written)
-
-
-def _parse_object(line: str, text_field: str) -> dict[str, Any]:
-    try:
-        fields = json.loads(line)
-        if "\\u" in line:
-            json.dumps(fields, ensure_ascii=False).encode()
-    except UnicodeEncodeError as error:
-        raise CorpusError("an escape stands for half a character (a lone surrogate)") from error
-    except json.JSONDecodeError as error:
-        raise CorpusError(f"not JSON at column {error.colno}: {error.msg}") from error
-    except (ValueError, RecursionError) as error:
-        raise CorpusError("a number is too long, or the nesting too deep") from error
-    if not isinstance(fields, dict) or not isinstance(fields.get(text_field), str):
-        raise CorpusError(f"expected an object with a string under {text_field!r}")
-    return fields
 
 
 def _document(source: Source) -> Record:

@@ -1,6 +1,5 @@
 """The formats that annotated passages are written in."""
 
-import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain
@@ -12,6 +11,7 @@ from .annotation import Passage
 from .clusters import cluster_keys
 from .corpus import Sentence, write_conll2012, write_conllu
 from .corpus.quote_records import quote_entries
+from .corpus.records import json_line
 from .errors import CorpusError
 from .extensions import HEAD_CONFIDENCE, TAG_CONFIDENCE, get_words
 from .page import render_article, write_page
@@ -19,8 +19,6 @@ from .quotes import PARTS_KEY
 
 FIELDS_KEY = "fields"  # In a Doc's user data.
 CLASHING_KEY = "input"  # In JSON Lines, for the input's fields whose names the analysis takes.
-# JSON allows these unescaped, but `str.splitlines` would break a record at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 @dataclass(frozen=True)
@@ -33,10 +31,6 @@ class Format:
 
     def __call__(self, passages: Iterable[Passage], stream: TextIO) -> None:
         self.write(map(self.render, passages), stream)
-
-
-def json_line(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False).translate(_LINE_BREAKS)
 
 
 def _table(passage: Passage) -> str:

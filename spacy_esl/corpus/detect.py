@@ -50,7 +50,7 @@ def is_treebank(source: str | Path | Source) -> bool:
 def gives_words(source: Source) -> bool:
     """Whether a file is a corpus to annotate word for word, and not raw text."""
     if record := first_record(source):
-        return has_words(record) and "text" not in record
+        return has_words(record)
     return is_treebank(source) or _is_conll2012(source)
 
 

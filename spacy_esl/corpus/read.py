@@ -22,6 +22,7 @@ from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.corpus.records import first_record
 from spacy_esl.corpus.sentence import Annotation, Format, Sentence
 from spacy_esl.corpus.source import OnError, Source, open_sources
+from spacy_esl.corpus.span_groups import keep_only_speakers
 from spacy_esl.corpus.tagged import read_columns, read_tagged_lines
 from spacy_esl.corpus.to_docs import check_annotation, to_doc
 from spacy_esl.corpus.treebank import TreebankReader
@@ -86,10 +87,12 @@ def read_docs(
             if kind is Sentence:
                 groups = group_sentences(run, n_sentences)
                 yield from (to_doc(group, vocab, annotation) for group in groups)
-            elif _is_docbin(source, format) and annotation != "all":
+            elif annotation == "all":
+                yield from run
+            elif _is_docbin(source, format):
                 yield from (to_doc(from_doc(doc), vocab, annotation) for doc in run)
             else:
-                yield from run
+                yield from map(keep_only_speakers, run)
     if is_empty:
         raise _empty_corpus(path)
 

@@ -22,12 +22,12 @@ def parse_record(text: str) -> Record:
             json.dumps(record, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         raise ValueError(f"not JSON: {error.msg} at column {error.colno}") from None
-    except RecursionError:
-        raise ValueError("the JSON is nested too deeply") from None
     except UnicodeError:
-        raise ValueError("a string holds half of a surrogate pair") from None
+        raise ValueError("an escape stands for half a character (a lone surrogate)") from None
+    except (ValueError, RecursionError):
+        raise ValueError("a number is too long, or the nesting too deep") from None
     if not isinstance(record, dict):
-        raise ValueError("expected a JSON object on each line")
+        raise ValueError("expected an object on each line")
     return record
 
 
@@ -52,5 +52,9 @@ def read_records(source: Source) -> Iterator[tuple[int, Record]]:
                 yield line, record
 
 
+def json_line(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).translate(_LINE_BREAKS)
+
+
 def write_record(record: Record, stream: TextIO) -> None:
-    stream.write(json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
+    stream.write(json_line(record) + "\n")

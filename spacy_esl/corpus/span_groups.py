@@ -32,3 +32,9 @@ def get_speakers(doc: Doc) -> list[Span]:
 def set_speakers(doc: Doc, turns: Iterable[tuple[int, int, str]]) -> None:
     if spans := [Span(doc, start, end, name) for start, end, name in turns if name]:
         write_spans(doc, SPEAKERS_KEY, spans)
+
+
+def keep_only_speakers(doc: Doc) -> Doc:
+    for key in doc.spans.keys() - {SPEAKERS_KEY}:
+        del doc.spans[key]
+    return doc

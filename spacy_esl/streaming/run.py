@@ -12,10 +12,11 @@ from typing import Any, TextIO
 
 from ..annotation import BATCH_WORDS, in_batches, reads_documents
 from ..corpus import open_sources
+from ..corpus.records import json_line
 from ..errors import CorpusError, EslError
 from ..files import open_output
 from ..records import Reading, Rejection, read_records
-from ..rendering import WRITERS, json_line
+from ..rendering import WRITERS
 from ..saving import Snapshot
 from ..workers import Workers
 from .annotator import Annotator, Delivery, Order

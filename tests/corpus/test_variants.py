@@ -83,6 +83,10 @@ def test_variants_give_the_same_quotations(save, tmp_path):
         assert quotations(tmp_path / name) == QUOTATIONS, name
 
 
+def test_quotations_are_not_read_unless_wanted(save):
+    assert quotations(save(SAMPLES["quotes"]), annotation="none") == []
+
+
 def test_brat_text_that_no_longer_fits_is_refused(save):
     save(BRAT_NOTES, "a.ann")
     assert quotations(save(normalize("NFD", BRAT_TEXT), "a.txt")) == QUOTATIONS
