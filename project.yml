@@ -319,12 +319,14 @@ commands:
   - name: convert-quotes
     help: Write DocBins
     script:
-      - python -m spacy_esl convert ${vars.quotes_train} training/quotes-train.spacy
+      - python -m scripts.convert_quotations ${vars.quotes_train} training/quotes-train.spacy
         --lang ${vars.quotes_lang}
-      - python -m spacy_esl convert ${vars.quotes_dev} training/quotes-dev.spacy
+      - python -m scripts.convert_quotations ${vars.quotes_dev} training/quotes-dev.spacy
+        --lang ${vars.quotes_lang}
+      - python -m scripts.convert_quotations ${vars.quotes_test} training/quotes-test.spacy
         --lang ${vars.quotes_lang}
     no_skip: true
-    outputs: [training/quotes-train.spacy, training/quotes-dev.spacy]
+    outputs: [training/quotes-train.spacy, training/quotes-dev.spacy, training/quotes-test.spacy]
   - name: train-quotes
     help: Train a quotation extractor
     script:
@@ -336,7 +338,7 @@ commands:
   - name: evaluate-quotes
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/quotes ${vars.quotes_test}
+      - python -m spacy_esl evaluate --model training/quotes training/quotes-test.spacy
   - name: package-quotes
     help: Make it a package
     script:

@@ -34,9 +34,9 @@ for command in COMMANDS:
     app.command(no_args_is_help=command is not annotate)(with_plain_errors(command))
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None, name: str = "spacy-esl") -> None:
     try:
-        app(prog_name="spacy-esl")
+        app(arguments, prog_name=name)
     except SystemExit as exit:
         if exit.code == INTERRUPTED_STATUS:
             os._exit(INTERRUPTED_STATUS)  # Drafts are gone. Freeing a large run would take seconds.

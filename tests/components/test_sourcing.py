@@ -9,7 +9,9 @@ from spacy.util import load_model_from_config
 
 import spacy_esl
 from spacy_esl.errors import ModelError
+from spacy_esl.pipelines import blank_pipeline, continue_training, train_pipeline
 
+from ..coref.stories import stories
 from .helpers import NAMES, TEXT, analysis, tags, tree
 from .test_pretrained import host_tagger
 
@@ -114,3 +116,18 @@ def test_each_bundled_component_beside_spacys_own(english, stock, name, route):
     assert [(e.text, e.label_) for e in doc.ents] == [(e.text, e.label_) for e in before.ents]
     assert spans(doc).items() <= spans(at_home).items()
     assert bool(doc.spans) == ("doc.spans" in english.get_pipe_meta(name).assigns)
+
+
+def test_coreference_brings_its_tagger_and_parser_and_trains_further(tmp_path):
+    settings = {f"{name}.templates": "basic" for name in ("tagger", "parser", "coref")}
+    home = blank_pipeline("en", ["tagger", "parser", "coref"], preset="fast", settings=settings)
+    train_pipeline(home, stories(home.vocab, 20, trees=True)).to_disk(tmp_path / "home")
+    text = " ".join(story.text for story in stories(home.vocab, 2, seed=1))
+    host = foreign_host()
+    host.add_pipe("esl_coref", source=spacy.load(tmp_path / "home"))
+    host.to_disk(tmp_path / "host")
+    host = spacy.load(tmp_path / "host")
+    assert spans(doc := host(text)) == spans(home(text)) != {}
+    assert not doc.has_annotation("DEP")
+    continue_training(host, stories(host.vocab, 10, seed=2), stories(host.vocab, 5, seed=3))
+    assert host.meta["performance"]["coref_conll_f"] > 0.8
