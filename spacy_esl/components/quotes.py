@@ -60,10 +60,12 @@ class QuotesPipe(ParseReader):
     def _with_found_clusters(self, lessons: Lessons, references: References) -> Lessons:
         """In place of the gold clusters, the words get those of the resolver before us, if any."""
         words = lessons.words.without(["entity", "marked"])
-        for each in self._earlier:
-            if isinstance(each, EslPipe) and each.factory == "esl_coref" and each.is_initialized:
-                copies = list(each.pipe(_unannotated(doc) for doc in references.batch.docs))
-                words = words.with_columns({"entity": read_clusters(references.batch, copies)})
+        ours = [each for each in self._earlier if isinstance(each, EslPipe) and each.is_initialized]
+        if any(each.factory == "esl_coref" for each in ours):
+            copies = [_unannotated(doc) for doc in references.batch.docs]
+            for each in ours:  # The resolver needs its tagger and parser.
+                copies = list(each.pipe(copies))
+            words = words.with_columns({"entity": read_clusters(references.batch, copies)})
         return replace(lessons, words=words)
 
     def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:

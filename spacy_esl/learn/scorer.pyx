@@ -6,6 +6,8 @@ value can lead outside the table. Conjunctions may collide; tables are kept spar
 that not to matter.
 """
 
+from spacy_esl.polling cimport allow_interrupt
+
 from hashlib import blake2b
 
 import numpy as np
@@ -198,6 +200,7 @@ cdef class Scorer:
         cdef Py_ssize_t i
         with nogil:
             for i in range(values.shape[0]):
+                allow_interrupt(i)
                 self.score_all(&values[i, 0], &scores[i, 0])
         return result
 

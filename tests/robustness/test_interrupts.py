@@ -20,6 +20,7 @@ from spacy_esl.saving import save_pipeline
 
 from ..components.helpers import TEXT
 from ..streaming.helpers import PATIENCE, contents, wait_for
+from .conftest import train_tiny
 
 
 def test_ctrl_c_ends_an_epoch():
@@ -81,9 +82,9 @@ def test_an_interrupted_output_leaves_the_old_one(tmp_path):
 
 @pytest.mark.parametrize(("method", "n_calls"), [("write_bytes", 1), ("rename", 1), ("rename", 9)])
 def test_an_interrupted_save_leaves_one_whole_model(
-    tiny, model_dir, tmp_path, monkeypatch, method, n_calls
+    model_dir, tmp_path, monkeypatch, method, n_calls
 ):
-    save_pipeline(tiny("graph"), tmp_path / "new")
+    save_pipeline(train_tiny("graph"), tmp_path / "new")
     folder = shutil.copytree(model_dir, tmp_path / "old")
     real, calls = getattr(Path, method), []
 
@@ -95,5 +96,5 @@ def test_an_interrupted_save_leaves_one_whole_model(
 
     monkeypatch.setattr(Path, method, then_interrupt)
     with pytest.raises(KeyboardInterrupt):
-        save_pipeline(tiny("graph"), folder)
+        save_pipeline(train_tiny("graph"), folder)
     assert contents(folder) == contents(tmp_path / "new" if method == "rename" else model_dir)

@@ -3,6 +3,7 @@
 import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from unicodedata import normalize
 
 import pytest
@@ -12,6 +13,7 @@ from spacy.tokens import DocBin
 from spacy_esl.corpus import from_doc
 
 from ..components.helpers import analysis, assert_trees, scrambled
+from .conftest import train_tiny
 
 ACCENTED = ["café", "Zoë", "naïve-été", "São", "Việt", "한국어", "Ångström", "ÉTÉ", "é", "\u0958a"]
 MARKS = [*'"""“”\'’«»「」.,!?()—:', "...", " said ", " she ", " He ", " her ", " I ", "n't"]
@@ -70,6 +72,7 @@ def test_the_text_is_unchanged(docs):
 
 
 def test_trees_and_spans_are_valid(docs):
+    assert any((doc.has_annotation("DEP") and len(doc)) or any(doc.spans.values()) for doc in docs)
     for doc in docs:
         if doc.has_annotation("DEP"):
             assert_trees(doc)
@@ -77,6 +80,19 @@ def test_trees_and_spans_are_valid(docs):
         for group in doc.spans.values():
             assert all(span.text.strip() for span in group)
             assert len({(span.start, span.end, span.id) for span in group}) == len(group)
+
+
+@pytest.mark.parametrize("name", ["documents", "bare-documents"])
+def test_clusters_and_quotations_are_well_formed(name):
+    docs = list(train_tiny(name).pipe(TEXTS))
+    assert any(doc._.coref_clusters for doc in docs) and any(doc._.quotes for doc in docs)
+    for doc in docs:
+        mentions = [(span.start, span.end) for each in doc._.coref_clusters for span in each]
+        assert len(set(mentions)) == len(mentions)
+        assert doc._.coref_clusters or doc._.resolved_text == doc.text
+        for quote in doc._.quotes:
+            assert all(one.end <= other.start for one, other in pairwise(quote.parts))
+            assert (quote.speaker is None) == (quote.speaker_name is None)
 
 
 @pytest.mark.parametrize("batch_size", [3, 1000])

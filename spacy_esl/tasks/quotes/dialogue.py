@@ -143,9 +143,10 @@ class Cast:
         self.tagged = Mentions(text, self.entities, text.fair["speaker"].flags & (text.depths == 0))
         is_named = self.in_cluster | is_capital
         self.spoken_of = Mentions(text, self.entities, is_named & (text.depths > 0))
-        is_set_off = np.roll(text.kinds, -1) > Kind.NUMBER
-        name_starts = Places(self.entities != np.roll(self.entities, 1)).last(np.arange(text.n) + 1)
-        is_set_off &= text.at(text.kinds, name_starts - 1) > Kind.NUMBER
+        words = np.arange(text.n)
+        is_new = (self.entities != np.roll(self.entities, 1)) | (words == text.firsts)
+        name_starts = Places(is_new).last(words + 1)
+        is_set_off = np.minimum(text.kind(words, 1), text.kind(name_starts, -1)) > Kind.NUMBER
         self.called = Mentions(text, self.entities, is_named & is_set_off & (text.depths > 0))
 
     @cached_property

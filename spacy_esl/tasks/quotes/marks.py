@@ -159,7 +159,10 @@ class _Family:
         limits = np.minimum(page.paragraph_end(self.places), following)
         lacks_end = (limits < following) | np.append(self.opens[1:], True)
         lacks_end |= following >= page.ends[self.places]
-        only_opens = ~np.isin(self.marks, [closing for _, closing in self.pairs])
+        documents, only_opens = page.firsts[self.places], np.ones_like(lacks_end)
+        for opening, closing in self.pairs:  # What a mark can close depends on its own document.
+            has_opening = np.isin(documents, documents[self.marks == opening])
+            only_opens &= ~((self.marks == closing) & has_opening)
         lacks_end |= only_opens & (self.marks == np.roll(self.marks, -1))
         kept = lacks_end & (self.opens | only_opens & ~self.closes & (self.before > Kind.NUMBER))
         starts, limits = self.places[kept], limits[kept]

@@ -97,6 +97,7 @@ class Page:
 
     def _paragraph_starts(self) -> Flags:
         breaks = self.words["break"].lookup({LINE: 1, BLANK_LINE: 2}, 0)
+        breaks[self.bounds[:-1]] = 0  # What comes before those is another document.
         starts = breaks == 2
         if (is_line := breaks == 1).any():
             follows_end = ~np.isin(np.roll(self.kinds, 1), (Kind.SMALL, Kind.CAPITAL, Kind.COMMA))

@@ -102,7 +102,9 @@ class Pairs:
     def piece_features(self, shared: Features) -> Features:
         dialogue, pieces = self.speakers.dialogue, self.setting.pieces
         numbers = dialogue.last_begun(pieces.ends - 1)
-        gaps = {"gap_before": dialogue.gaps[numbers], "gap_after": dialogue.gaps[numbers + 1]}
+        in_document = dialogue.starts[numbers] >= dialogue.text.firsts[pieces.starts]
+        before = dialogue.gaps[numbers * in_document]
+        gaps = {"gap_before": before, "gap_after": dialogue.gaps[numbers + 1]}
         return {name: values[self.pieces] for name, values in (shared | gaps).items()}
 
     def speaker_features(self, cast: Cast) -> Features:
@@ -156,7 +158,7 @@ class Pairs:
         """How the speaker's verb stands to the piece in the tree."""
         text, pieces = self.text, self.setting.pieces
         opened = text.at(text.phrases[0], text.worded.next(pieces.starts))[self.pieces]
-        verbs, above = text.parents[self.words], text.parents[opened]
+        verbs, above = text.parents[self.words], np.where(opened >= 0, text.parents[opened], -1)
         higher = np.where(above >= 0, text.parents[above], -1)
         over_verb = np.where(verbs >= 0, text.parents[verbs], -1)
         cases = [verbs < 0, verbs == above, verbs == opened, verbs == higher]

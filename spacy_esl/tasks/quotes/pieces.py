@@ -162,11 +162,12 @@ class Setting:
         text, starts, ends = self.text, self.pieces.starts, self.pieces.ends
         opened = text.at(text.phrases[0], text.worded.next(starts))
         closed = text.at(text.phrases[1], text.worded.last(ends))
-        above = text.parents[opened]
+        above = np.where(opened >= 0, text.parents[opened], -1)
+        follows_cue = (above == self.cue_before) & (above >= 0)
         return {
             "is_phrase": combined(opened == closed, opened >= ends, closed < starts),
             "hangs_from": combined(
-                above < starts, above >= ends, above == self.cue_before, above == self.cue_after
+                above < starts, above >= ends, follows_cue, above == self.cue_after
             ),
         }
 
