@@ -11,7 +11,7 @@ from unicodedata import is_normalized, normalize
 import numpy as np
 import spacy
 from numpy.typing import NDArray
-from spacy.attrs import IDX, NORM, SPACY
+from spacy.attrs import IDX, NORM, SENT_START, SPACY
 from spacy.language import Language, create_tokenizer
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
@@ -58,8 +58,9 @@ def tokenize(tokenizer: Callable[[str], Doc], text: str) -> Doc:
     composed = normalize("NFC", text)
     arrays = []
     for start, end in pairwise([0, *_cuts(composed), len(composed)]):
-        arrays.append(split(composed[start:end]).to_array([IDX, SPACY, NORM]))
+        arrays.append(split(composed[start:end]).to_array([IDX, SPACY, NORM, SENT_START]))
         arrays[-1][:, 0] += start
+        arrays[-1][0, 3] *= start == 0  # A cut starts no sentence.
     return _as_given(text, composed, np.concatenate(arrays), tokenizer.vocab)
 
 
@@ -82,7 +83,7 @@ def _as_given(text: str, composed: str, tokens: NDArray[Any], vocab: Any) -> Doc
     spaces = tokens[np.roll(kept, -1), 1].astype(bool).tolist()
     spans = pairwise([*starts[kept].tolist(), len(text)])
     words = [text[start : end - space] for (start, end), space in zip(spans, spaces, strict=True)]
-    return Doc(vocab, words, spaces).from_array([NORM], tokens[kept, 2])
+    return Doc(vocab, words, spaces).from_array([NORM, SENT_START], tokens[kept, 2:])
 
 
 def _decomposed_offsets(text: str) -> NDArray[np.int64]:

@@ -37,7 +37,7 @@ def test_ctrl_c_ends_an_epoch():
 
 
 def test_each_components_compiled_loop_can_be_stopped(pipeline):
-    doc = pipeline(f'{TEXT} "I won," said Mira. She smiled.')
+    doc = pipeline(f'{TEXT} "I won," said Mira. She smiled. ' * 3)
     for _, component in pipeline.pipeline:
         ((_, words),) = component.predict([doc])
         scope, task = Scope(), component.stage.task

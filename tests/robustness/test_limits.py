@@ -64,8 +64,9 @@ def test_an_endless_run_is_tokenized_in_pieces_with_a_warning(trained):
     limit = limits.MAX_UNSPACED_CHARACTERS
     text = f"Mira {'a' * (2 * limit + 1)} jar"
     with pytest.warns(UserWarning, match="tokenized in pieces"):
-        doc = trained(text)
+        doc, bare = trained(text), trained.make_doc(text)
     assert (doc.text, list(map(len, doc))) == (text, [4, limit, limit, 1, 3])
+    assert not any(token.is_sent_start for token in bare[1:])
 
 
 @pytest.mark.parametrize("lang", ["en", "pt", "zh"])
