@@ -3,6 +3,7 @@
 Importing this module registers `doc._.quotes`, which reads them and stores nothing.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -37,7 +38,7 @@ class Quote:
         if self.speaker is None:
             return None
         cluster = get_cluster(self.speaker)
-        if cluster and any(_is_core(self.speaker, mention) for mention in cluster):
+        if cluster and any(_is_core(self.speaker, each) for each in _near(self.speaker, cluster)):
             return cluster.name
         return " ".join(self.speaker.text.split())
 
@@ -53,6 +54,13 @@ class Quote:
 
         cue, speaker = (None if span is None else extent(span) for span in (self.cue, self.speaker))
         return Quotation(tuple(map(extent, self.parts)), self.type, cue, speaker)
+
+
+def _near(span: Span, mentions: list[Span]) -> list[Span]:
+    """Those that start a title's length before it at most. A book's hero has thousands more."""
+    places = span.start - LONGEST_TITLE, span.start + 1
+    first, last = (bisect_left(mentions, place, key=lambda each: each.start) for place in places)
+    return mentions[first:last]
 
 
 def _is_core(span: Span, mention: Span) -> bool:
