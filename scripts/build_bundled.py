@@ -16,11 +16,11 @@ from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
 from spacy_esl.saving import save_pipeline
 
 from .noun_chunks import with_noun_chunks
+from .usable_gum import usable_gum
 
 COMPONENTS = ["senter", "tagger", "chunker", "parser"]
 # One type of chunk needs few templates.
 SETTINGS = {"chunker.noun_chunks": True, "chunker.model.budget": 48}
-NON_COMMERCIAL_GENRES = {"essay", "fiction", "letter", "podcast", "whow"}
 META = {
     "name": "esl",
     "version": version("spacy-esl"),
@@ -42,14 +42,6 @@ META = {
         },
     ],
 }
-
-
-def usable_gum(path: Path) -> Iterator[Sentence]:
-    """Each sentence's ID names its genre, as in GUM_news_iodine-3."""
-    for sentence in read_corpus(path):
-        (name,) = (line for line in sentence.comments if line.startswith("# sent_id = GUM_"))
-        if name.split("_")[2] not in NON_COMMERCIAL_GENRES:
-            yield sentence
 
 
 def as_docs(sentences: Iterable[Sentence], nlp: Language) -> list[Doc]:

@@ -1,4 +1,5 @@
-"""The bundled quotation model's corpus: LitBank, and our own model-labelled samples.
+"""The bundled quotation model's corpus: LitBank, our own model-labelled samples, and the indirect
+speech in the treebanks that the bundled parser learns from.
 
 LitBank is tokenized and shows no paragraphs, and the samples are few. So each comes in several
 layouts. Copies lie side by side, which keeps them in one fold.
@@ -7,7 +8,7 @@ layouts. Copies lie side by side, which keeps them in one fold.
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from random import Random
 
@@ -15,11 +16,14 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from benchmarks.quote_corpora import Article, read_litbank
+from spacy_esl.corpus import Sentence, read_corpus
 from spacy_esl.corpus.quote_records import make_doc
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.quotation import Key, Quotation, Range
 
 from .quote_samples import FOLDER, read_samples
+from .reported_speech import reported_speech
+from .usable_gum import usable_gum
 
 Edits = dict[Range, str]  # What replaces each range of characters.
 
@@ -34,7 +38,7 @@ _LOOSE_SPACE = re.compile(
 
 
 def quotation_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
-    """Docs to train on, and to stop on. `data` holds en-litbank."""
+    """Docs to train on, and to stop on. `data` holds en-litbank, ud-en-ewt and ud-en-gum."""
     random, texts = Random(0), TextReader(vocab, "en")
 
     def as_docs(articles: Iterable[Article], *, direct_only: bool) -> list[Doc]:
@@ -43,17 +47,21 @@ def quotation_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
             for _, text, key in articles
         ]
 
-    def corpus(split: str, samples: list[Article]) -> list[Doc]:
+    def corpus(split: str, samples: list[Article], trees: Iterable[Sentence]) -> list[Doc]:
         books = [_joined(book) for book in read_litbank(data, split)]
         groups = [as_docs(_layouts(book, random), direct_only=True) for book in books]
         groups += [as_docs(_variants(each, random), direct_only=False) for each in samples]
+        groups += [as_docs([each], direct_only=False) for each in reported_speech(trees)]
         random.shuffle(groups)
         return [doc for group in groups for doc in group]
 
+    trees = chain(
+        read_corpus(data / "ud-en-ewt/train.conllu"), usable_gum(data / "ud-en-gum/train.conllu.gz")
+    )
     news = list(read_samples("en-news"))
     held_out = news[DEV_EVERY - 1 :: DEV_EVERY]
     samples = [each for each in news if each not in held_out] + list(read_samples("en-stories"))
-    return corpus("train", samples), corpus("dev", held_out)
+    return corpus("train", samples, trees), corpus("dev", held_out, [])
 
 
 def _variants(sample: Article, random: Random) -> Iterator[Article]:

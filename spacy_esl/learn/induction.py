@@ -28,12 +28,13 @@ def find_templates(
     beside: Sequence[Template] = (),
     among: Collection[str] | None = None,
     needing: Collection[str] | None = None,
+    fewest: int = FEWEST_TO_HOLD_OUT,
 ) -> list[Template]:
     """The templates that the settings ask for.
 
     A second kind of part is induced `beside` the templates of the first, which it should add
     to and not repeat. Its own are drawn from the features in `among`, and each has one of those
-    in `needing`.
+    in `needing`. With under `fewest` choices, the templates are those that learn them by heart.
     """
 
     def fits(template: Template) -> bool:
@@ -57,6 +58,6 @@ def find_templates(
     if settings.templates == "efi-plain":
         paths = plain_templates(choices.rows[:, columns], choices.classes(), features)
         return list(filter(fits, paths))[:TEMPLATE_LIMIT] or singles
-    if len(choices) < FEWEST_TO_HOLD_OUT:
+    if len(choices) < fewest:
         choices = choices.take(np.tile(np.arange(len(choices), dtype=np.int32), N_FOLDS))
     return search_templates(choices, list(dict.fromkeys(features)), settings, beside, fits)

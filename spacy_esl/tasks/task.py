@@ -136,7 +136,7 @@ class Task(ABC):
         name: str,
         choices: Callable[[], Choices],
         settings: Settings,
-        **limits: Collection[Any],
+        **limits: Any,
     ) -> list[Template]:
         """A model's templates: those given, or else found from the choices."""
         if name in self.given_templates:
@@ -144,7 +144,7 @@ class Task(ABC):
         dataset = choices()
         if settings.templates in ("efi", "efi-plain"):
             self.sketches[name] = sketch_tree(dataset, limits.get("among"))
-        return find_templates(dataset, settings, **limits)  # type: ignore[arg-type]
+        return find_templates(dataset, settings, **limits)
 
     def add_model(
         self,

@@ -99,9 +99,7 @@ class Dialogue:
 class Mentions:
     """Some words, sorted so that an entity's nearest one is quickly found."""
 
-    def __init__(self, text: Text, entities: Ints, flags: Flags) -> None:
-        self.text = text
-        words = np.flatnonzero(flags)
+    def __init__(self, entities: Ints, words: Index) -> None:
         self._keys = np.concatenate([[-1], np.sort(self._key(entities[words], words)), [1 << 62]])
 
     @staticmethod
@@ -140,14 +138,18 @@ class Cast:
         name_ends = Places(~goes_on).next(np.arange(text.n))
         names = (text.attributes["word"][name_ends] >> 3).astype(np.int32) + (1 << 29)
         self.entities: Ints = np.where(self.in_cluster, clusters, names)
-        self.tagged = Mentions(text, self.entities, text.fair["speaker"].flags & (text.depths == 0))
-        is_named = self.in_cluster | is_capital
-        self.spoken_of = Mentions(text, self.entities, is_named & (text.depths > 0))
-        words = np.arange(text.n)
-        is_new = (self.entities != np.roll(self.entities, 1)) | (words == text.firsts)
-        name_starts = Places(is_new).last(words + 1)
-        is_set_off = np.minimum(text.kind(words, 1), text.kind(name_starts, -1)) > Kind.NUMBER
-        self.called = Mentions(text, self.entities, is_named & is_set_off & (text.depths > 0))
+        tagged = text.fair["speaker"].index
+        self.tagged = Mentions(self.entities, tagged[text.depths[tagged] == 0])
+        spoken = np.flatnonzero((self.in_cluster | is_capital) & (text.depths > 0))
+        self.spoken_of = Mentions(self.entities, spoken)
+        self.called = Mentions(self.entities, spoken[self._is_set_off(spoken)])
+
+    def _is_set_off(self, words: Index) -> Flags:
+        """Whether punctuation lies on both sides of the name that ends here, as in a vocative."""
+        text, entities = self.text, self.entities
+        is_first = (entities != np.roll(entities, 1)) | text.paragraphs.flags
+        firsts = Places(is_first).last(words + 1)
+        return (text.kind(firsts, -1) > Kind.NUMBER) & (text.kind(words, 1) > Kind.NUMBER)
 
     @cached_property
     def has_clusters(self) -> Flags:

@@ -28,9 +28,11 @@ class Drill:
     pair_rows: Values
     pair_bounds: Ints
     pair_verdicts: Ints
+    is_first_view: Flags  # A piece's own row is the same for every cast.
 
     def piece_choices(self, features: Sequence[str]) -> Choices:
         known = self.piece_verdicts != Verdict.HARMLESS
+        known &= self.is_first_view
         return Choices.among_labels(features, self.piece_rows[known], self.piece_verdicts[known], 2)
 
     def pair_choices(self, features: Sequence[str], preferences: Ints) -> Choices:
@@ -119,6 +121,7 @@ class Rehearsal:
             *(contest.pieces.starts[pieces], contest.pieces.ends[pieces], self.verdicts[pieces]),
             bounds_of(np.bincount(groups)),
             *(pair_rows[own + views.repeat(sizes) * n_pairs], bounds, self.pair_verdicts()[own]),
+            views == 0,
         )
         distances = np.abs(pairs.words - contest.pieces.starts[pairs.pieces])
         is_spotted = contest.text.fair["speaker"].flags[pairs.words]

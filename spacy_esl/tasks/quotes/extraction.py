@@ -19,6 +19,8 @@ from .pairs import Speakers
 from .pieces import candidate_pieces
 from .text import Text
 
+# In margins. A perceptron aims at accuracy, and F1 is better served by a lower threshold.
+LEAN = 0.3
 DEEPEST = 3  # Schedules, one inside another.
 
 
@@ -67,7 +69,8 @@ class Extraction:
             contest, scorer = Contest(self.speakers, pieces, outers), self.models["pieces"].scorer
             best = self._attributed(contest)
             no, yes = scorer.score(contest.piece_rows(scorer.features)).T
-            weights = best.scores + yes - no
+            lean = LEAN * self.models["pieces"].settings.margin * len(scorer.templates)
+            weights = best.scores + yes - no + lean
             chosen = best.take(best_schedule(pieces.starts, pieces.ends, weights))
             if not len(chosen.scores):
                 return

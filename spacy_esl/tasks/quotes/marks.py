@@ -83,6 +83,7 @@ class _Family:
     def __init__(self, page: Page, name: str, present: set[int]) -> None:
         self.page = page
         self.pairs = [pair for pair in FAMILIES[name] if present.issuperset(pair)]
+        self.distinct_openers = [a for a, b in FAMILIES[name] if (a, a) not in FAMILIES[name]]
         self.may_be_apostrophes = name == "single"
         self.places = np.flatnonzero(page.marks).astype(np.int32)
         self.places = self.places[np.isin(page.marks[self.places], FAMILIES[name])]
@@ -159,12 +160,10 @@ class _Family:
         limits = np.minimum(page.paragraph_end(self.places), following)
         lacks_end = (limits < following) | np.append(self.opens[1:], True)
         lacks_end |= following >= page.ends[self.places]
-        documents, only_opens = page.firsts[self.places], np.ones_like(lacks_end)
-        for opening, closing in self.pairs:  # What a mark can close depends on its own document.
-            has_opening = np.isin(documents, documents[self.marks == opening])
-            only_opens &= ~((self.marks == closing) & has_opening)
-        lacks_end |= only_opens & (self.marks == np.roll(self.marks, -1))
-        kept = lacks_end & (self.opens | only_opens & ~self.closes & (self.before > Kind.NUMBER))
+        # Where spacing says nothing, a mark that comes twice running has opened twice.
+        repeats = np.isin(self.marks, self.distinct_openers) & (following < page.ends[self.places])
+        repeats &= (self.marks == np.roll(self.marks, -1)) & (self.before > Kind.NUMBER)
+        kept = lacks_end & self.opens | repeats & ~self.closes
         starts, limits = self.places[kept], limits[kept]
         limits = np.minimum(limits, starts + LONGEST)
         is_likely = self.starts_paragraph[kept] | (not self.may_be_apostrophes)

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from ...arrays import Flags, Ints
 from ..layout import in_role, window
 from ..words import bounds_of
-from .dialogue import Cast, Dialogue
+from .dialogue import Cast, Dialogue, Gap
 from .page import Places
 from .pieces import Setting
 from .spotting import nearest_in_sentence
 from .symbols import Kind
-from .text import FAINT, FAIR, Features, Text, bucket, combined
+from .text import EVEN, FAINT, FAIR, Features, Text, bucket, combined
 
 # How many speakers are offered before and after a piece: of any, in narration, and of fair ones.
 NEAREST, NARRATED, SPOTTED = (2, 1), (6, 3), (5, 3)
@@ -49,8 +49,21 @@ class Speakers:
         self.all = Places(flags)
         self.narrated = Places(flags & (text.depths == 0))
         self.spotted = Places(self.narrated.flags & (levels >= FAIR))
+        self.sure = Places(self.narrated.flags & (levels >= EVEN))
+        self.standing = self._standing(self.all.index)
         self.cues, self.has_cue = self._cues(self.all.index)
         self.speech, self.ties = self.dialogue.ties(self.all.index)
+
+    def _standing(self, words: Ints) -> Ints:
+        """How far each falls short of the best in its sentence, and how many come before it."""
+        text, levels = self.text, self.text.levels["speaker"][words]
+        sentences = text.halts.n_before[words]
+        best = np.zeros(len(text.halts.index) + 1, dtype=np.int32)
+        np.maximum.at(best, sentences, levels)
+        n_earlier = self.all.count(text.sentence_start(words), words)
+        return combined(
+            np.minimum((best[sentences] - levels + 1) // 2, 4), np.minimum(n_earlier, 2)
+        )
 
     def _cues(self, words: Ints) -> tuple[Ints, Flags]:
         """Each speaker's own: its parent if that is one, or else the nearest in its sentence."""
@@ -102,8 +115,8 @@ class Pairs:
     def piece_features(self, shared: Features) -> Features:
         dialogue, pieces = self.speakers.dialogue, self.setting.pieces
         numbers = dialogue.last_begun(pieces.ends - 1)
-        in_document = dialogue.starts[numbers] >= dialogue.text.firsts[pieces.starts]
-        before = dialogue.gaps[numbers * in_document]
+        is_first = dialogue.starts[numbers] < self.text.firsts[pieces.starts]
+        before = np.where(is_first, Gap.NEW_SCENE, dialogue.gaps[numbers])
         gaps = {"gap_before": before, "gap_after": dialogue.gaps[numbers + 1]}
         return {name: values[self.pieces] for name, values in (shared | gaps).items()}
 
@@ -140,6 +153,8 @@ class Pairs:
             "quotes": combined(is_after, n_quotes),
             "rank": combined(is_after, between(speakers.narrated, 5)),
             "spotted_rank": combined(is_after, between(speakers.spotted, 4)),
+            "sure_rank": combined(is_after, between(speakers.sure, 2)),
+            "standing": self.of_speaker(speakers.standing),
             "cues_between": between(text.fair["cue"], 3),
             "inside": (text.depths[words] - setting.depths[self.pieces]).clip(-1, 1) + 1,
             "level": text.levels["speaker"][words] // 2,
@@ -156,9 +171,8 @@ class Pairs:
 
     def _governs(self, starts: Ints, ends: Ints) -> Ints:
         """How the speaker's verb stands to the piece in the tree."""
-        text, pieces = self.text, self.setting.pieces
-        opened = text.at(text.phrases[0], text.worded.next(pieces.starts))[self.pieces]
-        verbs, above = text.parents[self.words], np.where(opened >= 0, text.parents[opened], -1)
+        text, opened = self.text, self.setting.tops[0][self.pieces]
+        verbs, above = text.parents[self.words], text.parents[opened]
         higher = np.where(above >= 0, text.parents[above], -1)
         over_verb = np.where(verbs >= 0, text.parents[verbs], -1)
         cases = [verbs < 0, verbs == above, verbs == opened, verbs == higher]

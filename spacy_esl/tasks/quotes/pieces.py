@@ -1,13 +1,14 @@
 """All the candidate pieces, and their basic features."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Flags, Ints
 from ..layout import in_role, window
 from .marks import Origin, Pieces
-from .page import Places
+from .page import Index, Places
 from .symbols import Kind
 from .text import EVEN, FAR, Features, Text, bucket, combined
 
@@ -40,11 +41,21 @@ def candidate_pieces(text: Text) -> Pieces:
     firsts = firsts.repeat(N_ENDS)
     kept = lasts < np.minimum(text.paragraph_end(firsts), firsts + LONGEST_LEARNED)
     kept &= start_levels[firsts] + text.at(end_levels, lasts) >= WEAKEST_SUM
-    starts, ends = firsts[kept], lasts[kept] + 1
+    starts, ends = _whole_marks(text, firsts[kept], lasts[kept] + 1)
     likely = text.likely
     kept = ~np.isin(text.core(starts, ends), text.core(likely.starts, likely.ends))
     kept &= text.worded.count(starts, ends) > 0
     return Pieces.union([text.marked, Pieces.of(starts[kept], ends[kept], Origin.LEARNED)])
+
+
+def _whole_marks(text: Text, starts: Index, ends: Index) -> tuple[Index, Index]:
+    """Take in a mark that only punctuation keeps out, if its partner is in."""
+    n_open = text.openings.count(starts, ends) - text.closings.count(starts, ends)
+    closings, openings = text.closings.next(ends), text.openings.last(starts)
+    grows_right = (n_open > 0) & (closings < np.minimum(text.worded.next(ends), text.ends[starts]))
+    grows_left = (n_open < 0) & (openings > text.worded.last(starts))
+    grows_left &= openings >= text.firsts[starts]
+    return np.where(grows_left, openings, starts), np.where(grows_right, closings + 1, ends)
 
 
 def piece_word_features(text: Text, user_features: Sequence[str]) -> list[str]:
@@ -158,17 +169,23 @@ class Setting:
             "boundaries": (text.levels["start"][starts] + text.levels["end"][ends - 1]) // 4,
         }
 
+    @cached_property
+    def tops(self) -> tuple[Ints, Ints]:
+        """Those of the largest phrases that start and end with each piece, else its edge words."""
+        text, (starts, ends, _, _) = self.text, self.pieces
+        firsts, lasts = np.minimum(text.worded.next(starts), ends - 1), text.worded.last(ends)
+        lasts = np.maximum(lasts, starts)
+        opened, closed = text.phrases[0, firsts], text.phrases[1, lasts]
+        return np.where(opened < 0, firsts, opened), np.where(closed < 0, lasts, closed)
+
     def _tree_features(self) -> Features:
-        text, starts, ends = self.text, self.pieces.starts, self.pieces.ends
-        opened = text.at(text.phrases[0], text.worded.next(starts))
-        closed = text.at(text.phrases[1], text.worded.last(ends))
-        above = np.where(opened >= 0, text.parents[opened], -1)
-        follows_cue = (above == self.cue_before) & (above >= 0)
+        starts, ends, (opened, closed) = self.pieces.starts, self.pieces.ends, self.tops
+        above = self.text.parents[opened]
+        is_under_cue = self.has_cue_before & (above == self.cue_before)
+        is_under_cue |= self.has_cue_after & (above == self.cue_after)
         return {
             "is_phrase": combined(opened == closed, opened >= ends, closed < starts),
-            "hangs_from": combined(
-                above < starts, above >= ends, follows_cue, above == self.cue_after
-            ),
+            "hangs_from": combined(above < 0, above < starts, above >= ends, is_under_cue),
         }
 
     def cues(self, preferred: Ints, is_preferred: Flags) -> Ints:

@@ -14,6 +14,7 @@ import numpy as np
 from ...arrays import Ints
 from ...errors import CorpusError
 from ...learn import ChoiceProblem, Choices, Problem, Settings
+from ...learn.templates import basic_templates
 from ...quotation import DIRECT, INDIRECT, TYPES, Range, match, speakers_overlap
 from ..layout import word_rows
 from ..task import Task
@@ -34,7 +35,9 @@ from .text import N_LEVELS, Text
 
 # Each model's share of the budget of templates.
 SHARES = {"pairs": 1, "pieces": 1, "joins": 0.3, "cue-edges": 0.2, "speaker-edges": 0.3}
-SPOTTER_SHARE = 0.4
+SHARES |= dict.fromkeys(ROLES, 0.6)
+FEWEST_CHOICES = 100  # With fewer, templates are found that learn them by heart.
+ROOM = 4  # Few decisions are easy, so their weights need more of it than a tagger's.
 LEVELS = [str(level) for level in range(N_LEVELS)]
 
 
@@ -45,7 +48,7 @@ class Quoter(Task):
     """
 
     kind = "quoter"
-    defaults = Settings(budget=80, epochs=12, dropout=0.2)
+    defaults = Settings(budget=50, epochs=12, margin=1.0, dropout=0.3)
     writes = ("quotes",)
 
     @property
@@ -67,7 +70,7 @@ class Quoter(Task):
     def _train_spotter(self, role: str, text: Text, labels: Ints) -> Ints:
         features = spotting_features(role, text, self.user_features)
         lesson = SpottingLesson(text, labels, self.settings.seed)
-        templates = self.induce(role, lambda: lesson.sample(features), self._share(SPOTTER_SHARE))
+        templates = self.induce(role, lambda: lesson.sample(features), self._settings_of(role))
         model = self.add_model(role, features, templates, 2, text.n // 4)
         levels, self.facts[f"{role}_scale"] = lesson.teach(model)
         return levels
@@ -96,13 +99,20 @@ class Quoter(Task):
             self._design(name, choices)
 
     def _design(self, name: str, choices: Choices, n_choices: int = 0) -> None:
-        templates = self.induce(name, lambda: choices, self._share(SHARES[name]))
-        self.add_model(
-            name, choices.features, templates, choices.n_labels, 4 * (n_choices or len(choices))
-        )
+        """Corpora are small, so every single feature stays, and induction adds conjunctions."""
+        settings = self._settings_of(name)
+        singles = basic_templates(choices.features) if settings.templates == "efi" else []
+        found = self.induce(name, lambda: choices, settings, beside=singles, fewest=FEWEST_CHOICES)
+        templates = list(dict.fromkeys(singles + found))
+        room = ROOM * (n_choices or len(choices))
+        self.add_model(name, choices.features, templates, choices.n_labels, room)
 
-    def _share(self, share: float) -> Settings:
-        return replace(self.settings, budget=max(round(share * self.settings.budget), 1))
+    def _settings_of(self, model: str) -> Settings:
+        """Templates that are written by hand are for the pairs."""
+        settings = self.settings
+        if not isinstance(settings.templates, str) and model != "pairs":
+            settings = replace(settings, templates="efi")
+        return replace(settings, budget=max(round(SHARES[model] * settings.budget), 1))
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         text, models = self.read(words), self.models

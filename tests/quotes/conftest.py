@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+import spacy_esl
+from scripts.quote_samples import read_samples
+from spacy_esl.pipelines import blank_pipeline, train_pipeline
+
+
+def write_corpus(path, articles):
+    lines = (json.dumps(article.as_record()) + "\n" for article in articles)
+    path.write_text("".join(lines), "utf-8")
+    return path
+
+
+def said(doc):
+    """Each quotation's parts, and its speaker."""
+    return [
+        ([part.text for part in quote.parts], quote.speaker and quote.speaker.text)
+        for quote in doc._.quotes
+    ]
+
+
+@pytest.fixture(scope="session")
+def samples_file(tmp_path_factory):
+    samples = [*read_samples("en-news"), *read_samples("en-stories")]
+    return write_corpus(tmp_path_factory.mktemp("quotes") / "samples.jsonl", samples)
+
+
+@pytest.fixture(scope="session")
+def quoter(samples_file):
+    """Trained on the English samples, from bare tokens."""
+    nlp = blank_pipeline("en", ["quotes"], settings={"quotes.tags": [], "quotes.model.budget": 16})
+    return train_pipeline(nlp, samples_file, [])
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    nlp = spacy_esl.load("en")
+    if "esl_quotes" not in nlp.pipe_names:
+        pytest.skip("the bundled pipeline was built without esl_quotes")
+    return nlp
