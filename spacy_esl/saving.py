@@ -17,6 +17,9 @@ from spacy.tokenizer import Tokenizer
 from spacy.util import get_package_path, is_package, load_config, load_meta
 from spacy.vocab import Vocab
 
+from .components.pipe import EslPipe
+from .components.pretrained import find_pipeline
+from .components.stage import MODEL_FILE
 from .errors import EslError, ModelError
 from .files import move_into, staging_folder
 
@@ -83,9 +86,18 @@ class Snapshot:
                 else:
                     Path(copy, name).write_bytes(data)
             try:
-                return load_folder(Path(copy))
+                nlp = load_folder(Path(copy))
             except EslError as error:
                 raise ModelError(str(error).replace(copy, str(self.folder))) from error
+        self._name_originals(nlp)
+        return nlp
+
+    def _name_originals(self, nlp: Language) -> None:
+        """So that a model that fails later names its own file, and not the copy."""
+        for name, component in nlp.components:
+            if isinstance(component, EslPipe) and component.is_initialized:
+                for stage in component.stage, *component.stage.private:
+                    stage.source = str(self.folder / name / MODEL_FILE)
 
 
 def training_forms(name: str) -> set[str] | None:
@@ -134,8 +146,6 @@ def _damaged_file(folder: Path) -> Path | None:
 
 
 def _folder(name: str) -> Path:
-    from .components.pretrained import find_pipeline  # Every spaCy command imports this module.
-
     if name.isidentifier() and not Path(name).exists() and is_package(name):
         for config in get_package_path(name).glob(f"{name}-*/config.cfg"):
             return config.parent

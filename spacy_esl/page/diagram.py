@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from hashlib import blake2b
 from html import escape
+from typing import Any
 from unicodedata import east_asian_width
 
 from spacy.displacy.render import DependencyRenderer
@@ -19,6 +20,15 @@ CHUNK_ROW = 20
 
 
 class _Renderer(DependencyRenderer):
+    def get_levels(self, arcs: list[dict[str, Any]]) -> dict[tuple[int, int, str], int]:
+        """displaCy's own breaks ties among crossing arcs differently in each process."""
+        heights, levels = [0] * max((arc["end"] for arc in arcs), default=0), {}
+        for arc in sorted(arcs, key=lambda arc: arc["end"] - arc["start"]):
+            start, end = arc["start"], arc["end"]
+            levels[start, end, arc["label"]] = level = max(heights[start:end]) + 1
+            heights[start:end] = [level] * (end - start)
+        return levels
+
     def get_arc(self, x_start: int, y: int, y_curve: int, x_end: int) -> str:
         """Rounded, and of a height that does not depend on the columns' width."""
         top = y - LEVEL * round(6 * (y - y_curve) / self.distance) - CORNER

@@ -81,6 +81,15 @@ def test_an_altered_model_works_or_names_its_file(pipeline):
     assert n_refused
 
 
+def test_the_command_names_a_model_that_fails_only_in_use(annotate, model_dir, tmp_path):
+    file = shutil.copytree(model_dir, tmp_path / "model") / "esl_parser/model.esl"
+    state = unseal(file.read_bytes())
+    state["tasks"]["task"]["facts"]["reach"] = 0
+    file.write_bytes(seal(state))
+    result = annotate("--model", tmp_path / "model", "--workers", 2, input=TEXT, status=1)
+    assert result.stderr.startswith(f"Error: The model from {file} failed")
+
+
 @pytest.mark.parametrize(
     "file",
     [

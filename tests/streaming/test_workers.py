@@ -14,6 +14,7 @@ import pytest
 
 from spacy_esl import workers
 from spacy_esl.errors import EslError
+from spacy_esl.rendering import WRITERS
 from spacy_esl.streaming import Job
 from spacy_esl.workers import Workers
 
@@ -72,6 +73,14 @@ def test_local_workers_change_nothing(model_dir, inputs, undisturbed, tmp_path):
     job = Job(str(model_dir), workers=Workers(2), batch_words=500, report=str)
     job.to_folder([inputs], tmp_path)
     assert contents(tmp_path) == undisturbed
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_each_format_is_the_same_from_workers(model_dir, inputs, tmp_path, format):
+    Job(str(model_dir), format).to_file([inputs / "00.jsonl"], tmp_path / "one")
+    shared = Job(str(model_dir), format, workers=Workers(2), batch_words=400)
+    shared.to_file([inputs / "00.jsonl"], tmp_path / "two")
+    assert (tmp_path / "one").read_bytes() == (tmp_path / "two").read_bytes()
 
 
 def test_workers_read_only_a_little_ahead():
