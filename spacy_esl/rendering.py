@@ -76,11 +76,12 @@ def _json(passage: Passage) -> str:
     return json_line(_merged(_own_fields(passage), record)) + "\n"
 
 
-def _docbin(passage: Passage) -> DocBin:
+def _docbin(passage: Passage) -> bytes:
+    """As bytes, since a pickled DocBin forgets that it has user data."""
     if passage.fields:
         passage.doc.user_data[FIELDS_KEY] = passage.fields
     try:
-        return DocBin(store_user_data=True, docs=[passage.doc])
+        return DocBin(store_user_data=True, docs=[passage.doc]).to_bytes()
     except (OverflowError, ValueError) as error:
         raise CorpusError(f"a DocBin cannot hold its fields: {error}") from error
 
@@ -103,10 +104,10 @@ def _write_documents(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
     write_conll2012(chain.from_iterable(pieces), stream)
 
 
-def _write_docbins(pieces: Iterable[DocBin], stream: TextIO) -> None:
+def _write_docbins(pieces: Iterable[bytes], stream: TextIO) -> None:
     whole = DocBin(store_user_data=True)
     for piece in pieces:
-        whole.merge(piece)
+        whole.merge(DocBin(store_user_data=True).from_bytes(piece))
     stream.buffer.write(whole.to_bytes())
 
 

@@ -16,6 +16,7 @@ from spacy.language import Language, create_tokenizer
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.util import get_lang_class
+from spacy.vocab import Vocab
 
 from .limits import MAX_UNSPACED_CHARACTERS
 
@@ -74,7 +75,7 @@ def _cuts(text: str) -> Iterator[int]:
         yield from range(run.start() + MAX_UNSPACED_CHARACTERS, run.end(), MAX_UNSPACED_CHARACTERS)
 
 
-def _as_given(text: str, composed: str, tokens: NDArray[Any], vocab: Any) -> Doc:
+def _as_given(text: str, composed: str, tokens: Any, vocab: Vocab) -> Doc:
     """Move tokens to the given text. Offsets in the two agree once both are decomposed."""
     given = _decomposed_offsets(text)
     wanted = _decomposed_offsets(composed)[tokens[:, 0]]
