@@ -93,7 +93,7 @@ class Corpus:
 
 def make_parser(description: str | None, corpora: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    folders = ", ".join(RECIPES[name].folder for name in corpora)
+    folders = ", ".join(RECIPES[name].folder for name in corpora if name in RECIPES)
     parser.add_argument("--data", type=Path, required=True, help=f"the folder with {folders}")
     parser.add_argument("--cache", type=Path, default=Path(".cache"), help="for trained models")
     parser.add_argument("--corpora", nargs="+", choices=corpora, default=corpora)

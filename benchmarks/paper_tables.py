@@ -13,7 +13,8 @@ import spacy
 from spacy_esl.metrics import bootstrap_difference
 
 from . import written_templates
-from .corpora import Corpus, make_parser
+from .corpora import RECIPES, Corpus, make_parser
+from .quotes import QuoteCorpus
 from .treebanks import print_table
 
 GENERATORS = ("basic", "quadratic", "written", "efi")
@@ -57,13 +58,20 @@ ROWS = {
         "UAS on UD Bosque with gold UPOS alone and punctuation scored. The paper has the CoNLL-X "
         "trees, and reaches 92.66 with two more basic features: compare only the differences.",
     ),
+    "german": Row(
+        written_templates.QUOTING,
+        *(4, {"efi": 76.80}, 71.26),
+        "Direct quotations with their speakers in German news, from raw text. The paper's corpus "
+        "is GloboQuotes, which gives entities and coreference: compare only the differences.",
+    ),
 }
 NOTES = """\
-Intervals are 95%, from a paired bootstrap over sentences. Speed is one run in CPU time, Doc in to
-Doc out. Table 4 of the paper sets EFI against basic features for coreference only: +8.54."""
+Intervals are 95%, from a paired bootstrap over sentences or documents. Speed is one run in CPU
+time, Doc in to Doc out. Table 4 of the paper sets EFI against basic features for coreference only:
++8.54."""
 
 
-def compare(corpus: Corpus, generators: Sequence[str]) -> None:
+def compare(corpus: Corpus | QuoteCorpus, generators: Sequence[str]) -> None:
     row, columns, counts = ROWS[corpus.name], {}, {}
     settings = {
         "basic": {"templates": "basic"},
@@ -96,7 +104,8 @@ def main() -> None:
     parser.add_argument("--templates", nargs="+", choices=GENERATORS, default=GENERATORS)
     options = parser.parse_args()
     for name in options.corpora:
-        compare(Corpus(name, options), options.templates)
+        kind = Corpus if name in RECIPES else QuoteCorpus
+        compare(kind(name, options), options.templates)
     print(NOTES)
 
 

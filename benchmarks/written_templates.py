@@ -41,3 +41,11 @@ CHUNKING = [
     *("first.tag[-1]+tags", "tags+last.tag[1]", "previous_label"),
     *(f"previous_label+first.{name}" for name in ("word", "tag", "word[-1]", "tag[-1]")),
 ]
+
+# For a quotation and its speaker: direction and distance, what lies between, and speech verbs.
+QUOTING = [
+    *("distance", "rank", "quotes", "halts", "paragraphs", "cues_between", "to_its_cue"),
+    *("speaker.word", "speaker.kind", "speaker.word[-1]", "speaker.word[1]", "speaker.as_speaker"),
+    *("its_cue", "inside", "length", "distance+to_its_cue", "rank+speaker.as_speaker"),
+    *("link+speaker.as_speaker", "halts+quotes", "its_cue+side", "last_spoke+tags"),
+]

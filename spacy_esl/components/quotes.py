@@ -12,9 +12,11 @@ from ..errors import CorpusError
 from ..metrics.quotes import score_quotations
 from ..quotes import PARTS_KEY, answer_key, get_quotes, set_quotes
 from ..tasks.quotes.quoter import Quoter
+from ..tasks.tagger import TAG_COLUMNS
 from ..tasks.task import Task
 from ..tasks.words import Words
 from .batch import Batch
+from .front import earlier_components
 from .lessons import Lessons, References
 from .parse_reader import ParseReader
 from .pipe import EslPipe
@@ -53,6 +55,11 @@ class QuotesPipe(ParseReader):
                 f"brat's .txt and .ann files, or Docs with doc.spans[{PARTS_KEY!r}]."
             )
         return self._with_found_clusters(super().prepare(stage, references, nlp), references)
+
+    def prepare_front(self, stage: Stage, references: References, nlp: Language | None) -> None:
+        """The task ignores sentences, so it needs a splitter only for a tagger's sake."""
+        if any(map(references.gold.has, TAG_COLUMNS)) or any(earlier_components(nlp, self.name)):
+            super().prepare_front(stage, references, nlp)
 
     def lessons(self, references: References) -> Lessons:
         return self._with_found_clusters(super().lessons(references), references)

@@ -251,3 +251,18 @@ def test_the_commands_train_score_and_annotate(cli, tmp_path):
     (tmp_path / "output.jsonl").write_text(output, "utf-8")
     again = cli("evaluate", "--model", model, "--json", tmp_path / "output.jsonl")
     assert json.loads(again.stdout)["quotes_f"] == 1
+
+
+def test_any_batch_can_be_learned_from(quoter):
+    """Those with no quotations, no candidates or no speakers included."""
+    nlp, choose = pickle.loads(pickle.dumps(quoter)), random.Random(0)
+    symbols = [*'""“”\'—.,:', "said", "Bo", "it", "\n\n"]
+    for _ in range(40):
+        doc = Doc(nlp.vocab, ["So", *choose.choices(symbols, k=choose.randrange(12))])
+
+        def span(n=len(doc)):
+            return tuple(sorted(choose.sample(range(n + 1), 2)))
+
+        roles = [choose.choice([None, span()]) for _ in range(2)]
+        set_quotes(doc, [Quotation((span(),), "", *roles) for _ in range(choose.randrange(4))])
+        assert nlp.update([Example(nlp.make_doc(doc.text), doc)])["esl_quotes"] >= 0

@@ -88,6 +88,8 @@ class Rehearsal:
         """A speaker in a tag must be that very one. Any mention will do for one further off."""
         answers, pairs, clusters = self.answers, self.contest.pairs, self.clusters
         owners, words = self.owners[pairs.pieces], pairs.words
+        if not answers.quotations:
+            return np.full(len(words), Verdict.HARMLESS, dtype=np.int32)
         starts, ends = answers.speakers[:, owners]
         is_exact = np.where(pairs.is_nobody, starts == ends, (words >= starts) & (words < ends))
         heads = answers.speaker_heads[owners]

@@ -7,6 +7,7 @@ so the schedule takes at most one. Each has a rough prior. The best schedule by 
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from ...arrays import Flags, Floats, Ints
 from ...decode.intervals import best_schedule
 from .page import Index, Page, Places
-from .symbols import FAMILIES, LETTERS_AFTER, LETTERS_BEFORE, Kind
+from .symbols import FAMILIES, LETTERS_AFTER, LETTERS_BEFORE, Kind, among
 
 LONGEST = 2500  # Words between two marks.
 N_CLOSERS = 3  # Offered for one opening mark, when the earlier ones are doubtful.
@@ -86,12 +87,14 @@ class _Family:
         self.distinct_openers = [a for a, b in FAMILIES[name] if (a, a) not in FAMILIES[name]]
         self.may_be_apostrophes = name == "single"
         self.places = np.flatnonzero(page.marks).astype(np.int32)
-        self.places = self.places[np.isin(page.marks[self.places], FAMILIES[name])]
+        self.places = self.places[among(page.marks[self.places], *chain(*FAMILIES[name]))]
         self.marks = page.marks[self.places]
         self.before, self.after = page.kind(self.places, -1), page.kind(self.places, 1)
         self.starts_paragraph = page.paragraphs.flags[self.places]
         self.opens, self.closes = self._facing()
-        self.after_ending = np.isin(self.before, (*ENDINGS, Kind.MARK))
+        self.after_ending = among(self.before, *ENDINGS, Kind.MARK)
+        self.reopenings = Places(self.starts_paragraph)
+        self.nestings = Places(self.opens & ~self.starts_paragraph)
 
     def pieces(self) -> Iterator[Pieces]:
         n = len(self.places)
@@ -101,9 +104,12 @@ class _Family:
             firsts: Index = np.flatnonzero((self.marks == opening) & ~self.closes)
             for skip in range(N_CLOSERS):
                 firsts, lasts = self._reachable(firsts, closers.next(firsts + 1, skip))
+                if not len(firsts):
+                    break
                 yield self._between(firsts, lasts, Origin.PAIRED, skip)
                 is_paired[firsts[lasts == firsts + 1]] = is_paired[lasts] = True
-                firsts = firsts[self._is_doubtful(lasts) | (self._n_nested(firsts, lasts) > skip)]
+                n_nested = self.nestings.count(firsts + 1, lasts)
+                firsts = firsts[self._is_doubtful(lasts) | (n_nested > skip)]
         firsts = np.flatnonzero(self.opens[:-1] & ~self.opens[1:] & ~is_paired[:-1])
         firsts, lasts = self._reachable(firsts, firsts + 1)
         yield self._between(firsts, lasts, Origin.MISMATCHED, 1)
@@ -119,7 +125,7 @@ class _Family:
         joined_after = page.is_joined[places]
         word_before = (sides & LETTERS_BEFORE > 0) | joined_before & (self.before <= Kind.NUMBER)
         word_after = (sides & LETTERS_AFTER > 0) | joined_after & (self.after <= Kind.NUMBER)
-        clause_ends = joined_after & np.isin(self.after, (Kind.STOP, Kind.COMMA, Kind.SEMICOLON))
+        clause_ends = joined_after & among(self.after, Kind.STOP, Kind.COMMA, Kind.SEMICOLON)
         ends_paragraph = page.paragraph_end(places) == places + 1
         opens = (word_after | joined_after & ~joined_before & ~clause_ends) & ~word_before
         opens |= sides == LETTERS_BEFORE + LETTERS_AFTER
@@ -137,15 +143,11 @@ class _Family:
         before = self.before[marks]
         return before <= Kind.NUMBER if self.may_be_apostrophes else before == Kind.NUMBER
 
-    def _n_nested(self, firsts: Index, lasts: Index) -> Ints:
-        """Opening marks inside, other than those that carry on at a new paragraph."""
-        return Places(self.opens & ~self.starts_paragraph).count(firsts + 1, lasts)
-
     def _between(self, firsts: Index, lasts: Index, origin: Origin, skip: int) -> Pieces:
         starts, ends = self.places[firsts], self.places[lasts]
-        n_nested = self._n_nested(firsts, lasts)
+        n_nested = self.nestings.count(firsts + 1, lasts)
         n_breaks = self.page.n_paragraphs_between(starts, ends)
-        n_reopened = Places(self.starts_paragraph).count(firsts + 1, lasts)
+        n_reopened = self.reopenings.count(firsts + 1, lasts)
         is_sure = self.opens[firsts] | self.closes[lasts]
         like_narration = self.after_ending[firsts] & (self.after[firsts] != Kind.CAPITAL)
         priors = np.where(is_sure, 2.5, 2 - 0.6 * like_narration - 2.5 * self.may_be_apostrophes)
@@ -161,7 +163,7 @@ class _Family:
         lacks_end = (limits < following) | np.append(self.opens[1:], True)
         lacks_end |= following >= page.ends[self.places]
         # Where spacing says nothing, a mark that comes twice running has opened twice.
-        repeats = np.isin(self.marks, self.distinct_openers) & (following < page.ends[self.places])
+        repeats = among(self.marks, *self.distinct_openers) & (following < page.ends[self.places])
         repeats &= (self.marks == np.roll(self.marks, -1)) & (self.before > Kind.NUMBER)
         kept = lacks_end & self.opens | repeats & ~self.closes
         starts, limits = self.places[kept], limits[kept]
@@ -186,7 +188,7 @@ def _dashed(page: Page) -> Iterator[Pieces]:
     places = dashes.index
     heads = page.paragraph_start(places)
     in_dialogue = dashes.flags[heads]
-    leads = np.isin(page.kind(places, -1), (Kind.STOP, Kind.OUTCRY, Kind.COLON))
+    leads = among(page.kind(places, -1), Kind.STOP, Kind.OUTCRY, Kind.COLON)
     starts = places[in_dialogue | leads & (page.kind(places, 1) == Kind.CAPITAL)]
     if not len(starts):
         return
@@ -197,7 +199,7 @@ def _dashed(page: Page) -> Iterator[Pieces]:
     is_turn &= page.has_paragraphs[starts] | (paragraph_ends - heads < 200)
     yield Pieces.of(starts, limits, Origin.DASH, 1.0 * is_turn)
     yield Pieces.of(starts[starts == heads], paragraph_ends[starts == heads], Origin.DASH)
-    endings = Places(np.isin(page.kinds, ENDINGS))
+    endings = Places(among(page.kinds, *ENDINGS))
     for skip in range(N_DASH_ENDS):
         ends = endings.next(starts + 1, skip) + 1
         kept = ends < limits

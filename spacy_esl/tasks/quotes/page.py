@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...arrays import Flags, Ints
 from ..documents import document_bounds
 from ..words import NO, Words
-from .symbols import Kind, describe
+from .symbols import Kind, among, describe
 
 LINE, BLANK_LINE = "line", "blank line"  # In the column "break": what comes before a word.
 WRAPPED = 0.3  # Lines mean nothing where this share of them ends in mid-sentence,
@@ -100,7 +100,7 @@ class Page:
         breaks[self.bounds[:-1]] = 0  # What comes before those is another document.
         starts = breaks == 2
         if (is_line := breaks == 1).any():
-            follows_end = ~np.isin(np.roll(self.kinds, 1), (Kind.SMALL, Kind.CAPITAL, Kind.COMMA))
+            follows_end = ~among(np.roll(self.kinds, 1), Kind.SMALL, Kind.CAPITAL, Kind.COMMA)
             n_lines, n_ended, n_stops = (
                 np.add.reduceat(flags, self.bounds[:-1], dtype=np.int32)
                 for flags in (is_line, is_line & follows_end, self.stops.flags)

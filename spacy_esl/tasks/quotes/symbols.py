@@ -4,6 +4,9 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+import numpy as np
+
+from ...arrays import Flags, Ints
 from ...quotation import DASHES, MARK_PAIRS, SINGLE_MARK, WIDE_MARK
 
 
@@ -44,6 +47,13 @@ _PUNCTUATION = {
     Kind.DASH: f"[{DASHES}]+",
 }
 _WIDE_MARK, _SINGLE_MARK = re.compile(WIDE_MARK), re.compile(SINGLE_MARK)
+
+
+def among(codes: Ints, *wanted: int) -> Flags:
+    """Which kinds, or marks, are any of these."""
+    table = np.zeros(256, dtype=bool)
+    table[list(wanted)] = True
+    return table.take(codes)
 
 
 @lru_cache(maxsize=1 << 16)
