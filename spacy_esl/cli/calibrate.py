@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..calibrating import calibrate_pipeline
+from ..components.measures import MEASURES_FILE, write_measures
 from ..corpus import read_docs
 from ..errors import EslError
 from ..pipelines import corpus_vocab
@@ -19,9 +21,6 @@ def calibrate(
     encoding: options.Encoding = None,
 ) -> None:
     """Calibrate a trained pipeline's confidence, leaving its weights as they are."""
-    from ..calibrating import calibrate_pipeline  # Every spaCy command imports this module.
-    from ..components.measures import MEASURES_FILE, write_measures
-
     if not model.is_dir():
         raise EslError(f"{model} is not a pipeline's folder.")
     nlp = load_pipeline(str(model.absolute()))

@@ -5,20 +5,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from math import isfinite
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from typer import Argument, Option
 
+from .. import explaining
 from ..errors import EslError
+from ..explaining import Choice, Explanation, questions
 from ..extensions import get_words
 from ..files import open_output
 from ..saving import load_pipeline
+from ..tasks.inside.ranking import NothingToExplainError
 from . import options
-
-if TYPE_CHECKING:
-    from ..explaining import Choice, Explanation
 
 TAGS = ("pos", "tag", "morph")
 
@@ -41,8 +41,6 @@ def explain(
     as_json: Annotated[bool, Option("--json", help="Print every reason, as JSON Lines.")] = False,
 ) -> None:
     """Say why a tag, head, antecedent or speaker beat the runner-up."""
-    from ..explaining import questions  # Every spaCy command imports this module.
-
     nlp = load_pipeline(model)
     doc = nlp(nlp.tokenizer(_checked(text)))
     tokens = [token for token in doc if not token.is_space] if word is None else _find(doc, word)
@@ -84,17 +82,14 @@ def _find(doc: Doc, word: str) -> list[Token]:
 
 
 def _explanations(
-    nlp: Language, token: Token, question: str, against: "Choice"
-) -> Iterator["Explanation"]:
-    from ..explaining import explain
-    from ..tasks.inside.ranking import NothingToExplainError
-
+    nlp: Language, token: Token, question: str, against: Choice
+) -> Iterator[Explanation]:
     for word in range(len(get_words(token))):
         with suppress(NothingToExplainError):
-            yield explain(nlp, token, question, against, word=word)
+            yield explaining.explain(nlp, token, question, against, word=word)
 
 
-def _json(token: Token, explanation: "Explanation") -> str:
+def _json(token: Token, explanation: Explanation) -> str:
     record = {
         "token": _plain(token),
         "question": explanation.question,
@@ -107,7 +102,7 @@ def _json(token: Token, explanation: "Explanation") -> str:
     return json.dumps(record)
 
 
-def _plain(choice: "Choice") -> Any:
+def _plain(choice: Choice) -> Any:
     if isinstance(choice, Token):
         choice = choice.doc[choice.i : choice.i + 1]
     if isinstance(choice, Span):

@@ -3,19 +3,18 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from ..annotation import annotate
 from ..errors import EslError
 from ..files import open_output
+from ..importance import ModelTemplates, list_templates
 from ..saving import load_pipeline
+from ..tasks.inside.importance import SAMPLE_WORDS
 from . import options
 from .messages import say
-
-if TYPE_CHECKING:
-    from ..importance import ModelTemplates
 
 
 def templates(
@@ -33,9 +32,6 @@ def templates(
     encoding: options.Encoding = None,
 ) -> None:
     """List each model's templates by importance, or draw its decision tree."""
-    from ..importance import list_templates  # Every spaCy command imports this module.
-    from ..tasks.inside.importance import SAMPLE_WORDS
-
     nlp, docs, n_words = load_pipeline(model), [], 0
     for passage in annotate(nlp, [sample], encoding=encoding) if sample else ():
         docs.append(passage.doc)
@@ -59,7 +55,7 @@ def templates(
         say("To rank these, name a file of text, or run `spacy-esl calibrate` once.")
 
 
-def _drawings(models: list["ModelTemplates"], top: int | None) -> list[str]:
+def _drawings(models: list[ModelTemplates], top: int | None) -> list[str]:
     """A model that has no tree of its own may share one with its neighbour, as a tagger's do."""
     with_trees = {each.name.rpartition("/")[0] for each in models if each.tree}
     shown = (each for each in models if each.tree or each.name.rpartition("/")[0] not in with_trees)
