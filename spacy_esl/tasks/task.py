@@ -40,6 +40,7 @@ class Task(ABC):
 
     kind: ClassVar[str]
     defaults: ClassVar[Settings] = Settings()
+    fewest_epochs: ClassVar[int] = 1  # Before dev scores may choose one.
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):

@@ -33,7 +33,7 @@ def train(
         scores = task.score(task.predict(dev[0]), dev[1]) if dev else {}
         if report:
             report(epoch, scores)
-        if dev and sum(scores.values()) >= sum(best.values()):
+        if dev and (epoch <= task.fewest_epochs or sum(scores.values()) >= sum(best.values())):
             best, best_epoch = scores, epoch
             best_scorers = [model.scorer for model in models]
         if dev and epoch - best_epoch >= PATIENCE:

@@ -257,12 +257,12 @@ def test_any_batch_can_be_learned_from(quoter):
     """Those with no quotations, no candidates or no speakers included."""
     nlp, choose = pickle.loads(pickle.dumps(quoter)), random.Random(0)
     symbols = [*'""“”\'—.,:', "said", "Bo", "it", "\n\n"]
+
+    def span(doc):
+        return tuple(sorted(choose.sample(range(len(doc) + 1), 2)))
+
     for _ in range(40):
         doc = Doc(nlp.vocab, ["So", *choose.choices(symbols, k=choose.randrange(12))])
-
-        def span(n=len(doc)):
-            return tuple(sorted(choose.sample(range(n + 1), 2)))
-
-        roles = [choose.choice([None, span()]) for _ in range(2)]
-        set_quotes(doc, [Quotation((span(),), "", *roles) for _ in range(choose.randrange(4))])
+        roles = [choose.choice([None, span(doc)]) for _ in range(2)]
+        set_quotes(doc, [Quotation((span(doc),), "", *roles) for _ in range(choose.randrange(4))])
         assert nlp.update([Example(nlp.make_doc(doc.text), doc)])["esl_quotes"] >= 0

@@ -10,7 +10,7 @@ from ...arrays import Flags, Floats, Ints
 from ...decode.intervals import best_schedule
 from ...learn import LinearModel
 from ...quotation import DIRECT, MIXED, Quotation, Range, in_order
-from .contest import TOP, Contest, inside
+from .contest import IN_MARKED, TOP, Contest, inside
 from .dialogue import Cast, cluster_numbers
 from .finishing import Edges, Joins, best_of_runs
 from .marks import Origin, Pieces
@@ -70,7 +70,7 @@ class Extraction:
             best = self._attributed(contest)
             no, yes = scorer.score(contest.piece_rows(scorer.features)).T
             lean = LEAN * self.models["pieces"].settings.margin * len(scorer.templates)
-            weights = best.scores + yes - no + lean
+            weights = best.scores + yes - no + lean * (outers != IN_MARKED)
             chosen = best.take(best_schedule(pieces.starts, pieces.ends, weights))
             if not len(chosen.scores):
                 return

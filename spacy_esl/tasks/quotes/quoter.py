@@ -34,8 +34,8 @@ from .spotting import ROLES, describe_role, describe_words, spotting_features
 from .text import N_LEVELS, Text
 
 # Each model's share of the budget of templates.
-SHARES = {"pairs": 1, "pieces": 1, "joins": 0.3, "cue-edges": 0.2, "speaker-edges": 0.3}
-SHARES |= dict.fromkeys(ROLES, 0.6)
+SHARES = {"pairs": 1, "pieces": 0.8, "joins": 0.15, "cue-edges": 0.25, "speaker-edges": 0.4}
+SHARES |= dict.fromkeys(ROLES, 0.9)
 FEWEST_CHOICES = 100  # With fewer, templates are found that learn them by heart.
 ROOM = 4  # Few decisions are easy, so their weights need more of it than a tagger's.
 LEVELS = [str(level) for level in range(N_LEVELS)]
@@ -48,7 +48,8 @@ class Quoter(Task):
     """
 
     kind = "quoter"
-    defaults = Settings(budget=50, epochs=12, margin=1.0, dropout=0.3)
+    defaults = Settings(budget=36, epochs=12, margin=1.0, dropout=0.3)
+    fewest_epochs = 8  # A dev set has few quotations, and an early epoch may win by luck.
     writes = ("quotes",)
 
     @property
