@@ -21,7 +21,7 @@ from .treebanks import print_table
 
 SENTENCES_PER_RECORD = 20
 NEW_WORDS = 0.02  # Real text keeps bringing words that it has not had, so repeated text must too.
-DEFAULT_WORDS = {"memory": 10_000_000, "workers": 600_000, "sizes": 20_000, "interrupts": 400_000}
+DEFAULT_WORDS = {"memory": 10_000_000, "workers": 700_000, "sizes": 20_000, "interrupts": 400_000}
 
 
 class Bench:
