@@ -21,8 +21,8 @@ TEXT = (
 )
 # The first two sentences' trees, on one sheet.
 SHEET = """
-@page { size: 1040px 700px; margin: 0 }
-article { height: 652px; margin-bottom: 0; overflow: hidden }
+@page { size: 1040px 750px; margin: 0 }
+article { min-height: 700px; margin-bottom: 0 }
 figure:nth-of-type(n + 3) { display: none }
 """
 FLAGS = [

@@ -1,5 +1,7 @@
 """What the values of coreference's basic features mean."""
 
+from functools import partial
+
 import numpy as np
 
 from ..coref.mentions import LABELS, PRONOUN, Mentions
@@ -33,6 +35,9 @@ def link_legend(mentions: Mentions) -> Legend:
         **dict.fromkeys(("syntax", "cluster_syntax"), _syntax),
         **dict.fromkeys(("seen_before", "seen_after", "core_before", "core_after"), _repeat),
         "kind": one_of(*KINDS),
+        "link": YES_OR_NO,
+        "dialogue": partial(_dialogue, mentions, word),
+        "echoes": lambda value: f"{value - 1}+ sentences back" if value else "no",
         "length": legend.text,
         "person": one_of(NONE, "1", "2", "3"),
         "frequency": one_of("rare", "uncommon", "common", "very common"),
@@ -57,6 +62,18 @@ def _openings(mentions: Mentions, words: Words) -> dict[int, str]:
         if value >= SMALL:
             known[value] = " ".join(forms) if kind == PRONOUN else f"{forms[0]} + {KINDS[kind]}"
     return known
+
+
+def _dialogue(mentions: Mentions, word: Reader, value: int) -> str:
+    """Two pronouns, and whether one speaker said both."""
+    pronouns = np.unique(mentions.records["word"][mentions.records["kind"] == PRONOUN])
+    pairs = (pronouns[:, None] * np.uint32(31) + pronouns) * np.uint32(31)
+    for is_same, speakers in enumerate(("two speakers", "one speaker")):
+        for anaphor, antecedent in pronouns[
+            np.argwhere(pairs + np.uint32(is_same) == value)
+        ].tolist():
+            return f"({word(anaphor)} after {word(antecedent)}, {speakers})"
+    return NONE
 
 
 def _syntax(value: int) -> str:

@@ -23,6 +23,9 @@ def speaker_legend(words: Words) -> Legend:
     def word(value: int) -> str:
         return KIND(value) if value < len(Kind) else legend.text(value)
 
+    def ending(value: int) -> str:
+        return legend.read("suffix2", value)
+
     def named(value: int) -> str:
         return ("no", "by name")[value] if value < 2 else word(value)
 
@@ -48,6 +51,9 @@ def speaker_legend(words: Words) -> Legend:
         **{f"named_{turn}": named for turn in ("here", "before", "after")},
         **{f"called_{turn}": YES_OR_NO for turn in ("here", "before", "after")},
         **dict.fromkeys(("rank", "spotted_rank", "sure_rank"), _digits(SIDE, counted("nearer"))),
+        **dict.fromkeys(("before_name", "after_name"), _found(word)),
+        **dict.fromkeys(("ending_before_name", "ending_after_name"), _found(ending)),
+        "name_since_halt": DISTANCE,
         "word": word,
         "standing": _digits(counted("behind the best"), counted("before it")),
         "origin": one_of(*map(_in_words, Origin)),
