@@ -106,11 +106,11 @@ def news_scores(corpus: QuoteCorpus, model: Path | str) -> dict[str, float]:
     return {title: counts[name].f for name, title in TITLES.items()}
 
 
-def fiction_scores(books: Sequence[Article], model: Path | str) -> dict[str, float]:
+def fiction_scores(books: Sequence[Article], model: Path | str, coref: str) -> dict[str, float]:
     """LitBank counts each part as a quotation. A speaker is right if it is of the right entity."""
     nlp, keys = spacy_esl.load(str(model)), [book.key for book in books]
     if "esl_coref" not in nlp.pipe_names:
-        nlp.add_pipe("esl_coref", before="esl_quotes", config={"pretrained": "en"})
+        nlp.add_pipe("esl_coref", before="esl_quotes", config={"pretrained": coref})
 
     def count(docs: Sequence[Doc], least: float = 1) -> dict[str, Counts]:
         found = [[q._replace(parts=(p,)) for q in _found(doc) for p in q.parts] for doc in docs]
@@ -161,8 +161,10 @@ def time_share(texts: Sequence[str]) -> float:
 def report(corpus: QuoteCorpus, models: dict[str, Path | str]) -> None:
     columns = {}
     for label, model in models.items():
-        is_fiction = corpus.name == "litbank"
-        scores = fiction_scores(corpus.gold, model) if is_fiction else news_scores(corpus, model)
+        if corpus.name == "litbank":
+            scores = fiction_scores(corpus.gold, model, corpus.options.coref)
+        else:
+            scores = news_scores(corpus, model)
         columns[label] = {title: f"{100 * value:.1f}" for title, value in scores.items()}
     print_table(f"{corpus.name} {corpus.options.split}", columns)
 
@@ -177,6 +179,7 @@ def main() -> None:
     )
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--retrain", action="store_true", help="train ours again")
+    parser.add_argument("--coref", default="en", help="the pipeline whose resolver LitBank gets")
     parser.add_argument("--bundled", action="store_true", help="score and time the bundled model")
     options = parser.parse_args()
     settings: dict[str, dict[str, str]] = {"efi": {}, "basic": {"templates": "basic"}}

@@ -45,6 +45,8 @@ def speaker_legend(words: Words) -> Legend:
         **dict.fromkeys(("speaker_after", "its_cue_grade", "parent_as_cue"), _found(GRADE)),
         **dict.fromkeys(("its_cue", "parent", "last_cue", "next_cue"), _found(word)),
         **dict.fromkeys(("cue_word_before", "cue_word_after"), _found(word)),
+        **dict.fromkeys(("before_name", "after_name"), _found(word)),
+        **dict.fromkeys(("ending_before_name", "ending_after_name"), _found(legend.text)),
         **dict.fromkeys(("parent_dep", "opens", "closes"), _found(legend.text)),
         **dict.fromkeys(("gap_before", "gap_after"), one_of(*map(_in_words, Gap))),
         **dict.fromkeys(("last_spoke", "next_speaks"), _found(turns)),

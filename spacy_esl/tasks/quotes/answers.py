@@ -171,7 +171,9 @@ class Answers:
         documents = self.text.firsts[[quotation.start for quotation in self.quotations]].tolist()
         with_cues = {d for d, each in zip(documents, self.quotations, strict=True) if each.cue}
         return [
-            np.arange(*self.cues[:, k]) if document in with_cues else self._beside_speaker(k)
+            np.arange(*self.cues[:, k], dtype=np.int32)
+            if document in with_cues
+            else self._beside_speaker(k)
             for k, document in enumerate(documents)
         ]
 

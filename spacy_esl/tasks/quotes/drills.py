@@ -69,7 +69,9 @@ class Rehearsal:
         answers, found = self.answers, self.found
         numbers = np.arange(len(candidates.starts), dtype=np.int32)
         outers = np.full(len(numbers), TOP)
-        is_here, depth = answers.outers < 0, 0
+        # A piece whose outer one is no candidate can only be found at the top.
+        is_nested = (answers.outers >= 0) & (found[answers.outers] >= 0)
+        is_here, depth = ~is_nested, 0
         while depth == 0 or len(numbers):
             owners = np.full(len(candidates.starts), -1, dtype=np.int32)
             verdicts = np.full(len(owners), Verdict.WRONG, dtype=np.int32)
@@ -82,7 +84,7 @@ class Rehearsal:
             if (answers.outers < 0).all():
                 break
             numbers, outers = inside(candidates, candidates.take(found[is_here]))
-            is_here, depth = (answers.outers >= 0) & is_here[answers.outers], depth + 1
+            is_here, depth = is_nested & is_here[answers.outers], depth + 1
 
     def pair_verdicts(self) -> Ints:
         """A speaker in a tag must be that very one. Any mention will do for one further off."""

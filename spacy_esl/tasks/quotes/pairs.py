@@ -15,7 +15,7 @@ from ..words import bounds_of
 from .dialogue import Cast, Dialogue, Gap
 from .page import Places
 from .pieces import Setting
-from .spotting import nearest_in_sentence
+from .spotting import NAME_FEATURES, nearest_in_sentence
 from .symbols import Kind
 from .text import EVEN, FAINT, FAIR, Features, Text, bucket, combined
 
@@ -30,7 +30,9 @@ TREES = ["dep", "parent", "parent_as_cue", "parent_dep"]
 
 
 def pair_word_features(text: Text, user_features: Sequence[str]) -> list[str]:
-    own = SPEAKER + TAGS * text.words.has("pos") + TREES * text.words.has("dep")
+    own = (
+        SPEAKER + (TAGS if text.words.has("pos") else NAME_FEATURES) + TREES * text.words.has("dep")
+    )
     return in_role("speaker", [*own, *user_features])
 
 

@@ -16,7 +16,7 @@ from spacy_esl.errors import EslError
 cpdef enum Verdict:
     WRONG
     RIGHT
-    HARMLESS  # Not aimed at, but it costs nothing.
+    HARMLESS  # Not aimed at, but it costs nothing: a true piece of another schedule, say.
 
 
 cdef struct Picks:
@@ -63,6 +63,8 @@ cdef class ScheduleProblem(Problem):
         )
         for k in range(n):
             is_right, picks = self.piece_verdicts[first + k] == RIGHT, self.picks[k]
+            if self.piece_verdicts[first + k] == HARMLESS:
+                continue
             if is_right != self.chosen[k]:
                 self.piece_learner.push(&self.piece_rows[first + k, 0], is_right, 1)
                 self.piece_learner.push(&self.piece_rows[first + k, 0], not is_right, -1)

@@ -11,6 +11,7 @@ import numpy as np
 from ...arrays import Flags, Ints
 from ..layout import window
 from .page import Places
+from .symbols import Kind
 from .text import FAR, Text, bucket
 
 # The main word of a cue and of a speaker, and the first and last of a piece that has no marks.
@@ -19,9 +20,17 @@ ROLES = ("cue", "speaker", "start", "end")
 _AROUND = [*window("word", 0, -1, 1, -2, 2), *window("kind", 0, -1, 1, -2, 2), "quoted", "edge"]
 _MARKS = ["since_closing", "until_opening", "since_halt", "until_halt"]
 _CUES = ["since_cue", "until_cue", "last_cue", "next_cue", "last_as_cue", "next_as_cue"]
+# With no tags, the words and endings around a run of capitals are what tells a subject.
+NAME_FEATURES = [
+    *("before_name", "after_name", "name_since_halt"),
+    *("ending_before_name", "ending_after_name"),
+]
 WORD_FEATURES = {
     "cue": [*_AROUND, *_MARKS, "suffix2", "suffix3", "prefix4", "stem1", "until_comma", "comma"],
-    "speaker": [*_AROUND, *_MARKS, *_CUES, "suffix3", "comma", *window("as_cue", 0, -1, 1, 2)],
+    "speaker": [
+        *(*_AROUND, *_MARKS, *_CUES, "suffix3", "comma"),
+        *window("as_cue", 0, -1, 1, 2),
+    ],
     "start": [
         *(*_AROUND, *_MARKS, *_CUES, "since_speaker", "until_speaker", "comma"),
         *window("as_cue", 0, -1, -2, 1),
@@ -46,7 +55,8 @@ def spotting_features(role: str, text: Text, user_features: Sequence[str]) -> li
     tags = [name for name in TAG_FEATURES if text.words.has(name.partition("[")[0])]
     trees = TREE_FEATURES[role] * text.words.has("dep")
     own = [feature for name in user_features for feature in window(name, 0, -1, 1)]
-    return [*WORD_FEATURES[role], *tags, *trees, *own]
+    names = NAME_FEATURES * (role == "speaker" and not text.words.has("pos"))
+    return [*WORD_FEATURES[role], *names, *tags, *trees, *own]
 
 
 def describe_words(text: Text) -> None:
@@ -63,6 +73,8 @@ def describe_words(text: Text) -> None:
         until_comma=bucket(commas - words),
         comma=text.kinds[commas],
     )
+    if not text.words.has("pos"):
+        _describe_names(text, words, starts, ends)
     if text.words.has("dep"):
         parents, deps = text.parents, text.documents.attribute("dep")
         children = np.zeros((2, text.n + 1), dtype=np.uint32)
@@ -77,6 +89,18 @@ def describe_words(text: Text) -> None:
             opens=text.looked_up(deps, text.phrases[0], text.phrases[0] >= 0),
             closes=text.looked_up(deps, text.phrases[1], text.phrases[1] >= 0),
         )
+
+
+def _describe_names(text: Text, words: Ints, starts: Ints, ends: Ints) -> None:
+    uncapitalised, endings = Places(text.kinds != Kind.CAPITAL), text.documents.attribute("suffix2")
+    before, after = uncapitalised.last(words), uncapitalised.next(words + 1)
+    text.describe(
+        before_name=text.looked_up(text.attributes["word"], before, before >= starts),
+        after_name=text.looked_up(text.attributes["word"], after, after < ends),
+        ending_before_name=text.looked_up(endings, before - 1, before > starts),
+        ending_after_name=text.looked_up(endings, after, after < ends),
+        name_since_halt=bucket(before + 1 - starts),
+    )
 
 
 def describe_role(text: Text, role: str, levels: Ints) -> None:
