@@ -8,7 +8,7 @@ from typing import NamedTuple, TextIO
 from spacy_esl.corpus.brackets import Bracket, match_brackets, write_brackets
 from spacy_esl.corpus.documents import document_name, group_documents, open_document, place_mentions
 from spacy_esl.corpus.sentence import Annotation, Sentence
-from spacy_esl.corpus.source import Line, Source
+from spacy_esl.corpus.source import Line, Source, without_nul
 from spacy_esl.corpus.tagged import split_columns
 from spacy_esl.corpus.unbroken import split_unbroken
 
@@ -185,7 +185,7 @@ def _brackets(source: Source, rows: Iterable[_Row]) -> Iterator[Bracket]:
 def write_conll2012(sentences: Iterable[Sentence], stream: TextIO) -> None:
     """Write words, tags, speakers and clusters in twelve columns, for the official scorer."""
     for number, document in enumerate(group_documents(sentences), 1):
-        name = "_".join((document_name(document[0]) or f"document_{number}").split())
+        name = "_".join(without_nul(document_name(document[0]) or f"document_{number}").split())
         name, part = match.groups() if (match := _PART.fullmatch(name)) else (name, "000")
         stream.write(f"#begin document ({name}); part {part}\n")
         cells = iter(write_brackets(document, str))
@@ -195,6 +195,7 @@ def write_conll2012(sentences: Iterable[Sentence], stream: TextIO) -> None:
                 speaker = sentence.speakers[i] if sentence.speakers else ""
                 row = [name, str(int(part)), str(i), form, tag, "", "", "", "", speaker, "*"]
                 row.append("|".join(next(cells)))
-                stream.write("\t".join(" ".join(value.split()) or "-" for value in row) + "\n")
+                line = "\t".join(" ".join(value.split()) or "-" for value in row)
+                stream.write(without_nul(line) + "\n")
             stream.write("\n")
         stream.write("#end document\n")

@@ -62,7 +62,7 @@ def from_doc(doc: Doc, *, resolved: bool = False) -> list[Sentence]:
     for start, end, form in multiwords:
         start, end = first_word[start], first_word[end]
         if end - start > 1:
-            tokens[start] = SurfaceToken(start, end, form, misc[end - 1])
+            tokens[start] = SurfaceToken(start, end, _clean(form), misc[end - 1])
             misc[start:end] = [""] * (end - start)
     chunks: dict[int, list[Chunk]] = {}
     for span in read_spans(doc, CHUNKS_KEY):
@@ -170,11 +170,11 @@ def _copy_speakers(doc: Doc, sentences: Sequence[Sentence], first_word: Sequence
 
 def _token_rows(doc: Doc) -> list[_Row]:
     labels = doc.to_array([ORTH, LEMMA, TAG, POS, MORPH, DEP]).T.tolist()
-    strings = {key: doc.vocab.strings[key] for key in set().union(*labels)}
+    strings = {key: _clean(doc.vocab.strings[key]) for key in set().union(*labels)}
     forms, *columns = ([strings[key] for key in column] for column in labels)
     offsets = doc.to_array(HEAD).view(np.int64).tolist()
     heads = [i + offset if offset else _ROOT for i, offset in enumerate(offsets)]
-    return list(map(_Row, map(_clean, forms), *columns, heads))
+    return list(map(_Row, forms, *columns, heads))
 
 
 def _read_rows(doc: Doc) -> tuple[list[_Row], list[int], list[tuple[int, int, str]]]:

@@ -273,6 +273,11 @@ def _naming_faults(name: str) -> Iterator[None]:
         raise CorpusError(f"{name}: {cause}") from error
 
 
+def without_nul(text: str) -> str:
+    """A DocBin or JSON may hold NUL, but a file with one would not be read back as text."""
+    return text.replace("\0", "\ufffd")
+
+
 def _is_data(file: PurePath) -> bool:
     is_hidden = any(part.startswith((".", "__MACOSX")) for part in file.parts)
     return not is_hidden and not _PAPERWORK.fullmatch(file.name)

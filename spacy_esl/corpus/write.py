@@ -10,6 +10,7 @@ from spacy.tokens import Doc, DocBin
 from spacy_esl.corpus.corefud import EntityWriter, with_speakers
 from spacy_esl.corpus.documents import group_sentences
 from spacy_esl.corpus.sentence import Sentence
+from spacy_esl.corpus.source import without_nul
 from spacy_esl.corpus.tagged import DOCUMENT_START
 
 _METADATA = re.compile(r"#\s*(sent_id|text)\s*=")
@@ -96,4 +97,4 @@ def _join(values: Iterable[str]) -> str:
 
 
 def _write_block(lines: Iterable[str], stream: TextIO) -> None:
-    stream.write("\n".join(lines) + "\n\n")
+    stream.write(without_nul("\n".join(lines)) + "\n\n")

@@ -279,3 +279,10 @@ def test_files_from_nltk(archive, member, first, n_words):
     sentences = read(Source(zipfile.Path(ARCHIVES / f"{archive}.zip", member)))
     assert (sentences[0].xpos[0], sum(map(len, sentences))) == (first, n_words)
     assert max(map(len, sentences)) < 150
+
+
+@pytest.mark.parametrize("format", ["conllu", "conll2012"])
+def test_control_characters_in_a_docbin_do_not_break_its_export(cli, save, format):
+    path = save(docbin(tags=["A\0", "B\tC", "D\nE"]), "a.spacy")
+    (sentence,) = read(save(cli("convert", path, "-", "--format", format).stdout))
+    assert sentence.xpos == ["A\ufffd", "B C", "D E"]
