@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from spacy_esl.tasks.ensemble.rules import Hearing, calibrate
+from spacy_esl.learn.calibration import fit_curve
+from spacy_esl.tasks.ensemble.rules import Hearing
 from spacy_esl.tasks.ensemble.schemes import find_clash
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
@@ -68,7 +69,7 @@ def test_weights_by_tag_find_each_members_strength():
 def test_calibration_recovers_the_chance_of_being_right():
     random = np.random.default_rng(0)
     support = random.choice([0.2, 0.4, 0.6, 0.8, 1], 20_000)
-    table = np.array(calibrate(support, random.random(len(support)) < support**2))
+    table = np.array(fit_curve(support, random.random(len(support)) < support**2))
     assert table[10::10] == pytest.approx([0.04, 0.16, 0.36, 0.64, 1], abs=0.02)
     assert np.all(np.diff(table) >= 0)
     assert 0 < table.min() < table.max() < 1
