@@ -148,6 +148,7 @@ class _Spans:
         extras |= {name: np.minimum(shapes[name], 3) for name in ("n_roots", "n_cut")}
         extras["text_before"], extras["text_after"] = text.repeats(shapes["text"], starts)
         extras["core_before"], extras["core_after"] = _core_repeats(text, shapes)
+        extras["next_pronoun"], extras["pronoun_distance"] = text.next_pronouns(ends)
         for name, flags, first, last in (
             ("inner_starts", self.edges[0] >= 0, starts + 1, ends),
             ("inner_ends", self.edges[1] >= 0, starts, ends - 1),

@@ -43,7 +43,7 @@ def span_features(words: Words, extra: Sequence[str]) -> list[str]:
         *in_role("last", ["seen_before", "seen_after", "lower[2]", "pos[2]"]),
     ]
     own = ["length", "text", "text_before", "text_after", "core_before", "core_after"]
-    own += ["inner_starts", "inner_ends", "inner_marks"]
+    own += ["inner_starts", "inner_ends", "inner_marks", "next_pronoun", "pronoun_distance"]
     if words.has("dep"):
         features += in_role("governor", ["lower", "pos", "class"])
         features += [name for role in SPAN_ROLES[4:] for name in in_role(role, ["dep", "pos"])]
@@ -62,7 +62,7 @@ def link_features(words: Words, extra: Sequence[str], with_clusters: bool) -> li
         *in_role("governor", ["lower", "pos", "dep"] * words.has("dep")),
     ]
     own = ["kind", "word", "length", "score", "number", "gender", "person", "class", "place"]
-    own += ["depth", "speaks", "core_before", "core_after", "last_child"]
+    own += ["depth", "speaks", "echoes", "core_before", "core_after", "last_child"]
     mention = _readable(words, features) + own
     relations = [name for name in RELATIONS if with_clusters or name not in CLUSTER_FEATURES]
     return [name for side in SIDES for name in in_role(side, mention)] + relations

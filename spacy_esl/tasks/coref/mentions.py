@@ -108,16 +108,16 @@ class Mentions:
 
     def _add_speakers(self, records: NDArray[Any]) -> None:
         text, starts = self.text, self.marks.starts
-        speakers = text.words["speaker"]
-        records["speaker"] = _values(speakers.take(starts))
-        turns = np.cumsum(np.diff(text.words.attribute("speaker"), prepend=0) != 0)
-        records["turn"] = turns[starts]
-        names = [
-            hash_strings(name.lower().replace("_", " ").split()).tolist()
-            for name in speakers.strings
-        ]
-        bits = [sum({1 << (word >> 9 & 63) for word in name}) for name in names]
-        records["speaker_names"] = np.array(bits, dtype=np.uint64)[speakers.ids[starts]]
+        speakers = _values(text.words["speaker"])
+        is_new = (np.diff(speakers, prepend=0) != 0) | (np.diff(text.documents, prepend=-1) != 0)
+        firsts = np.flatnonzero(is_new)
+        records["turn"] = turns = np.cumsum(is_new)[starts] - 1
+        for name, step in (("speaker", 0), ("speaker_before", -1), ("speaker_after", 1)):
+            words = firsts[(turns + step).clip(0, len(firsts) - 1)]
+            records[name] = speakers[words] * (text.documents[words] == self.documents)
+        records["named"] = self._named_speakers()
+        own_word = records["text"] + records["speaker"] * (self.kinds == PRONOUN)
+        records["echo"] = previous_alike(own_word, self.documents)
         can_speak = records["is_subject"] > 0 if text.is_parsed else np.ones(len(starts), bool)
         quotations = text.quotations
         voices = find_voices(quotations, text.sentences, text.documents, starts, can_speak)
@@ -126,6 +126,24 @@ class Mentions:
         hearers = np.where((own & 1 > 0) & (own > 2), voices[np.maximum(own - 2, 0)], -1)
         is_near = records["document"][hearers] == records["document"]
         records["hearer"] = np.where(is_near & (hearers != voices[own]), hearers, -1)
+
+    def _named_speakers(self) -> Values:
+        """The speaker in its document whom each mention names, in full or in part."""
+        text, speakers = self.text, self.text.words["speaker"]
+        if not text.words.has("speaker"):
+            return np.zeros(len(self.heads), dtype=np.uint32)
+        names = {}
+        for document, number in sorted(set(zip(text.documents.tolist(), speakers.ids.tolist()))):
+            parts = speakers.strings[number].lower().replace("_", " ").split()
+            names |= {(document, part): speakers.strings[number] for part in (*parts, "".join(parts))}
+        lower = text.words.lower.to_list()
+        rows = (self.documents, self.marks.starts, self.marks.ends, self.heads)
+        return _values(
+            Column.of(
+                names.get((document, "".join(lower[start:end]))) or names.get((document, lower[head]), "")
+                for document, start, end, head in zip(*(each.tolist() for each in rows), strict=True)
+            )
+        )
 
     def _initials(self) -> Values:
         """Of a name of several words, or of an acronym itself."""
@@ -189,6 +207,7 @@ class Mentions:
             numbers - np.searchsorted(records["sentence"], records["sentence"]), 3
         )
         extras["depth"] = np.minimum(numbers - np.searchsorted(np.sort(ends), starts, "right"), 2)
+        extras["echoes"] = np.where(records["echo"] < 0, 0, 1 + rounded(records["sentence"] - records["sentence"][records["echo"]]))
         extras["speaks"] = np.isin(numbers, records["voice"])
         extras["core_before"], extras["core_after"] = text.repeats(records["core"], starts)
         extras["last_child"] = np.append(text.words.attribute("dep"), np.uint32(0))[

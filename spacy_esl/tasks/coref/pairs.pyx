@@ -166,11 +166,14 @@ cdef class Pairs:
         entity.number = entity.number or a.number
         entity.gender = entity.gender or a.gender
         entity.word_class = entity.word_class or a.word_class
+        entity.named = entity.named or a.named
         if a.kind != PRONOUN:
             entity.content |= a.content
             entity.names |= a.names
             entity.heads |= bit(a.head_word)
             return
+        entity.pronouns |= bit(a.word)
+        entity.utterances |= bit(a.word ^ a.speaker)
         entity.persons |= 1 << (a.person & 3)
         if not (entity.pronoun and a.quotation & 1):  # A quoted "I" says less than "she" did.
             entity.pronoun = a.word

@@ -10,7 +10,6 @@ cdef struct Mention:
     # Sets of words, as bits.
     uint64_t content
     uint64_t names
-    uint64_t speaker_names
     int start
     int end
     int head
@@ -20,6 +19,7 @@ cdef struct Mention:
     int turn  # How often the speaker has changed.
     int quotation  # Odd inside one.
     int voice  # The mention that says its quotation, or -1.
+    int echo  # The last one with the same text and, for a pronoun, speaker.
     int hearer  # The mention that says the quotation before.
     # Hashes and codes, with 0 for unknown.
     uint32_t kind
@@ -40,6 +40,9 @@ cdef struct Mention:
     uint32_t person
     uint32_t word_class
     uint32_t speaker
+    uint32_t speaker_before  # Of the turn before, who is most likely being answered.
+    uint32_t speaker_after
+    uint32_t named  # The speaker whose name it is.
     uint32_t is_subject
 
 
@@ -48,6 +51,8 @@ cdef struct Entity:
     uint64_t content
     uint64_t names
     uint64_t heads
+    uint64_t pronouns
+    uint64_t utterances  # Each pronoun with its speaker.
     int first
     int size
     int n_subjects
@@ -57,6 +62,7 @@ cdef struct Entity:
     uint32_t gender
     uint32_t word_class
     uint32_t persons
+    uint32_t named
     # The pronouns last used for it by its two latest speakers, the later first.
     uint32_t speakers[2]
     uint32_t spoken[2]

@@ -31,7 +31,12 @@ cdef struct Relations:
     uint32_t agreement
     uint32_t same_speaker
     uint32_t turns_apart
+    uint32_t addresses
+    uint32_t addressed
+    uint32_t same_hearer
     uint32_t names_speaker
+    uint32_t names_hearer
+    uint32_t dialogue
     uint32_t quotations_apart
     uint32_t voices
     # Of the antecedent's cluster, as far as it has been built.
@@ -55,6 +60,9 @@ cdef struct Relations:
     uint32_t cluster_agreement
     uint32_t cluster_speaks
     uint32_t cluster_hears
+    uint32_t cluster_named
+    uint32_t cluster_has_word
+    uint32_t cluster_has_echo
     uint32_t cluster_own_word
     uint32_t cluster_others_word
 

@@ -5,7 +5,7 @@ Saved models rely on these values.
 
 from libc.stdint cimport uint64_t
 
-from spacy_esl.tasks.coref.records cimport bit
+from spacy_esl.tasks.coref.records cimport PRONOUN, bit
 
 import numpy as np
 
@@ -23,6 +23,7 @@ ROUNDED[:] = [ROUND_NUMBERS[ROUND_NUMBERS <= n].max() for n in range(GREATEST + 
 
 COMPARISONS = ("unknown", "no", "yes")
 OVERLAPS = ("unknown", "none", "some", "all of the antecedent's", "all of its own", "all")
+ROLES = ("unknown", "speaker", "someone else", "spoke before", "speaks next", "spoke before and next")
 # What the small numbers mean, for the features whose values are neither counts nor words.
 MEANINGS = {
     "same_text": ("no", "in its core", "yes"),
@@ -30,11 +31,15 @@ MEANINGS = {
     "same_edges": ("neither", "first", "last", "both"),
     "same_numerals": ("none", "one has some", "no", "yes"),
     "nesting": ("apart", "at the start", "at the end", "within"),
-    "names_speaker": ("neither", "antecedent", "anaphor", "both"),
+    "same_hearer": ("no", "before", "after", "yes"),
+    "cluster_has_word": ("no", "from another speaker", "from this speaker"),
     "voices": (
         "unknown", "other speakers", "one speaker", "antecedent speaks", "anaphor speaks",
         "antecedent spoke before", "anaphor spoke before", "one quotation",
     ),
+    **dict.fromkeys(("addresses", "addressed", "names_speaker", "names_hearer"), ROLES),
+    "cluster_named": ROLES,
+    "cluster_has_echo": COMPARISONS,
     **dict.fromkeys(("shared_words", "shared_names"), OVERLAPS),
     **dict.fromkeys(("cluster_shared_words", "cluster_shared_names"), OVERLAPS),
     **dict.fromkeys(("same_number", "same_gender", "same_person", "same_class"), COMPARISONS),
@@ -112,6 +117,15 @@ cdef inline uint32_t voices(
     return 1 + (mentions[a.voice].head_word == mentions[b.voice].head_word)
 
 
+cdef inline uint32_t role(const Mention* mention, uint32_t speaker) noexcept nogil:
+    """One of `ROLES`."""
+    if speaker == 0:
+        return 0
+    if speaker == mention.speaker:
+        return 1
+    return 2 + (speaker == mention.speaker_before) + 2 * (speaker == mention.speaker_after)
+
+
 cdef inline uint32_t holds(
     const Entity* entity, const Entity* entities, int anaphor, int mention
 ) noexcept nogil:
@@ -155,7 +169,14 @@ cdef void relate(
     # Speakers who are not known count as one, so that a model trained with them can do without.
     found.same_speaker = a.speaker == b.speaker
     found.turns_apart = min(a.turn - b.turn, 3)
-    found.names_speaker = (a.speaker_names & b.names != 0) + 2 * (b.speaker_names & a.names != 0)
+    found.addresses = role(a, b.speaker)
+    found.addressed = role(b, a.speaker)
+    found.same_hearer = (a.speaker_before == b.speaker_before) + 2 * (a.speaker_after == b.speaker_after)
+    found.names_speaker = role(a, b.named)
+    found.names_hearer = role(b, a.named)
+    found.dialogue = 0
+    if a.kind == PRONOUN and b.kind == PRONOUN:
+        found.dialogue = (a.word * 31 + b.word) * 31 + found.same_speaker
     found.quotations_apart = 10 * min(a.quotation - b.quotation, 7) + (a.quotation & 1)
     found.voices = voices(mentions, entities, anaphor, arc.antecedent)
 
@@ -185,6 +206,11 @@ cdef void relate(
     )
     found.cluster_speaks = holds(entity, entities, anaphor, a.voice)
     found.cluster_hears = holds(entity, entities, anaphor, a.hearer)
+    found.cluster_named = role(a, entity.named)
+    found.cluster_has_word = (entity.pronouns & bit(a.word) != 0) * (
+        1 + (entity.utterances & bit(a.word ^ a.speaker) != 0)
+    )
+    found.cluster_has_echo = holds(entity, entities, anaphor, a.echo)
     cdef int other = entity.speakers[0] == a.speaker
     found.cluster_own_word = entity.spoken[1 - other] * (entity.speakers[1 - other] == a.speaker)
     found.cluster_others_word = entity.spoken[other]
