@@ -19,6 +19,7 @@ def edge_features(words: Words, extra: Sequence[str]) -> list[str]:
     features = [
         *window("lower", -2, -1, 0, 1, 2),
         *window("case", -1, 0, 1),
+        *window("shape", -1, 0, 1),
         *window("class", 0, 1),
         *window("suffix3", 0, 1),
         *["seen_before", "seen_after", "frequency"],
@@ -33,13 +34,13 @@ def edge_features(words: Words, extra: Sequence[str]) -> list[str]:
 
 def span_features(words: Words, extra: Sequence[str]) -> list[str]:
     """Of a span that may be a mention. "starts" and "ends" are the edge model's opinions."""
-    edge = ["lower", "case", "pos", "tag", "dep", "class", "starts", "ends", *extra]
+    edge = ["lower", "shape", "case", "pos", "tag", "dep", "class", "starts", "ends", *extra]
     head = ["lower", "suffix2", "suffix4", "case", "pos", "tag", "morph", "dep", "class"]
     head += ["frequency", "seen_before", "seen_after", "ends", "lower[-1]", "lower[1]", *extra]
     features = [
         *in_role("head", head),
-        *in_role("first", [*edge, "lower[-1]", "pos[-1]", "starts[-1]", "lower[1]", "case[-1]"]),
-        *in_role("last", [*edge, "lower[1]", "pos[1]", "ends[1]", "lower[-1]", "case[1]"]),
+        *in_role("first", [*edge, "lower[-1]", "pos[-1]", "starts[-1]", "lower[1]", "shape[-1]"]),
+        *in_role("last", [*edge, "lower[1]", "pos[1]", "ends[1]", "lower[-1]", "shape[1]"]),
         *in_role("last", ["seen_before", "seen_after", "lower[2]", "pos[2]"]),
     ]
     own = ["length", "text", "text_before", "text_after", "core_before", "core_after"]

@@ -12,6 +12,7 @@ from .mentions import Mentions
 from .text import previous_alike
 from .trees import TreeProblem, Walk
 
+NON_MENTION_STEP = 2
 N_RIVALS = 8  # The wrong arcs that a mention shows to induction.
 
 
@@ -42,7 +43,9 @@ class Links:
         return len(np.unique(anaphors[is_right])) / max(int(is_anaphoric.sum()), 1)
 
     def problem(self, model: LinearModel, root_loss: float, chosen: Flags | None = None) -> Problem:
-        numbers = np.arange(len(self.clusters)) if chosen is None else np.flatnonzero(chosen)
+        """A missed link costs the scores more than a stray one, so only some non-mentions count."""
+        is_taught = (self.clusters >= 0) | (np.cumsum(self.clusters < 0) % NON_MENTION_STEP == 0)
+        numbers = np.flatnonzero(is_taught if chosen is None else is_taught & chosen)
         walk = self.walk(model.features)
         return TreeProblem(model.learner, walk, self.arcs[2], numbers.astype(np.int32), root_loss)
 

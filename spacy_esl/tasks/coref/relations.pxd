@@ -5,6 +5,7 @@ from spacy_esl.tasks.coref.records cimport Arc, Entity, Mention
 
 # The basic features of an arc, beyond those of each mention alone.
 cdef struct Relations:
+    uint32_t link  # The same for all arcs but the root's.
     uint32_t sentences_apart
     uint32_t mentions_apart
     uint32_t words_apart

@@ -138,6 +138,7 @@ cdef void relate(
 ) noexcept nogil:
     cdef const Mention* a = mentions + anaphor
     cdef const Mention* b = mentions + arc.antecedent
+    found.link = 1
     found.sentences_apart = rounded(a.sentence - b.sentence)
     found.mentions_apart = rounded(anaphor - arc.antecedent)
     found.words_apart = rounded(a.start - b.end + 1)

@@ -27,8 +27,10 @@ N_FOLDS = 3
 FIRST_PASS_EPOCHS = 3
 FIRST_PASS_SHARE = 0.4  # Of the budget of templates.
 LOOKUPS_PER_MENTION = 4  # Sizes the weight table.
-LEAST_SCORE = -60  # For a span to be a candidate,
-LEAST_SINGLETON_SCORE = -10  # and to be a mention though it is linked to nothing.
+# Candidates for each true mention. Without singletons, it is linking that shows what is a mention.
+CANDIDATES, CANDIDATES_WITH_SINGLETONS = 1.8, 1.3
+LEAST_SCORES = -100, -50  # The range of the least score that makes a candidate.
+SINGLETON_SCORES = 0, -15, -30, -45  # Those tried as the least that makes a mention of one alone.
 SINGLETON_SHARE = 0.05  # A corpus in which fewer clusters are singletons does not annotate them.
 
 
@@ -64,9 +66,12 @@ class Resolver(Task):
         self.facts.setdefault("word_classes", {})
         text = Text(words, self.facts)
         self.facts["pronouns"] = find_pronouns(text, truth)
-        mentions = self._mentions(text, Detector(self).train(text, truth))
+        found = Detector(self).train(text, truth)
+        self.facts["least_score"] = self._least_score(found, len(truth))
+        mentions = self._mentions(text, found)
         marks = mentions.marks
         history = self._first_pass(Links(mentions, truth.values_at(marks), _unlinked(marks)))
+        self._choose_singleton_score(mentions, history, gold)
         columns = {"candidates": marks, "history": marks.with_values(clusters_of(history))}
         return words.with_columns({k: each.to_column(len(words)) for k, each in columns.items()})
 
@@ -106,7 +111,9 @@ class Resolver(Task):
         return mentions, link(model.scorer, mentions.pairs(model.features), preset)
 
     def predict(self, words: Words) -> Words:
-        mentions, tree = self.resolve(words)
+        return self._annotated(words, *self.resolve(words))
+
+    def _annotated(self, words: Words, mentions: Mentions, tree: Ints) -> Words:
         clusters, shown = clusters_of(tree), self.shown(mentions, tree)
         local = clusters - np.searchsorted(mentions.documents, mentions.documents)
         columns = {"clusters": local, "kinds": mentions.labels}
@@ -123,7 +130,7 @@ class Resolver(Task):
         shown = np.bincount(clusters)[clusters] > 1
         shown |= Marks.from_column(mentions.text.words["clusters"]).values_at(marks) >= 0
         if self.facts["has_singletons"] if self.singletons is None else self.singletons:
-            shown |= marks.values >= LEAST_SINGLETON_SCORE
+            shown |= marks.values >= self.facts["least_singleton_score"]
         return shown
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
@@ -136,7 +143,21 @@ class Resolver(Task):
         given = Marks.from_column(words["mentions"]).union(Marks.from_column(words["clusters"]))
         given = given.with_values(np.maximum(found.values_at(given, 0), 0))
         is_open = ~words["mentions"].known()[found.starts]
-        return Mentions(text, given.union(found.take(is_open & (found.values >= LEAST_SCORE))))
+        is_likely = found.values >= self.facts["least_score"]
+        return Mentions(text, given.union(found.take(is_open & is_likely)))
+
+    def _least_score(self, found: Marks, n_true: int) -> int:
+        ratio = CANDIDATES_WITH_SINGLETONS if self.facts["has_singletons"] else CANDIDATES
+        best = np.sort(found.values)[::-1][: round(ratio * n_true)]
+        return int(np.clip(best.min(initial=0), *LEAST_SCORES))
+
+    def _choose_singleton_score(self, mentions: Mentions, tree: Ints, gold: Words) -> None:
+        def try_score(least: int) -> float:
+            self.facts["least_singleton_score"] = least
+            return sum(self.score(self._annotated(gold, mentions, tree), gold).values())
+
+        options = SINGLETON_SCORES if self.facts["has_singletons"] else SINGLETON_SCORES[:1]
+        self.facts["least_singleton_score"] = max(options, key=try_score)
 
     def _first_pass(self, links: Links) -> Ints:
         """A tree for each fold from a quick model of pairs alone, trained on the others."""
