@@ -15,9 +15,9 @@ from .detector import levels_of
 from .features import MENTION_ROLES, SIDES
 from .marks import Marks
 from .pairs import MENTION, Pairs
-from .quoting import find_voices
 from .spans import measure_spans
-from .text import Text, previous_alike, rounded
+from .talk import add_talk
+from .text import Text, known_values, previous_alike, rounded
 
 LABELS = ("NOMINAL", "PRONOUN", "NAME", "POSSESSIVE", "")
 NOMINAL, PRONOUN, NAME, POSSESSIVE, UNSURE = range(len(LABELS))
@@ -86,7 +86,9 @@ class Mentions:
         records["dep"] = words.attribute("dep")[heads]
         records["governor_word"] = lower[text.parents[heads]]
         self._add_agreement(records)
-        self._add_speakers(records)
+        add_talk(records, text)
+        own_word = records["text"] + records["speaker"] * (kinds == PRONOUN)
+        records["echo"] = previous_alike(own_word, self.documents)
         return records
 
     def _add_agreement(self, records: NDArray[Any]) -> None:
@@ -95,55 +97,16 @@ class Mentions:
         classes = text.classes.take(heads)
         before = text.classes.take(np.maximum(heads - 1, self.marks.starts))
         classes = classes.or_else(before.where(self.kinds == NAME))
-        records["word_class"] = _values(classes.map(lambda name: name.partition(":")[0]))
+        records["word_class"] = known_values(classes.map(lambda name: name.partition(":")[0]))
         gender, number, person = (
             words.morph_feature(name).take(heads) for name in ("Gender", "Number", "Person")
         )
         listed = classes.map(lambda name: name.partition(":")[2])
-        records["gender"] = _values(gender.or_else(listed))
+        records["gender"] = known_values(gender.or_else(listed))
         is_list = np.append(words["dep"].equals("conj"), False)[self.shapes["last_child"]]
-        records["number"] = np.where(is_list, hash_strings(["Plur"]), _values(number))
+        records["number"] = np.where(is_list, hash_strings(["Plur"]), known_values(number))
         records["person"] = person.lookup({"1": 1, "2": 2, "3": 3}, 0)
         records["is_subject"] = words["dep"].map(lambda dep: dep[:5]).equals("nsubj")[heads]
-
-    def _add_speakers(self, records: NDArray[Any]) -> None:
-        text, starts = self.text, self.marks.starts
-        speakers = _values(text.words["speaker"])
-        is_new = (np.diff(speakers, prepend=0) != 0) | (np.diff(text.documents, prepend=-1) != 0)
-        firsts = np.flatnonzero(is_new)
-        records["turn"] = turns = np.cumsum(is_new)[starts] - 1
-        for name, step in (("speaker", 0), ("speaker_before", -1), ("speaker_after", 1)):
-            words = firsts[(turns + step).clip(0, len(firsts) - 1)]
-            records[name] = speakers[words] * (text.documents[words] == self.documents)
-        records["named"] = self._named_speakers()
-        own_word = records["text"] + records["speaker"] * (self.kinds == PRONOUN)
-        records["echo"] = previous_alike(own_word, self.documents)
-        can_speak = records["is_subject"] > 0 if text.is_parsed else np.ones(len(starts), bool)
-        quotations = text.quotations
-        voices = find_voices(quotations, text.sentences, text.documents, starts, can_speak)
-        records["quotation"] = own = quotations[starts]
-        records["voice"] = voices[own]
-        hearers = np.where((own & 1 > 0) & (own > 2), voices[np.maximum(own - 2, 0)], -1)
-        is_near = records["document"][hearers] == records["document"]
-        records["hearer"] = np.where(is_near & (hearers != voices[own]), hearers, -1)
-
-    def _named_speakers(self) -> Values:
-        """The speaker in its document whom each mention names, in full or in part."""
-        text, speakers = self.text, self.text.words["speaker"]
-        if not text.words.has("speaker"):
-            return np.zeros(len(self.heads), dtype=np.uint32)
-        names = {}
-        for document, number in sorted(set(zip(text.documents.tolist(), speakers.ids.tolist()))):
-            parts = speakers.strings[number].lower().replace("_", " ").split()
-            names |= {(document, part): speakers.strings[number] for part in (*parts, "".join(parts))}
-        lower = text.words.lower.to_list()
-        rows = (self.documents, self.marks.starts, self.marks.ends, self.heads)
-        return _values(
-            Column.of(
-                names.get((document, "".join(lower[start:end]))) or names.get((document, lower[head]), "")
-                for document, start, end, head in zip(*(each.tolist() for each in rows), strict=True)
-            )
-        )
 
     def _initials(self) -> Values:
         """Of a name of several words, or of an acronym itself."""
@@ -162,7 +125,7 @@ class Mentions:
             )
             if letters.isupper() and 1 < len(letters) <= LONGEST_ACRONYM:
                 initials[i] = letters
-        return _values(Column.of(initials))
+        return known_values(Column.of(initials))
 
     @cached_property
     def _alike(self) -> Ints:
@@ -226,7 +189,3 @@ def find_pronouns(text: Text, gold: Marks) -> list[int]:
     )
     is_common = (counts >= PRONOUN_SHARE * len(gold)) & (spread >= 0.15 * (text.documents[-1] + 1))
     return distinct[is_common].tolist()
-
-
-def _values(column: Column) -> Values:
-    return np.where(column.known(), hash_strings(column.strings)[column.ids], np.uint32(0))

@@ -4,6 +4,7 @@ Saved models rely on these values.
 """
 
 from libc.stdint cimport uint64_t
+from libc.stdlib cimport abs
 
 from spacy_esl.tasks.coref.records cimport PRONOUN, bit
 
@@ -169,7 +170,7 @@ cdef void relate(
 
     # Speakers who are not known count as one, so that a model trained with them can do without.
     found.same_speaker = a.speaker == b.speaker
-    found.turns_apart = min(a.turn - b.turn, 3)
+    found.turns_apart = min(abs(a.turn - b.turn), 3) if a.speaker and b.speaker else 4
     found.addresses = role(a, b.speaker)
     found.addressed = role(b, a.speaker)
     found.same_hearer = (a.speaker_before == b.speaker_before) + 2 * (a.speaker_after == b.speaker_after)

@@ -28,7 +28,7 @@ FIRST_PASS_EPOCHS = 3
 FIRST_PASS_SHARE = 0.4  # Of the budget of templates.
 LOOKUPS_PER_MENTION = 4  # Sizes the weight table.
 # Candidates for each true mention. Without singletons, it is linking that shows what is a mention.
-CANDIDATES, CANDIDATES_WITH_SINGLETONS = 1.8, 1.3
+CANDIDATES, CANDIDATES_WITH_SINGLETONS = 1.8, 1.1
 LEAST_SCORES = -100, -50  # The range of the least score that makes a candidate.
 SINGLETON_SCORES = 0, -15, -30, -45  # Those tried as the least that makes a mention of one alone.
 SINGLETON_SHARE = 0.05  # A corpus in which fewer clusters are singletons does not annotate them.

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from ...arrays import Flags, Ints, Values
 from ..documents import document_numbers
+from ..quotes.marks import marked_pieces
+from ..quotes.page import Page
+from ..spelling import hash_strings
 from ..tagger import TAG_COLUMNS
 from ..words import Column, Words
-from .quoting import quotation_numbers
 from .relations import ROUND_NUMBERS
 
 # A word's `frequency` is how many of these shares of the training corpus it reaches.
@@ -64,8 +66,17 @@ class Text:
         return is_word & (self.frequency < len(FREQUENCY_BANDS))
 
     @cached_property
-    def quotations(self) -> Ints:
-        return quotation_numbers(self.words, self.documents)
+    def quotations(self) -> tuple[Ints, Ints]:
+        """The starts and ends of the outermost stretches that are marked as quoted."""
+        likely = marked_pieces(Page(self.words))[1]
+        is_outer = likely.starts >= np.maximum.accumulate(np.append(0, likely.ends))[:-1]
+        return likely.starts[is_outer], likely.ends[is_outer]
+
+    @cached_property
+    def stretches(self) -> Ints:
+        """How many times a quotation has opened or closed by each word: odd inside one."""
+        steps = np.bincount(np.concatenate(self.quotations), minlength=len(self.words) + 1)
+        return np.cumsum(steps[:-1], dtype=np.int32)
 
     @cached_property
     def attributes(self) -> dict[str, Values]:
@@ -77,7 +88,7 @@ class Text:
             "frequency": self.frequency,
             "seen_before": before,
             "seen_after": after,
-            "quoted": (self.quotations & 1).view(np.uint32),
+            "quoted": (self.stretches & 1).view(np.uint32),
         }
 
     def next_pronouns(self, places: Ints) -> tuple[Values, Values]:
@@ -129,3 +140,8 @@ def previous_alike(keys: Values, documents: Ints) -> Ints:
 def rounded(numbers: NDArray[Any], steps: Values = ROUND_NUMBERS) -> Values:
     """Each number rounded down to one of the steps."""
     return steps[np.searchsorted(steps, np.maximum(numbers, 0), "right") - 1]
+
+
+def known_values(column: Column) -> Values:
+    """A feature value for each string, with 0 for unknown."""
+    return np.where(column.known(), hash_strings(column.strings)[column.ids], np.uint32(0))
