@@ -13,7 +13,8 @@ import spacy
 from spacy_esl.metrics import bootstrap_difference
 
 from . import written_templates
-from .corpora import RECIPES, Corpus, make_parser
+from .coreference import CorefCorpus
+from .corpora import Corpus, make_parser
 from .quotes import QuoteCorpus
 from .treebanks import print_table
 
@@ -24,7 +25,7 @@ class Row(NamedTuple):
     written: Sequence[str]
     quadratic_epochs: int  # Its thousands of templates make an epoch slow.
     published: Mapping[str, float]  # By generator.
-    best_cited: float  # The paper's "state of the art".
+    best_cited: float | None  # The paper's "state of the art".
     caveat: str  # How our data differs from the paper's.
 
 
@@ -64,14 +65,19 @@ ROWS = {
         "Direct quotations with their speakers in German news, from raw text. The paper's corpus "
         "is GloboQuotes, which gives entities and coreference: compare only the differences.",
     ),
+    "ontogum": Row(
+        written_templates.LINKING,
+        *(1, {}, None),
+        "The paper's Table 4 has efi 8.54 above basic, on the dev set of CoNLL-2012. Here basic "
+        "templates also find the mentions, and written ones only link them.",
+    ),
 }
 NOTES = """\
 Intervals are 95%, from a paired bootstrap over sentences or documents. Speed is one run in CPU
-time, Doc in to Doc out. Table 4 of the paper sets EFI against basic features for coreference only:
-+8.54."""
+time, Doc in to Doc out."""
 
 
-def compare(corpus: Corpus | QuoteCorpus, generators: Sequence[str]) -> None:
+def compare(corpus: Corpus | QuoteCorpus | CorefCorpus, generators: Sequence[str]) -> None:
     row, columns, counts = ROWS[corpus.name], {}, {}
     settings = {
         "basic": {"templates": "basic"},
@@ -96,7 +102,9 @@ def compare(corpus: Corpus | QuoteCorpus, generators: Sequence[str]) -> None:
         lead, low, high = (100 * x for x in bootstrap_difference(counts["efi"], counts[name]))
         columns[name]["efi's lead"] = f"{lead:+.2f} ({low:+.2f} to {high:+.2f})"
     print_table(f"{corpus.name} {corpus.options.split}, {corpus.recipe.score}", columns)
-    print(f"The best other figure that the paper cites is {row.best_cited}. {row.caveat}\n")
+    if row.best_cited:
+        print(f"The best other figure that the paper cites is {row.best_cited}.", end=" ")
+    print(f"{row.caveat}\n")
 
 
 def main() -> None:
@@ -104,7 +112,7 @@ def main() -> None:
     parser.add_argument("--templates", nargs="+", choices=GENERATORS, default=GENERATORS)
     options = parser.parse_args()
     for name in options.corpora:
-        kind = Corpus if name in RECIPES else QuoteCorpus
+        kind = {"german": QuoteCorpus, "ontogum": CorefCorpus}.get(name, Corpus)
         compare(kind(name, options), options.templates)
     print(NOTES)
 

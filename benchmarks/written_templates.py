@@ -49,3 +49,18 @@ QUOTING = [
     *("its_cue", "inside", "length", "distance+to_its_cue", "rank+speaker.as_speaker"),
     *("link+speaker.as_speaker", "halts+quotes", "its_cue+side", "last_spoke+tags"),
 ]
+
+# For a pair of mentions, after Durrett and Klein, "Easy Victories and Uphill Battles in Coreference
+# Resolution": surface features, each alone and with the mentions' kinds.
+_MENTION = ("head.lower", "first.lower", "last.lower", "first.lower[-1]", "last.lower[1]", "length")
+_PAIR = [
+    *(f"anaphor.{name}+link" for name in (*_MENTION, "score")),
+    *(f"antecedent.{name}" for name in (*_MENTION, "score", "head.dep")),
+    *("sentences_apart", "mentions_apart", "same_text", "same_head", "nesting", "agreement"),
+    "same_speaker",
+]
+LINKING = [
+    f"{name}{kinds}"
+    for name in _PAIR
+    for kinds in ("", "+anaphor.word", "+anaphor.word+antecedent.word")
+]

@@ -1,31 +1,35 @@
-"""Train the bundled English pipeline on UD English-EWT and the commercially usable part of GUM."""
+"""Train the bundled English pipeline on data whose licences allow commercial use."""
 
 import argparse
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
+import spacy_esl
 from spacy_esl.cli.messages import format_scores, say
 from spacy_esl.components.pretrained import BUNDLED
-from spacy_esl.corpus import Sentence, read_corpus, to_doc
-from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
-from spacy_esl.saving import save_pipeline
+from spacy_esl.corpus import group_documents, read_corpus, to_doc
+from spacy_esl.pipelines import add_components, continue_training, corpus_vocab
+from spacy_esl.saving import save_pipeline, training_forms
+from spacy_esl.tokenizing import blank_language
 
+from .bundled_quotations import quotation_docs
 from .noun_chunks import with_noun_chunks
 from .usable_gum import usable_gum
 
-COMPONENTS = ["senter", "tagger", "chunker", "parser"]
+FOLDERS = "ud-en-ewt, ud-en-gum, en-ontogum and en-litbank"
 # One type of chunk needs few templates.
-SETTINGS = {"chunker.noun_chunks": True, "chunker.model.budget": 48}
+SETTINGS = {"chunker.noun_chunks": True, "chunker.model.budget": 48, "coref.singletons": False}
 META = {
     "name": "esl",
     "version": version("spacy-esl"),
     "spacy_version": ">=3.8,<4",
-    "description": "English, with the tags, trees and noun phrases of Universal Dependencies.",
+    "description": "English: Universal Dependencies, coreference and quotations.",
     "license": "CC BY-SA 4.0",
     "sources": [
         {
@@ -40,23 +44,77 @@ META = {
             "license": "Annotation CC BY 4.0; texts CC BY, CC BY-SA or public domain, by genre",
             "author": "Zeldes and students at Georgetown University",
         },
+        {
+            "name": "OntoGUM, without its non-commercial genres",
+            "url": "https://github.com/amir-zeldes/gum",
+            "license": "Annotation CC BY 4.0; texts as for GUM",
+            "author": "Zhu, Pradhan, Zeldes and students at Georgetown University",
+        },
+        {
+            "name": "LitBank",
+            "url": "https://github.com/dbamman/litbank",
+            "license": "CC BY 4.0",
+            "author": "Bamman, Lewke, Mansoor and Sims",
+        },
+        {
+            "name": "Model-labelled samples of quotations, in assets/quotations",
+            "license": "MIT",
+            "author": "The spacy-esl project",
+        },
     ],
 }
 
 
-def as_docs(sentences: Iterable[Sentence], nlp: Language) -> list[Doc]:
-    vocab = corpus_vocab(nlp)
-    return [to_doc(with_noun_chunks(sentence), vocab) for sentence in sentences]
+def treebank_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
+    train = chain(
+        read_corpus(data / "ud-en-ewt/train.conllu"), usable_gum(data / "ud-en-gum/train.conllu.gz")
+    )
+    dev = read_corpus(data / "ud-en-ewt/dev.conllu")
+    docs = [[to_doc(with_noun_chunks(each), vocab) for each in split] for split in (train, dev)]
+    return docs[0], docs[1]
 
 
-def build(data: Path, folder: Path) -> None:
-    nlp = blank_pipeline("en", COMPONENTS, preset="accurate", settings=SETTINGS)
-    train = as_docs(read_corpus(data / "ud-en-ewt/train.conllu"), nlp)
-    train += as_docs(usable_gum(data / "ud-en-gum/train.conllu.gz"), nlp)
-    dev = as_docs(read_corpus(data / "ud-en-ewt/dev.conllu"), nlp)
-    train_pipeline(nlp, train, dev, lambda name, n, dev: say(f"{name} {n} {format_scores(dev)}"))
-    nlp.meta.update(META)
-    save_pipeline(nlp, folder, forms={token.text for doc in train for token in doc})
+def coreference_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
+    train, dev = (
+        [to_doc(each, vocab) for each in group_documents(usable_gum(data / "en-ontogum" / name))]
+        for name in ("train.conllu", "dev.conllu")
+    )
+    return train, dev
+
+
+# In order, since each stands behind those before it.
+STEPS = {
+    "syntax": (["senter", "tagger", "chunker", "parser"], treebank_docs),
+    "coref": (["coref"], coreference_docs),
+    "quotes": (["quotes"], quotation_docs),
+}
+
+
+def build(data: Path, folder: Path, first: str, last: str) -> None:
+    """Train these steps anew, behind the bundle's own components for the earlier ones."""
+    steps = list(STEPS)
+    kept = [f"esl_{name}" for step in steps[: steps.index(first)] for name in STEPS[step][0]]
+    nlp = spacy_esl.load("en") if kept else blank_language("en")
+    forms = training_forms("en") if kept else None
+    for name in set(nlp.pipe_names) - set(kept):
+        nlp.remove_pipe(name)
+    performance = dict(nlp.meta.get("performance", {}))
+    for step in steps[steps.index(first) : steps.index(last) + 1]:
+        components, read = STEPS[step]
+        settings = {
+            key: value for key, value in SETTINGS.items() if key.split(".")[0] in components
+        }
+        add_components(nlp, components, settings=settings)
+        train, dev = read(data, corpus_vocab(nlp))
+        forms = forms or {token.text for doc in train for token in doc}
+        continue_training(nlp, train, dev, report, names=[f"esl_{name}" for name in components])
+        performance |= nlp.meta["performance"]
+    nlp.meta.update(META, performance=performance)
+    save_pipeline(nlp, folder, forms)
+
+
+def report(name: str, epoch: int, scores: dict[str, float]) -> None:
+    say(f"{name} {epoch} {format_scores(scores)}")
 
 
 def synchronize(new: Path, old: Path) -> Iterator[str]:
@@ -75,10 +133,12 @@ def synchronize(new: Path, old: Path) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="holds ud-en-ewt and ud-en-gum")
+    parser.add_argument("--data", type=Path, required=True, help=f"holds {FOLDERS}")
+    parser.add_argument("--first", choices=STEPS, default="syntax", help="keep the steps before")
+    parser.add_argument("--last", choices=STEPS, default="quotes", help="leave out those after")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        build(options.data, Path(folder))
+        build(options.data, Path(folder), options.first, options.last)
         print("\n".join(synchronize(Path(folder), BUNDLED / "en")) or "Nothing changed.")
 
 

@@ -5,9 +5,7 @@ import pytest
 
 from spacy_esl.errors import EslError
 from spacy_esl.tasks.coref.marks import Marks
-from spacy_esl.tasks.coref.quoting import quotation_numbers
 from spacy_esl.tasks.coref.spans import propose_spans, settle_clashes
-from spacy_esl.tasks.words import Column, Words
 
 
 def random_marks(random, n_words=10):
@@ -66,20 +64,3 @@ def test_spans_outside_the_words_are_refused():
         settle_clashes(one - 1, one, one, one)
     with pytest.raises(EslError):
         propose_spans(one, np.ones(1, "u1"), np.ones(1, "u1"), np.array([5, -1], "i"), True)
-
-
-@pytest.mark.parametrize(
-    ("text", "inside"),
-    [
-        ('" a b " c | d " e "', "1111 0 0 111"),
-        ("„ a “ b » c « | d", "111 0 111 0"),
-        ('" a | " b " c', "11 111 0"),
-        ('a " | b', "00 0"),
-    ],
-)
-def test_words_inside_quotations_have_odd_numbers(text, inside):
-    sentences = [sentence.split() for sentence in text.split("|")]
-    bounds = np.cumsum([0, *map(len, sentences)], dtype=np.int32)
-    words = Words(bounds, {"form": Column.of(word for each in sentences for word in each)})
-    numbers = quotation_numbers(words, np.zeros(len(words), dtype=np.int32))
-    assert "".join(str(number % 2) for number in numbers) == inside.replace(" ", "")

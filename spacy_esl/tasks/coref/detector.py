@@ -20,14 +20,14 @@ from .text import Text, rounded
 
 STARTS, ENDS = 1, 2  # The bits of a word's label.
 EDGE_RECALL = 0.99  # The share of true starts, and of true ends, that are let through.
-STRICTEST_EDGE = -4  # A level that passes however easy the corpus was.
+STRICTEST_EDGE = -80  # A level that passes however easy the corpus was.
 N_FOLDS = 4
 EPOCHS = 5
 DROPOUT = 0.15
 EDGE_SHARE, SPAN_SHARE = 0.2, 0.55  # Of the budget of templates.
 # Scores are in hundredths of a first step for each template, and features see them in levels.
 LEVEL = 20
-LOWEST_LEVEL, HIGHEST_LEVEL = -20, 8
+LOWEST_LEVEL, HIGHEST_LEVEL = -400, 160
 UNLIKELY = -150
 SPANS_AT_ONCE = 100_000  # Bounds the memory that a book takes.
 ONLY_PUNCTUATION = 8  # Of the attribute "marks".
@@ -42,7 +42,8 @@ class Detector:
     def train(self, text: Text, gold: Marks) -> Marks:
         """Train both models, and return what they find in words that they never saw."""
         task, words = self.task, text.words
-        folds = words.folds(N_FOLDS)[text.sentences]
+        # Runs of whole sentences. Repeats stay apart, since their mentions depend on the document.
+        folds = (words.firsts.astype(np.int64) * N_FOLDS // len(words)).astype(np.int32)
         choices = _edge_choices(text, gold, edge_features(words, task.user_features))
         edges = _edge_levels(self._train("edges", choices, folds, EDGE_SHARE))
         task.facts["least_edges"] = [
@@ -160,7 +161,7 @@ class _Spans:
 
 
 def levels_of(scores: NDArray[Any]) -> Ints:
-    return np.clip(scores // LEVEL, LOWEST_LEVEL, HIGHEST_LEVEL).astype(np.int32)
+    return np.clip(scores // LEVEL * LEVEL, LOWEST_LEVEL, HIGHEST_LEVEL).astype(np.int32)
 
 
 def _scores(model: LinearModel, rows: Values) -> Floats:

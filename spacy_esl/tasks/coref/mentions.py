@@ -58,7 +58,8 @@ class Mentions:
         parts = [name.partition(".") for name in features]
         sides = [[rest for first, _, rest in parts if first == side] for side in SIDES]
         relations = [first for first, _, rest in parts if not rest]
-        return Pairs(self.records, self._alike, *map(self._rows, sides), relations)
+        as_anaphor, as_antecedent = map(self._rows, sides)
+        return Pairs(self.records, self._alike, as_anaphor, as_antecedent, relations)
 
     @cached_property
     def records(self) -> NDArray[Any]:
@@ -170,7 +171,11 @@ class Mentions:
             numbers - np.searchsorted(records["sentence"], records["sentence"]), 3
         )
         extras["depth"] = np.minimum(numbers - np.searchsorted(np.sort(ends), starts, "right"), 2)
-        extras["echoes"] = np.where(records["echo"] < 0, 0, 1 + rounded(records["sentence"] - records["sentence"][records["echo"]]))
+        extras["echoes"] = np.where(
+            records["echo"] < 0,
+            0,
+            1 + rounded(records["sentence"] - records["sentence"][records["echo"]]),
+        )
         extras["speaks"] = np.isin(numbers, records["voice"])
         extras["core_before"], extras["core_after"] = text.repeats(records["core"], starts)
         extras["last_child"] = np.append(text.words.attribute("dep"), np.uint32(0))[

@@ -92,13 +92,15 @@ class Text:
         }
 
     def next_pronouns(self, places: Ints) -> tuple[Values, Values]:
-        """The first third-person pronoun from each place on, if it is near, and how many sentences on."""
+        """The next third-person pronoun, up to the following sentence, and how far on it is."""
         words = self.words
         is_pronoun = words["pos"].equals("PRON") & words.morph_feature("Person").equals("3")
         pronouns = np.append(np.flatnonzero(is_pronoun), 0)
         found = pronouns[np.searchsorted(pronouns[:-1], places)]
         apart = self.sentences[found] - self.sentences[places - 1]
-        is_near = (found >= places) & (apart <= 1) & (self.documents[found] == self.documents[places - 1])
+        is_near = (
+            (found >= places) & (apart <= 1) & (self.documents[found] == self.documents[places - 1])
+        )
         return self.lower[found] * is_near, rounded(found - places + 1) * is_near
 
     def repeats(self, keys: Values, places: NDArray[Any]) -> tuple[Values, Values]:
