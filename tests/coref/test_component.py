@@ -1,10 +1,13 @@
 import pickle
 import random
+from pathlib import Path
 
 import pytest
 import spacy
+from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from spacy_esl.clusters import set_clusters
 from spacy_esl.corpus import to_doc
@@ -113,8 +116,8 @@ def test_kept_clusters_grow_but_are_neither_split_nor_joined(bare_dir):
     set_clusters(doc, [[(0, 1), (6, 7)], [(2, 4)], [(17, 19)]])
     found = texts(load(bare_dir, overwrite=False)(doc))
     assert found[0][:2] == ["Mira", "opens"]
-    assert found.count(["the jar"]) == 2
-    assert ["Tomas", "He"] in found
+    assert [cluster.count("the jar") for cluster in found if "the jar" in cluster] == [1, 1]
+    assert any(cluster[:2] == ["Tomas", "He"] for cluster in found)
     assert texts(spacy.load(bare_dir)(doc)) == CLUSTERS
 
 
@@ -173,6 +176,15 @@ def test_it_trains_under_spacys_loop():
     losses = [nlp.update(data[i : i + 10]) for _ in range(4) for i in range(0, 60, 10)]
     assert losses[-1]["esl_coref"] < losses[0]["esl_coref"]
     assert texts(nlp(TEXT)) == CLUSTERS
+
+
+def test_its_config_trains_with_the_stock_command(tmp_path):
+    overrides = {"components.esl_coref.model.budget": 24, "training.eval_frequency": 1}
+    for split, seed in ("train", 0), ("dev", 1):
+        DocBin(docs=stories(Vocab(), 60, seed)).to_disk(tmp_path / f"{split}.spacy")
+        overrides[f"paths.{split}"] = str(tmp_path / f"{split}.spacy")
+    spacy_train(Path(__file__).parents[2] / "configs/coref.cfg", tmp_path, overrides=overrides)
+    assert texts(spacy.load(tmp_path / "model-best")(TEXT)) == CLUSTERS
 
 
 def test_training_continues_on_new_documents(bare_dir):

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Flags, Floats, Ints
 from ...learn import Choices, LinearModel, Problem
+from ...learn.induction import FEWEST_TO_HOLD_OUT
 from .mentions import Mentions
 from .text import previous_alike
 from .trees import TreeProblem, Walk
@@ -44,7 +45,8 @@ class Links:
 
     def problem(self, model: LinearModel, root_loss: float, chosen: Flags | None = None) -> Problem:
         """A missed link costs the scores more than a stray one, so only some non-mentions count."""
-        is_taught = (self.clusters >= 0) | (np.cumsum(self.clusters < 0) % NON_MENTION_STEP == 0)
+        step = NON_MENTION_STEP if len(self.clusters) >= FEWEST_TO_HOLD_OUT else 1
+        is_taught = (self.clusters >= 0) | (np.cumsum(self.clusters < 0) % step == 0)
         numbers = np.flatnonzero(is_taught if chosen is None else is_taught & chosen)
         walk = self.walk(model.features)
         return TreeProblem(model.learner, walk, self.arcs[2], numbers.astype(np.int32), root_loss)

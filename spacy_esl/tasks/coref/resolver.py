@@ -67,7 +67,7 @@ class Resolver(Task):
         text = Text(words, self.facts)
         self.facts["pronouns"] = find_pronouns(text, truth)
         found = Detector(self).train(text, truth)
-        self.facts["least_score"] = self._least_score(found, len(truth))
+        self.facts["least_score"] = self._least_score(found, truth)
         mentions = self._mentions(text, found)
         marks = mentions.marks
         history = self._first_pass(Links(mentions, truth.values_at(marks), _unlinked(marks)))
@@ -146,10 +146,12 @@ class Resolver(Task):
         is_likely = found.values >= self.facts["least_score"]
         return Mentions(text, given.union(found.take(is_open & is_likely)))
 
-    def _least_score(self, found: Marks, n_true: int) -> int:
+    def _least_score(self, found: Marks, truth: Marks) -> int:
+        """Enough for so many candidates, unless fewer already hold every true one found."""
         ratio = CANDIDATES_WITH_SINGLETONS if self.facts["has_singletons"] else CANDIDATES
-        best = np.sort(found.values)[::-1][: round(ratio * n_true)]
-        return int(np.clip(best.min(initial=0), *LEAST_SCORES))
+        best = np.sort(found.values)[::-1][: round(ratio * len(truth))]
+        least_true = found.values_at(truth, 0).min(initial=0)
+        return int(np.clip(max(best.min(initial=0), least_true), *LEAST_SCORES))
 
     def _choose_singleton_score(self, mentions: Mentions, tree: Ints, gold: Words) -> None:
         def try_score(least: int) -> float:
