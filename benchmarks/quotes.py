@@ -23,7 +23,7 @@ from spacy_esl.corpus.quote_records import make_doc
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.metrics import Counts
 from spacy_esl.metrics.quotes import count_quotations
-from spacy_esl.quotation import LEAST_OVERLAP, Quotation, overlap
+from spacy_esl.quotation import DIRECT, LEAST_OVERLAP, Quotation, overlap
 
 from .corpora import Recipe
 from .process import Cost
@@ -107,14 +107,13 @@ def news_scores(corpus: QuoteCorpus, model: Path | str) -> dict[str, float]:
 
 
 def fiction_scores(books: Sequence[Article], model: Path | str, coref: str) -> dict[str, float]:
-    """LitBank counts each part as a quotation. A speaker is right if it is of the right entity."""
+    """A speaker is right if it is a mention of the right entity."""
     nlp, keys = spacy_esl.load(str(model)), [book.key for book in books]
     if "esl_coref" not in nlp.pipe_names:
         nlp.add_pipe("esl_coref", before="esl_quotes", config={"pretrained": coref})
 
     def count(docs: Sequence[Doc], least: float = 1) -> dict[str, Counts]:
-        found = [[q._replace(parts=(p,)) for q in _found(doc) for p in q.parts] for doc in docs]
-        return count_quotations(keys, found, least)
+        return count_quotations(keys, map(_direct_parts, docs), least)
 
     def from_text(*disabled: str) -> dict[str, Counts]:
         return count(list(nlp.pipe((book.text for book in books), disable=disabled)))
@@ -130,6 +129,12 @@ def fiction_scores(books: Sequence[Article], model: Path | str, coref: str) -> d
         accuracy = count(docs, LEAST_OVERLAP)["quotes"].recall
         scores[f"Speaker accuracy, gold quotations, {clusters} coreference"] = accuracy
     return scores
+
+
+def _direct_parts(doc: Doc) -> list[Quotation]:
+    """LitBank marks only direct speech, and has each part as a quotation."""
+    direct = (each for each in _found(doc) if each.type == DIRECT)
+    return [each._replace(parts=(part,)) for each in direct for part in each.parts]
 
 
 def _with_gold_quotations(nlp: Language, book: Article, clusters: str) -> Doc:
