@@ -231,8 +231,12 @@ def make_coref(
     "esl_quotes",
     assigns=["doc.spans"],
     default_config=SHARED | {"tags": ALL_TAGS, "train_tags": "jackknife", "confidence": False},
-    default_score_weights={"quotes_f": 1.0, "quotes_p": None, "quotes_r": None}
-    | {"quote_spans_f": 0.0},
+    default_score_weights={
+        "quotes_f": 1.0,
+        "quotes_p": None,
+        "quotes_r": None,
+        "quote_spans_f": 0.0,
+    },
 )
 def make_quotes(
     nlp: Language,

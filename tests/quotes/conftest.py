@@ -30,7 +30,7 @@ def samples_file(tmp_path_factory):
 @pytest.fixture(scope="session")
 def quoter(samples_file):
     """Trained on the English samples, from bare tokens."""
-    nlp = blank_pipeline("en", ["quotes"], settings={"quotes.tags": [], "quotes.model.budget": 16})
+    nlp = blank_pipeline("en", ["quotes"], settings={"quotes.tags": []})
     return train_pipeline(nlp, samples_file, [])
 
 

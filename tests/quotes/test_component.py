@@ -60,8 +60,13 @@ def test_sentence_boundaries_do_not_cut_off_the_cue(nlp, starts):
     assert said(nlp(doc)) == [(['"Who goes there?"'], "Tomas")]
 
 
-def test_an_interrupted_quotation_has_several_parts(nlp):
-    (quote,) = nlp("“The roof leaks,” the caretaker said, “and nobody cares.”")._.quotes
+def test_a_quotation_goes_on_after_its_tag(nlp):
+    doc = nlp('"The roof leaks," Bo said. "Nobody cares."')
+    assert said(doc) == [(['"The roof leaks,"', '"Nobody cares."'], "Bo")]
+
+
+def test_an_interrupted_quotation_has_several_parts(bundled):
+    (quote,) = bundled("“The roof leaks,” the caretaker said, “and nobody cares.”")._.quotes
     assert [part.text for part in quote.parts] == ["“The roof leaks,”", "“and nobody cares.”"]
     assert quote.text == "“The roof leaks,” “and nobody cares.”"
     assert quote.speaker_name == "the caretaker"
