@@ -1,6 +1,6 @@
 """Freeze a tiny pipeline and its predictions, so that later releases must go on agreeing with it.
 
-Run this once for each new format version. A released fixture is never written again.
+It writes the fixtures that the current format lacks. A released one is never written again.
 """
 
 import argparse
@@ -8,18 +8,26 @@ import base64
 import io
 import random
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import srsly
+from spacy.language import Language
+from spacy.tokens import Doc
 
 from spacy_esl.corpus import to_doc, write_docbin
+from spacy_esl.corpus.quote_records import make_doc
+from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.extensions import get_multiwords
 from spacy_esl.learn.storage import FORMAT_VERSION
 from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
 from tests import grammar
 from tests.components.helpers import TEXT, scrambled
+from tests.coref.stories import stories
 from tests.test_old_models import FIXTURES, as_conllu, predictions
+
+from .quote_samples import read_samples
 
 # Between them, every kind of task that is trained here.
 PIPELINES = {
@@ -34,21 +42,16 @@ PIPELINES = {
         {"ensemble.members": ["eisner", "arc-eager", "two-planar"], "ensemble.choose": False},
     ),
 }
+SMALL = {"tagger.model.budget": 8, "parser.model.budget": 12, "coref.model.budget": 40}
+STORY = 'Mira lifts the jar. "I paint the boat," she said. Tomas said that he finds the jar.'
 
 
-def freeze(
-    components: list[str], settings: dict[str, object], texts: list[str], with_corpus: bool
-) -> dict:
-    nlp = blank_pipeline("xx", components, settings=settings)
-    vocab = corpus_vocab(nlp)
-    docs = [to_doc(sentence, vocab) for sentence in grammar.sentences(80)]
-    train_pipeline(nlp, docs[:60], docs[60:])
+def freeze(nlp: Language, texts: list[str], corpus: list[Doc] | None = None) -> dict:
     archive, frozen = io.BytesIO(), {}
     with TemporaryDirectory() as folder, zipfile.ZipFile(archive, "w") as files:
         nlp.to_disk(folder)
-        if with_corpus:  # Contractions are recorded one way for treebanks, and another for text.
-            contracted = next(doc for doc in docs if get_multiwords(doc))
-            write_docbin([contracted, nlp(TEXT)], Path(folder, "corpus.spacy"))
+        if corpus:
+            write_docbin(corpus, Path(folder, "corpus.spacy"))
             frozen["corpus"] = as_conllu(Path(folder, "corpus.spacy"))
         for path in sorted(filter(Path.is_file, Path(folder).rglob("*"))):
             entry = zipfile.ZipInfo(path.relative_to(folder).as_posix())  # With a fixed date.
@@ -59,21 +62,40 @@ def freeze(
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--force", action="store_true", help="replace an unreleased fixture")
-    force = parser.parse_args().force
-    path = FIXTURES / f"format-{FORMAT_VERSION}.json"
-    if path.exists() and not force:
-        parser.error(f"{path} exists already")
+def for_sentences() -> Iterator[tuple[str, dict]]:
     rng = random.Random(0)
     texts = [TEXT, *(" ".join(scrambled(rng, 20)) for _ in range(3))]
-    path.parent.mkdir(exist_ok=True)
-    frozen = {
-        name: freeze(*recipe, texts, name == "second-order") for name, recipe in PIPELINES.items()
-    }
-    srsly.write_json(path, frozen)
-    print(f"Wrote {path}: {path.stat().st_size:,} bytes")
+    for name, (components, settings) in PIPELINES.items():
+        nlp = blank_pipeline("xx", components, settings=settings)
+        vocab = corpus_vocab(nlp)
+        docs = [to_doc(sentence, vocab) for sentence in grammar.sentences(80)]
+        train_pipeline(nlp, docs[:60], docs[60:])
+        # Contractions are recorded one way for treebanks, and another for text.
+        corpus = [next(doc for doc in docs if get_multiwords(doc)), nlp(TEXT)]
+        yield name, freeze(nlp, texts, corpus if name == "second-order" else None)
+
+
+def for_documents() -> Iterator[tuple[str, dict]]:
+    samples, rng = list(read_samples("en-news")), random.Random(0)
+    texts = [STORY, samples[-1].text, " ".join(rng.choices(STORY.split(), k=60))]
+    nlp = blank_pipeline("xx", ["tagger", "parser", "coref"], preset="fast", settings=SMALL)
+    docs = stories(corpus_vocab(nlp), 30, trees=True)
+    train_pipeline(nlp, docs[:25], docs[25:])
+    yield "coref", freeze(nlp, texts, [nlp(STORY)])
+    nlp = blank_pipeline("xx", ["quotes"], settings={"quotes.model.budget": 16})
+    reader = TextReader(corpus_vocab(nlp), "xx")
+    docs = [make_doc(reader, text, key.quotations, key.clusters) for _, text, key in samples[:15]]
+    yield "quotes", freeze(train_pipeline(nlp, docs[:12], docs[12:]), texts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.parse_args()
+    for suffix, pipelines in ("", for_sentences), ("-documents", for_documents):
+        path = FIXTURES / f"format-{FORMAT_VERSION}{suffix}.json"
+        if not path.exists():
+            srsly.write_json(path, dict(pipelines()))
+            print(f"Wrote {path}: {path.stat().st_size:,} bytes")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from itertools import islice
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from .errors import EslError
+from .extensions import share_extension
 from .resolving import Entity, Passage, resolve
 from .spans import read_confidence, stored_spans, write_spans
 
@@ -164,8 +165,8 @@ class _Lookup:
         return len(doc), len(doc.spans), groups, list(map(len, groups))
 
 
-Doc.set_extension("coref_clusters", getter=get_clusters, force=True)
-Doc.set_extension("resolved_text", getter=get_resolved_text, force=True)
+share_extension("coref_clusters", get_clusters)
+share_extension("resolved_text", get_resolved_text)
 Span.set_extension("coref_cluster", getter=get_cluster, force=True)
 Span.set_extension("link_confidence", getter=get_link_confidence, force=True)
 Token.set_extension("coref_cluster", getter=get_cluster, force=True)

@@ -5,7 +5,7 @@ A Doc made from raw text holds surface tokens ("das"), and `token._.words` gives
 Both records are plain data in `doc.user_data`, so they survive DocBin and pickle.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Token
@@ -126,6 +126,16 @@ def set_multiwords(doc: Doc, multiwords: Iterable[Multiword] = ()) -> None:
             raise EslError(f"The words of {text!r}, {start} to {end}, are not in the Doc.")
         stored.append((start, end, text, *_characters(doc, start, end)))
     doc.user_data[MULTIWORDS_KEY] = stored  # type: ignore[index]
+
+
+def share_extension(name: str, getter: Callable[[Doc], Any]) -> None:
+    """Register a Doc getter under a name that another package may use for what it stores."""
+    key: Any = "._.", name, None, None
+
+    def get(doc: Doc) -> Any:
+        return doc.user_data[key] if key in doc.user_data else getter(doc)
+
+    Doc.set_extension(name, getter=get, force=True)
 
 
 Token.set_extension("words", getter=get_words, force=True)

@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 
 from .clusters import cluster_keys, get_cluster
 from .errors import EslError
+from .extensions import share_extension
 from .quotation import TYPES, Key, Quotation, Range, in_order, type_by_marks
 from .spans import CONFIDENCE, read_confidence, read_spans, write_spans
 
@@ -116,4 +117,4 @@ def answer_key(doc: Doc) -> Key:
     return Key([quote.in_characters() for quote in get_quotes(doc)], clusters)
 
 
-Doc.set_extension("quotes", getter=get_quotes, force=True)
+share_extension("quotes", get_quotes)

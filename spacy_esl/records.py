@@ -62,6 +62,7 @@ class Reading:
     text_field: str = "text"
     gold_tags: bool = False
     whole_documents: bool = False  # Of a corpus, for coreference. Otherwise, single sentences.
+    plain_text: str = "text"  # The format for a file that is detected to be raw text.
 
     def __post_init__(self) -> None:
         if self.format not in (None, *INPUT_FORMATS):
@@ -115,7 +116,7 @@ def _detect(source: Source, reading: Reading) -> str:
         return "corpus"
     # Even a broken object, so that a bad first record does not make the others pass for text.
     is_json = first or next((text for _, text in source.preview() if text), "").startswith('{"')
-    return "jsonl" if is_json or source.suffix in JSONL_SUFFIXES else "text"
+    return "jsonl" if is_json or source.suffix in JSONL_SUFFIXES else reading.plain_text
 
 
 def _can_skip_faults(source: Source, format: str) -> bool:

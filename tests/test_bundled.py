@@ -54,3 +54,23 @@ def test_it_gives_noun_chunks(english):
     assert [chunk.text for chunk in english(TEXT).noun_chunks] == [
         *("The baker", "the door", "She", "the cat")
     ]
+
+
+def test_it_resolves_pronouns(english):
+    doc = english("Mira opened the door. Tomas saw her, and he smiled.")
+    assert doc._.resolved_text == "Mira opened the door. Tomas saw Mira, and Tomas smiled."
+
+
+def test_its_coreference_does_not_depend_on_the_host(english):
+    host = pytest.importorskip("en_core_web_sm").load()
+    text = "The mayor opened a new bridge. She said it cost the city too much. The city disagreed."
+    own = tree(host(text))
+    host.add_pipe("esl_coref", config={"pretrained": "en"})
+    doc, alone = host(text), english(text)
+    assert tree(doc) == own
+    assert str(doc._.coref_clusters) == str(alone._.coref_clusters) != "[]"
+
+
+def test_its_confidence_is_calibrated():
+    nlp = spacy_esl.load("en", config={"components": {"esl_parser": {"confidence": True}}})
+    assert 0.9 < nlp(TEXT)[0]._.head_confidence < 1

@@ -63,13 +63,14 @@ def annotate(
     on_screen = path is None and sys.stdout.isatty()
     if format == "docbin" and on_screen:
         raise EslError("A DocBin is binary, so it needs --output.")
+    plain_text = "document" if format == "html" else "text"
     with tqdm(
         unit=" tokens", unit_scale=True, leave=False, disable=on_screen or None, delay=1
     ) as bar:
         job = Job(
             model,
             format,
-            Reading(input_format, encoding, text_field, gold_tags),
+            Reading(input_format, encoding, text_field, gold_tags, plain_text=plain_text),
             Workers(workers, scheduler),
             batch_words=1 if not inputs and sys.stdin.isatty() else BATCH_WORDS,
             report=lambda error: say(f"Set aside: {error}"),

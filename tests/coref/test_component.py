@@ -205,3 +205,18 @@ def test_a_word_list_is_read_once_and_kept_in_the_model(tmp_path):
     assert facts["word_classes"]["Zofia"] == "person:Fem"
     with pytest.raises(EslError, match=r"classes\.txt, line 1"):
         train(n=5, settings={"coref.word_classes": str(path)})
+
+
+def test_another_packages_clusters_are_not_hidden():
+    doc = spacy.blank("xx")(TEXT)
+    doc._.coref_clusters = [[(0, 4), (42, 45)]]
+    assert doc._.coref_clusters == [[(0, 4), (42, 45)]]
+
+
+def test_a_page_shows_clusters_across_paragraphs(cli, bare_dir):
+    text = "Mira lifts the jar.\n\nShe paints the boat."
+    page = cli("annotate", "--model", bare_dir, "--format", "html", input=text).stdout
+    apart = cli(
+        "annotate", "--model", bare_dir, "--format", "html", "--input-format", "text", input=text
+    )
+    assert page.count("<article") == 1 < apart.stdout.count("<article")
