@@ -23,6 +23,10 @@ TREE_SCORE_WEIGHTS = {
     **{"dep_uas": 0.5, "dep_las": 0.5, "dep_las_per_type": None},
     **{"sents_f": 0.0, "sents_p": None, "sents_r": None},
 }
+CLUSTER_SCORE_WEIGHTS: dict[str, float | None] = {
+    "coref_conll_f": 1.0,
+    **dict.fromkeys(("coref_muc_f", "coref_b3_f", "coref_ceafe_f"), 0.0),
+}
 # An ensemble gains from members that err differently: in their search, and in their direction.
 MEMBERS = [
     "second-order",
@@ -200,8 +204,7 @@ def make_ensemble(
     | {"singletons": None, "mentions": None, "confidence": False}
     | {"root_loss": 1.5, "cluster_features": True, "word_classes": None}
     | {"tags": ALL_TAGS, "train_tags": "jackknife"},
-    default_score_weights={"coref_conll_f": 1.0}
-    | {"coref_muc_f": 0.0, "coref_b3_f": 0.0, "coref_ceafe_f": 0.0},
+    default_score_weights=CLUSTER_SCORE_WEIGHTS,
 )
 def make_coref(
     nlp: Language,

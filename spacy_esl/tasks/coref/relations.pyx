@@ -24,7 +24,7 @@ ROUNDED[:] = [ROUND_NUMBERS[ROUND_NUMBERS <= n].max() for n in range(GREATEST + 
 
 COMPARISONS = ("unknown", "no", "yes")
 OVERLAPS = ("unknown", "none", "some", "all of the antecedent's", "all of its own", "all")
-ROLES = ("unknown", "speaker", "someone else", "spoke before", "speaks next", "spoke before and next")
+ROLES = ("unknown", "speaker", "someone else", "spoke before", "speaks next", "before and next")
 # What the small numbers mean, for the features whose values are neither counts nor words.
 MEANINGS = {
     "same_text": ("no", "in its core", "yes"),
@@ -173,10 +173,11 @@ cdef void relate(
     found.turns_apart = min(abs(a.turn - b.turn), 3) if a.speaker and b.speaker else 4
     found.addresses = role(a, b.speaker)
     found.addressed = role(b, a.speaker)
-    found.same_hearer = (a.speaker_before == b.speaker_before) + 2 * (a.speaker_after == b.speaker_after)
+    found.same_hearer = a.speaker_before == b.speaker_before
+    found.same_hearer += 2 * (a.speaker_after == b.speaker_after)
     found.names_speaker = role(a, b.named)
     found.names_hearer = role(b, a.named)
-    found.dialogue = 0
+    found.dialogue = 0  # For two pronouns: which they are, and whether one speaker says both.
     if a.kind == PRONOUN and b.kind == PRONOUN:
         found.dialogue = (a.word * 31 + b.word) * 31 + found.same_speaker
     found.quotations_apart = 10 * min(a.quotation - b.quotation, 7) + (a.quotation & 1)

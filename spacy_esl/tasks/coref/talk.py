@@ -59,7 +59,7 @@ def _add_known_speakers(records: NDArray[Any], text: Text) -> None:
 
 def _named_speakers(records: NDArray[Any], text: Text, firsts: NDArray[Any]) -> Column:
     """The speaker in its document whom each mention names, in full or in part."""
-    names = {}
+    names: dict[tuple[int, str], str] = {}
     speakers = text.words["speaker"].take(firsts).to_list()
     for document, name in zip(text.documents[firsts].tolist(), speakers, strict=True):
         parts = name.lower().replace("_", " ").split()
