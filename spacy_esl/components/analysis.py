@@ -11,6 +11,7 @@ from ..errors import ModelError
 from ..tasks.tagger import TAG_COLUMNS
 from ..tasks.words import Words
 from .batch import Batch
+from .pretrained import bundled_syntax
 from .stage import Stage
 
 # A Doc does not say who annotated it, so this does, for as long as the Doc lives.
@@ -24,12 +25,9 @@ def analyse(
     stage: Stage, docs: Sequence[Doc], kept: Sequence[str], name: str
 ) -> Iterator[tuple[Batch, Words]]:
     """The Docs as the stage's task should see them, with their columns named in `kept`."""
-    hosted, private = list(docs), []
-    if stage.private:
-        needed = {each.fingerprint for each in stage.private}
-        ready = [needed.issubset(_annotators.get(doc, ())) for doc in docs]
-        hosted = [doc for doc, is_ready in zip(docs, ready, strict=True) if is_ready]
-        private = [doc for doc, is_ready in zip(docs, ready, strict=True) if not is_ready]
+    copies, ready = _private_work(stage, docs)
+    hosted = [doc for doc, is_ready in zip(docs, ready, strict=True) if is_ready]
+    private = [doc for doc, is_ready in zip(docs, ready, strict=True) if not is_ready]
     if hosted:
         # All tags or none: a contraction's record is rewritten whole.
         tags = TAG_COLUMNS if stage.task.reads or stage.behind else ()
@@ -39,11 +37,25 @@ def analyse(
             _check_input(stage, words, name)
         yield batch, words
     if private:
-        features = {f for each in (*stage.private, stage) for f in each.task.user_features}
+        features = {f for each in (*copies, stage) for f in each.task.user_features}
         batch = Batch(private, kept, sorted(features))
         with stage.at_work():
-            words = batch.segment(stage.senter, stage.private[0].contractions)
-        yield batch, _run_privately(stage.private, words) if len(words) else words
+            words = batch.segment(stage.senter, copies[0].contractions)
+        yield batch, _run_privately(copies, words) if len(words) else words
+
+
+def _private_work(stage: Stage, docs: Sequence[Doc]) -> tuple[Sequence[Stage], list[bool]]:
+    """The copies to run privately, and whether each Doc can do without them."""
+    if stage.private:
+        needed = {each.fingerprint for each in stage.private}
+        return stage.private, [needed.issubset(_annotators.get(doc, ())) for doc in docs]
+    if stage.behind and "dep" in stage.task.reads:
+        # The bundled pipeline must still run when its parser is disabled or excluded.
+        ready = [doc.has_annotation("DEP") or not doc.text.strip() for doc in docs]
+        copies = () if all(ready) else bundled_syntax(stage.lang)
+        if {each.fingerprint for each in copies} == set(stage.behind.values()):
+            return copies, ready
+    return (), [True] * len(docs)
 
 
 def note_annotator(stage: Stage, docs: Sequence[Doc]) -> None:
@@ -79,8 +91,12 @@ def _check_input(stage: Stage, words: Words, name: str) -> None:
     reads = stage.task.reads if len(words) else ()
     for column in [*reads[:1], *{"dep"}.intersection(reads[1:])]:
         if not np.logical_or.reduceat(words[column].known(), words.bounds[:-1]).all():
-            source = "parser" if column == "dep" else "tagger"
+            source, advice = (
+                ("parser", ". A private parser does not run on given tags (--gold-tags)")
+                if column == "dep"
+                else ("tagger", ", or give it words that already have tags (--gold-tags)")
+            )
             raise ModelError(
                 f"{name} needs token.{column}_, which is not set. Put the {source} that it was "
-                "trained behind before it, or give it words that already have tags (--gold-tags)."
+                f"trained behind before it{advice}."
             )

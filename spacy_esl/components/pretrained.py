@@ -1,6 +1,7 @@
 """Take a trained component from the bundled pipeline, or from any saved one."""
 
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import srsly
@@ -42,6 +43,15 @@ def load_stage(source: str, factory: str, lang: str) -> Stage:
         return stage
     private = [_upstream_stage(folder, *each) for each in stage.behind.items()]
     return replace(stage, private=private)
+
+
+@cache
+def bundled_syntax(lang: str) -> tuple[Stage, ...]:
+    """The bundled tagger and parser, if the language has them. They are shared, so only predict."""
+    if lang not in bundled_languages():
+        return ()
+    parser = load_stage(lang, "esl_parser", lang)
+    return (*parser.private, replace(parser, private=[]))
 
 
 def _upstream_stage(folder: Path, name: str, fingerprint: str) -> Stage:
