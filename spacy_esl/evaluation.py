@@ -43,7 +43,16 @@ def evaluate(
     else:
         passages = annotate_sentences(nlp, gold, gold_tags=gold_tags)
     predicted = [sentence for passage in passages for sentence in passage.sentences()]
-    return score_predictions(gold, predicted, gold_tags=gold_tags, raw=raw, known_forms=known_forms)
+    scores = score_predictions(
+        gold, predicted, gold_tags=gold_tags, raw=raw, known_forms=known_forms
+    )
+    if finds_clusters(nlp) and not _sets_sentences(nlp):
+        scores.pop("sents_f", None)  # Those that it found stayed private.
+    return scores
+
+
+def _sets_sentences(nlp: Language) -> bool:
+    return any("token.is_sent_start" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names)
 
 
 def evaluate_quotations(nlp: Language, gold: Sequence[Doc]) -> dict[str, float]:
