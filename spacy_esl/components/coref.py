@@ -14,7 +14,7 @@ from ..corpus import Source
 from ..corpus.span_groups import SPEAKERS_KEY
 from ..errors import CorpusError, EslError
 from ..metrics.coref import score_clusters
-from ..spans import StoredSpan, stored_spans
+from ..spans import StoredSpan, read_spans, stored_spans
 from ..tasks.coref.marks import Marks
 from ..tasks.coref.mentions import LABELS
 from ..tasks.coref.resolver import Resolver
@@ -98,7 +98,10 @@ class CorefPipe(ParseReader):
             clusters: dict[int, list[Span]] = {}
             for cluster, start, end, label in rows[first:last]:
                 clusters.setdefault(cluster, []).append(Span(doc, start, end, label))
-            set_clusters(doc, clusters.values())
+            if self.overwrite:
+                set_clusters(doc, clusters.values())
+            else:
+                _extend_clusters(doc, clusters.values())
         if "link_confidence" in words.columns:
             write_link_confidence(batch, words["link_confidence"])
 
@@ -117,6 +120,22 @@ class CorefPipe(ParseReader):
 
 def _clusters(doc: Doc) -> Groups:
     return [stored_spans(doc.spans[key]) for key in cluster_keys(doc)]
+
+
+def _extend_clusters(doc: Doc, found: Iterable[list[Span]]) -> None:
+    """Mentions that were there keep their labels and ids, and clusters their chosen `main`."""
+    given, chosen = {}, set()
+    for key in cluster_keys(doc):
+        for number, span in enumerate(read_spans(doc, key)):
+            given[span.start, span.end] = span
+            if number == doc.spans[key].attrs.get("main"):
+                chosen.add((span.start, span.end))
+    clusters = [[given.get((m.start, m.end), m) for m in cluster] for cluster in found]
+    mains = [
+        next((i for i, m in enumerate(cluster) if (m.start, m.end) in chosen), None)
+        for cluster in clusters
+    ]
+    set_clusters(doc, clusters, mains)
 
 
 def _places(doc: Doc) -> list[list[tuple[int, int]]]:

@@ -1,5 +1,6 @@
 import pickle
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,9 +10,12 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+import spacy_esl
 from spacy_esl.clusters import set_clusters
-from spacy_esl.corpus import to_doc
+from spacy_esl.components import analysis, pretrained
+from spacy_esl.corpus import from_doc, to_doc
 from spacy_esl.errors import CorpusError, EslError, ModelError
+from spacy_esl.evaluation import evaluate
 from spacy_esl.pipelines import blank_pipeline, continue_training, train_pipeline
 
 from .. import grammar
@@ -88,6 +92,25 @@ def test_it_refuses_to_run_without_the_parse_that_it_needs(parsed_dir):
         spacy.load(parsed_dir, disable=["esl_parser"])(TEXT)
 
 
+@pytest.mark.parametrize("how", ["disable", "exclude"])
+def test_a_bundled_pipeline_runs_without_its_parser(parsed_dir, tmp_path, monkeypatch, how):
+    shutil.copytree(parsed_dir, tmp_path / "xx")
+    monkeypatch.setattr(pretrained, "BUNDLED", tmp_path)
+    monkeypatch.setattr(analysis, "bundled_syntax", pretrained.bundled_syntax.__wrapped__)
+    doc, blank = spacy_esl.load("xx", **{how: ["esl_parser"]}).pipe([TEXT, " "])
+    assert texts(doc) == CLUSTERS
+    assert texts(blank) == []
+    assert not doc.has_annotation("DEP")
+
+
+def test_sentences_are_scored_only_where_the_pipeline_sets_them(bare_dir, parsed_dir):
+    gold = from_doc(story(Vocab(), random.Random(2), trees=True))
+    assert evaluate(spacy.load(parsed_dir), gold, raw=True)["sents_f"] == 1
+    scores = evaluate(spacy.load(bare_dir), gold, raw=True)
+    assert scores["coref_conll_f"] > 0.5
+    assert "sents_f" not in scores
+
+
 def test_a_corpus_with_trees_gives_it_a_parser_of_its_own():
     nlp = train(n=20, trees=True, settings={"coref.model.budget": 12})
     assert [stage.task.writes for stage in nlp.get_pipe("esl_coref").stage.private][1] == ("dep",)
@@ -119,6 +142,14 @@ def test_kept_clusters_grow_but_are_neither_split_nor_joined(bare_dir):
     assert [cluster.count("the jar") for cluster in found if "the jar" in cluster] == [1, 1]
     assert any(cluster[:2] == ["Tomas", "He"] for cluster in found)
     assert texts(spacy.load(bare_dir)(doc)) == CLUSTERS
+
+
+def test_kept_clusters_keep_their_labels_and_their_main_mention(bare_dir):
+    doc = spacy.blank("xx")(TEXT)
+    set_clusters(doc, [[Span(doc, 0, 1, "PERSON", kb_id="Q1"), (12, 13)]], mains=[1])
+    cluster = load(bare_dir, overwrite=False)(doc)._.coref_clusters[0]
+    assert [mention.text for mention in cluster] == CLUSTERS[0]
+    assert (cluster[0].label_, cluster[0].kb_id_, cluster.main.text) == ("PERSON", "Q1", "her")
 
 
 def dialogue(vocab, rng):
