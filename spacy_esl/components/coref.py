@@ -11,9 +11,10 @@ from spacy.training import Example
 
 from ..clusters import cluster_keys, set_clusters
 from ..corpus import Source
-from ..corpus.span_groups import SPEAKERS_KEY
+from ..corpus.span_groups import SPEAKERS_KEY, get_name
 from ..errors import CorpusError, EslError
 from ..metrics.coref import score_clusters
+from ..quotes import PARTS_KEY
 from ..spans import StoredSpan, read_spans, stored_spans
 from ..tasks.coref.marks import Marks
 from ..tasks.coref.mentions import LABELS
@@ -58,6 +59,11 @@ class CorefPipe(ParseReader):
             column = clusters.to_column(len(references.gold))
             references.gold = references.gold.with_columns({"clusters": column})
         return references
+
+    def is_annotated(self, reference: Doc) -> bool:
+        """A Doc without clusters is known to have none only if a corpus of them held it."""
+        is_from_corpus = get_name(reference) is not None and PARTS_KEY not in reference.spans
+        return super().is_annotated(reference) and (is_from_corpus or bool(cluster_keys(reference)))
 
     def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
         if not any(len(cluster) > 1 for doc in references.batch.docs for cluster in _clusters(doc)):
@@ -107,7 +113,8 @@ class CorefPipe(ParseReader):
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         pairs = [(_places(eg.reference), _places(eg.predicted)) for eg in examples]
-        return score_clusters([gold for gold, _ in pairs], [ours for _, ours in pairs])
+        scores = score_clusters([gold for gold, _ in pairs], [ours for _, ours in pairs])
+        return scores if any(gold for gold, _ in pairs) else dict.fromkeys(scores)
 
     def _word_classes(self) -> dict[str, str]:
         path = (

@@ -1,18 +1,20 @@
 """The base of components that read whole documents, with tags and trees where there are some."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 from spacy.language import Language
+from spacy.training import Example
 
 from ..tasks.documents import document_bounds
 from ..tasks.parsing.algorithms import make_parser
 from ..tasks.parsing.parser import Parser, attachment_scores
 from ..tasks.tagger import TAG_COLUMNS, useful_tags
 from ..tasks.task import Task
-from ..tasks.training import fit, jackknife
+from ..tasks.training import EpochReport, fit, jackknife
 from ..tasks.words import Words, yes_or_no
 from .analysis import digest
 from .batch import Batch
@@ -70,6 +72,19 @@ class ParseReader(TagReader):
         else:
             words = self._with_gold_trees(super().lessons(references).words, references.gold)
         return DocumentLessons(*self._in_context(references, words))
+
+    def fit(
+        self, dev: Iterable[Example] = (), report: EpochReport | None = None
+    ) -> dict[str, float]:
+        """Every epoch scores zero on dev data without answers, which would spoil confidence too."""
+        dev = list(dev)
+        if dev and not any(map(self.references(dev, ()).gold.has, self.stage.task.writes)):
+            warnings.warn(
+                f"The dev data has nothing for {self.name} to find, so it trains without any.",
+                stacklevel=2,
+            )
+            dev = []
+        return super().fit(dev, report)
 
     def _in_context(self, references: References, words: Words) -> tuple[Words, Words]:
         """The words to learn from, with none of the answers, and the gold ones."""

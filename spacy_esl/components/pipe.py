@@ -95,6 +95,10 @@ class EslPipe(Placed, TrainablePipe):
         """The gold words. A subclass adds any annotation that is not on tokens."""
         return References(examples, features)
 
+    def is_annotated(self, reference: Doc) -> bool:
+        """Whether `update` should learn from it. Tokens mark their own gaps, but spans cannot."""
+        return bool(reference.text.strip())
+
     def read_context(self, batch: Batch, words: Words) -> Words:
         """Add whatever else the task reads from the Docs, such as where each one starts."""
         return words
@@ -265,7 +269,7 @@ class EslPipe(Placed, TrainablePipe):
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         stage = self.stage
-        examples = [eg for eg in examples if eg.reference.text.strip()]
+        examples = [eg for eg in examples if self.is_annotated(eg.reference)]
         if not examples:
             return losses
         references = self.references(examples, stage.task.user_features)

@@ -41,6 +41,9 @@ class QuotesPipe(ParseReader):
         references.gold = references.gold.with_columns(columns)
         return references
 
+    def is_annotated(self, reference: Doc) -> bool:
+        return PARTS_KEY in reference.spans and super().is_annotated(reference)
+
     def read_context(self, batch: Batch, words: Words) -> Words:
         columns = {"break": read_breaks(batch), "entity": read_clusters(batch, batch.docs)}
         return super().read_context(batch, words).with_columns(columns)
@@ -89,10 +92,11 @@ class QuotesPipe(ParseReader):
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = [example for example in examples if PARTS_KEY in example.reference.spans]
-        return score_quotations(
+        scores = score_quotations(
             (answer_key(example.reference) for example in examples),
             ([quote.in_characters() for quote in get_quotes(eg.predicted)] for eg in examples),
         )
+        return scores if examples else dict.fromkeys(scores)
 
 
 def _unannotated(doc: Doc) -> Doc:

@@ -14,6 +14,7 @@ import spacy_esl
 from spacy_esl.clusters import set_clusters
 from spacy_esl.components import analysis, pretrained
 from spacy_esl.corpus import from_doc, to_doc
+from spacy_esl.corpus.span_groups import set_name
 from spacy_esl.errors import CorpusError, EslError, ModelError
 from spacy_esl.evaluation import evaluate
 from spacy_esl.pipelines import blank_pipeline, continue_training, train_pipeline
@@ -207,6 +208,24 @@ def test_it_trains_under_spacys_loop():
     losses = [nlp.update(data[i : i + 10]) for _ in range(4) for i in range(0, 60, 10)]
     assert losses[-1]["esl_coref"] < losses[0]["esl_coref"]
     assert texts(nlp(TEXT)) == CLUSTERS
+
+
+def test_examples_for_other_components_neither_train_nor_score_it(parsed_dir):
+    nlp = spacy.load(parsed_dir)
+    before = nlp.get_pipe("esl_coref").to_bytes()
+    tagged = Example.from_dict(nlp.make_doc(TEXT), {"pos": [token.pos_ for token in nlp(TEXT)]})
+    assert nlp.update([tagged])["esl_coref"] == 0
+    assert nlp.get_pipe("esl_coref").to_bytes() == before
+    assert nlp.evaluate([tagged])["coref_conll_f"] is None
+    set_name(tagged.reference, "a document that has no clusters")
+    assert nlp.update([tagged])["esl_coref"] > 0
+
+
+def test_dev_data_without_coreference_is_set_aside():
+    nlp = blank_pipeline("xx", ["coref"], settings=QUICK)
+    with pytest.warns(UserWarning, match="nothing for esl_coref to find"):
+        train_pipeline(nlp, stories(nlp.vocab, 3), [nlp.make_doc(TEXT)])
+    assert nlp.meta["performance"] == {}
 
 
 def test_its_config_trains_with_the_stock_command(tmp_path):

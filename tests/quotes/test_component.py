@@ -197,6 +197,15 @@ def test_training_goes_on_with_a_new_speech_verb(quoter, tmp_path):
     assert said(nlp(WON)) == [(['"I won,"'], "Mira")]
 
 
+def test_examples_for_other_components_neither_train_nor_score_it(quoter):
+    nlp = pickle.loads(pickle.dumps(quoter))
+    example = Example.from_dict(nlp.make_doc('"The roof leaks," said Mira Sandoval.'), {})
+    assert nlp.update([example])["esl_quotes"] == 0
+    assert nlp.evaluate([example])["quotes_f"] is None
+    example.reference.spans["quotes"] = []
+    assert nlp.update([example])["esl_quotes"] > 0
+
+
 def test_a_corpus_may_have_spans_alone():
     nlp, docs = blank_pipeline("xx", ["quotes"], settings={"quotes.model.budget": 4}), []
     for words in (["«", "Sim", ".", "»", "Saiu"], ["Leu", "«", "Os", "Rios", "»", "ontem"]):
