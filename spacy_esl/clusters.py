@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 from .errors import EslError
 from .extensions import share_extension
 from .resolving import Entity, Passage, resolve
-from .spans import read_confidence, stored_spans, write_spans
+from .spans import read_confidence, read_spans, stored_spans, write_spans
 
 PREFIX = "coref_clusters_"
 _KEY = re.compile(PREFIX + "([0-9]+)")
@@ -102,6 +102,11 @@ def cluster_keys(doc: Doc) -> list[str]:
     """The keys of `doc.spans` that hold clusters, by number."""
     matches = filter(None, (_KEY.fullmatch(key) for key in doc.spans if isinstance(key, str)))
     return [match[0] for match in sorted(matches, key=lambda match: int(match[1]))]
+
+
+def cluster_spans(doc: Doc) -> list[list[Span]]:
+    """Each group's mentions as they are stored, over the present tokens."""
+    return [read_spans(doc, key) for key in cluster_keys(doc)]
 
 
 def get_clusters(doc: Doc) -> list[Cluster]:

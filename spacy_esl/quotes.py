@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc, Span
 
-from .clusters import cluster_keys, get_cluster
+from .clusters import cluster_spans, get_cluster
 from .errors import EslError
 from .extensions import share_extension
 from .quotation import TYPES, Key, Quotation, Range, in_order, type_by_marks
@@ -112,8 +112,9 @@ def set_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
 
 def answer_key(doc: Doc) -> Key:
     """An annotated Doc's quotations and clusters, to score predictions against."""
-    groups = (read_spans(doc, key) for key in cluster_keys(doc))
-    clusters = [[(span.start_char, span.end_char) for span in group] for group in groups]
+    clusters = [
+        [(span.start_char, span.end_char) for span in group] for group in cluster_spans(doc)
+    ]
     return Key([quote.in_characters() for quote in get_quotes(doc)], clusters)
 
 

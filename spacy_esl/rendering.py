@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, TextIO
 
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import DocBin, Span
 
 from .annotation import Passage
-from .clusters import cluster_keys
+from .clusters import cluster_spans
 from .corpus import Sentence, write_conll2012, write_conllu
 from .corpus.quote_records import quote_entries
 from .corpus.records import json_line
@@ -45,7 +45,7 @@ def _table(passage: Passage) -> str:
         lines.append("")
     clusters = [
         f"Cluster {number}: {', '.join(map(_quoted, mentions))}"
-        for number, mentions in enumerate(_clusters(passage.doc), 1)
+        for number, mentions in enumerate(cluster_spans(passage.doc), 1)
     ]
     return "".join(line + "\n" for line in lines + clusters + [""] * bool(clusters))
 
@@ -69,7 +69,7 @@ def _json(passage: Passage) -> str:
         for name in (TAG_CONFIDENCE, HEAD_CONFIDENCE):
             if (chance := doc.user_data.get(("._.", name, token.idx, None))) is not None:  # type: ignore[call-overload]
                 entry[name] = chance
-    if (clusters := _clusters(doc)) or passage.resolved:
+    if (clusters := cluster_spans(doc)) or passage.resolved:
         record["clusters"] = [list(map(_offsets, mentions)) for mentions in clusters]
     if PARTS_KEY in doc.spans:
         record["quotes"] = quote_entries(doc)
@@ -125,10 +125,6 @@ def _columns(sentence: Sentence) -> dict[str, list[str]]:
         "CHUNK": chunks,
         "FEATURES": sentence.feats,
     }
-
-
-def _clusters(doc: Doc) -> list[list[Span]]:
-    return [list(doc.spans[key]) for key in cluster_keys(doc)]
 
 
 def _offsets(span: Span) -> dict[str, Any]:

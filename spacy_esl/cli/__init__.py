@@ -23,7 +23,7 @@ COMMANDS: list[Callable[..., None]] = [train, annotate, evaluate, check, convert
 COMMANDS += [templates, explain, calibrate]
 
 app = typer.Typer(
-    help="Train and run fast linear taggers, chunkers and parsers.",
+    help="Train and run fast linear taggers, chunkers, parsers, coreference and quotations.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

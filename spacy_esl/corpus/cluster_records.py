@@ -7,7 +7,7 @@ from unicodedata import combining
 
 from spacy.tokens import Doc
 
-from spacy_esl.clusters import set_clusters
+from spacy_esl.clusters import cluster_spans, set_clusters
 from spacy_esl.corpus.documents import (
     document_name,
     find_clusters,
@@ -20,13 +20,7 @@ from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.corpus.records import Record, read_records, write_record
 from spacy_esl.corpus.sentence import Annotation, Sentence
 from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.span_groups import (
-    get_clusters,
-    get_name,
-    get_speakers,
-    set_name,
-    set_speakers,
-)
+from spacy_esl.corpus.span_groups import get_name, get_speakers, set_name, set_speakers
 from spacy_esl.corpus.unbroken import split_unbroken
 
 _NAME_KEYS = ("doc_key", "doc_id", "id")
@@ -183,7 +177,7 @@ def write_cluster_offsets(docs: Iterable[Doc], stream: TextIO) -> None:
             "text": doc.text,
             "clusters": [
                 [[span.start_char, span.end_char] for span in cluster]
-                for cluster in get_clusters(doc)
+                for cluster in cluster_spans(doc)
             ],
         }
         if turns := get_speakers(doc):

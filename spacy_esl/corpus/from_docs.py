@@ -11,11 +11,12 @@ import numpy as np
 from spacy.attrs import DEP, HEAD, IDX, LEMMA, MORPH, ORTH, POS, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
+from spacy_esl.clusters import cluster_spans
 from spacy_esl.corpus.corefud import without_entities
 from spacy_esl.corpus.documents import number_mentions, open_document, place_mentions
 from spacy_esl.corpus.features import normalize_features
 from spacy_esl.corpus.sentence import NO_SPACE, Chunk, Sentence, SurfaceToken
-from spacy_esl.corpus.span_groups import get_clusters, get_name, get_speakers
+from spacy_esl.corpus.span_groups import get_name, get_speakers
 from spacy_esl.corpus.to_docs import CHUNKS_KEY
 from spacy_esl.corpus.trees import find_fault, single_rooted
 from spacy_esl.errors import CorpusError
@@ -91,7 +92,7 @@ def from_doc(doc: Doc, *, resolved: bool = False) -> list[Sentence]:
             ]
         sentences.append(sentence)
     _copy_speakers(doc, sentences, first_word)
-    if resolved or get_name(doc) is not None or get_clusters(doc):
+    if resolved or get_name(doc) is not None or cluster_spans(doc):
         open_document(sentences[0], get_name(doc) or "")
         _copy_clusters(doc, sentences, first_word)
     return sentences
@@ -107,7 +108,7 @@ def copy_predictions(
     or was `resolved` and could have had some, the file's own `Entity=` marks go too.
     """
     group = [sentences] if isinstance(sentences, Sentence) else list(sentences)
-    resolved = resolved or bool(get_clusters(doc))
+    resolved = resolved or bool(cluster_spans(doc))
     if resolved:
         group = list(map(without_entities, group))
     if [form for sentence in group for form in sentence.forms] != [token.text for token in doc]:
@@ -152,7 +153,7 @@ def copy_predictions(
 def _copy_clusters(doc: Doc, sentences: Sequence[Sentence], first_word: Sequence[int]) -> None:
     clusters = (
         [(first_word[span.start], first_word[span.end]) for span in cluster]
-        for cluster in get_clusters(doc)
+        for cluster in cluster_spans(doc)
     )
     place_mentions(sentences, (each for each in number_mentions(clusters) if each.start < each.end))
 

@@ -7,11 +7,11 @@ from typing import Any, TextIO
 
 from spacy.tokens import Doc, Span
 
-from spacy_esl.clusters import set_clusters
+from spacy_esl.clusters import cluster_spans, set_clusters
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.corpus.records import Record, read_records, write_record
 from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.span_groups import get_clusters, get_name, set_name
+from spacy_esl.corpus.span_groups import get_name, set_name
 from spacy_esl.quotation import MARK_PAIRS, TYPES, Quotation, Range
 from spacy_esl.quotes import DIRECT_ONLY, PARTS_KEY, get_quotes, set_quotes
 
@@ -73,7 +73,7 @@ def make_doc(
 def write_quote_records(docs: Iterable[Doc], stream: TextIO) -> None:
     for doc in docs:
         record: Record = {"id": get_name(doc) or "", "text": doc.text, "quotes": quote_entries(doc)}
-        if clusters := get_clusters(doc):
+        if clusters := cluster_spans(doc):
             record["clusters"] = [list(map(_entry, cluster)) for cluster in clusters]
         write_record(record, stream)
 

@@ -1,10 +1,9 @@
-"""Where a Doc keeps what belongs to a whole document: its name, its clusters and its speakers."""
+"""Where a Doc keeps what belongs to a whole document: its name and its speakers."""
 
 from collections.abc import Iterable
 
 from spacy.tokens import Doc, Span
 
-from spacy_esl.clusters import cluster_keys
 from spacy_esl.spans import read_spans, write_spans
 
 SPEAKERS_KEY = "speakers"
@@ -19,10 +18,6 @@ def get_name(doc: Doc) -> str | None:
 
 def set_name(doc: Doc, name: str) -> None:
     doc.user_data[_NAME_KEY] = name  # type: ignore[index]
-
-
-def get_clusters(doc: Doc) -> list[list[Span]]:
-    return [read_spans(doc, key) for key in cluster_keys(doc)]
 
 
 def get_speakers(doc: Doc) -> list[Span]:

@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from spacy_esl.clusters import set_clusters
+from spacy_esl.clusters import cluster_spans, set_clusters
 from spacy_esl.corpus import (
     Mention,
     Sentence,
@@ -20,7 +20,6 @@ from spacy_esl.corpus import (
     write_conllu,
 )
 from spacy_esl.corpus.documents import find_clusters, place_mentions
-from spacy_esl.corpus.span_groups import get_clusters
 from spacy_esl.errors import CorpusError
 from spacy_esl.pipelines import _hold_out
 
@@ -37,7 +36,7 @@ def docs_of(path, **options):
 
 def clusters_of(path, **options):
     return [
-        [[span.text for span in cluster] for cluster in get_clusters(doc)]
+        [[span.text for span in cluster] for cluster in cluster_spans(doc)]
         for doc in docs_of(path, **options)
     ]
 
@@ -230,7 +229,7 @@ def test_whole_documents_are_held_out_too(save):
 
 @Language.component("test_coref_of_women")
 def link_women(doc):
-    assert not get_clusters(doc)
+    assert not cluster_spans(doc)
     runs = [(token.i, token.i + 1) for token in doc if token.text in ("Mira", "She", "her")]
     set_clusters(doc, [runs])
     return doc
@@ -282,5 +281,5 @@ def test_evaluate_scores_clusters(cli, resolver, corpus, options):
 )
 def test_real_corpora_have_their_published_counts(name, counts):
     docs = docs_of(SHARED / name)
-    clusters = [cluster for doc in docs for cluster in get_clusters(doc)]
+    clusters = [cluster for doc in docs for cluster in cluster_spans(doc)]
     assert (len(docs), sum(map(len, docs)), len(clusters), sum(map(len, clusters))) == counts
