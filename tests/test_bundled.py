@@ -26,6 +26,13 @@ def test_it_parses_raw_text(english):
     assert " ".join(token.dep_ for token in first) == "det nsubj ROOT det obj punct"
 
 
+def test_it_runs_with_its_parser_left_out(english):
+    whole = english(TEXT)
+    for doc in english(TEXT, disable=["esl_parser"]), spacy_esl.load(exclude=["esl_parser"])(TEXT):
+        assert not doc.has_annotation("DEP")
+        assert doc.to_json()["spans"] == whole.to_json()["spans"]
+
+
 def test_it_credits_its_data(english):
     assert english.meta["license"] == "CC BY-SA 4.0"
     assert "Silveira" in english.meta["sources"][0]["author"]

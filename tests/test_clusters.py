@@ -117,8 +117,7 @@ def test_a_loop_over_tokens_reads_the_clusters_once_and_leaks_nothing():
 
 def test_registering_twice_is_harmless():
     importlib.reload(clusters)
-    assert Doc.get_extension("coref_clusters")[2] is clusters.get_clusters
-    assert len(marked(STORY)._.coref_clusters) == 2
+    assert list(map(type, marked(STORY)._.coref_clusters)) == [clusters.Cluster] * 2
 
 
 @pytest.mark.parametrize(
