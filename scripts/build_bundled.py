@@ -95,7 +95,7 @@ def build(data: Path, folder: Path, first: str, last: str) -> None:
     steps = list(STEPS)
     kept = [f"esl_{name}" for step in steps[: steps.index(first)] for name in STEPS[step][0]]
     nlp = spacy_esl.load("en") if kept else blank_language("en")
-    forms = training_forms("en") if kept else None
+    forms = (training_forms("en") or set()) - {""} if kept else None
     for name in set(nlp.pipe_names) - set(kept):
         nlp.remove_pipe(name)
     performance = dict(nlp.meta.get("performance", {}))

@@ -64,6 +64,10 @@ def test_it_gives_noun_chunks(english):
 
 
 def test_it_resolves_pronouns(english):
+    doc = english("My aunt has a cat. She feeds him.")
+    assert next(list(map(str, each)) for each in doc._.coref_clusters) == ["My aunt", "She"]
+    doc = english("Mira bought a lamp. She likes it.")
+    assert doc._.resolved_text == "Mira bought a lamp. Mira likes the lamp."
     doc = english("Mira opened the door. Tomas saw her, and he smiled.")
     assert doc._.resolved_text == "Mira opened the door. Tomas saw Mira, and Tomas smiled."
 

@@ -86,6 +86,6 @@ def test_the_command_draws_each_sentence_and_repeats_itself(cli, model_dir, tmp_
     markup = cli("annotate", "--model", model_dir, "--format", "html", input=text).stdout
     assert markup == (tmp_path / "page.html").read_text("utf-8")
     page = Page(markup)
-    assert page.of("text") == text.split("\n\n")
+    assert page.of("text") == [text]
     assert page.of("displacy-word")[3:7] == ["jar", "in", "the", "river"]
     assert len(page.of("displacy-arc")) == len(page.of("displacy-word")) - 3

@@ -36,7 +36,4 @@ def quoter(samples_file):
 
 @pytest.fixture(scope="session")
 def bundled():
-    nlp = spacy_esl.load("en")
-    if "esl_quotes" not in nlp.pipe_names:
-        pytest.skip("the bundled pipeline was built without esl_quotes")
-    return nlp
+    return spacy_esl.load("en")

@@ -29,6 +29,8 @@ EDGE_SHARE, SPAN_SHARE = 0.2, 0.55  # Of the budget of templates.
 LEVEL = 20
 LOWEST_LEVEL, HIGHEST_LEVEL = -400, 160
 UNLIKELY = -150
+NOUN_ALLOWANCE, VERB_ALLOWANCE = 40, -30
+PRONOUN_REACH = 15  # In words, rounded down.
 SPANS_AT_ONCE = 100_000  # Bounds the memory that a book takes.
 ONLY_PUNCTUATION = 8  # Of the attribute "marks".
 
@@ -158,6 +160,18 @@ class _Spans:
             running = np.append(0, np.cumsum(flags))
             extras[name] = np.minimum(running[last] - running[first], 3)
         return layout, np.where(fillers < 0, np.int32(layout.nobody), fillers), extras
+
+
+def allowances(text: Text, found: Marks) -> NDArray[Any]:
+    """What to add to the scores of spans in choosing candidates, if singletons were not marked.
+
+    Most noun phrases are then no mentions, so one that only a pronoun takes up scores like a verb.
+    """
+    pos = text.words["pos"].take(measure_spans(text, found.starts, found.ends)["head"])
+    _, distances = text.next_pronouns(found.ends)
+    is_wanted = (pos.equals("NOUN") | pos.equals("PROPN")) & (distances > 0)
+    is_wanted &= distances <= PRONOUN_REACH
+    return NOUN_ALLOWANCE * is_wanted + VERB_ALLOWANCE * (pos.equals("VERB") | pos.equals("AUX"))
 
 
 def levels_of(scores: NDArray[Any]) -> Ints:

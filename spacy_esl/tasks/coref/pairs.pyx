@@ -31,6 +31,11 @@ cdef inline bint clash(uint32_t ours, uint32_t theirs) noexcept nogil:
     return ours != theirs and ours != 0 and theirs != 0
 
 
+cdef inline bint is_ruled_out(const Mention* mention, const Entity* entity) noexcept nogil:
+    """A noun's gender may differ from its pronoun's, but what was "she" does not become "him"."""
+    return mention.kind == PRONOUN and clash(mention.gender, entity.pronoun_gender)
+
+
 cdef inline int count_cluster(Arc* arcs, int n) noexcept nogil:
     """How many earlier arcs lead to the cluster of `arcs[n]`, which takes over their ranks."""
     cdef int k, count = 0
@@ -84,6 +89,8 @@ cdef class Pairs:
                 break
             first = self.entities[other].first
             entity = &self.entities[self.latest[first]]
+            if is_ruled_out(a, entity):
+                continue
             agrees = not clash(a.number, entity.number) and not clash(a.gender, entity.gender)
             arcs[n] = Arc(other, self.latest[first], rank, agreeing_rank if agrees else FAR, 0)
             if self.seen_by[first] == anaphor:
@@ -96,6 +103,7 @@ cdef class Pairs:
         return n
 
     cdef int add_alike(self, int anaphor, Arc* arcs, int n) noexcept nogil:
+        cdef const Mention* a = &self.mentions[anaphor]
         cdef const int* alike = &self.alike[0, 0]
         cdef int key, place, other, k, _step, n_found, cluster
         cdef bint is_listed
@@ -109,6 +117,8 @@ cdef class Pairs:
                 if other == anaphor or self.entities[other].first == cluster:
                     continue
                 cluster = self.entities[other].first
+                if is_ruled_out(a, &self.entities[self.latest[cluster]]):
+                    continue
                 n_found += 1
                 arcs[n] = Arc(other, self.latest[cluster], FAR, FAR, 0)
                 count_cluster(arcs, n)
@@ -172,6 +182,7 @@ cdef class Pairs:
             entity.names |= a.names
             entity.heads |= bit(a.head_word)
             return
+        entity.pronoun_gender = a.gender or entity.pronoun_gender
         entity.pronouns |= bit(a.word)
         entity.utterances |= bit(a.word ^ a.speaker)
         entity.persons |= 1 << (a.person & 3)

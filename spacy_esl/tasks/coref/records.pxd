@@ -58,6 +58,7 @@ cdef struct Entity:
     int n_subjects
     uint32_t kinds
     uint32_t pronoun
+    uint32_t pronoun_gender
     uint32_t number
     uint32_t gender
     uint32_t word_class

@@ -14,7 +14,7 @@ from ...metrics.coref import score_clusters
 from ..documents import document_numbers
 from ..task import Task, features_used, templates_within
 from ..words import Words
-from .detector import Detector
+from .detector import Detector, allowances
 from .features import link_features
 from .links import Links, clusters_of, tree_of
 from .marks import Marks
@@ -143,7 +143,8 @@ class Resolver(Task):
         given = Marks.from_column(words["mentions"]).union(Marks.from_column(words["clusters"]))
         given = given.with_values(np.maximum(found.values_at(given, 0), 0))
         is_open = ~words["mentions"].known()[found.starts]
-        is_likely = found.values >= self.facts["least_score"]
+        allowed = 0 if self.facts["has_singletons"] else allowances(text, found)
+        is_likely = found.values + allowed >= self.facts["least_score"]
         return Mentions(text, given.union(found.take(is_open & is_likely)))
 
     def _least_score(self, found: Marks, truth: Marks) -> int:
