@@ -62,6 +62,7 @@ class Reading:
     text_field: str = "text"
     gold_tags: bool = False
     whole_documents: bool = False  # Of a corpus, for coreference. Otherwise, single sentences.
+    splits_treebanks: bool = False  # Into sentences even so, as DocBins are too.
     plain_text: str = "text"  # The format for a file that is detected to be raw text.
 
     def __post_init__(self) -> None:
@@ -138,10 +139,11 @@ def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record |
 
 def _sentences(source: Source, reading: Reading) -> Iterator[Record | Rejection]:
     format: Any = None if reading.format == "corpus" else reading.format
+    is_split = reading.splits_treebanks and (source.suffix == ".spacy" or is_treebank(source))
     sentences = read_corpus(
         source, annotation="tags" if reading.gold_tags else "none", format=format
     )
-    return sentence_records(sentences, reading.whole_documents)
+    return sentence_records(sentences, reading.whole_documents and not is_split)
 
 
 def _objects(source: Source, text_field: str) -> Iterator[Record | Rejection]:

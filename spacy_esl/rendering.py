@@ -15,7 +15,7 @@ from .corpus.records import json_line
 from .errors import CorpusError
 from .extensions import HEAD_CONFIDENCE, TAG_CONFIDENCE, get_words
 from .page import render_article, write_page
-from .quotes import PARTS_KEY
+from .quotes import PARTS_KEY, get_quotes
 
 FIELDS_KEY = "fields"  # In a Doc's user data.
 CLASHING_KEY = "input"  # In JSON Lines, for the input's fields whose names the analysis takes.
@@ -47,7 +47,13 @@ def _table(passage: Passage) -> str:
         f"Cluster {number}: {', '.join(map(_quoted, mentions))}"
         for number, mentions in enumerate(cluster_spans(passage.doc), 1)
     ]
-    return "".join(line + "\n" for line in lines + clusters + [""] * bool(clusters))
+    quotations = [
+        f"Said by {' '.join((quote.speaker_name or 'nobody named').split())}: "
+        + " ".join(quote.text.split())
+        for quote in get_quotes(passage.doc)
+    ]
+    notes = clusters + quotations
+    return "".join(line + "\n" for line in lines + notes + [""] * bool(notes))
 
 
 def _sentences(passage: Passage) -> list[Sentence]:

@@ -85,3 +85,16 @@ def test_its_coreference_does_not_depend_on_the_host(english):
 def test_its_confidence_is_calibrated():
     nlp = spacy_esl.load("en", config={"components": {"esl_parser": {"confidence": True}}})
     assert 0.9 < nlp(TEXT)[0]._.head_confidence < 1
+
+
+def test_a_treebank_keeps_a_json_line_for_each_sentence(cli, dev_file, tmp_path):
+    path = tmp_path / "document.conllu"
+    path.write_text("# newdoc\n" + dev_file.read_text("utf-8"), "utf-8")
+    command = "annotate", "--format", "jsonl", path
+    assert len(cli(*command).stdout.splitlines()) == len(list(read_corpus(path)))
+    assert len(cli(*command, "--input-format", "corpus").stdout.splitlines()) == 1
+
+
+def test_the_table_says_who_spoke(cli):
+    table = cli("annotate", input='Mira stood up. "I won," she said.').stdout
+    assert 'Said by Mira: "I won,"' in table

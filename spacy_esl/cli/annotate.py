@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,7 @@ from tqdm import tqdm
 from typer import Argument, Exit, Option
 
 from ..annotation import BATCH_WORDS
+from ..components.pretrained import bundled_languages
 from ..errors import EslError
 from ..records import INPUT_FORMATS, Reading
 from ..rendering import WRITERS
@@ -63,14 +65,21 @@ def annotate(
     on_screen = path is None and sys.stdout.isatty()
     if format == "docbin" and on_screen:
         raise EslError("A DocBin is binary, so it needs --output.")
-    plain_text = "document" if format == "html" else "text"
+    reading = replace(
+        Reading(input_format, encoding, text_field, gold_tags),
+        plain_text="document" if format == "html" else "text",
+        # Programs rely on a record for each sentence, whatever components the bundle gains.
+        splits_treebanks=model in bundled_languages()
+        and format in ("jsonl", "docbin")
+        and input_format is None,
+    )
     with tqdm(
         unit=" tokens", unit_scale=True, leave=False, disable=on_screen or None, delay=1
     ) as bar:
         job = Job(
             model,
             format,
-            Reading(input_format, encoding, text_field, gold_tags, plain_text=plain_text),
+            reading,
             Workers(workers, scheduler),
             batch_words=1 if not inputs and sys.stdin.isatty() else BATCH_WORDS,
             report=lambda error: say(f"Set aside: {error}"),
