@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from os import cpu_count
 
 from ..interrupts import Item, Result, Scope
 
 MAX_WORKERS = 4  # Each holds a model's training tables.
+WAKE_SECONDS = 0.2
 
 
 def in_parallel(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
@@ -23,7 +23,9 @@ def on_threads(
     pool = ThreadPoolExecutor(n_threads)
     try:
         with Scope() as scope:
-            yield from pool.map(partial(scope.run, job), items)
+            futures = deque(pool.submit(scope.run, job, item) for item in items)
+            while futures:
+                yield _result(futures.popleft())
     finally:
         pool.shutdown(wait=False)
 
@@ -36,6 +38,13 @@ def in_order(
     for item in items:
         running.append(submit(item))
         while running and (running[0].done() or len(running) > n_ahead()):
-            yield running.popleft().result()
+            yield _result(running.popleft())
     while running:
-        yield running.popleft().result()
+        yield _result(running.popleft())
+
+
+def _result(future: Future[Result]) -> Result:
+    """Wait in short spells: a Ctrl-C that lands just as a thread goes to sleep does not wake it."""
+    while isinstance(future, Future) and not future.done():  # It may be Dask's own kind.
+        wait([future], WAKE_SECONDS)
+    return future.result()

@@ -4,6 +4,7 @@ import _thread
 import shutil
 import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -69,6 +70,22 @@ def test_ctrl_c_reaches_worker_threads(trained, route):
     }
     with pytest.raises(KeyboardInterrupt):
         routes[route]()
+    assert stopped.wait(PATIENCE)
+
+
+def test_a_ctrl_c_that_wakes_nobody_is_still_noticed():
+    stopped = threading.Event()
+
+    def endless(_):
+        time.sleep(0.05)  # Until the main thread sleeps.
+        _thread.interrupt_main()
+        try:
+            wait_for(check_interrupt)
+        except Stopped:
+            stopped.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        in_parallel(endless, [0])
     assert stopped.wait(PATIENCE)
 
 
