@@ -1,8 +1,11 @@
 """The manual's links lead somewhere, and the README is its index."""
 
 import re
+from pathlib import Path
 
 import pytest
+
+import spacy_esl
 
 from .test_docs import BLOCK, ROOT
 
@@ -17,7 +20,10 @@ def anchors(page):
 def links(page):
     text = re.sub(r"`.*?`", "", BLOCK.sub("", page.read_text("utf-8")))
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
-        yield (page.parent / path).resolve() if path else page, anchor
+        target = (page.parent / path).resolve() if path else page
+        if target.is_relative_to(ROOT / "spacy_esl"):  # Its wheel may be what is being tested.
+            target = Path(spacy_esl.__file__).parents[1] / target.relative_to(ROOT)
+        yield target, anchor
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
