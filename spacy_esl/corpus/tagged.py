@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from spacy_esl.corpus.sentence import Chunk, Format, Sentence
 from spacy_esl.corpus.source import Source
+from spacy_esl.corpus.swapped import SWAPPED, look_swapped
 from spacy_esl.corpus.unbroken import UNBROKEN, StopRule
 from spacy_esl.limits import MAX_SENTENCE_WORDS, too_many
 
@@ -78,6 +79,8 @@ def read_tagged_lines(source: Source, sample: Sequence[str], format: Format) -> 
                 return [" ".join(fields)]
         return fields
 
+    fields = (field for text in sample for field in split_fields(text))
+    _warn_if_swapped(source, (field.rsplit(separator, 1) for field in fields))
     lines = source.trimmed_lines()
     is_tagged = [[separator in field for field in split_fields(text)] for text in sample if text]
     if any(any(row[:-1]) for row in is_tagged) or all(len(row) > 1 for row in is_tagged):
@@ -93,11 +96,13 @@ def read_columns(
 ) -> Iterator[Sentence]:
     """A word a line, and then its tag or, in "columns", its chunk labels after any tag."""
     has_chunks = format == "columns"
-    widths = [len(row) for row in table_rows(sample) if row[0] != DOCUMENT_START]
-    width = max(mode(widths or [2]), 2) if has_chunks else 2
+    rows = [row for row in table_rows(sample) if row[0] != DOCUMENT_START]
+    width = max(mode(list(map(len, rows)) or [2]), 2) if has_chunks else 2
     if not 0 < abs(chunk_column) < width:
         raise source.error(1, f"no chunk column {chunk_column} in {width} columns")
     has_tags = not has_chunks or chunk_column % width > 1
+    if has_tags:
+        _warn_if_swapped(source, rows)
 
     def words() -> Iterator[_Word | None]:
         is_first = True
@@ -129,6 +134,11 @@ def read_columns(
         if has_chunks:
             sentence.chunks = decode_chunks([word.label for word in group])
         yield sentence
+
+
+def _warn_if_swapped(source: Source, rows: Iterable[Sequence[str]]) -> None:
+    if look_swapped(row for row in rows if len(row) > 1):
+        source.warn(SWAPPED, next(source.preview())[0])
 
 
 def _sentences(
