@@ -21,6 +21,10 @@ STRUCTURE_SCORES = {"dep_uas": "heads", "dep_las": "heads"} | dict.fromkeys(
 )
 
 
+class NothingToScoreError(EslError):
+    """The pipeline predicts nothing that the corpus annotates."""
+
+
 def evaluate(
     nlp: Language,
     gold: Sequence[Sentence],
@@ -82,7 +86,7 @@ def score_predictions(
     if any(each.mentions for each in gold) and any(each.mentions is not None for each in predicted):
         scores |= score_mentions(gold, predicted)
     if scores.keys() <= unscored:
-        raise EslError(
+        raise NothingToScoreError(
             "There is nothing to score: the pipeline predicts nothing that the corpus annotates "
             "beyond what it was given. Sentence splitting is scored from raw text (--raw)."
         )

@@ -1,8 +1,9 @@
 """`spacy-esl convert`"""
 
 import warnings
-from collections.abc import Iterable
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Annotated, Any, TextIO
 
@@ -12,10 +13,13 @@ from tqdm import tqdm
 from typer import Argument, Option
 
 from .. import corpus as corpora
+from ..corpus.layers import LAYERS, left_behind
 from ..corpus.quote_records import write_quote_records
-from ..corpus.read import holds_quotations
+from ..corpus.read import Item, read_items
+from ..corpus.span_groups import is_from_text
 from ..errors import EslError
 from ..files import open_output
+from ..quotes import PARTS_KEY
 from . import options
 from .messages import say
 
@@ -72,24 +76,68 @@ def convert(
             f"Give --format as one of {', '.join(FORMATS)}, "
             f"or end the output's name in one of {', '.join(SUFFIXES)}."
         )
-    source = corpora.Source(corpus, encoding) if str(corpus) == "-" else corpus
-    if format not in ("docbin", "quotes") and holds_quotations(source, input_format, encoding):
-        if SUFFIXES.get(suffix) == "clusters":
-            format = "quotes"
-        else:
-            warnings.warn(f"The format {format} has no room for the quotations.", stacklevel=1)
     reading: dict[str, Any] = {"format": input_format, "encoding": encoding, "lang": lang}
+    lost: dict[str, set[str]] = defaultdict(set)
     with open_output(output) as stream:
         if format in DOC_WRITERS:
-            docs = corpora.read_docs(source, Vocab(), n_sentences=n_sentences, **reading)
-            DOC_WRITERS[format](tqdm(docs, unit=" Docs", leave=False, disable=None), stream)
+            docs = corpora.read_docs(corpus, Vocab(), n_sentences=n_sentences, **reading)
+            lost[format] = _write_docs(docs, format, stream)
         else:
-            sentences = corpora.read_corpus(source, **reading)
-            first = next(sentences)
-            if first.mentions is not None and suffix == ".conll":
-                format = "conll2012"
-            elif first.mentions is not None and format in ("conllx", "chunks"):
-                warnings.warn(f"The format {format} has no room for clusters.", stacklevel=1)
-            TEXT_WRITERS[format](chain([first], sentences), stream)
+            items = read_items(corpus, Vocab(), **reading)
+            for chosen, run in _by_format(items, format, suffix):
+                if chosen in DOC_WRITERS:
+                    docs = (item.content for item in run if isinstance(item.content, Doc))
+                    lost[chosen] |= _write_docs(docs, chosen, stream)
+                else:
+                    lost[chosen] |= _write_sentences(run, chosen, stream)
+    for chosen, layers in lost.items():
+        if names := ", ".join(layer for layer in LAYERS if layer in layers):
+            warnings.warn(f"The format {chosen} has no room for the {names}.", stacklevel=1)
     if str(output) != "-":
         say(f"Saved to {output}")
+
+
+def _by_format(
+    items: Iterator[Item], format: str, suffix: str
+) -> Iterable[tuple[str, Iterable[Item]]]:
+    """Where the output's name fits several formats, the content chooses among them."""
+    if SUFFIXES.get(suffix) == "clusters":
+        return groupby(items, _record_format)
+    first = next(items)
+    if suffix == ".conll" and any(each.mentions is not None for each in first.sentences()):
+        format = "conll2012"
+    return [(format, chain([first], items))]
+
+
+def _record_format(item: Item) -> str:
+    if isinstance(item.content, Doc) and PARTS_KEY in item.content.spans:
+        return "quotes"
+    if isinstance(item.content, Doc) and is_from_text(item.content):
+        return "cluster-offsets"
+    return "clusters"
+
+
+def _write_docs(docs: Iterable[Doc], format: str, stream: TextIO) -> set[str]:
+    """Returns the layers that were left behind."""
+    lost: set[str] = set()
+
+    def noted() -> Iterator[Doc]:
+        for doc in tqdm(docs, unit=" Docs", leave=False, disable=None):
+            lost.update(left_behind(doc, format))
+            yield doc
+
+    DOC_WRITERS[format](noted(), stream)
+    return lost
+
+
+def _write_sentences(items: Iterable[Item], format: str, stream: TextIO) -> set[str]:
+    """Returns the layers that were left behind."""
+    lost: set[str] = set()
+
+    def noted() -> Iterator[corpora.Sentence]:
+        for item in items:
+            lost.update(left_behind(item.content, format))
+            yield from item.sentences()
+
+    TEXT_WRITERS[format](noted(), stream)
+    return lost

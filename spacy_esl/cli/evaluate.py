@@ -4,15 +4,15 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from spacy.language import Language
 from spacy.tokens import Doc
 from typer import Argument, Option
 
 from .. import evaluation
-from ..corpus import Source, read_corpus, read_docs
-from ..corpus.read import holds_quotations
+from ..corpus.layers import layers_of
+from ..corpus.read import read_items
 from ..metrics.quotes import MATCHING_RULE
 from ..pipelines import corpus_vocab
+from ..quotes import PARTS_KEY
 from ..saving import load_pipeline, training_forms
 from . import options
 
@@ -47,6 +47,7 @@ QUOTE_TITLES = {
     "direct_quote_spans": "Direct quotations",
     "direct_quotes": "  with speakers",
 }
+SCORED_BY_WORD = {"clusters", "chunks", "trees", "XPOS tags", "UPOS tags", "morphology"}
 
 
 def evaluate(
@@ -62,45 +63,52 @@ def evaluate(
 ) -> None:
     """Score a pipeline as the official scorers would."""
     nlp = load_pipeline(model)
-    source = Source(gold, encoding) if str(gold) == "-" else gold
-    if "esl_quotes" in nlp.pipe_factories.values() and holds_quotations(
-        source, input_format, encoding
-    ):
-        docs = read_docs(source, corpus_vocab(nlp), format=input_format, encoding=encoding)
-        _report_quotations(nlp, list(docs), as_json)
-        return
-    sentences = list(read_corpus(source, format=input_format, encoding=encoding, lang=nlp.lang))
-    scores = evaluation.evaluate(
-        nlp,
-        sentences,
-        gold_tags=gold_tags,
-        raw=raw,
-        known_forms=training_forms(model),
-    )
-    given = ["text"] if raw else ["words", "sentences", *["tags"] * gold_tags]
+    items = list(read_items(gold, corpus_vocab(nlp), format=input_format, encoding=encoding))
+    sentences = [sentence for item in items for sentence in item.sentences()]
+    docs = [item.content for item in items if isinstance(item.content, Doc)]
+    finds_quotations = "esl_quotes" in nlp.pipe_factories.values()
+    quoted = [doc for doc in docs if finds_quotations and PARTS_KEY in doc.spans]
+    scores: dict[str, float] = {}
+    if not quoted or any(layers_of(item.content) & SCORED_BY_WORD for item in items):
+        try:
+            scores = evaluation.evaluate(
+                nlp, sentences, gold_tags=gold_tags, raw=raw, known_forms=training_forms(model)
+            )
+        except evaluation.NothingToScoreError:
+            if not quoted:
+                raise
+    quote_scores = evaluation.evaluate_quotations(nlp, quoted) if quoted else {}
+    given = ["text"] if raw or not scores else ["words", "sentences", *["tags"] * gold_tags]
     if not raw and "coref_conll_f" in scores and any(each.speakers for each in sentences):
         given.append("speakers")
     n_words = sum(map(len, sentences))
     if as_json:
         conditions = {"gold": given, "punctuation_scored": True, "n_words": n_words}
-        print(json.dumps(scores | conditions, indent=2))
+        if quoted:
+            conditions |= {"quotes_gold": ["text"], "matching": MATCHING_RULE}
+        print(json.dumps(scores | quote_scores | conditions, indent=2))
         return
-    start = "raw text, with nothing gold" if raw else f"gold {', '.join(given)}"
-    print(f"{n_words:,} words, from {start}. Punctuation is scored.")
+    tables = [_table(scores, n_words, given)] if scores else []
+    print(*tables, *([_quote_table(quote_scores, quoted)] if quoted else []), sep="\n\n")
+
+
+def _table(scores: dict[str, float], n_words: int, given: list[str]) -> str:
+    start = "raw text, with nothing gold" if given == ["text"] else f"gold {', '.join(given)}"
+    lines = [f"{n_words:,} words, from {start}. Punctuation is scored."]
     for name in dict.fromkeys([*TITLES, *scores]):
         if name in scores:
-            print(f"{TITLES.get(name, name):22}{100 * scores[name]:6.2f}")
+            lines.append(f"{TITLES.get(name, name):22}{100 * scores[name]:6.2f}")
+    return "\n".join(lines)
 
 
-def _report_quotations(nlp: Language, docs: list[Doc], as_json: bool) -> None:
-    scores = evaluation.evaluate_quotations(nlp, docs)
+def _quote_table(scores: dict[str, float], docs: list[Doc]) -> str:
     n_words = sum(not token.is_space for doc in docs for token in doc)
-    if as_json:
-        conditions = {"gold": ["text"], "punctuation_scored": True, "n_words": n_words}
-        print(json.dumps(scores | conditions | {"matching": MATCHING_RULE}, indent=2))
-        return
-    print(f"{n_words:,} words, from raw text, with nothing gold. {MATCHING_RULE}")
-    print(f"{'':22}{'P':>6}{'R':>8}{'F1':>8}")
+    lines = [
+        f"{n_words:,} words, from raw text, with nothing gold. {MATCHING_RULE}",
+        f"{'':22}{'P':>6}{'R':>8}{'F1':>8}",
+    ]
     for name, title in QUOTE_TITLES.items():
         if f"{name}_f" in scores:
-            print(f"{title:22}" + "  ".join(f"{100 * scores[f'{name}_{k}']:6.2f}" for k in "prf"))
+            cells = (f"{100 * scores[f'{name}_{kind}']:6.2f}" for kind in "prf")
+            lines.append(f"{title:22}" + "  ".join(cells))
+    return "\n".join(lines)

@@ -1,29 +1,26 @@
 """Coreference as JSON Lines: a document a line, with clusters over its words or its text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any, TextIO, TypeGuard
-from unicodedata import combining
 
 from spacy.tokens import Doc
 
-from spacy_esl.clusters import cluster_spans, set_clusters
+from spacy_esl.clusters import cluster_spans
 from spacy_esl.corpus.documents import (
     document_name,
     find_clusters,
     group_documents,
     number_mentions,
-    open_document,
     place_mentions,
 )
-from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.records import Record, read_records, write_record
-from spacy_esl.corpus.sentence import Annotation, Sentence
+from spacy_esl.corpus.offsets import Offsets
+from spacy_esl.corpus.records import Record, write_record
+from spacy_esl.corpus.sentence import Sentence
 from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.span_groups import get_name, get_speakers, set_name, set_speakers
+from spacy_esl.corpus.span_groups import Turn, get_name, get_speakers
 from spacy_esl.corpus.unbroken import split_unbroken
-
-_NAME_KEYS = ("doc_key", "doc_id", "id")
+from spacy_esl.quotation import Range
 
 
 def has_words(record: Record) -> bool:
@@ -38,33 +35,7 @@ def is_cluster_record(record: Record) -> bool:
     return has_words(record) or "clusters" in record
 
 
-def read_cluster_records(
-    source: Source, texts: TextReader, annotation: Annotation
-) -> Iterator[Sentence | Doc]:
-    """Sentences for a record that has words, and a Doc for one that has only text."""
-    for line, record in read_records(source):
-        name = next((str(record[key]) for key in _NAME_KEYS if key in record), "")
-        if annotation != "all":
-            record = record | {"clusters": []}
-        try:
-            if has_words(record):
-                document = _read_words(record, source, line, annotation == "all")
-                open_document(document[0], name)
-                yield from document
-            else:
-                doc = _read_text(record, texts)
-                set_name(doc, name)
-                edges = (
-                    edge for cluster in record["clusters"] for pair in cluster for edge in pair
-                )
-                if any(_cuts_word(record["text"][max(i - 1, 0) : i + 1]) for i in edges):
-                    source.warn("an offset lies inside a word; do they count characters?", line)
-                yield doc
-        except ValueError as error:
-            source.report(line, str(error))
-
-
-def _read_words(record: Record, source: Source, line: int, with_clusters: bool) -> list[Sentence]:
+def read_words(record: Record, source: Source, line: int, with_clusters: bool) -> list[Sentence]:
     if "subtoken_map" in record:
         raise ValueError('"subtoken_map" shows that these are word pieces; give whole words')
     is_unbroken = not _is_list(record.get("sentences"), list)
@@ -89,7 +60,7 @@ def _read_words(record: Record, source: Source, line: int, with_clusters: bool) 
     ]
     if with_clusters:
         n_words = sum(map(len, forms))
-        clusters = _clusters(record, "a first and a last word")
+        clusters = _word_clusters(record)
         for first, last in (mention for cluster in clusters for mention in cluster):
             if not 0 <= first <= last < n_words:
                 raise ValueError(f"[{first}, {last}] is out of range among {n_words} words")
@@ -118,33 +89,32 @@ def _by_word(record: Record, key: str, forms: Sequence[list[str]]) -> list[list[
     ]
 
 
-def _read_text(record: Record, texts: TextReader) -> Doc:
-    if not isinstance(record.get("text"), str):
-        raise ValueError('expected "sentences", as lists of words, or "text"')
-    clusters = _clusters(record, "a start and an end character")
+def read_mentions(record: Record, offsets: Offsets) -> list[list[Range]]:
+    """The clusters of a record that has text."""
+    clusters = record.get("clusters") or []
+    if not _is_list(clusters, list):
+        raise ValueError('"clusters" must be lists of spans')
+    return [list(map(offsets.read, cluster)) for cluster in clusters]
+
+
+def read_turns(record: Record, offsets: Offsets) -> list[Turn]:
+    """The speakers of a record that has text."""
     turns = record.get("speakers") or []
     if not _is_list(turns, list) or any(list(map(type, t)) != [int, int, str] for t in turns):
         raise ValueError('with "text", each of "speakers" must be [start, end, name]')
-    extents = [mention for cluster in clusters for mention in cluster]
-    doc, runs = texts.make_doc(record["text"], extents + [(start, end) for start, end, _ in turns])
-    set_clusters(doc, ([runs[mention] for mention in cluster] for cluster in clusters))
-    set_speakers(doc, [(*runs[start, end], name) for start, end, name in turns])
-    return doc
+    return [(*offsets.read([start, end]), name) for start, end, name in turns]
 
 
-def _cuts_word(pair: str) -> bool:
-    """Whether the two characters around an offset are small letters, or the second an accent."""
-    return len(pair) == 2 and (all(map(str.islower, pair)) or combining(pair[1]) > 0)
-
-
-def _clusters(record: Record, meaning: str) -> list[list[tuple[int, int]]]:
+def _word_clusters(record: Record) -> list[list[Range]]:
     clusters = record.get("clusters")
     if clusters is None:
         raise ValueError('there are no "clusters"; for a document with none, write []')
     if not _is_list(clusters, list) or not all(
         _is_list(mention, int) and len(mention) == 2 for cluster in clusters for mention in cluster
     ):
-        raise ValueError(f'"clusters" must be lists of mentions, each a list of {meaning}')
+        raise ValueError(
+            '"clusters" must be lists of mentions, each a list of a first and a last word'
+        )
     return [[(start, end) for start, end in cluster] for cluster in clusters]
 
 
@@ -153,7 +123,7 @@ def _is_list(value: object, kind: type) -> TypeGuard[list[Any]]:
 
 
 def write_cluster_words(sentences: Iterable[Sentence], stream: TextIO) -> None:
-    """Write each document's `sentences`, `speakers` and `clusters` of first and last words."""
+    """Write each document's `sentences`, `speakers`, any `pos`, and `clusters` of words."""
     for number, document in enumerate(group_documents(sentences), 1):
         record = {
             "doc_key": document_name(document[0]) or f"document_{number}",
@@ -166,6 +136,8 @@ def write_cluster_words(sentences: Iterable[Sentence], stream: TextIO) -> None:
                 [[start, end - 1] for start, end in cluster] for cluster in find_clusters(document)
             ],
         }
+        if any(any(sentence.xpos) for sentence in document):
+            record["pos"] = [[tag or "_" for tag in sentence.xpos] for sentence in document]
         write_record(record, stream)
 
 
@@ -180,6 +152,10 @@ def write_cluster_offsets(docs: Iterable[Doc], stream: TextIO) -> None:
                 for cluster in cluster_spans(doc)
             ],
         }
-        if turns := get_speakers(doc):
-            record["speakers"] = [[span.start_char, span.end_char, span.label_] for span in turns]
-        write_record(record, stream)
+        write_record(record | speaker_fields(doc), stream)
+
+
+def speaker_fields(doc: Doc) -> Record:
+    """What a record that has text says of the Doc's speakers, if there are any."""
+    turns = [[span.start_char, span.end_char, span.label_] for span in get_speakers(doc)]
+    return {"speakers": turns} if turns else {}

@@ -8,13 +8,16 @@ from typing import Any, TextIO
 from spacy.tokens import Doc, Span
 
 from spacy_esl.clusters import cluster_spans, set_clusters
+from spacy_esl.corpus.cluster_records import speaker_fields
+from spacy_esl.corpus.offsets import Offsets
 from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.records import Record, read_records, write_record
-from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.span_groups import get_name, set_name
+from spacy_esl.corpus.records import Record, write_record
+from spacy_esl.corpus.span_groups import Turn, get_name, set_speakers
 from spacy_esl.quotation import MARK_PAIRS, TYPES, Quotation, Range
 from spacy_esl.quotes import DIRECT_ONLY, PARTS_KEY, get_quotes, set_quotes
 
+_READ_KEYS = {"parts", "start", "end", "type", "cue", "speaker"}
+_DERIVED_KEYS = {"id", "text", "speaker_name", "speaker_confidence"}  # For people to read.
 _PAIRS = [pair for pairs in MARK_PAIRS.values() for pair in pairs]
 _TRAILING = re.compile(r"[.,;:?!…]*[ \xa0]?")
 
@@ -23,59 +26,53 @@ def is_quote_record(record: Record) -> bool:
     return "quotes" in record
 
 
-def read_quote_records(source: Source, texts: TextReader) -> Iterator[Doc]:
-    for line, record in read_records(source):
-        try:
-            text, quotes, clusters = (
-                record.get("text"),
-                record.get("quotes"),
-                record.get("clusters"),
-            )
-            if not isinstance(text, str) or not isinstance(quotes, list):
-                raise ValueError('a record needs a string "text" and a list "quotes"')
-            if not isinstance(clusters or [], list) or not all(
-                isinstance(cluster, list) for cluster in clusters or ()
-            ):
-                raise ValueError('"clusters" must be lists of spans')
-            mentions = [[_range(each, text) for each in cluster] for cluster in clusters or ()]
-            quotations = [_quotation(each, text) for each in quotes]
-            direct_only = record.get(DIRECT_ONLY) is True
-            doc = make_doc(texts, text, quotations, mentions, direct_only=direct_only)
-        except ValueError as error:
-            source.report(line, str(error))
-        else:
-            set_name(doc, str(record.get("id", "")))
-            yield doc
+def read_quotations(entries: Iterable[Any], offsets: Offsets) -> list[Quotation]:
+    """From what a record has under "quotes". Raises a ValueError that gives the cause."""
+    return [_quotation(entry, offsets) for entry in entries]
+
+
+def unread_keys(entries: Iterable[Record]) -> Iterator[str]:
+    """Those that may have been meant as annotation."""
+    for entry in entries:
+        yield from sorted(entry.keys() - _READ_KEYS - _DERIVED_KEYS)
+        if entry.get("speaker_name") and "speaker" not in entry:
+            yield "speaker_name"
 
 
 def make_doc(
     texts: TextReader,
     text: str,
-    quotations: Sequence[Quotation],
+    quotations: Sequence[Quotation] | None,
     clusters: Sequence[Sequence[Range]] = (),
     *,
+    turns: Sequence[Turn] = (),
     direct_only: bool = False,
 ) -> Doc:
-    """A Doc with annotation that counts characters. Raises a ValueError that gives the cause."""
-    quotations = [each._replace(parts=_with_marks(each.parts, text)) for each in quotations]
-    extents = [
-        span for each in quotations for span in (*each.parts, each.cue, each.speaker) if span
-    ]
-    doc, runs = texts.make_doc(text, [*extents, *(span for each in clusters for span in each)])
-    set_quotes(doc, (each.mapped(lambda *extent: runs[extent]) for each in quotations))
-    if direct_only:
-        doc.spans[PARTS_KEY].attrs[DIRECT_ONLY] = True
-    if clusters:
-        set_clusters(doc, ([runs[span] for span in cluster] for cluster in clusters))
+    """A Doc with annotation that counts characters. Raises a ValueError that gives the cause.
+
+    `quotations` is None if they were not annotated.
+    """
+    marked = [each._replace(parts=_with_marks(each.parts, text)) for each in quotations or ()]
+    extents = [span for each in marked for span in (*each.parts, each.cue, each.speaker) if span]
+    extents += [span for each in clusters for span in each]
+    doc, runs = texts.make_doc(text, extents + [(start, end) for start, end, _ in turns])
+    if quotations is not None:
+        set_quotes(doc, (each.mapped(lambda *extent: runs[extent]) for each in marked))
+        if direct_only:
+            doc.spans[PARTS_KEY].attrs[DIRECT_ONLY] = True
+    set_clusters(doc, ([runs[span] for span in cluster] for cluster in clusters))
+    set_speakers(doc, [(*runs[start, end], name) for start, end, name in turns])
     return doc
 
 
 def write_quote_records(docs: Iterable[Doc], stream: TextIO) -> None:
     for doc in docs:
         record: Record = {"id": get_name(doc) or "", "text": doc.text, "quotes": quote_entries(doc)}
+        if PARTS_KEY in doc.spans and doc.spans[PARTS_KEY].attrs.get(DIRECT_ONLY):
+            record[DIRECT_ONLY] = True
         if clusters := cluster_spans(doc):
             record["clusters"] = [list(map(_entry, cluster)) for cluster in clusters]
-        write_record(record, stream)
+        write_record(record | speaker_fields(doc), stream)
 
 
 def quote_entries(doc: Doc) -> list[Record]:
@@ -99,7 +96,7 @@ def _entry(span: Span | None) -> Record | None:
     return {"start": span.start_char, "end": span.end_char, "text": span.text}
 
 
-def _quotation(entry: Any, text: str) -> Quotation:
+def _quotation(entry: Any, offsets: Offsets) -> Quotation:
     if not isinstance(entry, dict) or not (entry.get("parts") or "start" in entry):
         raise ValueError('each quotation needs "parts", or "start" and "end"')
     given = entry.get("parts") or [{key: entry.get(key) for key in ("start", "end")}]
@@ -109,26 +106,9 @@ def _quotation(entry: Any, text: str) -> Quotation:
     if type_ not in ("", *TYPES):
         raise ValueError(f'"type" must be one of {", ".join(TYPES)}, not {type_!r:.40}')
     cue, speaker = (
-        None if entry.get(key) is None else _range(entry[key], text) for key in ("cue", "speaker")
+        None if entry.get(key) is None else offsets.read(entry[key]) for key in ("cue", "speaker")
     )
-    return Quotation(tuple(_range(part, text) for part in given), type_, cue, speaker)
-
-
-def _range(value: Any, text: str) -> Range:
-    """From [start, end], or from an object with "start", "end" and perhaps the "text" there."""
-    offsets = [value.get("start"), value.get("end")] if isinstance(value, dict) else value
-    if not isinstance(offsets, list) or list(map(type, offsets)) != [int, int]:
-        raise ValueError(
-            f'a span must be [start, end] or have "start" and "end", not {value!r:.40}'
-        )
-    start, end = offsets
-    if not 0 <= start < end <= len(text):
-        raise ValueError(f"[{start}, {end}] is out of range in a text of {len(text)} characters")
-    if isinstance(value, dict) and value.get("text", text[start:end]) != text[start:end]:
-        raise ValueError(
-            f"[{start}, {end}] holds {text[start:end]!r:.40}, not {value['text']!r:.40}"
-        )
-    return start, end
+    return Quotation(tuple(map(offsets.read, given)), type_, cue, speaker)
 
 
 def _with_marks(parts: Sequence[Range], text: str) -> tuple[Range, ...]:

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy.util import get_lang_class
 from spacy.vocab import Vocab
 
+from spacy_esl.corpus.span_groups import set_from_text
 from spacy_esl.corpus.unbroken import find_starts
 from spacy_esl.errors import CorpusError
 from spacy_esl.tokenizing import tokenize
@@ -54,7 +55,9 @@ class TextReader:
         }
         words = [text[start:end] for start, end in edges]
         spaces = [end < after for (_, end), after in zip(edges, [*starts[1:], len(text)])]  # noqa: B905
-        return Doc(self.vocab, words, spaces, sent_starts=_sentence_starts(words)), runs
+        doc = Doc(self.vocab, words, spaces, sent_starts=_sentence_starts(words))
+        set_from_text(doc)
+        return doc, runs
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:

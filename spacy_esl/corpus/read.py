@@ -1,25 +1,21 @@
 """Reading a corpus in any format, as Sentences or as Docs."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
-from typing import Any, get_args
-from warnings import catch_warnings, simplefilter
+from typing import Any, NamedTuple, get_args
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_esl.corpus.brat import is_brat, read_brat
-from spacy_esl.corpus.cluster_records import read_cluster_records
 from spacy_esl.corpus.conll2012 import read_conll2012
 from spacy_esl.corpus.detect import detect_format
 from spacy_esl.corpus.docbin import read_docbin
 from spacy_esl.corpus.documents import group_sentences
 from spacy_esl.corpus.from_docs import from_doc
-from spacy_esl.corpus.quote_records import is_quote_record, read_quote_records
+from spacy_esl.corpus.json_lines import read_json_lines
 from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.records import first_record
 from spacy_esl.corpus.sentence import Annotation, Format, Sentence
 from spacy_esl.corpus.source import OnError, Source, open_sources
 from spacy_esl.corpus.span_groups import keep_only_speakers
@@ -28,7 +24,20 @@ from spacy_esl.corpus.to_docs import check_annotation, to_doc
 from spacy_esl.corpus.treebank import TreebankReader
 from spacy_esl.errors import CorpusError, EslError
 from spacy_esl.limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS, too_many
-from spacy_esl.quotes import PARTS_KEY
+
+
+class Item(NamedTuple):
+    """A piece of a corpus in the form that its file gives, which loses nothing."""
+
+    content: Sentence | Doc
+    file: str
+    number: int
+
+    def sentences(self) -> list[Sentence]:
+        sentences = from_doc(self.content) if isinstance(self.content, Doc) else [self.content]
+        for sentence in sentences:
+            sentence.file = sentence.file or f"{self.file}, Doc {self.number}"
+        return sentences
 
 
 def read_corpus(
@@ -97,6 +106,25 @@ def read_docs(
         raise _empty_corpus(path)
 
 
+def read_items(
+    path: str | Path | Source,
+    vocab: Vocab,
+    *,
+    format: Format | None = None,
+    encoding: str | None = None,
+    lang: str | None = None,
+) -> Iterator[Item]:
+    """For a caller that needs both Sentences and Docs from one pass, as standard input allows."""
+    is_empty = True
+    texts = TextReader(vocab, lang)
+    for source in open_sources(path, encoding):
+        for number, content in enumerate(read_source(source, texts, "all", format), 1):
+            is_empty = is_empty and isinstance(content, Doc) and not content.text.strip()
+            yield Item(content, source.name, number)
+    if is_empty:
+        raise _empty_corpus(path)
+
+
 def read_source(
     source: Source,
     texts: TextReader,
@@ -121,30 +149,13 @@ def read_source(
         items = TreebankReader(source, sample, format, annotation, check_trees)
     elif format == "conll2012":
         items = read_conll2012(source, annotation)
-    elif format == "clusters":
-        items = read_cluster_records(source, texts, annotation)
-    elif format == "quotes":
-        items = read_quote_records(source, texts)
+    elif format in ("clusters", "quotes"):
+        items = read_json_lines(source, texts, annotation)
     elif format in ("columns", "tags"):
         items = read_columns(source, sample, format, chunk_column)
     else:
         items = read_tagged_lines(source, sample, format)
     return (item for item in items if isinstance(item, Doc) or _is_within_limits(item, source))
-
-
-def holds_quotations(
-    path: str | Path | Source, format: Format | None = None, encoding: str | None = None
-) -> bool:
-    """Whether a corpus's first file has them. To read standard input after, pass a `Source`."""
-    with closing(open_sources(path, encoding)) as sources, catch_warnings():
-        source = next(sources)
-        simplefilter("default" if source is path else "ignore")  # It will be opened again.
-        if _is_docbin(source, format):
-            docs = read_docbin(source, Vocab()) if source.path else ()
-            return any(PARTS_KEY in doc.spans for doc in islice(docs, 1))
-        if format:
-            return format in ("quotes", "brat")
-        return is_brat(source) or is_quote_record(first_record(source) or {})
 
 
 def check_format(format: str | None) -> None:
@@ -154,9 +165,7 @@ def check_format(format: str | None) -> None:
 
 def as_sentences(items: Iterable[Sentence | Doc], source: Source) -> Iterator[Sentence]:
     for number, item in enumerate(items, 1):
-        for sentence in from_doc(item) if isinstance(item, Doc) else [item]:
-            sentence.file = sentence.file or f"{source.name}, Doc {number}"
-            yield sentence
+        yield from Item(item, source.name, number).sentences()
 
 
 def _is_docbin(source: Source, format: Format | None) -> bool:

@@ -1,4 +1,4 @@
-"""Where a Doc keeps what belongs to a whole document: its name and its speakers."""
+"""Where a Doc keeps what belongs to a whole document: its name, origin and speakers."""
 
 from collections.abc import Iterable
 
@@ -8,6 +8,9 @@ from spacy_esl.spans import read_spans, write_spans
 
 SPEAKERS_KEY = "speakers"
 _NAME_KEY = ("._.", "esl_document", None, None)
+_FROM_TEXT_KEY = ("._.", "esl_from_text", None, None)
+
+Turn = tuple[int, int, str]  # A start, an end, and who speaks between them.
 
 
 def get_name(doc: Doc) -> str | None:
@@ -20,11 +23,20 @@ def set_name(doc: Doc, name: str) -> None:
     doc.user_data[_NAME_KEY] = name  # type: ignore[index]
 
 
+def is_from_text(doc: Doc) -> bool:
+    """Whether its corpus gave only text, so that its tokens and sentences were made by rule."""
+    return _FROM_TEXT_KEY in doc.user_data  # type: ignore[comparison-overlap]
+
+
+def set_from_text(doc: Doc) -> None:
+    doc.user_data[_FROM_TEXT_KEY] = True  # type: ignore[index]
+
+
 def get_speakers(doc: Doc) -> list[Span]:
     return read_spans(doc, SPEAKERS_KEY)
 
 
-def set_speakers(doc: Doc, turns: Iterable[tuple[int, int, str]]) -> None:
+def set_speakers(doc: Doc, turns: Iterable[Turn]) -> None:
     if spans := [Span(doc, start, end, name) for start, end, name in turns if name]:
         write_spans(doc, SPEAKERS_KEY, spans)
 

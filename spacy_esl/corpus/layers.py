@@ -1,0 +1,82 @@
+"""The layers of annotation that a corpus has, and those that each format has room for."""
+
+from spacy.tokens import Doc
+
+from spacy_esl.clusters import cluster_keys
+from spacy_esl.corpus.sentence import Sentence, has_space_after
+from spacy_esl.corpus.span_groups import SPEAKERS_KEY, is_from_text
+from spacy_esl.corpus.to_docs import CHUNKS_KEY
+from spacy_esl.extensions import get_multiwords
+from spacy_esl.quotes import PARTS_KEY
+
+# As messages name them, and in that order.
+LAYERS = (
+    "quotations", "clusters", "speakers", "chunks", "entities", "trees", "XPOS tags", "UPOS tags",
+    "morphology", "lemmas", "multiword tokens", "word and sentence boundaries", "spacing",
+    "line breaks",
+)  # fmt: skip
+
+_BY_WORD = {"word and sentence boundaries", "XPOS tags"}
+_BY_CHARACTER = {"clusters", "speakers", "spacing", "line breaks"}
+_TREEBANK = _BY_WORD | {"trees", "UPOS tags", "morphology", "lemmas"}
+ROOM = {
+    "quotes": _BY_CHARACTER | {"quotations"},
+    "cluster-offsets": _BY_CHARACTER,
+    "conllu": _TREEBANK | {"clusters", "speakers", "multiword tokens", "spacing"},
+    "conllx": _TREEBANK,
+    "chunks": _BY_WORD | {"chunks"},
+    "conll2012": _BY_WORD | {"clusters", "speakers"},
+    "clusters": _BY_WORD | {"clusters", "speakers"},
+}
+_UPOS_FOR_XPOS = ("chunks", "conll2012")  # Their one column of tags takes either.
+
+
+def layers_of(content: Sentence | Doc) -> set[str]:
+    if not len(content):
+        return set()
+    found = _in_doc(content) if isinstance(content, Doc) else _in_sentence(content)
+    return {layer for layer, is_there in found.items() if is_there}
+
+
+def left_behind(content: Sentence | Doc, format: str) -> set[str]:
+    if format == "docbin":
+        return set()
+    layers = layers_of(content)
+    if format in _UPOS_FOR_XPOS and "XPOS tags" not in layers:
+        layers.discard("UPOS tags")
+    return layers - ROOM[format]
+
+
+def _in_sentence(sentence: Sentence) -> dict[str, object]:
+    return {
+        "clusters": sentence.mentions,
+        "speakers": sentence.speakers,
+        "chunks": sentence.chunks,
+        "trees": sentence.heads,
+        "XPOS tags": any(sentence.xpos),
+        "UPOS tags": any(sentence.upos),
+        "morphology": any(sentence.feats),
+        "lemmas": any(sentence.lemmas),
+        "multiword tokens": sentence.multiwords,
+        "word and sentence boundaries": True,
+        "spacing": not all(map(has_space_after, sentence.misc)),
+    }
+
+
+def _in_doc(doc: Doc) -> dict[str, object]:
+    return {
+        "quotations": doc.spans.get(PARTS_KEY),
+        "clusters": cluster_keys(doc),
+        "speakers": doc.spans.get(SPEAKERS_KEY),
+        "chunks": doc.spans.get(CHUNKS_KEY),
+        "entities": doc.ents,
+        "trees": doc.has_annotation("DEP"),
+        "XPOS tags": doc.has_annotation("TAG"),
+        "UPOS tags": doc.has_annotation("POS"),
+        "morphology": doc.has_annotation("MORPH"),
+        "lemmas": doc.has_annotation("LEMMA"),
+        "multiword tokens": get_multiwords(doc),
+        "word and sentence boundaries": not is_from_text(doc),
+        "spacing": not doc.to_array("SPACY")[:-1].all(),
+        "line breaks": "\n" in doc.text,
+    }
