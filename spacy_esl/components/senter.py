@@ -1,14 +1,20 @@
 """The component `esl_senter`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from spacy.language import Language
 from spacy.scorer import Scorer
+from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..clusters import cluster_keys
+from ..corpus.span_groups import is_from_text
+from ..errors import CorpusError
+from ..quotes import PARTS_KEY
 from ..tasks.senter import Senter, as_texts
 from ..tasks.task import Task
+from ..tasks.training import EpochReport
 from ..tasks.words import Words
 from .batch import Batch
 from .front import surface_tokens
@@ -27,6 +33,27 @@ class SenterPipe(EslPipe):
     def make_task(self) -> Task:
         return Senter(**self.options)
 
+    def is_annotated(self, reference: Doc) -> bool:
+        return _marks_sentences(reference) and super().is_annotated(reference)
+
+    def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
+        examples = list(examples)
+        marked = _with_sentences(examples)
+        if examples and not marked:
+            raise CorpusError(
+                "The corpus marks no sentences for a splitter to learn: it gives only whole texts."
+            )
+        return super().references(marked, features)
+
+    def resume(self, examples: Iterable[Example], epochs: int | None = None) -> bool:
+        marked = _with_sentences(examples)
+        return bool(marked) and super().resume(marked, epochs)
+
+    def fit(
+        self, dev: Iterable[Example] = (), report: EpochReport | None = None
+    ) -> dict[str, float]:
+        return super().fit(_with_sentences(dev), report)
+
     def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
         tokens = surface_tokens(references, nlp)
         stage.task.facts["contractions"] = sorted(
@@ -43,6 +70,16 @@ class SenterPipe(EslPipe):
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return score_sentences(examples)
+
+
+def _marks_sentences(doc: Doc) -> bool:
+    """A Doc with no starts is taken for one sentence, unless its annotation is a document's."""
+    is_document = PARTS_KEY in doc.spans or bool(cluster_keys(doc))
+    return not is_from_text(doc) and (doc.has_annotation("SENT_START") or not is_document)
+
+
+def _with_sentences(examples: Iterable[Example]) -> list[Example]:
+    return [example for example in examples if _marks_sentences(example.reference)]
 
 
 def score_sentences(examples: Iterable[Example]) -> dict[str, Any]:

@@ -25,7 +25,7 @@ def set_name(doc: Doc, name: str) -> None:
 
 def is_from_text(doc: Doc) -> bool:
     """Whether its corpus gave only text, so that its tokens and sentences were made by rule."""
-    return _FROM_TEXT_KEY in doc.user_data  # type: ignore[comparison-overlap]
+    return _FROM_TEXT_KEY in doc.user_data
 
 
 def set_from_text(doc: Doc) -> None:

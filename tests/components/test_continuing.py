@@ -10,10 +10,11 @@ from spacy.tokens import DocBin
 from spacy.training import Example
 from spacy.util import load_config
 
-from spacy_esl.corpus import Chunk, to_doc
+from spacy_esl.corpus import Chunk, read_docs, to_doc, write_docbin
 from spacy_esl.errors import CorpusError
 from spacy_esl.evaluation import evaluate
-from spacy_esl.pipelines import blank_pipeline, continue_training
+from spacy_esl.pipelines import blank_pipeline, continue_training, train_pipeline
+from spacy_esl.quotes import set_quotes
 
 from .. import grammar
 from .helpers import TEXT, analysis, examples, tags, tree
@@ -136,6 +137,20 @@ def test_only_what_is_named_or_annotated_changes(nlp, trained):
     continue_training(nlp, docs(nlp, untagged))
     assert nlp.get_pipe("esl_tagger").to_bytes() == trained.get_pipe("esl_tagger").to_bytes()
     assert (1, "whom") in tree(nlp("Mira follows Ines."))
+
+
+@pytest.mark.parametrize("name", ["texts.jsonl", "converted.spacy", "own.spacy"])
+def test_a_splitter_does_not_learn_from_whole_texts(nlp, trained, tmp_path, name):
+    (tmp_path / "texts.jsonl").write_text('{"text": "Dr. Mira sat. She read.", "quotes": []}\n')
+    write_docbin(read_docs(tmp_path / "texts.jsonl", nlp.vocab), tmp_path / "converted.spacy")
+    set_quotes(own := nlp.make_doc("Mira sat. She read."), [])
+    write_docbin([own], tmp_path / "own.spacy")
+    with pytest.raises(CorpusError, match="no annotation for esl_senter or"):
+        continue_training(nlp, tmp_path / name)
+    nlp.get_pipe("esl_senter").update(Example(d, d) for d in read_docs(tmp_path / name, nlp.vocab))
+    assert nlp.get_pipe("esl_senter").to_bytes() == trained.get_pipe("esl_senter").to_bytes()
+    with pytest.raises(CorpusError, match="marks no sentences"):
+        train_pipeline(blank_pipeline("en", ["senter"]), tmp_path / name)
 
 
 @pytest.fixture
