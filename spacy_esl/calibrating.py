@@ -1,5 +1,6 @@
 """Calibrate a pipeline that is trained already."""
 
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,13 +15,17 @@ from .corpus import read_docs
 from .errors import CorpusError, EslError
 from .pipelines import bare_copy, corpus_vocab
 from .tasks.inside import inspector_for
+from .tasks.task import Task
+
+FEWEST_TO_REPLACE = 200  # Decisions. Fewer hold only a handful of mistakes to learn from.
+FEWEST_TO_TRUST = 1000
 
 
 def calibrate_pipeline(nlp: Language, dev: str | Path | Iterable[Doc]) -> dict[str, Measures]:
     """Calibrate each component on a corpus that it never learned from, and rank its templates.
 
-    No weight changes. A component whose annotation the corpus lacks keeps what it had.
-    Returns the new measures by component.
+    No weight changes. A component keeps what it had if the corpus has too little of its
+    annotation. Returns the new measures by component.
     """
     ours = {name: each for name, each in nlp.pipeline if isinstance(each, EslPipe)}
     if not ours:
@@ -28,16 +33,51 @@ def calibrate_pipeline(nlp: Language, dev: str | Path | Iterable[Doc]) -> dict[s
     docs = list(read_docs(dev, corpus_vocab(nlp)) if isinstance(dev, str | Path) else dev)
     taken = {}
     for name, component in ours.items():
-        stage = component.stage
-        measures = Measures.take(stage.task, lessons_for(nlp, component, docs))
-        if measures.confidence or not inspector_for(stage.task):
+        if measures := _measure(nlp, component, docs):
             taken[name] = measures
-    could = [name for name, each in ours.items() if inspector_for(each.stage.task)]
-    if could and taken.keys().isdisjoint(could):
-        raise CorpusError(f"The corpus has no annotation to judge {' or '.join(could)} by.")
+    could = [name for name, each in ours.items() if inspector_for(each.stage.task)] or list(ours)
+    if taken.keys().isdisjoint(could):
+        raise CorpusError(
+            f"The corpus has no annotation, or too little, to judge {' or '.join(could)} by."
+        )
     for name, measures in taken.items():
         ours[name].stage.gauge = Gauge(measures)
     return taken
+
+
+def _measure(nlp: Language, component: EslPipe, docs: list[Doc]) -> Measures | None:
+    """None if the component is better left as it is."""
+    stage, task = component.stage, component.stage.task
+    docs = list(filter(component.is_annotated, docs))
+    if not docs:
+        return None
+    gold = component.references(map(Example, docs, docs), task.user_features).gold
+    if not any(map(gold.has, task.writes)):
+        return None
+    lessons = lessons_for(nlp, component, docs)
+    if not (n_judged := _count_judged(task, lessons)):
+        return None
+    has_confidence = inspector_for(task) is not None
+    has_old = stage.measures and (stage.measures.confidence or not has_confidence)
+    size = f"The corpus judges only {n_judged} of the decisions of {component.name}"
+    if has_old and n_judged < FEWEST_TO_REPLACE:
+        warnings.warn(
+            f"{size}, and replacing a calibration takes {FEWEST_TO_REPLACE}.", stacklevel=3
+        )
+        return None
+    if has_confidence and n_judged < FEWEST_TO_TRUST:
+        warnings.warn(f"{size}, so its confidence will be rough.", stacklevel=3)
+    return Measures.take(task, lessons)
+
+
+def _count_judged(task: Task, lessons: Lessons) -> int:
+    """A task that gives no confidence decides something about each word."""
+    if not (inspector := inspector_for(task)):
+        return len(lessons.words)
+    predicted = task.predict(lessons.words)
+    places, _ = inspector.decisions(lessons.words, predicted)
+    known, _ = inspector.mark(predicted, lessons.gold, places)
+    return int(known.sum())
 
 
 def lessons_for(nlp: Language, component: EslPipe, docs: list[Doc]) -> Lessons:

@@ -19,16 +19,17 @@ def calibrate(
     dev: Annotated[Path, Argument(metavar="DEV", help="A corpus that it was not trained on.")],
     model: Annotated[Path, Option(metavar="DIR", help="A trained pipeline's folder.")],
     encoding: options.Encoding = None,
+    input_format: options.InputFormat = None,
 ) -> None:
     """Calibrate a trained pipeline's confidence, leaving its weights as they are."""
     if not model.is_dir():
         raise EslError(f"{model} is not a pipeline's folder.")
     nlp = load_pipeline(str(model.absolute()))
-    docs = read_docs(dev, corpus_vocab(nlp), encoding=encoding)
+    docs = read_docs(dev, corpus_vocab(nlp), format=input_format, encoding=encoding)
     taken = calibrate_pipeline(nlp, docs)
     for name, component in nlp.pipeline:
         if name in taken:
             write_measures(model / name, taken[name], component.stage.fingerprint)  # type: ignore[attr-defined]
             say(f"Wrote {model / name / MEASURES_FILE}")
         elif hasattr(component, "stage"):
-            say(f"Left {name} as it was: the corpus lacks its annotation.")
+            say(f"Left {name} as it was: the corpus has too little of its annotation.")

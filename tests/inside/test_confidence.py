@@ -8,6 +8,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
+import spacy_esl
 from spacy_esl.annotation import Passage
 from spacy_esl.calibrating import calibrate_pipeline
 from spacy_esl.corpus import to_doc
@@ -131,6 +132,34 @@ def test_a_corpus_without_answers_calibrates_nothing(cli, stacked_dir, tmp_path)
     assert "no annotation" in cli("calibrate", "--model", stacked_dir, bare, status=1).stderr
 
 
+def test_a_small_corpus_replaces_no_calibration(cli, stacked_dir, tmp_path):
+    model = shutil.copytree(stacked_dir, tmp_path / "model")
+    tagger, parser = (model / name / "calibration.json" for name in NAMES)
+    good = tagger.read_bytes()
+    small = grammar.save(hard_sentences(8, 3), tmp_path / "small.conllu")
+    result = cli("calibrate", "--model", model, small, status=1)
+    assert "esl_tagger, and replacing a calibration takes 200" in result.stderr
+    parser.unlink()
+    assert (
+        "esl_parser, so its confidence will be rough"
+        in cli("calibrate", "--model", model, small).stderr
+    )
+    assert parser.exists()
+    assert tagger.read_bytes() == good
+
+
+def test_only_what_the_corpus_marks_is_measured(tmp_path):
+    text = 'Mira sat. "The ovens are hot," she said. ' * 40
+    quotes = [
+        {"parts": [[k + 10, k + 30]], "speaker": [k + 31, k + 34]} for k in range(0, 1640, 41)
+    ]
+    (corpus := tmp_path / "dev.jsonl").write_text(
+        f"{json.dumps({'text': text, 'quotes': quotes})}\n" * 6
+    )
+    with pytest.warns(UserWarning, match="esl_quotes, so its confidence will be rough"):
+        assert list(calibrate_pipeline(spacy_esl.load("en"), corpus)) == ["esl_quotes"]
+
+
 def test_a_bad_file_is_reported(stacked_dir, tmp_path):
     model = shutil.copytree(stacked_dir, tmp_path / "model")
     path = model / "esl_tagger/calibration.json"
@@ -155,7 +184,8 @@ def test_under_spacys_loop_it_follows_the_weights(has_dev, dev_file, tmp_path):
     examples = [Example(doc, doc) for doc in docs]
     nlp.initialize(lambda: examples)
     if not has_dev:
-        calibrate_pipeline(nlp, dev_file)
+        with pytest.warns(UserWarning, match="will be rough"):
+            calibrate_pipeline(nlp, dev_file)
     untrained = nlp("the jar")[1]._.tag_confidence
     tagger.update(examples)
     nlp.to_disk(tmp_path)
