@@ -148,13 +148,13 @@ commands:
   - name: verify-treebank
     help: Check the treebank
     script:
-      - python -m scripts.corpora ${vars.folder}/train.conllu ${vars.folder}/dev.conllu
-        ${vars.folder}/test.conllu
+      - python -m scripts.corpora "${vars.folder}/train.conllu" "${vars.folder}/dev.conllu"
+        "${vars.folder}/test.conllu"
   - name: convert-treebank
     help: Write DocBins
     script:
-      - python -m spacy_esl convert ${vars.folder}/train.conllu training/treebank-train.spacy
-      - python -m spacy_esl convert ${vars.folder}/dev.conllu training/treebank-dev.spacy
+      - python -m spacy_esl convert "${vars.folder}/train.conllu" training/treebank-train.spacy
+      - python -m spacy_esl convert "${vars.folder}/dev.conllu" training/treebank-dev.spacy
     deps:
       - ${vars.folder}/train.conllu
       - ${vars.folder}/dev.conllu
@@ -171,7 +171,7 @@ commands:
   - name: evaluate-senter
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/senter ${vars.folder}/test.conllu --raw
+      - python -m spacy_esl evaluate --model training/senter "${vars.folder}/test.conllu" --raw
   - name: package-senter
     help: Make it a package
     script:
@@ -189,7 +189,7 @@ commands:
   - name: evaluate-tagger
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/tagger ${vars.folder}/test.conllu
+      - python -m spacy_esl evaluate --model training/tagger "${vars.folder}/test.conllu"
   - name: package-tagger
     help: Make it a package
     script:
@@ -207,7 +207,7 @@ commands:
   - name: evaluate-parser
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/parser ${vars.folder}/test.conllu
+      - python -m spacy_esl evaluate --model training/parser "${vars.folder}/test.conllu"
   - name: package-parser
     help: Make it a package
     script:
@@ -225,7 +225,7 @@ commands:
   - name: evaluate-ensemble
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/ensemble ${vars.folder}/test.conllu
+      - python -m spacy_esl evaluate --model training/ensemble "${vars.folder}/test.conllu"
   - name: package-ensemble
     help: Make it a package
     script:
@@ -235,7 +235,7 @@ commands:
   - name: train-stock
     help: Train with `spacy train`
     script:
-      - python -m spacy train ${vars.config} --nlp.lang ${vars.lang}
+      - python -m spacy train "${vars.config}" --nlp.lang ${vars.lang}
         --paths.train training/treebank-train.spacy --paths.dev training/treebank-dev.spacy
         --output training/stock
     deps:
@@ -246,7 +246,7 @@ commands:
   - name: evaluate-stock
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/stock/model-best ${vars.folder}/test.conllu
+      - python -m spacy_esl evaluate --model training/stock/model-best "${vars.folder}/test.conllu"
   - name: package-stock
     help: Make it a package
     script:
@@ -257,11 +257,11 @@ commands:
   - name: verify-chunks
     help: Check the chunked corpus
     script:
-      - python -m scripts.corpora ${vars.chunks_train} ${vars.chunks_test}
+      - python -m scripts.corpora "${vars.chunks_train}" "${vars.chunks_test}"
   - name: convert-chunks
     help: Write DocBins
     script:
-      - python -m spacy_esl convert ${vars.chunks_train} training/chunks-train.spacy
+      - python -m spacy_esl convert "${vars.chunks_train}" training/chunks-train.spacy
     no_skip: true
     outputs: [training/chunks-train.spacy]
   - name: train-chunker
@@ -274,7 +274,7 @@ commands:
   - name: evaluate-chunker
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/chunker ${vars.chunks_test}
+      - python -m spacy_esl evaluate --model training/chunker "${vars.chunks_test}"
   - name: package-chunker
     help: Make it a package
     script:
@@ -284,13 +284,13 @@ commands:
   - name: verify-coref
     help: Check the coreference corpus
     script:
-      - python -m scripts.corpora ${vars.coref_train} ${vars.coref_dev} ${vars.coref_test}
+      - python -m scripts.corpora "${vars.coref_train}" "${vars.coref_dev}" "${vars.coref_test}"
   - name: convert-coref
     help: Write DocBins
     script:
-      - python -m spacy_esl convert ${vars.coref_train} training/coref-train.spacy
+      - python -m spacy_esl convert "${vars.coref_train}" training/coref-train.spacy
         --lang ${vars.coref_lang}
-      - python -m spacy_esl convert ${vars.coref_dev} training/coref-dev.spacy
+      - python -m spacy_esl convert "${vars.coref_dev}" training/coref-dev.spacy
         --lang ${vars.coref_lang}
     no_skip: true
     outputs: [training/coref-train.spacy, training/coref-dev.spacy]
@@ -305,7 +305,7 @@ commands:
   - name: evaluate-coref
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/coref ${vars.coref_test}
+      - python -m spacy_esl evaluate --model training/coref "${vars.coref_test}"
   - name: package-coref
     help: Make it a package
     script:
@@ -315,15 +315,15 @@ commands:
   - name: verify-quotes
     help: Check the quotation corpus
     script:
-      - python -m scripts.corpora ${vars.quotes_train} ${vars.quotes_dev} ${vars.quotes_test}
+      - python -m scripts.corpora "${vars.quotes_train}" "${vars.quotes_dev}" "${vars.quotes_test}"
   - name: convert-quotes
     help: Write DocBins
     script:
-      - python -m scripts.convert_quotations ${vars.quotes_train} training/quotes-train.spacy
+      - python -m scripts.convert_quotations "${vars.quotes_train}" training/quotes-train.spacy
         --lang ${vars.quotes_lang}
-      - python -m scripts.convert_quotations ${vars.quotes_dev} training/quotes-dev.spacy
+      - python -m scripts.convert_quotations "${vars.quotes_dev}" training/quotes-dev.spacy
         --lang ${vars.quotes_lang}
-      - python -m scripts.convert_quotations ${vars.quotes_test} training/quotes-test.spacy
+      - python -m scripts.convert_quotations "${vars.quotes_test}" training/quotes-test.spacy
         --lang ${vars.quotes_lang}
     no_skip: true
     outputs: [training/quotes-train.spacy, training/quotes-dev.spacy, training/quotes-test.spacy]
@@ -348,24 +348,24 @@ commands:
   - name: verify-tables
     help: Check the papers' corpora
     script:
-      - python -m scripts.corpora ${vars.data}/pt-mac-morpho ${vars.data}/en-brown
-        ${vars.data}/en-conll2000 ${vars.data}/pt-bosque-chunks ${vars.data}/ud-pt-bosque
-        ${vars.data}/ud-id-gsd
+      - python -m scripts.corpora "${vars.data}/pt-mac-morpho" "${vars.data}/en-brown"
+        "${vars.data}/en-conll2000" "${vars.data}/pt-bosque-chunks" "${vars.data}/ud-pt-bosque"
+        "${vars.data}/ud-id-gsd"
   - name: induction-tables
     help: Compare induced templates with others, as Fernandes and Milidiú do
     script:
-      - python -m benchmarks.paper_tables --data ${vars.data}
+      - python -m benchmarks.paper_tables --data "${vars.data}"
   - name: ensemble-tables
     help: Compare eleven parsers and their votes, as Rahman and Purwarianti do
     script:
-      - python -m benchmarks.ensemble_tables --data ${vars.data}
+      - python -m benchmarks.ensemble_tables --data "${vars.data}"
 
   - name: verify-bundle
     help: Check the bundled pipeline's corpora
     script:
-      - python -m scripts.corpora ${vars.data}/ud-en-ewt ${vars.data}/ud-en-gum
-        ${vars.data}/en-ontogum ${vars.data}/en-litbank
+      - python -m scripts.corpora "${vars.data}/ud-en-ewt" "${vars.data}/ud-en-gum"
+        "${vars.data}/en-ontogum" "${vars.data}/en-litbank"
   - name: build-bundle
     help: Train spacy_esl/pretrained/en again
     script:
-      - python -m scripts.build_bundled --data ${vars.data}
+      - python -m scripts.build_bundled --data "${vars.data}"

@@ -42,13 +42,24 @@ def test_every_step_is_a_command_that_we_have(project):
             assert path.with_suffix(".py").is_file() or (path / "__main__.py").is_file()
 
 
+def test_a_path_with_a_space_stays_one_argument(project):
+    def arguments(value):
+        names = [name for name, usual in project()["vars"].items() if "/" in str(usual)]
+        commands = project(**dict.fromkeys([*names, "data"], value))["commands"]
+        return [word for each in commands for line in each["script"] for word in shlex.split(line)]
+
+    plain = arguments("my_tb")
+    assert "my_tb/train.conllu" in plain
+    assert arguments("my tb") == [word.replace("my_tb", "my tb") for word in plain]
+
+
 def test_each_workflow_verifies_first_and_makes_what_it_needs(project):
     config = project()
     commands = {command["name"]: command for command in config["commands"]}
     for first, *later in config["workflows"].values():
         (check,) = commands[first]["script"]
         assert check.startswith("python -m scripts.corpora ")
-        ready = {*check.split(), "configs/accurate.cfg"}
+        ready = {*shlex.split(check), "configs/accurate.cfg"}
         for name in later:
             assert ready.issuperset(commands[name].get("deps", ())), name
             ready.update(commands[name].get("outputs", ()))
@@ -65,10 +76,10 @@ def test_another_treebank_goes_from_its_downloads_to_its_folder(project, tmp_pat
     Path("downloads").mkdir()
     for asset in wanted:
         with pytest.raises(SystemExit, match="spacy project assets"):
-            corpora.main(check.split()[3:])
+            corpora.main(shlex.split(check)[3:])
         assert not any(Path("corpus").iterdir())
         shutil.copy(DEMO / asset["dest"].rpartition("-")[2], asset["dest"])
-    corpora.main(check.split()[3:])
+    corpora.main(shlex.split(check)[3:])
     assert Path("corpus/ud-fi-tdt/dev.conllu").read_bytes() == (DEMO / "dev.conllu").read_bytes()
 
 
