@@ -45,3 +45,10 @@ def test_the_accurate_config_has_the_presets_settings():
     components = load_config(CONFIGS / "accurate.cfg")["components"]
     for key, value in PRESETS["accurate"].items():
         assert dot_to_object(components, f"esl_{key}") == value
+
+
+@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.cfg")), ids=lambda path: path.stem)
+def test_each_config_calibrates_whatever_has_confidence(path):
+    config = load_config(path, overrides={"paths.dev": "dev.spacy"}, interpolate=True)
+    for name in set(config["nlp"]["pipeline"]) - {"esl_senter", "esl_chunker"}:
+        assert config["initialize"]["components"][name]["dev"] == "dev.spacy"
