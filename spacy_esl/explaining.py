@@ -13,6 +13,7 @@ from .components.batch import Batch
 from .components.pipe import EslPipe
 from .errors import EslError
 from .extensions import get_words
+from .quotes import Quote
 from .tasks.inside import inspector_for
 from .tasks.inside.contest import Answer, Reason
 from .tasks.inside.inspector import Inspector
@@ -57,15 +58,17 @@ class Explanation:
 
 def explain(
     nlp: Language,
-    target: Token | Span,
+    target: Token | Span | Quote,
     question: str,
-    against: Choice = None,
+    against: Choice | Quote = None,
     *,
     word: int | None = None,
 ) -> Explanation:
     """See `spacy_esl.explain`."""
+    target = _extent(target) if isinstance(target, Quote) else target
+    against = _extent(against) if isinstance(against, Quote) else against
     if not isinstance(target, Token | Span) or not target.text.strip():
-        raise EslError(f"Only a Token or a Span with a word in it is explained, not {target!r}.")
+        raise EslError(f"Only a Token, Span or Quote with a word is explained, not {target!r}.")
     component, inspector, question = _find_inspector(nlp, question)
     doc, is_tag = target.doc, question in TAG_COLUMNS
     if is_tag or question == "head":
@@ -119,6 +122,10 @@ def _find_inspector(nlp: Language, question: str) -> tuple[EslPipe, Inspector, s
                 return component, inspector, wanted
     known = ", ".join(questions(nlp)) or "nothing"
     raise EslError(f"This pipeline can explain {known}; not {question!r}.")
+
+
+def _extent(quote: Quote) -> Span:
+    return quote.parts[0].doc[quote.parts[0].start : quote.parts[-1].end]
 
 
 def _only_token(target: Token | Span) -> Token:

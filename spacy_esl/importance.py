@@ -13,9 +13,18 @@ from .components.pipe import EslPipe
 from .errors import EslError
 from .learn.sketch import Sketch
 from .learn.templates import Template, parse_template
+from .tasks.coref.detector import ENDS, STARTS
+from .tasks.coref.resolver import Resolver
 from .tasks.inside.importance import Importance, measure_importance
 
 BAR_WIDTH = 20
+# A resolver saves its tree of mention edges with these answers numbered.
+EDGE_ANSWERS = {
+    "label 0": "no edge",
+    f"label {STARTS}": "starts a mention",
+    f"label {ENDS}": "ends a mention",
+    f"label {STARTS | ENDS}": "starts and ends one",
+}
 
 
 class Branch(NamedTuple):
@@ -70,6 +79,8 @@ def list_templates(nlp: Language, docs: Sequence[Doc] = ()) -> list[ModelTemplat
                 ranked = sorted(templates, key=lambda template: -known.get(template, 0))
                 shares = {template: known.get(template) for template in ranked}
                 tree = component.stage.trees.get(model)
+                if tree and isinstance(component.stage.task, Resolver):
+                    tree = _with_edge_names(tree)
                 models += [ModelTemplates(f"{name}/{model}", shares, tree)] if shares else []
     if not models:
         raise EslError("The pipeline has no spacy-esl component, and so no templates.")
@@ -82,6 +93,15 @@ def _importance(component: EslPipe, docs: Sequence[Doc]) -> Importance:
         if len(words):
             return measure_importance(stage.task, component.read_context(batch, words))
     return stage.measures.importance if stage.measures else {}
+
+
+def _with_edge_names(node: Sketch) -> Sketch:
+    branches = [(value, _with_edge_names(below)) for value, below in node["branches"]]
+    return {
+        **node,
+        "answer": EDGE_ANSWERS.get(node["answer"], node["answer"]),
+        "branches": branches,
+    }
 
 
 def _decision(condition: str, node: Sketch) -> Branch:

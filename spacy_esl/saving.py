@@ -1,5 +1,6 @@
 """Save and load whole pipelines, with errors that say what is wrong."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -86,9 +87,13 @@ class Snapshot:
                 else:
                     Path(copy, name).write_bytes(data)
             try:
-                nlp = load_folder(Path(copy))
+                with warnings.catch_warnings(record=True) as caught:
+                    nlp = load_folder(Path(copy))
             except EslError as error:
                 raise ModelError(str(error).replace(copy, str(self.folder))) from error
+        for each in caught:
+            message = str(each.message).replace(copy, str(self.folder))
+            warnings.warn_explicit(message, each.category, each.filename, each.lineno)
         self._name_originals(nlp)
         return nlp
 

@@ -2,9 +2,11 @@
 
 import json
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from math import isfinite
+from pathlib import Path
 from typing import Annotated, Any
 
 from spacy.language import Language
@@ -41,6 +43,11 @@ def explain(
     as_json: Annotated[bool, Option("--json", help="Print every reason, as JSON Lines.")] = False,
 ) -> None:
     """Say why a tag, head, antecedent or speaker beat the runner-up."""
+    if text != "-" and _names_a_file(text):
+        warnings.warn(
+            f"{text} is a file, but this explains its name. For its text, use: explain - < {text}",
+            stacklevel=1,
+        )
     nlp = load_pipeline(model)
     doc = nlp(nlp.tokenizer(_checked(text)))
     tokens = [token for token in doc if not token.is_space] if word is None else _find(doc, word)
@@ -61,6 +68,13 @@ def explain(
                         shown.add(each.headline)
     if not shown:
         raise EslError(f"There is no {' or '.join(asked) or 'decision'} to explain there.")
+
+
+def _names_a_file(text: str) -> bool:
+    try:
+        return Path(text).is_file()
+    except OSError:  # It is too long for a name.
+        return False
 
 
 def _checked(text: str) -> str:

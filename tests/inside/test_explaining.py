@@ -243,3 +243,10 @@ def test_the_command(cli, stacked_dir):
     assert sum(weights) == pytest.approx(watch["margin"], abs=0.02)
     assert "no token 'cat'" in cli(*command, "--word", "cat", input=text, status=1).stderr
     assert "not UTF-8" in cli(*command, input=b"caf\xe9", status=1).stderr
+
+
+def test_a_files_name_is_not_silently_taken_for_the_text(cli, stacked_dir, tmp_path):
+    (story := tmp_path / "story.txt").write_text("The owls watch.")
+    command = "explain", "--model", stacked_dir, "--word", 1
+    assert f"explain - < {story}" in cli(*command, story).stderr
+    assert not cli(*command, "The owls watch the seal. " * 20).stderr

@@ -1,10 +1,13 @@
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
 import spacy
+from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc, DocBin
+from spacy.util import load_config
 
 import spacy_esl
 from spacy_esl.clusters import set_clusters
@@ -177,3 +180,28 @@ def test_what_was_given_has_none(folder):
 def test_the_command_explains_each_once(cli, folder):
     lines = cli("explain", "--model", folder, "--why", "speaker", "--json", TEXT).stdout
     assert [json.loads(line)["choice"]["text"] for line in lines.splitlines()] == ["Omar"] * 2
+
+
+def test_a_quote_stands_for_its_words(nlp, doc):
+    quote = doc._.quotes[0]
+    why = spacy_esl.explain(nlp, quote, "speaker", against=quote)
+    assert (why.choice.start, why.runner_up) == (quote.speaker.start, None)
+
+
+@pytest.mark.parametrize("name", ["coref", "quotes"])
+def test_the_stock_command_calibrates(name, tmp_path):
+    options = {"templates": "basic", "confidence": True}
+    overrides = {f"components.esl_{name}.{key}": value for key, value in options.items()}
+    overrides |= {"training.max_epochs": 2, "training.eval_frequency": 1}
+    for split, seed in ("train", 0), ("dev", 1):
+        DocBin(docs=talks(spacy.blank("xx").vocab, 20, seed)).to_disk(tmp_path / f"{split}.spacy")
+        overrides[f"paths.{split}"] = str(tmp_path / f"{split}.spacy")
+    config = load_config(Path(__file__).parents[2] / f"configs/{name}.cfg")
+    config["components"][f"esl_{name}"]["confidence"] = False
+    config.to_disk(tmp_path / "config.cfg")
+    spacy_train(tmp_path / "config.cfg", tmp_path, overrides=overrides)
+    doc = spacy.load(tmp_path / "model-best")(TEXT)
+    chances = [quote.speaker_confidence for quote in doc._.quotes]
+    chances += [cluster[-1]._.link_confidence for cluster in doc._.coref_clusters]
+    assert chances
+    assert all(0 < chance < 1 for chance in chances)

@@ -81,3 +81,9 @@ def test_an_uncalibrated_model_is_ranked_on_a_text(cli, stacked_dir, tmp_path):
     assert "%" in ranked
     assert "esl_parser" not in ranked
     assert "esl_parser/arcs" in cli(*command[:-1], "tag", status=1).stderr
+
+
+def test_the_bundled_trees_name_their_answers(cli):
+    drawn = cli("templates", "--tree").stdout
+    assert "all cases  →  no edge" in drawn
+    assert "→  label " not in drawn

@@ -105,3 +105,11 @@ def test_any_file_that_is_cut_short_is_named(model_dir, tmp_path, file):
         with pytest.raises(ModelError) as error:
             load(str(folder))
         assert str(folder / file) in str(error.value)
+
+
+def test_a_snapshots_warning_names_the_original(model_dir, tmp_path):
+    folder = shutil.copytree(model_dir, tmp_path / "model")
+    file = folder / "esl_tagger/calibration.json"
+    shutil.copy(folder / "esl_parser/calibration.json", file)
+    with pytest.warns(UserWarning, match=re.escape(f"{file} was made for another model")):
+        Snapshot(str(folder)).load()
