@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Span, Token
 
     from .explaining import Choice, Explanation
+    from .quotes import Quote
 
 
 def load(name: str = "en", **kwargs: Any) -> "Language":
@@ -23,13 +24,13 @@ def load(name: str = "en", **kwargs: Any) -> "Language":
 
 def explain(
     nlp: "Language",
-    target: "Token | Span",
+    target: "Token | Span | Quote",
     question: str,
-    against: "Choice" = None,
+    against: "Choice | Quote" = None,
     *,
     word: int | None = None,
 ) -> "Explanation":
-    """Why the pipeline gave a token or span, of a Doc that it annotated, the answer that it did.
+    """Why the pipeline gave a token, span or quotation of a Doc the answer that it did.
 
     `question` is "pos", "tag", "morph", "head", "antecedent" or "speaker". `against` names a rival
     in place of the runner-up. `word` picks one of a contraction's words, from 0.

@@ -330,6 +330,9 @@ class EslPipe(Placed, TrainablePipe):
 
     def _adopt(self, stage: Stage | None) -> "EslPipe":
         if stage and not isinstance(stage.task, self.task_type):
-            raise ModelError(f"{self.factory} cannot use the model of a {stage.task.kind}.")
+            raise ModelError(
+                f"Cannot load a model from {stage.source}: "
+                f"{self.factory} cannot use the model of a {stage.task.kind}."
+            )
         self.model.attrs["stage"] = stage
         return self

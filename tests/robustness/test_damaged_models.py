@@ -113,3 +113,13 @@ def test_a_snapshots_warning_names_the_original(model_dir, tmp_path):
     shutil.copy(folder / "esl_parser/calibration.json", file)
     with pytest.warns(UserWarning, match=re.escape(f"{file} was made for another model")):
         Snapshot(str(folder)).load()
+
+
+def test_another_components_model_is_named(model_dir, tmp_path):
+    folder = shutil.copytree(model_dir, tmp_path / "model")
+    file = folder / "esl_tagger/model.esl"
+    shutil.copy(folder / "esl_parser/model.esl", file)
+    (folder / "esl_tagger/calibration.json").unlink()
+    for load in spacy_esl.load, load_pipeline, lambda name: Snapshot(name).load():
+        with pytest.raises(ModelError, match=re.escape(f"{file}: esl_tagger cannot use")):
+            load(str(folder))
