@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Flags
-from ..errors import ModelError
+from ..errors import EslError, ModelError
 from .choices import Choices
 from .choosing import ChoiceProblem
 from .perceptron import Learner, Problem, train_epoch
 from .scorer import Scorer, padding
 from .settings import Settings
-from .table import compact, pack, slots_for, unpack
+from .table import MAX_LABELS, compact, pack, slots_for, unpack
 from .templates import Template, format_template, parse_template
 
 MAX_SCALE = 1e3  # Far above any trained table's, and too small for a score to overflow.
@@ -39,6 +39,8 @@ class LinearModel:
         settings: Settings,
     ) -> "LinearModel":
         """An untrained model with room for a corpus of so many decisions."""
+        if n_labels > MAX_LABELS:
+            raise EslError(f"A model can have {MAX_LABELS:,} labels, not {n_labels:,}.")
         table = np.zeros(slots_for(n_choices, len(templates)) + padding(n_labels), dtype=np.int8)
         return cls(Scorer(features, templates, n_labels, table, 1), settings)
 

@@ -12,6 +12,7 @@ from .sparse import scatter
 
 MIN_SLOTS = 1 << 12
 MAX_SLOTS = 1 << 24
+MAX_LABELS = 1 << 16  # Scores take memory for each label, whatever the file's size.
 LONGEST_GAP = 255
 
 SLOTS_PER_LOOKUP = 0.25  # In training, for each template of each choice.
@@ -61,7 +62,7 @@ def pack(table: NDArray[np.int8]) -> bytes:
 
 
 def unpack(data: bytes, n_slots: int, n_labels: int) -> NDArray[np.int8]:
-    if not (0 < n_slots <= MAX_SLOTS and 0 < n_labels <= MAX_SLOTS):
+    if not (0 < n_slots <= MAX_SLOTS and 0 < n_labels <= MAX_LABELS):
         raise ModelError(f"a table of {n_slots} slots and {n_labels} labels is out of range")
     table = np.zeros(n_slots + padding(n_labels), dtype=np.int8)
     decoder = zlib.decompressobj()

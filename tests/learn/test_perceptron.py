@@ -167,6 +167,13 @@ def test_a_damaged_table_is_refused(damage):
         unpack(damage(pack(random_scorer(1).table)), 4096, 1)
 
 
+def test_more_labels_than_could_be_scored_are_neither_made_nor_loaded():
+    with pytest.raises(ModelError, match="out of range"):
+        unpack(pack(random_scorer(1).table), 4096, 8_000_000)
+    with pytest.raises(EslError, match="labels"):
+        LinearModel.blank(FEATURES, TEMPLATES, 8_000_000, 10, Settings())
+
+
 def test_weights_past_the_end_of_a_table_are_refused():
     with pytest.raises(ModelError, match="past its end"):
         unpack(pack(np.zeros(4096 + padding(1), dtype=np.int8)), 2048, 1)
