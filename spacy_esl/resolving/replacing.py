@@ -160,6 +160,8 @@ class _Resolver:
             is_partitive = name.words[1].key in self.lists.prepositions
             if first.key in self.lists.definite_forms and not is_partitive:
                 return self.lists.definite_forms[first.key]
+            if first.key in self.lists.numbers and not is_partitive:
+                return f"{self.lists.definite_article} {first.text.lower()}"
         # Whatever else "bill" is in the text, a "Bill" who is "he" is a name.
         is_person = (
             self.passage[i].key not in self.lists.plural_pronouns | self.lists.thing_pronouns

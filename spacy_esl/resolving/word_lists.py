@@ -32,6 +32,8 @@ class WordList:
     plural_ending: str = ""  # After it, a possessive takes only the apostrophe.
     plural_nouns: Words = frozenset()
     definite_forms: dict[str, str] = field(default_factory=dict)
+    numbers: Words = frozenset()
+    definite_article: str = ""  # Put before those.
     articles: Words = frozenset()
     determiners: Words = frozenset()
     quantifiers: Words = frozenset()
