@@ -20,6 +20,7 @@ from spacy_esl.corpus.encodings import (
     marked_encoding,
     unmarked_utf16,
 )
+from spacy_esl.corpus.folders import list_archive, list_folder
 from spacy_esl.corpus.unpacking import (
     COMPRESSED_SUFFIXES,
     DAMAGE,
@@ -38,11 +39,6 @@ PREVIEW_CHARACTERS = 500_000
 
 _UNDECODED = re.compile("[\ud800-\udfff]")  # These stand for bytes that did not decode.
 _NAME_IT = "name the encoding with --encoding, or save the file as UTF-8"
-_PAPERWORK = re.compile(
-    r"(?i:readme|licen[cs]e)(\.\w+)?|(SOURCE|CONTRIBUTING|CONTENTS)(\.\w+)?"
-    r"|cats\.txt|Thumbs\.db|desktop\.ini|.*~"
-    r"|(annotation|visual|tools|kb_shortcuts)\.conf"
-)
 
 
 class Source:
@@ -85,6 +81,12 @@ class Source:
                     source._warned = self._warned
                     return source
         return None
+
+    def part(self, lines: Iterable[Line]) -> "Source":
+        """Some lines of this file as a source of their own, which stops at its first fault."""
+        source = Source(self.path or "-", self.encoding)
+        source._warned, source._unread = self._warned, iter(lines)
+        return source
 
     def preview(self) -> Iterator[Line]:
         """The opening lines without trailing whitespace, left in place for `lines` or `text`."""
@@ -230,34 +232,40 @@ class Source:
 
 
 def open_sources(
-    path: str | Path | Source, encoding: str | None = None, on_error: OnError | None = None
+    path: str | Path | Source,
+    encoding: str | None = None,
+    on_error: OnError | None = None,
+    on_skip: Callable[[str], object] = lambda name: None,
 ) -> Generator[Source, None, None]:
-    """A file, or those of a folder or ZIP archive by name, less hidden ones and paperwork."""
+    """A file, or those of a folder or ZIP archive by name, less hidden ones and paperwork.
+
+    `on_skip` is given the name of each entry that is left out.
+    """
     if isinstance(path, Source):
         yield path
         return
-    files: list[Path | zipfile.Path]
     with ExitStack() as stack:
         with _naming_faults(str(path)):
             root = Path(path)
             if str(path) != "-" and root.is_dir():
-                found = (file for file in sorted(root.rglob("*")) if file.is_file())
-                files = [file for file in found if _is_data(file.relative_to(root))]
+                entries = list(list_folder(root))
             elif root.suffix.lower() == ".zip":
-                archive = stack.enter_context(open_archive(root))
-                names = sorted({n for n in archive.namelist() if not n.endswith("/")}, key=PurePath)
-                files = [zipfile.Path(archive, name) for name in names if _is_data(PurePath(name))]
+                entries = list(list_archive(stack.enter_context(open_archive(root))))
             else:
-                files = [root]
-        if not files:
+                entries = [(root, True)]
+        if not any(is_data for _, is_data in entries):
             raise CorpusError(f"{path}: the folder has no files to read")
         warned: set[str] = set()
-        for file in files:
+        for file, is_data in entries:
             source = Source(path if file is root else file, encoding, on_error)
             source._warned = warned
             # brat's annotations are read with their text.
-            if file is root or source.suffix != ".ann" or not source.sibling(".txt"):
+            if file is root or (
+                is_data and (source.suffix != ".ann" or not source.sibling(".txt"))
+            ):
                 yield source
+            else:
+                on_skip(source.name)
 
 
 @contextmanager
@@ -276,11 +284,6 @@ def _naming_faults(name: str) -> Iterator[None]:
 def without_nul(text: str) -> str:
     """A DocBin or JSON may hold NUL, but a file with one would not be read back as text."""
     return text.replace("\0", "\ufffd")
-
-
-def _is_data(file: PurePath) -> bool:
-    is_hidden = any(part.startswith((".", "__MACOSX")) for part in file.parts)
-    return not is_hidden and not _PAPERWORK.fullmatch(file.name)
 
 
 def _bytes(text: str) -> bytes:
