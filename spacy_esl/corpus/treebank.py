@@ -17,7 +17,7 @@ from spacy_esl.corpus.source import Line, Source
 from spacy_esl.corpus.tagged import split_fields
 from spacy_esl.corpus.trees import find_faults
 from spacy_esl.errors import CorpusError
-from spacy_esl.limits import MAX_SENTENCE_WORDS, too_many
+from spacy_esl.limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS, too_many
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 N_COLUMNS = 10
@@ -27,9 +27,15 @@ _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]+")
 _ID = re.compile(r"([0-9]{1,9})([-. \t])")
 _GAP = re.compile(r" {2,}")
+_DOCUMENT_COMMENT = re.compile(r"#\s*(newdoc|meta::|global\.)")
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")+"')
 _VALID_UPOS = UNIVERSAL_TAGS | {""}
 _ALL_OR_NONE = "; give every word of a sentence a head, or none"
 _CONLLX_HINT = "if the file is CoNLL-X, say so with --input-format conllx"
+_SPREADSHEET = (
+    'a cell is quoted as by a spreadsheet, which writes " as """", and such quotes are read as '
+    "part of the words and tags; save the file again with no quoting"
+)
 
 
 def split_rows(sample: Sequence[str]) -> list[list[str]]:
@@ -79,12 +85,7 @@ class TreebankReader:
         entities = EntityReader(self.source)
         document: list[Sentence] = []
         cells: list[list[Cell]] = []
-        for block in self._blocks():
-            try:
-                sentence, own_cells = self._read_sentence(block)
-            except CorpusError as error:
-                self.source.recover(error, "\n".join(text for _, text in block))
-                continue
+        for sentence, own_cells in self._good_sentences():
             if not (sentence.in_document and self.annotation == "all"):
                 yield sentence
                 continue
@@ -98,6 +99,24 @@ class TreebankReader:
             entities.read(document, cells)
             entities.warn_of_changes()
             yield from document
+
+    def _good_sentences(self) -> Iterator[tuple[Sentence, list[Cell]]]:
+        """A bad sentence that opens a document leaves that to the next, or two would merge."""
+        carried: list[str] = []
+        for block in self._blocks():
+            if line := _find_spreadsheet_quotes(block):
+                self.source.warn(_SPREADSHEET, line)
+            own = [text for _, text in block if _DOCUMENT_COMMENT.match(text)]
+            if carried and any(text.lstrip("# \t").startswith("newdoc") for text in own):
+                carried = [text for text in carried if "global." in text and text not in own]
+            try:
+                sentence, cells = self._read_sentence(block)
+            except CorpusError as error:
+                self.source.recover(error, "\n".join(text for _, text in block))
+                carried += own
+            else:
+                sentence.comments[:0], carried = carried, []
+                yield sentence, cells
 
     def _blocks(self) -> Iterator[list[Line]]:
         """Each sentence's lines. The IDs decide where blank lines are missing or spare."""
@@ -158,6 +177,7 @@ class TreebankReader:
             raise self.source.error(range_line, "the range runs past the end of the sentence")
         if not rows:
             raise self.source.error(block[0][0], "a sentence with no words")
+        self._check_limits(rows, block[0][0])
 
         columns = list(zip(*rows, strict=True))
         columns += [("_",) * len(rows)] * (N_COLUMNS - self.width)
@@ -181,6 +201,13 @@ class TreebankReader:
             sentence.empty_nodes = empty_nodes
             self._add_syntax(sentence, columns, numbers)
         return sentence, cells
+
+    def _check_limits(self, rows: list[list[str]], line: int) -> None:
+        """Here, so that an outsize sentence is set aside like any other bad one."""
+        if len(rows) > MAX_SENTENCE_WORDS:
+            raise self.source.error(line, too_many("words in a sentence", MAX_SENTENCE_WORDS))
+        if any(len(row[FORM]) > MAX_TOKEN_CHARACTERS for row in rows):
+            raise self.source.error(line, too_many("characters in a word", MAX_TOKEN_CHARACTERS))
 
     def _describe_bad_row(self, row: list[str], has_tabs: bool) -> str:
         if len(row) != self.width:
@@ -256,6 +283,23 @@ class TreebankReader:
         for i, cause in faults:
             self.source.report(numbers[i], cause)
         return None if faults else heads
+
+
+def _find_spreadsheet_quotes(block: list[Line]) -> int | None:
+    """The first line with a cell in quotes that cannot be the treebank's own."""
+    for number, text in block:
+        if '"' not in text or text[0] == "#":
+            continue
+        for column, cell in enumerate(text.split("\t")):
+            if not _QUOTED_CELL.fullmatch(cell):
+                continue
+            if column not in (FORM, LEMMA, XPOS):
+                return number
+            # A word may be in quotes, but then the sentence's text has it so too.
+            is_escaped = '""' in cell[1:-1] or cell == '","'
+            if is_escaped and not any(line[0] == "#" and cell in line for _, line in block):
+                return number
+    return None
 
 
 def _values(column: Sequence[str]) -> list[str]:
