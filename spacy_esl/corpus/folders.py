@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePath
+from typing import Any
 
 File = Path | zipfile.Path
 
@@ -58,4 +59,5 @@ def _is_nltk_index(file: File) -> bool:
         return False
     with file.open("rb") as stream:
         fields = stream.readline(_LONGEST_INDEX_LINE).decode("ascii", "ignore").split()
-    return len(fields) > 1 and (file.parent / fields[0]).is_file()
+    folder: Any = file.parent
+    return len(fields) > 1 and bool((folder / fields[0]).is_file())

@@ -201,6 +201,8 @@ class Source:
                 cause = f"byte 0x{ord(bad[0]) & 0xFF:02x} is not {encoding} text"
                 error = self.error(number, f"{cause}; mend the line, or {_NAME_IT}")
                 self.recover(error, _trim(text).encode("utf-8", "backslashreplace").decode())
+                if text.startswith("# newdoc"):  # Its name is lost, but not that it starts.
+                    yield number, "# newdoc\n"
 
     def _guessed(self, lines: Iterator[Line]) -> Iterator[Line]:
         """UTF-8, unless the first bytes beyond ASCII are not that, and none soon after them are."""

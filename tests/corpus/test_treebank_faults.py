@@ -34,6 +34,13 @@ def test_a_document_outlives_its_bad_first_sentences(tmp_path, bad):
     ]
 
 
+def test_a_document_outlives_its_undecodable_name(tmp_path):
+    path = tmp_path / "in.conllu"
+    path.write_bytes(f"{row('Owls')}\n# newdoc id = café\n{row('Bats')}".encode("latin-1"))
+    sentences = read_corpus(path, encoding="utf-8", on_error=lambda error: None)
+    assert len(list(group_documents(sentences))) == 2
+
+
 @pytest.mark.parametrize(
     "line",
     [
