@@ -1,8 +1,10 @@
-"""Run a pipeline over records of raw text or of words, a batch at a time."""
+"""Run a pipeline over records of raw text, words or Docs, a batch at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +12,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .corpus import Sentence, copy_predictions, from_doc, open_sources, to_doc
+from .corpus.span_groups import set_speakers
 from .errors import CorpusError
+from .given_docs import PackedDoc, clear_labels, doc_fields, restore_labels
 from .records import Reading, Record, Rejection, read_records, sentence_records
 from .tokenizing import tokenize
 
@@ -28,6 +32,9 @@ class Passage:
     origin: Sentence | list[Sentence] | None = None
     fields: dict[str, Any] = field(default_factory=dict)  # Its record's id and the like.
     resolved: bool = False  # By a coreference component, even if that found no clusters.
+    given: Doc | None = None  # From a DocBin, with the entities and categories that it had.
+    is_excerpt: bool = False  # As its record is.
+    file: str = ""  # Only if the output is to name it.
 
     def sentences(self) -> list[Sentence]:
         if self.origin:
@@ -41,8 +48,12 @@ def finds_clusters(nlp: Language) -> bool:
 
 def reads_documents(nlp: Language) -> bool:
     """Whether a corpus must reach the pipeline as whole documents, and not sentence by sentence."""
-    factories = {nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
-    return finds_clusters(nlp) or "esl_quotes" in factories
+    return bool(_document_components(nlp))
+
+
+def _document_components(nlp: Language) -> list[str]:
+    factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
+    return [name for name, each in factories.items() if "coref" in each or each == "esl_quotes"]
 
 
 def annotate(
@@ -87,21 +98,57 @@ def in_batches(records: Iterable[Item], n_words: int) -> Iterator[list[Item]]:
 
 def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
     """A record's Doc, before any component has seen it."""
-    if isinstance(record.content, str):
+    content = record.content
+    if isinstance(content, list):
+        for sentence in content:
+            if gold_tags and not any(sentence.upos + sentence.xpos):
+                raise sentence.error("gold tags were asked for, but this sentence has none")
+        doc = to_doc(content, nlp.vocab, "tags" if gold_tags else "none")
+        return Passage(doc, content, record.fields, is_excerpt=record.is_excerpt)
+    if isinstance(content, PackedDoc):
+        doc = given = content.unpack(nlp.vocab)
+        if given.cats or given.has_annotation("ENT_IOB"):
+            doc = content.unpack(nlp.vocab)  # `Doc.copy` fails on an empty span.
+            clear_labels(doc)
+        passage = Passage(doc, None, doc_fields(given), given=given, is_excerpt=record.is_excerpt)
+    else:
         # Going straight to the tokenizer passes by `max_length`, which guards neural components.
-        return Passage(tokenize(nlp.tokenizer, record.content), None, record.fields)
-    for sentence in record.content:
-        if gold_tags and not any(sentence.upos + sentence.xpos):
-            raise sentence.error("gold tags were asked for, but this sentence has none")
-    doc = to_doc(record.content, nlp.vocab, "tags" if gold_tags else "none")
-    return Passage(doc, record.content, record.fields)
+        passage = Passage(tokenize(nlp.tokenizer, content), None, record.fields)
+        set_speakers(passage.doc, _turns(passage.doc, record.fields.get("speakers")))
+    if gold_tags and not any(map(passage.doc.has_annotation, ("TAG", "POS"))):
+        raise CorpusError("gold tags were asked for, but this record has none")
+    return passage
 
 
 def annotate_batch(nlp: Language, batch: Sequence[Passage], gold_tags: bool) -> list[Passage]:
+    results = []
     with _trusting_tags(nlp) if gold_tags else ExitStack():
-        docs = list(nlp.pipe(passage.doc for passage in batch))
-    resolved, pairs = finds_clusters(nlp), zip(batch, docs, strict=True)
-    return [replace(passage, doc=doc, resolved=resolved) for passage, doc in pairs]
+        for is_excerpt, group in groupby(batch, attrgetter("is_excerpt")):
+            passages, resolved = list(group), finds_clusters(nlp) and not is_excerpt
+            # Without the rest of the document, their answers would be wrong.
+            unfit = _document_components(nlp) if is_excerpt else []
+            docs = list(nlp.pipe((passage.doc for passage in passages), disable=unfit))
+            for passage, doc in zip(passages, docs, strict=True):
+                if passage.given is not None:
+                    restore_labels(doc, passage.given)
+                results.append(replace(passage, doc=doc, resolved=resolved))
+    return results
+
+
+def _turns(doc: Doc, speakers: object) -> Iterator[tuple[int, int, str]]:
+    """From [start, end, name] in characters. A field of any other shape is the user's own."""
+    turns = speakers if isinstance(speakers, list) else []
+    shapes = [list(map(type, turn)) if isinstance(turn, list) else [] for turn in turns]
+    if [int, int, str] not in shapes:
+        return
+    if any(shape != [int, int, str] for shape in shapes):
+        raise CorpusError('with "text", each of "speakers" must be [start, end, name]')
+    length = len(doc.text)
+    for start, end, name in turns:
+        if not 0 <= start < end <= length:
+            raise CorpusError(f"[{start}, {end}] is out of range in a text of {length} characters")
+        if span := doc.char_span(start, end, alignment_mode="expand"):
+            yield span.start, span.end, name
 
 
 def _run(

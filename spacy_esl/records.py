@@ -1,20 +1,37 @@
-"""Cut input files into records: the texts, or given sentences, that each become one Doc."""
+"""Cut input files into records: the texts, sentences or given Docs that each become one Doc."""
 
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
-from .corpus import Sentence, Source, gives_words, group_documents, is_treebank, read_corpus
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from .corpus import (
+    Sentence,
+    Source,
+    from_doc,
+    gives_words,
+    group_documents,
+    is_treebank,
+    read_corpus,
+)
+from .corpus.brat import is_brat
+from .corpus.cluster_records import has_words
+from .corpus.docbin import read_docbin
 from .corpus.records import first_record, parse_record
-from .corpus.sentence import Format
+from .corpus.sentence import Annotation, Format
 from .errors import CorpusError, EslError
+from .extensions import get_multiwords
+from .given_docs import PackedDoc, holds_only_words, split_sentences, without_analysis
 from .limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_PARAGRAPH_CHARACTERS, too_many
+from .lookalikes import warn_unless_prose
 
 CORPUS_FORMATS = ("corpus", *get_args(Format))  # The first is whichever of the others fits.
 INPUT_FORMATS = ("text", "lines", "document", "jsonl", *CORPUS_FORMATS)
-JSONL_SUFFIXES = (".jsonl", ".ndjson")
+JSONL_SUFFIXES = (".jsonl", ".jsonlines", ".ndjson")
 CHARACTERS_PER_WORD = 5
 
 
@@ -22,23 +39,30 @@ CHARACTERS_PER_WORD = 5
 class Record:
     file: str
     line: int
-    content: str | list[Sentence]
+    content: str | list[Sentence] | PackedDoc
     fields: dict[str, Any] = field(default_factory=dict)  # A JSON object's, beside its text.
     written: str = ""  # As the file has it, where that is more than the text.
+    is_excerpt: bool = False  # Cut from a document, so it can have no clusters or quotations.
 
     @property
     def size(self) -> int:
         """About how many words it has, counting other fields as if they were text."""
-        if isinstance(self.content, str):
-            return 1 + len(self.written or self.content) // CHARACTERS_PER_WORD
-        return sum(map(len, self.content))
+        if isinstance(self.content, list):
+            return sum(map(len, self.content))
+        return 1 + len(self.written or self.text) // CHARACTERS_PER_WORD
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return " ".join(sentence.text for sentence in self.content)
+        return self.content if isinstance(self.content, str) else self.content.text
 
     def rejected(self, error: EslError) -> "Rejection":
-        place = f"{self.file}, line {self.line}"
+        place = (
+            f"{self.file}, {'Doc' if isinstance(self.content, PackedDoc) else 'line'} {self.line}"
+        )
         cause = str(error) if str(error).startswith(self.file) else f"{place}: {error}"
-        content = self.content
-        text = content if isinstance(content, str) else " ".join(each.text for each in content)
-        return Rejection(cause, self.written or text)
+        return Rejection(cause, self.written or self.text)
 
 
 @dataclass(frozen=True)
@@ -62,7 +86,8 @@ class Reading:
     text_field: str = "text"
     gold_tags: bool = False
     whole_documents: bool = False  # Of a corpus, for coreference. Otherwise, single sentences.
-    splits_treebanks: bool = False  # Into sentences even so, as DocBins are too.
+    splits_treebanks: bool = False  # Into sentences even so, also those saved as a DocBin.
+    splits_docs: bool = False  # Likewise, any other Doc whose sentences are all marked.
     plain_text: str = "text"  # The format for a file that is detected to be raw text.
 
     def __post_init__(self) -> None:
@@ -72,6 +97,10 @@ class Reading:
             )
         if self.gold_tags and self.format not in (None, *CORPUS_FORMATS):
             raise EslError(f"Gold tags need a corpus, and {self.format} input has none.")
+
+    @property
+    def annotation(self) -> Annotation:
+        return "tags" if self.gold_tags else "none"
 
 
 def read_records(source: Source, reading: Reading) -> Iterator[Record | Rejection]:
@@ -85,6 +114,8 @@ def read_records(source: Source, reading: Reading) -> Iterator[Record | Rejectio
 
     source.on_error = faults.append
     format = reading.format or ("corpus" if reading.gold_tags else _detect(source, reading))
+    if format == "corpus":
+        format = _corpus_format(source)
     if not _can_skip_faults(source, format):
         source.on_error = None
         if faults:
@@ -117,46 +148,101 @@ def _detect(source: Source, reading: Reading) -> str:
         return "corpus"
     # Even a broken object, so that a bad first record does not make the others pass for text.
     is_json = first or next((text for _, text in source.preview() if text), "").startswith('{"')
-    return "jsonl" if is_json or source.suffix in JSONL_SUFFIXES else reading.plain_text
+    if is_json or source.suffix in JSONL_SUFFIXES:
+        return "jsonl"
+    warn_unless_prose(source, reading.plain_text)
+    return reading.plain_text
+
+
+def _corpus_format(source: Source) -> str:
+    """Name those that are read here. The others are for `read_corpus` to tell apart."""
+    if source.suffix == ".spacy":
+        return "docbin"
+    if is_brat(source):
+        return "brat"
+    return "clusters" if first_record(source) else "corpus"
 
 
 def _can_skip_faults(source: Source, format: str) -> bool:
     """Whether a fault spoils only its own record, and not a whole document."""
     if format == "corpus":
-        return source.suffix != ".spacy" and is_treebank(source)
-    return format in ("text", "lines", "jsonl", "conllu", "conllx")
+        return is_treebank(source)
+    return format in ("text", "lines", "jsonl", "clusters", "quotes", "conllu", "conllx")
 
 
 def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record | Rejection]:
+    if format == "docbin":
+        return _docs(source, reading)
+    if format in ("jsonl", "clusters", "quotes"):
+        return _objects(source, reading, may_give_words=format == "clusters")
+    if format in ("document", "brat"):
+        return [_document(_brat_text(source) if format == "brat" else source)]
     if format in CORPUS_FORMATS:
-        return _sentences(source, reading)
-    if format == "jsonl":
-        return _objects(source, reading.text_field)
+        return _sentences(source, reading, None if format == "corpus" else format)
     if format == "lines":
         return (Record(source.name, number, line.rstrip()) for number, line in source.lines())
-    return [_document(source)] if format == "document" else _paragraphs(source)
+    return _paragraphs(source)
 
 
-def _sentences(source: Source, reading: Reading) -> Iterator[Record | Rejection]:
-    format: Any = None if reading.format == "corpus" else reading.format
-    is_split = reading.splits_treebanks and (source.suffix == ".spacy" or is_treebank(source))
-    sentences = read_corpus(
-        source, annotation="tags" if reading.gold_tags else "none", format=format
-    )
-    return sentence_records(sentences, reading.whole_documents and not is_split)
+def _sentences(source: Source, reading: Reading, format: Any) -> Iterator[Record]:
+    sentences = read_corpus(source, annotation=reading.annotation, format=format)
+    if reading.splits_treebanks and is_treebank(source):
+        return (replace(each, is_excerpt=True) for each in sentence_records(sentences, False))
+    return sentence_records(sentences, reading.whole_documents)
 
 
-def _objects(source: Source, text_field: str) -> Iterator[Record | Rejection]:
+def _docs(source: Source, reading: Reading) -> Iterator[Record]:
+    for number, given in enumerate(read_docbin(source, Vocab()), 1):
+        doc = without_analysis(given, reading.gold_tags)
+        is_split = _is_split(doc, reading)
+        if is_split and holds_only_words(doc):  # These are far quicker to send than Docs.
+            for sentence in from_doc(doc):
+                sentence.file = f"{source.name}, Doc {number}"
+                yield Record(source.name, number, [sentence], is_excerpt=True)
+        else:
+            for part in split_sentences(doc) if is_split else [doc]:
+                yield Record(source.name, number, PackedDoc.of(part), is_excerpt=is_split)
+
+
+def _is_split(doc: Doc, reading: Reading) -> bool:
+    is_asked = reading.splits_docs or (reading.splits_treebanks and get_multiwords(doc) is not None)
+    return is_asked and len(doc) > 0 and doc.has_annotation("SENT_START", require_complete=True)
+
+
+def _objects(
+    source: Source, reading: Reading, may_give_words: bool
+) -> Iterator[Record | Rejection]:
     for number, line in source.lines():
-        if written := line.strip():
-            try:
-                fields = parse_record(written)
-                if not isinstance(fields.get(text_field), str):
-                    raise ValueError(f"expected an object with a string under {text_field!r}")
-            except ValueError as error:
-                yield Rejection(str(source.error(number, str(error))), written)
+        if not (written := line.strip()):
+            continue
+        try:
+            fields = parse_record(written)
+            if may_give_words and has_words(fields):
+                records = _worded_records(source.part([(number, line)]), fields, reading)
+            elif isinstance(fields.get(reading.text_field), str):
+                records = [Record(source.name, number, fields.pop(reading.text_field), fields)]
             else:
-                yield Record(source.name, number, fields.pop(text_field), fields, written)
+                raise ValueError(f"expected an object with a string under {reading.text_field!r}")
+        except CorpusError as error:
+            yield Rejection(str(error), written)
+        except ValueError as error:
+            yield Rejection(str(source.error(number, str(error))), written)
+        else:
+            yield from (replace(record, written=written) for record in records)
+
+
+def _worded_records(line: Source, fields: dict[str, Any], reading: Reading) -> list[Record]:
+    """Those of an object that gives its words: one, unless the document is too long."""
+    sentences = read_corpus(line, annotation=reading.annotation, format="clusters")
+    words_key = "sentences" if has_words({"sentences": fields.get("sentences")}) else "tokens"
+    others = {name: value for name, value in fields.items() if name != words_key}
+    return [replace(record, fields=others) for record in sentence_records(sentences, True)]
+
+
+def _brat_text(source: Source) -> Source:
+    if text := source.sibling(".txt") if source.suffix == ".ann" else source:
+        return text
+    raise CorpusError(f"{source.name}: there is no .txt file of the same name to annotate")
 
 
 def _document(source: Source) -> Record:

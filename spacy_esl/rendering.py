@@ -5,19 +5,22 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, TextIO
 
-from spacy.tokens import DocBin, Span
+from spacy.tokens import Doc, DocBin, Span
 
 from .annotation import Passage
-from .clusters import cluster_spans
-from .corpus import Sentence, write_conll2012, write_conllu
+from .clusters import cluster_keys, cluster_spans
+from .corpus import Sentence, write_conll2012, write_conllu, write_conllx
 from .corpus.quote_records import quote_entries
 from .corpus.records import json_line
 from .errors import CorpusError
 from .extensions import HEAD_CONFIDENCE, TAG_CONFIDENCE, get_words
+from .given_docs import FIELDS_KEY, printable_fields
 from .page import render_article, write_page
 from .quotes import PARTS_KEY, get_quotes
+from .spans import CONFIDENCE, read_confidence, read_spans
 
-FIELDS_KEY = "fields"  # In a Doc's user data.
+ID_KEYS = ("doc_key", "id", "doc_id")  # The first that a record has names its document.
+FILE_KEY = "input_file"
 CLASHING_KEY = "input"  # In JSON Lines, for the input's fields whose names the analysis takes.
 
 
@@ -35,7 +38,7 @@ class Format:
 
 def _table(passage: Passage) -> str:
     """For reading: a word a row, with only the columns that hold something."""
-    lines = _comments(passage.fields, "id", "")
+    lines = _comments(_fields(passage), "id", "")
     for sentence in passage.sentences():
         columns = [[title, *cells] for title, cells in _columns(sentence).items() if any(cells)]
         widths = [max(map(len, column)) for column in columns]
@@ -58,10 +61,12 @@ def _table(passage: Passage) -> str:
 
 def _sentences(passage: Passage) -> list[Sentence]:
     sentences = passage.sentences()
-    if sentences and passage.fields:
-        replaced = ["# newdoc"] if "id" in passage.fields else []
-        own = [comment for comment in sentences[0].comments if comment not in replaced]
-        sentences[0].comments = _comments(passage.fields, "newdoc id", "meta::") + own
+    if sentences and (fields := _fields(passage)):
+        comments = sentences[0].comments
+        opening = [comment for comment in comments if comment.startswith("# newdoc")]
+        others = [comment for comment in comments if comment not in opening]
+        added = _comments(fields, "newdoc id", "meta::")
+        sentences[0].comments = ([] if _id_key(fields) else opening) + added + others
     return sentences
 
 
@@ -75,16 +80,18 @@ def _json(passage: Passage) -> str:
         for name in (TAG_CONFIDENCE, HEAD_CONFIDENCE):
             if (chance := doc.user_data.get(("._.", name, token.idx, None))) is not None:  # type: ignore[call-overload]
                 entry[name] = chance
-    if (clusters := cluster_spans(doc)) or passage.resolved:
-        record["clusters"] = [list(map(_offsets, mentions)) for mentions in clusters]
+    if (keys := cluster_keys(doc)) or passage.resolved:
+        record["clusters"] = [_mentions(doc, key) for key in keys]
     if PARTS_KEY in doc.spans:
-        record["quotes"] = quote_entries(doc)
+        record["quotes"] = _quotes(doc)
+    if passage.file:
+        record[FILE_KEY] = passage.file.encode("utf-8", "backslashreplace").decode()
     return json_line(_merged(_own_fields(passage), record)) + "\n"
 
 
 def _docbin(passage: Passage) -> bytes:
     """As bytes, since a pickled DocBin forgets that it has user data."""
-    if passage.fields:
+    if passage.fields and passage.given is None:
         passage.doc.user_data[FIELDS_KEY] = passage.fields
     try:
         return DocBin(store_user_data=True, docs=[passage.doc]).to_bytes()
@@ -93,7 +100,8 @@ def _docbin(passage: Passage) -> bytes:
 
 
 def _article(passage: Passage) -> str:
-    title = _one_line(passage.fields["id"]) if "id" in passage.fields else ""
+    fields = _fields(passage)
+    title = _one_line(fields[key]) if (key := _id_key(fields)) else ""
     return render_article(passage.doc, passage.sentences(), title)
 
 
@@ -108,6 +116,18 @@ def _write_sentences(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
 
 def _write_documents(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
     write_conll2012(chain.from_iterable(pieces), stream)
+
+
+def _write_conllx(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
+    write_conllx(chain.from_iterable(pieces), stream)
+
+
+def _write_conll(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
+    """CoNLL-2012 if there are clusters, and otherwise CoNLL-X, as `convert` takes the name."""
+    sentences = chain.from_iterable(pieces)
+    if (first := next(sentences, None)) is not None:
+        write = write_conllx if first.mentions is None else write_conll2012
+        write(chain([first], sentences), stream)
 
 
 def _write_docbins(pieces: Iterable[bytes], stream: TextIO) -> None:
@@ -133,6 +153,22 @@ def _columns(sentence: Sentence) -> dict[str, list[str]]:
     }
 
 
+def _mentions(doc: Doc, key: str) -> list[dict[str, Any]]:
+    entries = list(map(_offsets, read_spans(doc, key)))
+    if CONFIDENCE in doc.spans[key].attrs:
+        for entry, chance in zip(entries, read_confidence(doc.spans[key]), strict=True):
+            entry["link_confidence"] = chance
+    return entries
+
+
+def _quotes(doc: Doc) -> list[dict[str, Any]]:
+    entries = quote_entries(doc)
+    if CONFIDENCE in doc.spans[PARTS_KEY].attrs:
+        for entry, quote in zip(entries, get_quotes(doc), strict=True):
+            entry["speaker_confidence"] = quote.speaker_confidence
+    return entries
+
+
 def _offsets(span: Span) -> dict[str, Any]:
     return {"start": span.start_char, "end": span.end_char, "text": span.text}
 
@@ -141,10 +177,18 @@ def _quoted(span: Span) -> str:
     return f"{' '.join(span.text.split())} [{span.start_char}:{span.end_char}]"
 
 
+def _fields(passage: Passage) -> dict[str, Any]:
+    return passage.fields if passage.given is None else printable_fields(passage.fields)
+
+
+def _id_key(fields: dict[str, Any]) -> str | None:
+    return next((key for key in ID_KEYS if key in fields), None)
+
+
 def _comments(fields: dict[str, Any], id_name: str, prefix: str) -> list[str]:
     """A line for each field, with the id first."""
-    named = [(id_name, fields["id"])] if "id" in fields else []
-    named += [(prefix + _one_line(name), value) for name, value in fields.items() if name != "id"]
+    named = [(id_name, fields[key])] if (key := _id_key(fields)) else []
+    named += [(prefix + _one_line(name), value) for name, value in fields.items() if name != key]
     return [f"# {name} = {_one_line(value)}" for name, value in named]
 
 
@@ -157,7 +201,7 @@ def _own_fields(passage: Passage) -> dict[str, Any]:
     """A JSON record's fields, or the comments of a corpus, which hold its ids."""
     origin = [passage.origin] if isinstance(passage.origin, Sentence) else passage.origin or []
     comments = [comment for sentence in origin for comment in sentence.comments]
-    return {"comments": comments} if comments else passage.fields
+    return _fields(passage) or ({"comments": comments} if comments else {})
 
 
 def _merged(fields: dict[str, Any], analysis: dict[str, Any]) -> dict[str, Any]:
@@ -170,6 +214,8 @@ def _merged(fields: dict[str, Any], analysis: dict[str, Any]) -> dict[str, Any]:
 as_table = Format(".txt", _table, _write_text)
 as_conllu = Format(".conllu", _sentences, _write_sentences)
 as_conll2012 = Format(".conll2012", _sentences, _write_documents)
+as_conllx = Format(".conllx", _sentences, _write_conllx)
+as_conll = Format(".conll", _sentences, _write_conll)
 as_jsonl = Format(".jsonl", _json, _write_text)
 as_docbin = Format(".spacy", _docbin, _write_docbins)
 as_html = Format(".html", _article, write_page)
@@ -181,4 +227,6 @@ WRITERS = {
     "docbin": as_docbin,
     "html": as_html,
     "conll2012": as_conll2012,
+    "conllx": as_conllx,
+    "conll": as_conll,
 }

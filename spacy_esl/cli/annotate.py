@@ -11,17 +11,16 @@ from tqdm import tqdm
 from typer import Argument, Exit, Option
 
 from ..annotation import BATCH_WORDS
-from ..components.pretrained import bundled_languages
 from ..errors import EslError
 from ..records import INPUT_FORMATS, Reading
 from ..rendering import WRITERS
 from ..streaming import Job, Summary
+from ..streaming.naming import file_format, folder_format
 from ..workers import Workers
 from . import options
 from .messages import say
 
 SET_ASIDE_STATUS = 3
-SUFFIXES = {format.suffix: name for name, format in WRITERS.items()}
 
 
 def annotate(
@@ -35,7 +34,7 @@ def annotate(
     model: options.Model = "en",
     format: Annotated[
         str | None,
-        Option(metavar="|".join(WRITERS), help="By default, as --output is named, or else table."),
+        Option(metavar="NAME", help=f"{', '.join(WRITERS)}. By default, as --output is named."),
     ] = None,
     gold_tags: options.GoldTags = False,
     output: Annotated[
@@ -53,25 +52,25 @@ def annotate(
     ] = None,
     workers: Annotated[int, Option(metavar="N", help="Local processes.")] = 1,
     scheduler: options.Scheduler = None,
+    disable: Annotated[
+        list[str] | None, Option(metavar="NAMES", help="Components to skip, such as coref,quotes.")
+    ] = None,
 ) -> None:
     """Annotate raw text, JSON Lines, or the words of a CoNLL-U file."""
     path = None if output is None else Path(output)
     is_folder = path is not None and (path.is_dir() or str(output).endswith(("/", os.sep)))
     if is_folder and rejected:
         raise EslError("In an output folder, each file's rejected records lie beside its result.")
-    if is_folder:
-        format = format or _folder_format(inputs or [])
-    format = format or SUFFIXES.get(path.suffix.lower() if path else "", "table")
+    if path and is_folder:
+        format = format or folder_format(inputs or ["-"], path)
+    else:
+        format = file_format(path, format)
     on_screen = path is None and sys.stdout.isatty()
     if format == "docbin" and on_screen:
         raise EslError("A DocBin is binary, so it needs --output.")
     reading = replace(
         Reading(input_format, encoding, text_field, gold_tags),
         plain_text="document" if format == "html" else "text",
-        # Programs rely on a record for each sentence, whatever components the bundle gains.
-        splits_treebanks=model in bundled_languages()
-        and format in ("jsonl", "docbin")
-        and input_format is None,
     )
     with tqdm(
         unit=" tokens", unit_scale=True, leave=False, disable=on_screen or None, delay=1
@@ -84,6 +83,7 @@ def annotate(
             batch_words=1 if not inputs and sys.stdin.isatty() else BATCH_WORDS,
             report=lambda error: say(f"Set aside: {error}"),
             progress=partial(_show, bar),
+            disable=[name for names in disable or () for name in names.replace(",", " ").split()],
         )
         if path and is_folder:
             summary = job.to_folder(inputs or ["-"], path)
@@ -97,10 +97,6 @@ def annotate(
         raise EslError(f"{summary.n_failed:,} of {summary.n_outputs:,} files could not be read.")
     if summary.n_rejected:
         raise Exit(SET_ASIDE_STATUS)
-
-
-def _folder_format(inputs: list[Path]) -> str:
-    return "conllu" if all(".conllu" in path.name.lower() for path in inputs) else "jsonl"
 
 
 def _show(bar: tqdm, summary: Summary) -> None:

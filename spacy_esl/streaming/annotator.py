@@ -2,20 +2,26 @@
 
 import gc
 import warnings
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from threading import Lock
 from typing import Any
 
 from spacy.language import Language
 
-from ..annotation import Passage, annotate_batch, make_passage
-from ..errors import CorpusError
+from ..annotation import Passage, annotate_batch, make_passage, reads_documents
+from ..errors import CorpusError, EslError
+from ..pipelines import PREFIX
 from ..records import Record, Rejection
 from ..rendering import Format
 from ..saving import Snapshot
 
 # A vocab keeps every word that it meets, so after this many new strings it is loaded afresh.
 MAX_NEW_STRINGS = 50_000
+EXCERPTS = (
+    "A record for each sentence has no clusters or quotations. --input-format corpus gives whole "
+    "documents with them, and --disable coref,quotes silences this."
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Order:
     output: int
     records: list[Record | Rejection]
     failure: str | None = None
+    names_files: bool = False  # Whether the output mixes several, so each result says its own.
 
 
 @dataclass
@@ -38,14 +45,17 @@ class Delivery:
 
 
 class Annotator:
-    def __init__(self, snapshot: Snapshot, format: Format, gold_tags: bool) -> None:
+    def __init__(
+        self, snapshot: Snapshot, format: Format, gold_tags: bool, disable: Sequence[str] = ()
+    ) -> None:
         self.snapshot, self.format, self.gold_tags = snapshot, format, gold_tags
+        self.disable = disable
         self._nlp: Language | None = None
         self._max_strings = 0
         self._lock = Lock()  # A Dask worker may have several threads.
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Annotator, (self.snapshot, self.format, self.gold_tags)
+        return Annotator, (self.snapshot, self.format, self.gold_tags, self.disable)
 
     def __call__(self, order: Order) -> Delivery:
         with self._lock, warnings.catch_warnings(record=True) as caught:
@@ -59,7 +69,7 @@ class Annotator:
             if self._nlp is not None:
                 self._nlp = None
                 gc.collect()  # Or two would be in memory at once.
-            self._nlp = self.snapshot.load()
+            self._nlp = _without(self.snapshot.load(), self.disable)
             self._max_strings = len(self._nlp.vocab.strings) + MAX_NEW_STRINGS
         return self._nlp
 
@@ -76,11 +86,23 @@ class Annotator:
                 accepted.append(record)
             except CorpusError as error:
                 delivery.rejections.append(record.rejected(error))
+        if reads_documents(nlp) and any(record.is_excerpt for record in accepted):
+            warnings.warn(EXCERPTS, stacklevel=1)
         passages = annotate_batch(nlp, passages, self.gold_tags)
         for record, passage in zip(accepted, passages, strict=True):
             try:
-                delivery.pieces.append(self.format.render(passage))
+                named = replace(passage, file=record.file) if order.names_files else passage
+                delivery.pieces.append(self.format.render(named))
                 delivery.n_tokens += len(passage.doc)
             except CorpusError as error:
                 delivery.rejections.append(record.rejected(error))
         return delivery
+
+
+def _without(nlp: Language, names: Sequence[str]) -> Language:
+    known = nlp.component_names
+    for name in names:
+        if name not in known and PREFIX + name not in known:
+            raise EslError(f"There is no {name!r} to disable. The pipeline has {', '.join(known)}.")
+        nlp.disable_pipe(name if name in known else PREFIX + name)
+    return nlp

@@ -11,16 +11,20 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..annotation import BATCH_WORDS, in_batches, reads_documents
+from ..components.pretrained import bundled_languages
 from ..corpus import open_sources
 from ..corpus.records import json_line
 from ..errors import CorpusError, EslError
-from ..files import open_output
+from ..files import PREFIX
 from ..records import Reading, Rejection, read_records
 from ..rendering import WRITERS
 from ..saving import Snapshot
 from ..workers import Workers
 from .annotator import Annotator, Delivery, Order
-from .outputs import Output, in_folder, name_outputs
+from .compression import open_as_named
+from .outputs import RECEIPTS, Output, in_folder, name_outputs
+
+MAX_NAMED_SKIPS = 10
 
 
 @dataclass
@@ -46,6 +50,7 @@ class Job:
     batch_words: int = BATCH_WORDS
     report: Callable[[str], None] = warnings.warn
     progress: Callable[[Summary], None] = lambda summary: None
+    disable: Sequence[str] = ()  # Components' names, with or without "esl_".
 
     def __post_init__(self) -> None:
         if self.format not in WRITERS:
@@ -63,9 +68,12 @@ class Job:
     def to_folder(self, inputs: Sequence[str | Path], folder: Path) -> Summary:
         """A result for each file, except those that an equal run has finished."""
         _check_inputs(inputs)
-        files = name_outputs(inputs, folder, WRITERS[self.format].suffix)
+        skipped: list[str] = []
+        files = name_outputs(inputs, folder, WRITERS[self.format].suffix, skipped.append)
+        _name_skipped(skipped)
         snapshot, summary, pending = Snapshot(self.model), Summary(len(files)), []
-        recipe = repr((version("spacy-esl"), snapshot.digest(), self.format, self.reading))
+        options = self.format, self.reading, sorted(set(self.disable))
+        recipe = repr((version("spacy-esl"), snapshot.digest(), *options))
         for name, file in files.items():
             output = in_folder(file, folder, name, recipe)
             n_rejected = output.receipt.n_rejected() if output.receipt else None
@@ -79,12 +87,12 @@ class Job:
         return summary
 
     def _run(self, snapshot: Snapshot, outputs: Sequence[Output], summary: Summary) -> None:
-        annotator = Annotator(snapshot, WRITERS[self.format], self.reading.gold_tags)
+        annotator = Annotator(snapshot, WRITERS[self.format], self.reading.gold_tags, self.disable)
         nlp = annotator.pipeline()  # A bad one fails here, and forked workers inherit a good one.
-        reading = replace(self.reading, whole_documents=reads_documents(nlp))
+        reading = self._fitted_reading(reads_documents(nlp))
         del nlp  # The annotator will load it afresh, and must be able to free it.
         with closing(self.workers.map(annotator, self._orders(outputs, reading))) as deliveries:
-            for number, group in groupby(deliveries, attrgetter("output")):
+            for number, group in groupby(_warning_once(deliveries), attrgetter("output")):
                 try:
                     self._write(outputs[number], group, summary)
                 except _UnreadableError as error:
@@ -94,29 +102,43 @@ class Job:
                     self.report(str(error))
                 self.progress(summary)
 
+    def _fitted_reading(self, whole_documents: bool) -> Reading:
+        # Programs rely on a record for each sentence, whatever components the bundle gains.
+        # But whoever chose another pipeline with clusters or quotations wants those.
+        is_chosen = whole_documents and self.model not in bundled_languages()
+        splits = self.reading.format is None and not is_chosen
+        return replace(
+            self.reading,
+            whole_documents=whole_documents,
+            splits_treebanks=splits and self.format in ("jsonl", "docbin"),
+            splits_docs=splits and self.format == "jsonl",
+        )
+
     def _orders(self, outputs: Sequence[Output], reading: Reading) -> Iterator[Order]:
         """At least one for each output, so that an empty input has its empty result."""
         for number, output in enumerate(outputs):
+            skipped: list[str] = []
             records = (
                 record
                 for path in output.inputs
-                for source in open_sources(path, self.reading.encoding)
+                for source in open_sources(path, reading.encoding, on_skip=skipped.append)
                 for record in read_records(source, reading)
             )
-            batch = None
+            batch, names_files = None, output.mixes_files
             try:
                 for batch in in_batches(records, self.batch_words):
-                    yield Order(number, batch)
+                    yield Order(number, batch, names_files=names_files)
             except CorpusError as error:
                 yield Order(number, [], str(error))
             else:
                 if batch is None:
                     yield Order(number, [])
+            _name_skipped(skipped)
 
     def _write(self, output: Output, deliveries: Iterable[Delivery], summary: Summary) -> None:
         if output.receipt:
             output.receipt.withdraw()
-        with open_output(output.path) as stream, _Bin(output.rejected) as aside:
+        with open_as_named(output.path) as stream, _Bin(output.rejected) as aside:
             WRITERS[self.format].write(self._pieces(deliveries, aside, summary), stream)
         if output.receipt:
             output.receipt.issue(aside.n_records)
@@ -130,8 +152,6 @@ class Job:
         for delivery in deliveries:
             if delivery.failure:
                 raise _UnreadableError(delivery.failure)
-            for message in delivery.warnings:
-                warnings.warn(message, stacklevel=1)
             for rejection in delivery.rejections:
                 self.report(rejection.error)
                 aside.add(rejection)
@@ -159,12 +179,32 @@ class _Bin(ExitStack):
     def add(self, rejection: Rejection) -> None:
         self.n_records += 1
         if self.path:
-            self._stream = self._stream or self.enter_context(open_output(self.path))
+            self._stream = self._stream or self.enter_context(open_as_named(self.path))
             self._stream.write(json_line(asdict(rejection)) + "\n")
 
     def _remove_stale(self, failure: object, *_: object) -> None:
         if not failure and not self.n_records and self.path and self.path.is_file():
             self.path.unlink()
+
+
+def _warning_once(deliveries: Iterable[Delivery]) -> Iterator[Delivery]:
+    """Pass on the workers' warnings, which each batch may repeat."""
+    said: set[str] = set()
+    for delivery in deliveries:
+        for message in delivery.warnings:
+            if message not in said:
+                said.add(message)
+                warnings.warn(message, stacklevel=1)
+        yield delivery
+
+
+def _name_skipped(names: Iterable[str]) -> None:
+    """All but the receipts and drafts of our own runs."""
+    if others := [name for name in names if not Path(name).name.startswith((RECEIPTS, PREFIX))]:
+        listed = ", ".join(others[:MAX_NAMED_SKIPS])
+        if len(others) > MAX_NAMED_SKIPS:
+            listed += f" and {len(others) - MAX_NAMED_SKIPS:,} more"
+        warnings.warn(f"Skipped: {listed}. To read one, name it as an input.", stacklevel=1)
 
 
 def _check_inputs(inputs: Iterable[str | Path]) -> None:
