@@ -68,7 +68,9 @@ def explain(
     target = _extent(target) if isinstance(target, Quote) else target
     against = _extent(against) if isinstance(against, Quote) else against
     if not isinstance(target, Token | Span) or not target.text.strip():
-        raise EslError(f"Only a Token, Span or Quote with a word is explained, not {target!r}.")
+        raise EslError(
+            f"Only a Token, Span or Quote with a word in it is explained, not {target!r}."
+        )
     component, inspector, question = _find_inspector(nlp, question)
     doc, is_tag = target.doc, question in TAG_COLUMNS
     if is_tag or question == "head":
