@@ -4,8 +4,9 @@ Importing this module registers `doc._.quotes`, which reads them and stores noth
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 
 from spacy.tokens import Doc, Span
 
@@ -95,10 +96,38 @@ def get_quotes(doc: Doc) -> list[Quote]:
 
 def set_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
     """Replace the Doc's quotations with these, which count tokens."""
+    ordered = sorted(quotations, key=in_order)
+    for name, spans in _groups(doc, zip(ordered, _numbers(doc), strict=False)).items():
+        write_spans(doc, name, spans)
+
+
+def extend_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
+    """As `set_quotes`, but the spans that were there keep their labels, ids and attrs."""
+    given = {
+        name: {(span.start, span.end): span for span in read_spans(doc, name)}
+        for name in (PARTS_KEY, CUES_KEY, SPEAKERS_KEY)
+    }
+    ids = {place: span.id for place, span in given[PARTS_KEY].items()}
+    taken = set(ids.values())
+    unused = (key for key in _numbers(doc) if key not in taken)
+    keyed = [(q, ids.get(q.parts[0]) or next(unused)) for q in sorted(quotations, key=in_order)]
+    for name, spans in _groups(doc, keyed).items():
+        for span in spans:
+            old = given[name].get((span.start, span.end), span)
+            span.label, span.kb_id = old.label or span.label, old.kb_id
+        attrs = dict(doc.spans[name].attrs) if name in doc.spans else {}
+        attrs.pop(CONFIDENCE, None)
+        write_spans(doc, name, spans, attrs)
+
+
+def _numbers(doc: Doc) -> Iterator[int]:
+    return (doc.vocab.strings.add(str(number)) for number in count(1))
+
+
+def _groups(doc: Doc, keyed: Iterable[tuple[Quotation, int]]) -> dict[str, list[Span]]:
     parts, cues, speakers = [], [], []
     try:
-        for number, quotation in enumerate(sorted(quotations, key=in_order), 1):
-            key = doc.vocab.strings.add(str(number))
+        for quotation, key in keyed:
             parts += [Span(doc, *part, quotation.type, span_id=key) for part in quotation.parts]
             if quotation.cue:
                 cues.append(Span(doc, *quotation.cue, span_id=key))
@@ -106,8 +135,7 @@ def set_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
                 speakers.append(Span(doc, *quotation.speaker, span_id=key))
     except IndexError as error:
         raise EslError(f"A quotation lacks parts, or lies outside {len(doc)} tokens.") from error
-    for name, spans in ((PARTS_KEY, parts), (CUES_KEY, cues), (SPEAKERS_KEY, speakers)):
-        write_spans(doc, name, spans)
+    return {PARTS_KEY: parts, CUES_KEY: cues, SPEAKERS_KEY: speakers}
 
 
 def answer_key(doc: Doc) -> Key:

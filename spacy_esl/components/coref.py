@@ -52,7 +52,7 @@ class CorefPipe(ParseReader):
         return stage
 
     def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
-        references = super().references(examples, features)
+        references = super().references(self.annotated(examples), features)
         batch = references.batch
         clusters = _read_marks(batch, [_clusters(doc) for doc in batch.docs])
         if len(clusters):
@@ -102,8 +102,12 @@ class CorefPipe(ParseReader):
         bounds = np.searchsorted(starts, batch.doc_bounds).tolist()
         for doc, (first, last) in zip(batch.docs, pairwise(bounds), strict=True):
             clusters: dict[int, list[Span]] = {}
+            given = read_spans(doc, self.cfg["mentions"]) if self.cfg["mentions"] else []
+            own = {(span.start, span.end): span for span in given}
             for cluster, start, end, label in rows[first:last]:
-                clusters.setdefault(cluster, []).append(Span(doc, start, end, label))
+                span = own.get((start, end)) or Span(doc, start, end)
+                span.label = span.label or label
+                clusters.setdefault(cluster, []).append(span)
             if self.overwrite:
                 set_clusters(doc, clusters.values())
             else:

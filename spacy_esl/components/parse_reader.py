@@ -45,6 +45,11 @@ class ParseReader(TagReader):
     4. else tags alone, or bare words, which is also what `tags = []` asks for.
     """
 
+    def annotated(self, examples: Iterable[Example]) -> list[Example]:
+        """In a mixed corpus, the documents that were not marked up are no evidence of absence."""
+        examples = list(examples)
+        return [each for each in examples if self.is_annotated(each.reference)] or examples
+
     def read_context(self, batch: Batch, words: Words) -> Words:
         is_first = np.diff(batch.doc_of(batch.token_of), prepend=-1) > 0
         return words.with_columns({"document": yes_or_no(is_first)})

@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from ..errors import CorpusError
 from ..metrics.quotes import score_quotations
-from ..quotes import PARTS_KEY, answer_key, get_quotes, set_quotes
+from ..quotes import PARTS_KEY, answer_key, extend_quotes, get_quotes, set_quotes
 from ..tasks.quotes.quoter import Quoter
 from ..tasks.tagger import TAG_COLUMNS
 from ..tasks.task import Task
@@ -35,7 +35,7 @@ class QuotesPipe(ParseReader):
         return Quoter(**self.options)
 
     def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
-        references = super().references(examples, features)
+        references = super().references(self.annotated(examples), features)
         batch = references.batch
         columns = {"quotes": read_quotations(batch), "marked": read_scopes(batch)}
         references.gold = references.gold.with_columns(columns)
@@ -86,7 +86,7 @@ class QuotesPipe(ParseReader):
 
     def write(self, batch: Batch, words: Words) -> None:
         for doc, quotations in by_doc(batch, words["quotes"]):
-            set_quotes(doc, quotations)
+            (set_quotes if self.overwrite else extend_quotes)(doc, quotations)
         if "speaker_confidence" in words.columns:
             write_speaker_confidence(batch, words["speaker_confidence"])
 
