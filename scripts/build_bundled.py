@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
 from spacy.tokens import Doc
+from spacy.util import compile_infix_regex
 from spacy.vocab import Vocab
 
 import spacy_esl
@@ -16,9 +18,10 @@ from spacy_esl.components.pretrained import BUNDLED
 from spacy_esl.corpus import group_documents, read_corpus, to_doc
 from spacy_esl.pipelines import add_components, continue_training, corpus_vocab
 from spacy_esl.saving import save_pipeline, training_forms
-from spacy_esl.tokenizing import blank_language
+from spacy_esl.tokenizing import MARK_INFIXES, blank_language
 
 from .bundled_quotations import quotation_docs
+from .excerpts import excerpts
 from .noun_chunks import with_noun_chunks
 from .usable_gum import usable_gum
 
@@ -79,7 +82,9 @@ def coreference_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
         [to_doc(each, vocab) for each in group_documents(usable_gum(data / "en-ontogum" / name))]
         for name in ("train.conllu", "dev.conllu")
     )
-    return train, dev
+    # Excerpts lie beside their document, which keeps them in its fold.
+    random = Random(0)
+    return [each for doc in train for each in (doc, *excerpts(doc, random))], dev
 
 
 # In order, since each stands behind those before it.
@@ -95,6 +100,8 @@ def build(data: Path, folder: Path, first: str, last: str) -> None:
     steps = list(STEPS)
     kept = [f"esl_{name}" for step in steps[: steps.index(first)] for name in STEPS[step][0]]
     nlp = spacy_esl.load("en") if kept else blank_language("en")
+    infixes = [*(nlp.Defaults.infixes or ()), *MARK_INFIXES]
+    nlp.tokenizer.infix_finditer = compile_infix_regex(infixes).finditer
     forms = (training_forms("en") or set()) - {""} if kept else None
     for name in set(nlp.pipe_names) - set(kept):
         nlp.remove_pipe(name)

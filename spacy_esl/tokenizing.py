@@ -21,6 +21,13 @@ from spacy.vocab import Vocab
 from .limits import MAX_UNSPACED_CHARACTERS
 
 NAME = "spacy_esl.Tokenizer.v1"
+_MARK, _DASH = '["“”]', "(?:--+|[—–])"
+# For a tokenizer's infixes. spaCy's own leave `enough”—she` and `said:"We` as single tokens.
+MARK_INFIXES = [
+    _MARK,
+    f"(?:{_DASH}|[,:;.?!])(?={_MARK})|(?<={_MARK})(?:{_DASH}|[,:;])",
+    f"’(?={_DASH})|(?<=’){_DASH}|{_DASH}(?=‘)|(?<=[—–])‘",
+]
 _LONG_RUN = re.compile(rf"(?<!\S)\S{{{MAX_UNSPACED_CHARACTERS + 1},}}")
 
 

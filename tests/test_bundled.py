@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+from spacy.tokens import Span
 
 import spacy_esl
 from spacy_esl.corpus import read_corpus
@@ -70,6 +71,29 @@ def test_it_resolves_pronouns(english):
     assert doc._.resolved_text == "Mira bought a lamp. Mira likes the lamp."
     doc = english("Mira opened the door. Tomas saw her, and he smiled.")
     assert doc._.resolved_text == "Mira opened the door. Tomas saw Mira, and Tomas smiled."
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ("I like tea.", "I like coffee."),
+        ("I think you are wrong.", "I think you are right."),
+        ("Did you take my book?", "Yes, I took your book, and I like it."),
+    ],
+)
+def test_no_cluster_goes_against_the_known_speakers(english, turns):
+    doc, cut = english.make_doc(" ".join(turns)), len(english.make_doc(turns[0]))
+    doc.spans["speakers"] = [Span(doc, 0, cut, "Ana"), Span(doc, cut, len(doc), "Bob")]
+    persons = {"i": 0, "my": 0, "you": 1, "your": 1}
+    for cluster in english(doc)._.coref_clusters:
+        own = [mention for mention in cluster if mention.text.lower() in persons]
+        assert len({persons[each.text.lower()] ^ (each.start >= cut) for each in own}) <= 1
+
+
+def test_i_never_becomes_he_in_one_voice(english):
+    clusters = english("My sister has a dog. She loves him.")._.coref_clusters
+    assert clusters
+    assert not any({"My", "him"} <= set(map(str, cluster)) for cluster in clusters)
 
 
 def test_its_coreference_does_not_depend_on_the_host(english):

@@ -11,6 +11,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 import spacy_esl
+from spacy_esl.calibrating import lessons_for
 from spacy_esl.clusters import set_clusters
 from spacy_esl.components import analysis, pretrained
 from spacy_esl.corpus import from_doc, to_doc
@@ -128,8 +129,10 @@ def test_singletons_follow_the_corpus_unless_set(bare_dir, tmp_path):
 def test_a_users_mentions_replace_the_detectors(bare_dir):
     nlp = load(bare_dir, mentions="people", singletons=True)
     doc = nlp.make_doc(TEXT)
-    doc.spans["people"] = [doc[0:1], doc[10:11], doc[6:7]]
+    doc.spans["people"] = [Span(doc, 0, 1, "PERSON", kb_id="Q1"), doc[10:11], doc[6:7]]
     given, other = nlp.pipe([doc, TEXT])
+    mira = given._.coref_clusters[0][0]
+    assert (mira.label_, mira.kb_id_) == ("PERSON", "Q1")
     assert sorted(text for each in texts(given) for text in each) == ["Mira", "She", "opens"]
     assert texts(given)[0][:2] == ["Mira", "She"]
     assert all(each in texts(other) for each in CLUSTERS)
@@ -171,6 +174,39 @@ def test_known_speakers_tell_one_i_from_another():
     gold.spans["speakers"] = [gold[:3]]
     with pytest.raises(EslError, match="needs a name"):
         nlp(gold)
+
+
+def test_the_speakers_pronouns_are_learned_without_tags():
+    vocab, rng, docs = spacy.blank("xx").vocab, random.Random(0), []
+    for _ in range(20):
+        speakers = rng.choices([0, 1], k=12)
+        words = [word for _ in speakers for word in ("eu", "vejo", "te", "isso")]
+        doc = Doc(vocab, words, sent_starts=[True, False, False, False] * 12)
+        doc.spans["speakers"] = [
+            Span(doc, 4 * i, 4 * i + 4, "AB"[s]) for i, s in enumerate(speakers)
+        ]
+        places = [[4 * i + 2 * (s != own) for i, s in enumerate(speakers)] for own in (0, 1)]
+        places[1 - speakers[5]].remove(22)  # This "you" means nobody in particular.
+        set_clusters(doc, [[(i, i + 1) for i in own] for own in (*places, range(3, 48, 4))])
+        docs.append(doc)
+    nlp = train_pipeline(blank_pipeline("xx", ["coref"], settings=QUICK), docs, [])
+    task = nlp.get_pipe("esl_coref").stage.task
+    mentions, _ = task.resolve(lessons_for(nlp, nlp.get_pipe("esl_coref"), docs[:1]).words)
+    for role, word in ("ego", "eu"), ("caller", "te"):
+        found = mentions.records["start"][mentions.records[role] != 0]
+        assert {docs[0][int(i)].text for i in found} == {word}
+
+
+def test_documents_that_were_marked_only_for_quotations_teach_it_nothing():
+    def trained(n_others):
+        nlp = blank_pipeline("xx", ["coref"], settings=QUICK)
+        others = stories(nlp.vocab, n_others, 1)
+        for doc in others:
+            set_clusters(doc, [])
+            doc.spans["quotes"] = []
+        return train_pipeline(nlp, stories(nlp.vocab, 5) + others, []).get_pipe("esl_coref")
+
+    assert trained(0).to_bytes() == trained(5).to_bytes()
 
 
 def test_a_distant_name_is_still_reached(bare_dir):

@@ -5,7 +5,9 @@ from spacy_esl.tasks.coref.mentions import Mentions
 from spacy_esl.tasks.coref.text import Text
 from spacy_esl.tasks.words import Column, Words
 
-FACTS = {"reads": [], "frequent": {}, "word_classes": {}, "pronouns": []}
+FACTS = {"frequent": {}, "word_classes": {}} | {
+    name: [] for name in ("reads", "pronouns", "egos", "callers")
+}
 
 
 def records(text, speakers=None):

@@ -177,6 +177,37 @@ def test_given_quotations_are_kept_and_get_speakers(quoter, monkeypatch):
     assert doc._.quotes[0].type == "mixed"
 
 
+def test_given_spans_keep_their_labels_and_ids(quoter, monkeypatch):
+    doc = quoter.make_doc('"No," said Bo.\n\n"Maybe," said Cy.')
+    doc.spans["quotes"] = [Span(doc, 0, 4, "REFUSAL", kb_id="Q1", span_id="1")]
+    doc.spans["quotes"].attrs["checked"] = True
+    monkeypatch.setattr(quoter.get_pipe("esl_quotes"), "overwrite", False)
+    assert said(quoter(doc)) == [(['"No,"'], "Bo"), (['"Maybe,"'], "Cy")]
+    kept = doc.spans["quotes"][0]
+    assert (kept.label_, kept.kb_id_, kept.id_) == ("REFUSAL", "Q1", "1")
+    assert doc.spans["quotes"].attrs == {"checked": True}
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "[“I have waited enough”]—<she> turned to the door—[“and I am going home.”]",
+        '<The mayor> said:["We will close the bridge on Monday."]',
+        '["We will close the bridge on Monday,"]said <the mayor>.',
+        '["Go home"]--<she> said it twice.',
+    ],
+)
+def test_marks_need_no_spaces_in_the_bundled_pipeline(bundled, marked):
+    _, text, key = parse_sample("", marked)
+    found = [quote.in_characters() for quote in bundled(text)._.quotes]
+    assert [part for each in found for part in each.parts] == list(key.quotations[0].parts)
+    assert found[0].speaker == key.quotations[0].speaker
+
+
+def test_a_missing_mark_does_not_make_speech_indirect(bundled):
+    assert [quote.type for quote in bundled('"We are late, said Mira.')._.quotes] == ["direct"]
+
+
 def test_a_few_examples_are_learned_under_spacys_loop(tmp_path):
     marked = ['["Sit,"] {said} <Ana>.', '<Rui> {said} that [it was late]. It was a "joke".']
     marked += ['The wall read ["Go home!"] in red.']

@@ -87,7 +87,7 @@ class Mentions:
         records["dep"] = words.attribute("dep")[heads]
         records["governor_word"] = lower[text.parents[heads]]
         self._add_agreement(records)
-        add_talk(records, text)
+        add_talk(records, text, kinds == PRONOUN)
         own_word = records["text"] + records["speaker"] * (kinds == PRONOUN)
         records["echo"] = previous_alike(own_word, self.documents)
         return records

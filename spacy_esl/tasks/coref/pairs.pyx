@@ -31,9 +31,26 @@ cdef inline bint clash(uint32_t ours, uint32_t theirs) noexcept nogil:
     return ours != theirs and ours != 0 and theirs != 0
 
 
-cdef inline bint is_ruled_out(const Mention* mention, const Entity* entity) noexcept nogil:
-    """A noun's gender may differ from its pronoun's, but what was "she" does not become "him"."""
-    return mention.kind == PRONOUN and clash(mention.gender, entity.pronoun_gender)
+cdef inline bint match(uint32_t ours, uint32_t theirs) noexcept nogil:
+    return ours == theirs != 0
+
+
+cdef inline bint is_ruled_out(
+    const Mention* mentions, const Mention* a, const Entity* entity
+) noexcept nogil:
+    """What a pronoun cannot mean, whatever the model says."""
+    if a.kind != PRONOUN or entity.last_pronoun < 0:
+        return False
+    # A noun's gender may differ from its pronoun's, but what was "she" does not become "him".
+    if clash(a.gender, entity.pronoun_gender):
+        return True
+    if clash(a.ego, entity.ego) or match(a.ego, entity.caller) or match(a.caller, entity.ego):
+        return True
+    # In one voice, neither does "I" or "you". Those two may swap, where turns are not marked.
+    cdef const Mention* b = mentions + entity.last_pronoun
+    cdef bint is_narrated = (a.quotation | b.quotation) & 1 == 0
+    cdef bint is_one_voice = a.speaker == b.speaker and (is_narrated or a.quotation == b.quotation)
+    return is_one_voice and clash(a.person, b.person) and max(a.person, b.person) == 3
 
 
 cdef inline int count_cluster(Arc* arcs, int n) noexcept nogil:
@@ -89,7 +106,7 @@ cdef class Pairs:
                 break
             first = self.entities[other].first
             entity = &self.entities[self.latest[first]]
-            if is_ruled_out(a, entity):
+            if is_ruled_out(&self.mentions[0], a, entity):
                 continue
             agrees = not clash(a.number, entity.number) and not clash(a.gender, entity.gender)
             arcs[n] = Arc(other, self.latest[first], rank, agreeing_rank if agrees else FAR, 0)
@@ -117,7 +134,7 @@ cdef class Pairs:
                 if other == anaphor or self.entities[other].first == cluster:
                     continue
                 cluster = self.entities[other].first
-                if is_ruled_out(a, &self.entities[self.latest[cluster]]):
+                if is_ruled_out(&self.mentions[0], a, &self.entities[self.latest[cluster]]):
                     continue
                 n_found += 1
                 arcs[n] = Arc(other, self.latest[cluster], FAR, FAR, 0)
@@ -168,7 +185,7 @@ cdef class Pairs:
             entity[0] = self.entities[self.latest[self.entities[antecedent].first]]
         else:
             memset(entity, 0, sizeof(Entity))
-            entity.first = anaphor
+            entity.first, entity.last_pronoun = anaphor, -1
         self.latest[entity.first] = anaphor
         entity.size += 1
         entity.n_subjects += a.is_subject
@@ -182,6 +199,9 @@ cdef class Pairs:
             entity.names |= a.names
             entity.heads |= bit(a.head_word)
             return
+        entity.last_pronoun = anaphor
+        entity.ego = entity.ego or a.ego
+        entity.caller = a.caller or entity.caller
         entity.pronoun_gender = a.gender or entity.pronoun_gender
         entity.pronouns |= bit(a.word)
         entity.utterances |= bit(a.word ^ a.speaker)

@@ -42,7 +42,9 @@ cdef struct Mention:
     uint32_t speaker
     uint32_t speaker_before  # Of the turn before, who is most likely being answered.
     uint32_t speaker_after
-    uint32_t named  # The speaker whose name it is.
+    uint32_t named  # The speaker whose name, or "I", it is.
+    uint32_t ego  # For an "I" outside quotations, its known speaker.
+    uint32_t caller  # The same for a "you".
     uint32_t is_subject
 
 
@@ -64,6 +66,9 @@ cdef struct Entity:
     uint32_t word_class
     uint32_t persons
     uint32_t named
+    uint32_t ego
+    uint32_t caller  # The latest.
+    int last_pronoun  # The mention, or -1.
     # The pronouns last used for it by its two latest speakers, the later first.
     uint32_t speakers[2]
     uint32_t spoken[2]

@@ -19,6 +19,7 @@ from .features import link_features
 from .links import Links, clusters_of, tree_of
 from .marks import Marks
 from .mentions import Mentions, find_pronouns
+from .persons import find_persons
 from .text import Text, frequent_words
 from .trees import UNDECIDED, link
 
@@ -66,6 +67,7 @@ class Resolver(Task):
         self.facts.setdefault("word_classes", {})
         text = Text(words, self.facts)
         self.facts["pronouns"] = find_pronouns(text, truth)
+        self.facts |= find_persons(text, truth)
         found = Detector(self).train(text, truth)
         self.facts["least_score"] = self._least_score(found, truth)
         mentions = self._mentions(text, found)

@@ -10,17 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Flags, Ints, Values
+from ..spelling import hash_strings
 from ..words import Column
 from .text import Text, known_values
 
+(SINGULAR,) = hash_strings(["Sing"])
 CUE_REACH = 3  # Words that may lie between a quotation and the speaker after it.
 ASIDE = 25  # Words of narration after which the same speaker may go on,
 SCENE = 60  # and after which the conversation is over.
 
 
-def add_talk(records: NDArray[Any], text: Text) -> None:
+def add_talk(records: NDArray[Any], text: Text, is_pronoun: Flags) -> None:
     """Fill in what the records of some mentions say of speakers and quotations."""
-    _add_known_speakers(records, text)
+    _add_known_speakers(records, text, is_pronoun)
     starts = records["start"]
     records["quotation"] = stretches = text.stretches[starts]
     records["voice"] = records["hearer"] = -1
@@ -44,7 +46,7 @@ def add_talk(records: NDArray[Any], text: Text) -> None:
     records["named"][cues[is_cue]] = _nickname(sides[is_cue])
 
 
-def _add_known_speakers(records: NDArray[Any], text: Text) -> None:
+def _add_known_speakers(records: NDArray[Any], text: Text, is_pronoun: Flags) -> None:
     if not text.words.has("speaker"):
         return
     speakers = known_values(text.words["speaker"])
@@ -55,6 +57,13 @@ def _add_known_speakers(records: NDArray[Any], text: Text) -> None:
         words = firsts[(turns + step).clip(0, len(firsts) - 1)]
         records[name] = speakers[words] * (text.documents[words] == records["document"])
     records["named"] = known_values(_named_speakers(records, text, firsts))
+    is_ego = (records["person"] == 1) & (records["number"] == SINGULAR)
+    is_ego |= np.isin(records["text"], text.facts["egos"])
+    is_call = (records["person"] == 2) | np.isin(records["text"], text.facts["callers"])
+    is_own = is_pronoun & (text.stretches[records["start"]] % 2 == 0)
+    records["ego"] = records["speaker"] * (is_own & is_ego)
+    records["caller"] = records["speaker"] * (is_own & is_call)
+    records["named"] = np.where(records["ego"], records["ego"], records["named"])
 
 
 def _named_speakers(records: NDArray[Any], text: Text, firsts: NDArray[Any]) -> Column:

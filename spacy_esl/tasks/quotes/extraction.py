@@ -116,8 +116,10 @@ class Extraction:
         )
 
     def _types(self, pieces: Pieces, firsts: np.ndarray) -> list[str]:
-        is_marked = pieces.origins != Origin.LEARNED
-        has_marks = is_marked | (self.text.closings.count(pieces.starts, pieces.ends) > 0)
+        has_closing = self.text.closings.count(pieces.starts, pieces.ends) > 0
+        is_unclosed = (self.text.marks[pieces.starts] > 0) & ~has_closing
+        is_marked = (pieces.origins != Origin.LEARNED) | is_unclosed
+        has_marks = is_marked | has_closing
         is_direct = np.logical_and.reduceat(is_marked, firsts)
         is_direct |= np.isin(pieces.origins[firsts], (Origin.DASH, Origin.DASH_CUT))
         cases = [is_direct, np.logical_or.reduceat(has_marks, firsts)]

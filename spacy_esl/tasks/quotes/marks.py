@@ -125,6 +125,8 @@ class _Family:
         joined_after = page.is_joined[places]
         word_before = (sides & LETTERS_BEFORE > 0) | joined_before & (self.before <= Kind.NUMBER)
         word_after = (sides & LETTERS_AFTER > 0) | joined_after & (self.after <= Kind.NUMBER)
+        # A space was left out before the tag, as in `Monday,"said`.
+        word_after &= ~(joined_before & (self.before == Kind.COMMA) & (self.after == Kind.SMALL))
         clause_ends = joined_after & among(self.after, Kind.STOP, Kind.COMMA, Kind.SEMICOLON)
         ends_paragraph = page.paragraph_end(places) == places + 1
         opens = (word_after | joined_after & ~joined_before & ~clause_ends) & ~word_before
