@@ -4,7 +4,7 @@ import pytest
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_esl.components.jobs import run_jobs
+from spacy_esl.components.jobs import _shared_pool, run_jobs
 
 VOCAB = Vocab()
 DOCS = [Doc(VOCAB, ["word"] * (n % 7)) for n in range(50)]
@@ -17,6 +17,7 @@ def test_docs_come_back_once_each_and_in_order(batch_size, n_threads):
 
 
 def test_a_pipeline_keeps_to_its_threads():
+    _shared_pool.cache_clear()  # A Ctrl-C as a pool starts a thread makes it lose count.
     used = set()
 
     def job(docs):
