@@ -104,16 +104,17 @@ def set_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
 def extend_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
     """As `set_quotes`, but the spans that were there keep their labels, ids and attrs."""
     given = {
-        name: {(span.start, span.end): span for span in read_spans(doc, name)}
+        name: {(span.id, span.start, span.end): span for span in read_spans(doc, name)}
         for name in (PARTS_KEY, CUES_KEY, SPEAKERS_KEY)
     }
-    ids = {place: span.id for place, span in given[PARTS_KEY].items()}
+    ids = {(start, end): key for key, start, end in given[PARTS_KEY]}
     taken = set(ids.values())
     unused = (key for key in _numbers(doc) if key not in taken)
     keyed = [(q, ids.get(q.parts[0]) or next(unused)) for q in sorted(quotations, key=in_order)]
     for name, spans in _groups(doc, keyed).items():
         for span in spans:
-            old = given[name].get((span.start, span.end), span)
+            unnamed = given[name].get((0, span.start, span.end), span)
+            old = given[name].get((span.id, span.start, span.end), unnamed)
             span.label, span.kb_id = old.label or span.label, old.kb_id
         attrs = dict(doc.spans[name].attrs) if name in doc.spans else {}
         attrs.pop(CONFIDENCE, None)

@@ -188,6 +188,14 @@ def test_given_spans_keep_their_labels_and_ids(quoter, monkeypatch):
     assert doc.spans["quotes"].attrs == {"checked": True}
 
 
+def test_quotations_that_share_a_speaker_keep_their_own_labels(quoter, monkeypatch):
+    doc = quoter.make_doc('"No," said Bo. "Never."')
+    doc.spans["quotes"] = [Span(doc, 0, 4, span_id="a"), Span(doc, 7, 11, span_id="b")]
+    doc.spans["quote_speakers"] = [Span(doc, 5, 6, key.upper(), span_id=key) for key in "ab"]
+    monkeypatch.setattr(quoter.get_pipe("esl_quotes"), "overwrite", False)
+    assert [quote.speaker.label_ for quote in quoter(doc)._.quotes] == ["A", "B"]
+
+
 @pytest.mark.parametrize(
     "marked",
     [
