@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from .. import evaluation
 from ..corpus.layers import layers_of
-from ..corpus.read import read_items
+from ..corpus.read import Item, read_items
 from ..metrics.quotes import MATCHING_RULE
 from ..pipelines import corpus_vocab
 from ..quotes import PARTS_KEY
@@ -64,12 +64,13 @@ def evaluate(
     """Score a pipeline as the official scorers would."""
     nlp = load_pipeline(model)
     items = list(read_items(gold, corpus_vocab(nlp), format=input_format, encoding=encoding))
-    sentences = [sentence for item in items for sentence in item.sentences()]
+    by_word = [item for item in items if not _has_only_quotations(item)]
+    sentences = [sentence for item in by_word or items for sentence in item.sentences()]
     docs = [item.content for item in items if isinstance(item.content, Doc)]
     finds_quotations = "esl_quotes" in nlp.pipe_factories.values()
     quoted = [doc for doc in docs if finds_quotations and PARTS_KEY in doc.spans]
     scores: dict[str, float] = {}
-    if not quoted or any(layers_of(item.content) & SCORED_BY_WORD for item in items):
+    if not quoted or any(layers_of(item.content) & SCORED_BY_WORD for item in by_word):
         try:
             scores = evaluation.evaluate(
                 nlp, sentences, gold_tags=gold_tags, raw=raw, known_forms=training_forms(model)
@@ -90,6 +91,12 @@ def evaluate(
         return
     tables = [_table(scores, n_words, given)] if scores else []
     print(*tables, *([_quote_table(quote_scores, quoted)] if quoted else []), sep="\n\n")
+
+
+def _has_only_quotations(item: Item) -> bool:
+    """Such a document does not say that it has no clusters, so those predicted are not errors."""
+    is_quoted = isinstance(item.content, Doc) and PARTS_KEY in item.content.spans
+    return is_quoted and not layers_of(item.content) & SCORED_BY_WORD
 
 
 def _table(scores: dict[str, float], n_words: int, given: list[str]) -> str:

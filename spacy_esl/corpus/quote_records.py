@@ -67,10 +67,13 @@ def make_doc(
 
 def write_quote_records(docs: Iterable[Doc], stream: TextIO) -> None:
     for doc in docs:
-        record: Record = {"id": get_name(doc) or "", "text": doc.text, "quotes": quote_entries(doc)}
-        if PARTS_KEY in doc.spans and doc.spans[PARTS_KEY].attrs.get(DIRECT_ONLY):
-            record[DIRECT_ONLY] = True
-        if clusters := cluster_spans(doc):
+        record: Record = {"id": get_name(doc) or "", "text": doc.text}
+        if PARTS_KEY in doc.spans:  # An empty list would say that the text has no quotations.
+            record["quotes"] = quote_entries(doc)
+            if doc.spans[PARTS_KEY].attrs.get(DIRECT_ONLY):
+                record[DIRECT_ONLY] = True
+        is_for_coreference = get_name(doc) is not None and PARTS_KEY not in doc.spans
+        if (clusters := cluster_spans(doc)) or is_for_coreference:
             record["clusters"] = [list(map(_entry, cluster)) for cluster in clusters]
         write_record(record | speaker_fields(doc), stream)
 

@@ -154,3 +154,20 @@ def test_a_record_survives_conversion(cli, write, tmp_path, record, via):
 def test_what_is_left_behind_is_named(cli, write, record, format, lost):
     result = cli("convert", write(record), "-", "--format", format)
     assert f"The format {format} has no room for the {lost}." in result.stderr
+
+
+@pytest.mark.filterwarnings("ignore:.*only some records")
+def test_a_document_is_not_scored_for_clusters_that_it_does_not_mark(cli, write):
+    unmarked = {"text": TEXT, "quotes": [QUOTE]}
+    alone, mixed = (
+        json.loads(cli("evaluate", "--json", write(*records)).stdout)["coref_conll_f"]
+        for records in ([QUOTED], [QUOTED, unmarked])
+    )
+    assert alone == mixed > 0
+
+
+def test_converting_does_not_claim_that_a_text_has_no_quotations(cli, write, tmp_path):
+    path = write(QUOTED | {"quotes": []}, CLUSTERED | {"clusters": []})
+    cli("convert", path, tmp_path / "out.jsonl", "--format", "quotes")
+    layers = [each.keys() & {"quotes", "clusters"} for each in records_in(tmp_path / "out.jsonl")]
+    assert layers == [{"quotes", "clusters"}, {"clusters"}]
