@@ -12,7 +12,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .corpus import Sentence, copy_predictions, from_doc, open_sources, to_doc
-from .corpus.span_groups import set_speakers
+from .corpus.cluster_records import given_turns
+from .corpus.span_groups import SPEAKERS_KEY, Turn, get_speakers, set_speakers
 from .errors import CorpusError
 from .given_docs import PackedDoc, clear_labels, doc_fields, restore_labels
 from .records import Reading, Record, Rejection, read_records, sentence_records
@@ -107,6 +108,8 @@ def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
         return Passage(doc, content, record.fields, is_excerpt=record.is_excerpt)
     if isinstance(content, PackedDoc):
         doc = given = content.unpack(nlp.vocab)
+        if not all(span.label for span in get_speakers(given)):
+            raise CorpusError(f'each span in doc.spans["{SPEAKERS_KEY}"] needs a name as its label')
         if given.cats or given.has_annotation("ENT_IOB"):
             doc = content.unpack(nlp.vocab)  # `Doc.copy` fails on an empty span.
             clear_labels(doc)
@@ -114,7 +117,7 @@ def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
     else:
         # Going straight to the tokenizer passes by `max_length`, which guards neural components.
         passage = Passage(tokenize(nlp.tokenizer, content), None, record.fields)
-        set_speakers(passage.doc, _turns(passage.doc, record.fields.get("speakers")))
+        set_speakers(passage.doc, _turns(passage.doc, record.fields))
     if gold_tags and not any(map(passage.doc.has_annotation, ("TAG", "POS"))):
         raise CorpusError("gold tags were asked for, but this record has none")
     return passage
@@ -135,15 +138,13 @@ def annotate_batch(nlp: Language, batch: Sequence[Passage], gold_tags: bool) -> 
     return results
 
 
-def _turns(doc: Doc, speakers: object) -> Iterator[tuple[int, int, str]]:
-    """From [start, end, name] in characters. A field of any other shape is the user's own."""
-    turns = speakers if isinstance(speakers, list) else []
-    shapes = [list(map(type, turn)) if isinstance(turn, list) else [] for turn in turns]
-    if [int, int, str] not in shapes:
-        return
-    if any(shape != [int, int, str] for shape in shapes):
-        raise CorpusError('with "text", each of "speakers" must be [start, end, name]')
-    length = len(doc.text)
+def _turns(doc: Doc, fields: dict[str, Any]) -> Iterator[Turn]:
+    """A record's speakers, by tokens in place of characters."""
+    try:
+        turns = given_turns(fields)
+    except ValueError as error:
+        raise CorpusError(str(error)) from None
+    length = len(doc.text) if turns else 0
     for start, end, name in turns:
         if not 0 <= start < end <= length:
             raise CorpusError(f"[{start}, {end}] is out of range in a text of {length} characters")

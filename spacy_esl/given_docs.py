@@ -1,11 +1,11 @@
 """A DocBin's Docs as input. They keep their text and what their owner stored, but no analysis."""
 
 import warnings
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,7 +17,8 @@ from spacy.vocab import Vocab
 from .clusters import cluster_keys
 from .corpus import from_doc
 from .corpus.records import json_line
-from .corpus.span_groups import get_name
+from .corpus.span_groups import SPEAKERS_KEY as TURNS_KEY
+from .corpus.span_groups import get_name, is_from_text
 from .corpus.to_docs import CHUNKS_KEY
 from .extensions import (
     HEAD_CONFIDENCE,
@@ -31,7 +32,7 @@ from .extensions import (
     stored_keys,
 )
 from .quotes import CUES_KEY, PARTS_KEY, SPEAKERS_KEY
-from .spans import stored_spans, write_spans
+from .spans import StoredSpan, stored_spans, write_spans
 
 FIELDS_KEY = "fields"  # In a Doc's user data.
 
@@ -63,6 +64,7 @@ def without_analysis(doc: Doc, keep_tags: bool) -> Doc:
     bare = Doc(doc.vocab, [t.text for t in doc], [bool(t.whitespace_) for t in doc])
     if len(doc):
         _copy([NORM, *_ENTITIES, *(_TAGS if keep_tags else [])], doc, bare)
+    if len(doc) and not is_from_text(doc):  # Otherwise a rule made them, and nobody chose them.
         bare.from_array([SENT_START], _starts(doc))
     bare.cats = doc.cats
     ours = {*_OUR_GROUPS, *cluster_keys(doc)}
@@ -88,7 +90,10 @@ def split_sentences(doc: Doc) -> Iterator[Doc]:
     attributes = [NORM, SENT_START, *_ENTITIES, *_TAGS]
     array, sentences = doc.to_array(attributes), list(doc.sents)
     starts, offsets = [s.start for s in sentences], [s.start_char for s in sentences]
-    groups = {k: _deal(stored_spans(g), starts, lambda s: s.start) for k, g in doc.spans.items()}
+    groups = {
+        key: _deal(_within_sentences(doc, key, starts), starts, lambda span: span.start)
+        for key in doc.spans
+    }
     multiwords = _deal(get_multiwords(doc) or (), starts, lambda each: each.start)
     shared = {key: value for key, value in doc.user_data.items() if not _is_placed(key)}
     data: dict[Any, Any] = doc.user_data
@@ -99,13 +104,27 @@ def split_sentences(doc: Doc) -> Iterator[Doc]:
         moved = {(*k[:2], k[2] - offset, k[3] and k[3] - offset): data[k] for k in placed[i]}
         own.cats, own.user_data = doc.cats, shared | moved
         for key, dealt in groups.items():
-            inside = (span for span in dealt[i] if span.end <= end)
-            spans = [s._replace(start=s.start - start, end=s.end - start).on(own) for s in inside]
+            spans = [s._replace(start=s.start - start, end=s.end - start).on(own) for s in dealt[i]]
             write_spans(own, key, spans, doc.spans[key].attrs)
         if MULTIWORDS_KEY in data:
             within = (each for each in multiwords[i] if each.end <= end)
             set_multiwords(own, [Multiword(a - start, b - start, text) for a, b, text in within])
         yield own
+
+
+def _within_sentences(doc: Doc, key: str, starts: list[int]) -> Iterator[StoredSpan]:
+    """A speaker's turn is cut where sentences start. Any other span would change its meaning."""
+    for span in stored_spans(doc.spans[key]):
+        cuts = starts[bisect_right(starts, span.start) : bisect_left(starts, span.end)]
+        if cuts and key != TURNS_KEY:
+            warnings.warn(
+                f'Spans in doc.spans["{key}"] that cross sentences are left out. '
+                "To keep each Doc whole, give --input-format docbin.",
+                stacklevel=1,
+            )
+        else:
+            pieces = pairwise([span.start, *cuts, span.end])
+            yield from (span._replace(start=start, end=end) for start, end in pieces)
 
 
 def doc_fields(doc: Doc) -> dict[str, Any]:

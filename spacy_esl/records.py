@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
-from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from .corpus import (
@@ -24,7 +23,6 @@ from .corpus.docbin import read_docbin
 from .corpus.records import first_record, parse_record
 from .corpus.sentence import Annotation, Format
 from .errors import CorpusError, EslError
-from .extensions import get_multiwords
 from .given_docs import PackedDoc, holds_only_words, split_sentences, without_analysis
 from .limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_PARAGRAPH_CHARACTERS, too_many
 from .lookalikes import warn_unless_prose
@@ -33,6 +31,8 @@ CORPUS_FORMATS = ("corpus", *get_args(Format))  # The first is whichever of the 
 INPUT_FORMATS = ("text", "lines", "document", "jsonl", *CORPUS_FORMATS)
 JSONL_SUFFIXES = (".jsonl", ".jsonlines", ".ndjson")
 CHARACTERS_PER_WORD = 5
+INPUT_KEY = "input"  # For a record's fields that would clash with the analysis, or pass for it.
+COUNTING_WORDS = ("clusters", "speakers", "pos")  # Beside text, they would count characters.
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,7 @@ class Reading:
     text_field: str = "text"
     gold_tags: bool = False
     whole_documents: bool = False  # Of a corpus, for coreference. Otherwise, single sentences.
-    splits_treebanks: bool = False  # Into sentences even so, also those saved as a DocBin.
-    splits_docs: bool = False  # Likewise, any other Doc whose sentences are all marked.
+    splits: bool = False  # Treebanks into sentences even so, and Docs that have theirs marked.
     plain_text: str = "text"  # The format for a file that is detected to be raw text.
 
     def __post_init__(self) -> None:
@@ -174,7 +173,7 @@ def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record |
     if format == "docbin":
         return _docs(source, reading)
     if format in ("jsonl", "clusters", "quotes"):
-        return _objects(source, reading, may_give_words=format == "clusters")
+        return _objects(source, reading, prefers_words=format == "clusters")
     if format in ("document", "brat"):
         return [_document(_brat_text(source) if format == "brat" else source)]
     if format in CORPUS_FORMATS:
@@ -186,7 +185,7 @@ def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record |
 
 def _sentences(source: Source, reading: Reading, format: Any) -> Iterator[Record]:
     sentences = read_corpus(source, annotation=reading.annotation, format=format)
-    if reading.splits_treebanks and is_treebank(source):
+    if reading.splits and is_treebank(source):
         return (replace(each, is_excerpt=True) for each in sentence_records(sentences, False))
     return sentence_records(sentences, reading.whole_documents)
 
@@ -194,7 +193,8 @@ def _sentences(source: Source, reading: Reading, format: Any) -> Iterator[Record
 def _docs(source: Source, reading: Reading) -> Iterator[Record]:
     for number, given in enumerate(read_docbin(source, Vocab()), 1):
         doc = without_analysis(given, reading.gold_tags)
-        is_split = _is_split(doc, reading)
+        is_marked = len(doc) > 0 and doc.has_annotation("SENT_START", require_complete=True)
+        is_split = reading.splits and is_marked
         if is_split and holds_only_words(doc):  # These are far quicker to send than Docs.
             for sentence in from_doc(doc):
                 sentence.file = f"{source.name}, Doc {number}"
@@ -204,22 +204,16 @@ def _docs(source: Source, reading: Reading) -> Iterator[Record]:
                 yield Record(source.name, number, PackedDoc.of(part), is_excerpt=is_split)
 
 
-def _is_split(doc: Doc, reading: Reading) -> bool:
-    is_asked = reading.splits_docs or (reading.splits_treebanks and get_multiwords(doc) is not None)
-    return is_asked and len(doc) > 0 and doc.has_annotation("SENT_START", require_complete=True)
-
-
-def _objects(
-    source: Source, reading: Reading, may_give_words: bool
-) -> Iterator[Record | Rejection]:
+def _objects(source: Source, reading: Reading, prefers_words: bool) -> Iterator[Record | Rejection]:
     for number, line in source.lines():
         if not (written := line.strip()):
             continue
         try:
             fields = parse_record(written)
-            if may_give_words and has_words(fields):
+            has_text = isinstance(fields.get(reading.text_field), str)
+            if (prefers_words or not has_text) and has_words(fields):
                 records = _worded_records(source.part([(number, line)]), fields, reading)
-            elif isinstance(fields.get(reading.text_field), str):
+            elif has_text:
                 records = [Record(source.name, number, fields.pop(reading.text_field), fields)]
             else:
                 raise ValueError(f"expected an object with a string under {reading.text_field!r}")
@@ -236,6 +230,9 @@ def _worded_records(line: Source, fields: dict[str, Any], reading: Reading) -> l
     sentences = read_corpus(line, annotation=reading.annotation, format="clusters")
     words_key = "sentences" if has_words({"sentences": fields.get("sentences")}) else "tokens"
     others = {name: value for name, value in fields.items() if name != words_key}
+    if not others.keys().isdisjoint(COUNTING_WORDS):
+        moved = {name: others.pop(name) for name in (*COUNTING_WORDS, INPUT_KEY) if name in others}
+        others[INPUT_KEY] = moved
     return [replace(record, fields=others) for record in sentence_records(sentences, True)]
 
 

@@ -10,18 +10,18 @@ from spacy.tokens import Doc, DocBin, Span
 from .annotation import Passage
 from .clusters import cluster_keys, cluster_spans
 from .corpus import Sentence, write_conll2012, write_conllu, write_conllx
+from .corpus.cluster_records import speaker_fields
 from .corpus.quote_records import quote_entries
-from .corpus.records import json_line
+from .corpus.records import json_line, name_key
 from .errors import CorpusError
 from .extensions import HEAD_CONFIDENCE, TAG_CONFIDENCE, get_words
 from .given_docs import FIELDS_KEY, printable_fields
 from .page import render_article, write_page
 from .quotes import PARTS_KEY, get_quotes
+from .records import INPUT_KEY
 from .spans import CONFIDENCE, read_confidence, read_spans
 
-ID_KEYS = ("doc_key", "id", "doc_id")  # The first that a record has names its document.
 FILE_KEY = "input_file"
-CLASHING_KEY = "input"  # In JSON Lines, for the input's fields whose names the analysis takes.
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def _sentences(passage: Passage) -> list[Sentence]:
         opening = [comment for comment in comments if comment.startswith("# newdoc")]
         others = [comment for comment in comments if comment not in opening]
         added = _comments(fields, "newdoc id", "meta::")
-        sentences[0].comments = ([] if _id_key(fields) else opening) + added + others
+        sentences[0].comments = ([] if name_key(fields) else opening) + added + others
     return sentences
 
 
@@ -86,7 +86,9 @@ def _json(passage: Passage) -> str:
         record["quotes"] = _quotes(doc)
     if passage.file:
         record[FILE_KEY] = passage.file.encode("utf-8", "backslashreplace").decode()
-    return json_line(_merged(_own_fields(passage), record)) + "\n"
+    fields = _own_fields(passage)
+    speakers = {} if "speakers" in fields else speaker_fields(doc)
+    return json_line(_merged(fields, record | speakers)) + "\n"
 
 
 def _docbin(passage: Passage) -> bytes:
@@ -101,7 +103,7 @@ def _docbin(passage: Passage) -> bytes:
 
 def _article(passage: Passage) -> str:
     fields = _fields(passage)
-    title = _one_line(fields[key]) if (key := _id_key(fields)) else ""
+    title = _one_line(fields[key]) if (key := name_key(fields)) else ""
     return render_article(passage.doc, passage.sentences(), title)
 
 
@@ -181,13 +183,9 @@ def _fields(passage: Passage) -> dict[str, Any]:
     return passage.fields if passage.given is None else printable_fields(passage.fields)
 
 
-def _id_key(fields: dict[str, Any]) -> str | None:
-    return next((key for key in ID_KEYS if key in fields), None)
-
-
 def _comments(fields: dict[str, Any], id_name: str, prefix: str) -> list[str]:
     """A line for each field, with the id first."""
-    named = [(id_name, fields[key])] if (key := _id_key(fields)) else []
+    named = [(id_name, fields[key])] if (key := name_key(fields)) else []
     named += [(prefix + _one_line(name), value) for name, value in fields.items() if name != key]
     return [f"# {name} = {_one_line(value)}" for name, value in named]
 
@@ -207,8 +205,8 @@ def _own_fields(passage: Passage) -> dict[str, Any]:
 def _merged(fields: dict[str, Any], analysis: dict[str, Any]) -> dict[str, Any]:
     if fields.keys().isdisjoint(analysis):
         return fields | analysis
-    clashing = {name: value for name, value in fields.items() if name in {*analysis, CLASHING_KEY}}
-    return fields | analysis | {CLASHING_KEY: clashing}
+    clashing = {name: value for name, value in fields.items() if name in {*analysis, INPUT_KEY}}
+    return fields | analysis | {INPUT_KEY: clashing}
 
 
 as_table = Format(".txt", _table, _write_text)

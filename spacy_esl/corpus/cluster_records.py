@@ -22,6 +22,8 @@ from spacy_esl.corpus.span_groups import Turn, get_name, get_speakers
 from spacy_esl.corpus.unbroken import split_unbroken
 from spacy_esl.quotation import Range
 
+TURN_SHAPE = 'with "text", each of "speakers" must be [start, end, name]'
+
 
 def has_words(record: Record) -> bool:
     """Whether a record gives its words, in sentences or all together."""
@@ -99,10 +101,16 @@ def read_mentions(record: Record, offsets: Offsets) -> list[list[Range]]:
 
 def read_turns(record: Record, offsets: Offsets) -> list[Turn]:
     """The speakers of a record that has text."""
-    turns = record.get("speakers") or []
-    if not _is_list(turns, list) or any(list(map(type, t)) != [int, int, str] for t in turns):
-        raise ValueError('with "text", each of "speakers" must be [start, end, name]')
-    return [(*offsets.read([start, end]), name) for start, end, name in turns]
+    return [(*offsets.read([start, end]), name) for start, end, name in given_turns(record)]
+
+
+def given_turns(record: Record) -> list[Turn]:
+    """As it has them. If no entry is shaped like a turn, the field is the user's own."""
+    entries = record["speakers"] if isinstance(record.get("speakers"), list) else []
+    turns = [e for e in entries if isinstance(e, list) and list(map(type, e)) == [int, int, str]]
+    if 0 < len(turns) < len(entries):
+        raise ValueError(TURN_SHAPE)
+    return [(start, end, name) for start, end, name in turns]
 
 
 def _word_clusters(record: Record) -> list[list[Range]]:

@@ -5,18 +5,23 @@ from difflib import get_close_matches
 
 from spacy.tokens import Doc
 
-from spacy_esl.corpus.cluster_records import has_words, read_mentions, read_turns, read_words
+from spacy_esl.corpus.cluster_records import (
+    TURN_SHAPE,
+    has_words,
+    read_mentions,
+    read_turns,
+    read_words,
+)
 from spacy_esl.corpus.documents import open_document
 from spacy_esl.corpus.offsets import Offsets
 from spacy_esl.corpus.quote_records import make_doc, read_quotations, unread_keys
 from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.records import Record, read_records
+from spacy_esl.corpus.records import Record, name_key, read_records
 from spacy_esl.corpus.sentence import Annotation, Sentence
 from spacy_esl.corpus.source import Source
 from spacy_esl.corpus.span_groups import set_name
 from spacy_esl.quotes import DIRECT_ONLY
 
-_NAME_KEYS = ("doc_key", "doc_id", "id")
 _ANNOTATION_KEYS = ("clusters", "quotes", "speakers", DIRECT_ONLY)
 _LIKENESS = 0.8  # Of a mistyped key to the right one.
 
@@ -27,7 +32,7 @@ def read_json_lines(
     """Sentences for a record that has words, and a Doc for one that has text."""
     have_quotes: set[bool] = set()
     for line, record in read_records(source):
-        name = next((str(record[key]) for key in _NAME_KEYS if record.get(key) is not None), "")
+        name = str(record[key]) if (key := name_key(record)) else ""
         gives_words = has_words(record) and not {"text", "quotes"} <= record.keys()
         if annotation != "all":
             record = {key: record[key] for key in record.keys() - {"quotes"}} | {"clusters": []}
@@ -63,12 +68,15 @@ def _read_text(record: Record, texts: TextReader, source: Source, line: int) -> 
     if not isinstance(direct_only, bool | None):
         raise ValueError(f'"{DIRECT_ONLY}" must be true or false')
     offsets = Offsets(text)
+    turns = read_turns(record, offsets)
+    if record.get("speakers") and not turns:
+        source.warn(f'"speakers" is not read: {TURN_SHAPE}', line)
     doc = make_doc(
         texts,
         text,
         read_quotations(record["quotes"], offsets) if has_quotes else None,
         read_mentions(record, offsets),
-        turns=read_turns(record, offsets),
+        turns=turns,
         direct_only=bool(direct_only),
     )
     if offsets.cuts_word:

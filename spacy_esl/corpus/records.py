@@ -9,6 +9,7 @@ from spacy_esl.corpus.source import Source
 
 Record = dict[str, Any]
 
+_NAME_KEYS = ("doc_key", "id", "doc_id")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 # JSON allows these unescaped, but `str.splitlines` would break a record at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -50,6 +51,11 @@ def read_records(source: Source) -> Iterator[tuple[int, Record]]:
                 source.report(line, str(error))
             else:
                 yield line, record
+
+
+def name_key(record: Record) -> str | None:
+    """Of the field that names its document."""
+    return next((key for key in _NAME_KEYS if record.get(key) is not None), None)
 
 
 def json_line(value: object) -> str:

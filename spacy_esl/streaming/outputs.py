@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TextIO
 
-from ..corpus import open_sources
+from ..corpus import Source, open_sources
 from ..corpus.unpacking import COMPRESSED_SUFFIXES
 from ..errors import EslError
 from ..records import JSONL_SUFFIXES
@@ -24,6 +24,7 @@ REPLACED_SUFFIXES = {
     *JSONL_SUFFIXES,
     *COMPRESSED_SUFFIXES,
 }
+UPDATED_SUFFIXES = (".conllu", ".jsonl", ".spacy")  # Their results can be read as they were.
 BLOCK_BYTES = 1 << 20
 
 
@@ -36,11 +37,11 @@ class Output:
 
     @classmethod
     def single(
-        cls, inputs: Sequence[str | Path], path: Path | None, rejected: Path | None
+        cls, inputs: Sequence[str | Path], path: Path | None, rejected: Path | None, suffix: str
     ) -> "Output":
         if rejected is None and path and str(path) != "-" and (path.is_file() or not path.exists()):
             rejected = _with_ending(path, REJECTED_SUFFIX)
-        _check_apart(inputs, path or Path("-"), rejected)
+        _check_apart(inputs, path or Path("-"), rejected, _is_update(inputs, path, suffix))
         return cls(inputs, path, rejected)
 
     @property
@@ -124,7 +125,16 @@ def input_files(
             raise EslError("An output folder needs files to read, not standard input or a pipe.")
 
 
-def _check_apart(inputs: Iterable[str | Path], path: Path, rejected: Path | None) -> None:
+def _is_update(inputs: Sequence[str | Path], path: Path | None, suffix: str) -> bool:
+    """Whether one file is annotated in place, and keeps its format."""
+    if not path or len(inputs) != 1 or suffix not in UPDATED_SUFFIXES:
+        return False
+    return Source(path).suffix == suffix and Path(inputs[0]).resolve() == path.resolve()
+
+
+def _check_apart(
+    inputs: Iterable[str | Path], path: Path, rejected: Path | None, is_update: bool
+) -> None:
     """Refuse to write over an input, or to write results and rejected records to one place."""
     targets = {_identity(each, sys.stdout): each for each in (path, rejected) if each}
     if rejected and (path.is_file() or not path.exists()):  # A device can take both.
@@ -132,6 +142,8 @@ def _check_apart(inputs: Iterable[str | Path], path: Path, rejected: Path | None
         if is_one_file or rejected.resolve() == path.resolve():
             raise EslError(f"{path} cannot hold both the results and the rejected records.")
     targets.pop(None, None)
+    if is_update:
+        targets.pop(_identity(path, sys.stdout), None)
     for given in map(Path, inputs if targets else ()):
         is_folder = str(given) != "-" and given.is_dir()
         for file in (Path(each.name) for each in open_sources(given)) if is_folder else [given]:

@@ -62,7 +62,8 @@ class Job:
         """All the results in one file, or on standard output."""
         _check_inputs(inputs)
         summary = Summary()
-        self._run(Snapshot(self.model), [Output.single(inputs, path, rejected)], summary)
+        output = Output.single(inputs, path, rejected, WRITERS[self.format].suffix)
+        self._run(Snapshot(self.model), [output], summary)
         return summary
 
     def to_folder(self, inputs: Sequence[str | Path], folder: Path) -> Summary:
@@ -106,13 +107,10 @@ class Job:
         # Programs rely on a record for each sentence, whatever components the bundle gains.
         # But whoever chose another pipeline with clusters or quotations wants those.
         is_chosen = whole_documents and self.model not in bundled_languages()
-        splits = self.reading.format is None and not is_chosen
-        return replace(
-            self.reading,
-            whole_documents=whole_documents,
-            splits_treebanks=splits and self.format in ("jsonl", "docbin"),
-            splits_docs=splits and self.format == "jsonl",
+        splits = (
+            self.reading.format is None and self.format in ("jsonl", "docbin") and not is_chosen
         )
+        return replace(self.reading, whole_documents=whole_documents, splits=splits)
 
     def _orders(self, outputs: Sequence[Output], reading: Reading) -> Iterator[Order]:
         """At least one for each output, so that an empty input has its empty result."""

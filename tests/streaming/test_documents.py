@@ -18,6 +18,7 @@ from .helpers import parse_lines
 
 STORY = 'Mira opened her  shop.\n\n"The ovens are hot," she said.\n'
 WORDS = {"sentences": [["Mira", "sat"], ["She", "read"]], "speakers": [["Al", "Al"], ["-", "-"]]}
+WHOLE = "--input-format", "docbin"
 OFFSETS = {"text": "Mira sat.\n\nShe read.", "speakers": [[0, 9, "Al"]]}
 
 
@@ -60,7 +61,7 @@ def own_data(doc):
 def test_a_doc_goes_through_as_that_doc(cli, english, through, is_parsed):
     given = with_own_data(english(STORY) if is_parsed else english.make_doc(STORY))
     docs = [english.make_doc(""), given, english.make_doc(" \n")]
-    empty, doc, blank = through(lambda *each: cli("annotate", *each), docs)
+    empty, doc, blank = through(lambda *each: cli("annotate", *each), docs, *WHOLE)
     assert (empty.text, blank.text) == ("", " \n")
     assert own_data(doc) == own_data(given) and "fields" not in doc.user_data
     assert analysis(doc) == analysis(english(STORY))
@@ -83,7 +84,7 @@ def test_a_docs_analysis_is_not_read(cli, through, tmp_path):
 def test_a_docs_gold_tags_are_kept_if_asked(annotate, trained, through):
     given = trained(TEXT)
     given[0].pos_ = "INTJ"
-    (doc,) = through(annotate, [given], "--gold-tags")
+    (doc,) = through(annotate, [given], "--gold-tags", *WHOLE)
     assert doc[0].pos_ == "INTJ" and through(annotate, [given])[0][0].pos_ != "INTJ"
     assert get_words(doc[5]) == get_words(given[5]) and len(get_words(doc[5])) == 2
 
@@ -107,8 +108,12 @@ def test_json_lines_have_a_docs_marked_sentences_with_its_fields(cli, english, t
 def test_spans_across_sentences_do_not_stop_a_doc_from_being_split(annotate, trained, tmp_path):
     doc = Doc(trained.vocab, ["New", "York", "\n"], sent_starts=[True, True, True])
     doc.ents = doc.spans["mine"] = [Span(doc, 0, 2, "CITY")]
+    doc.spans["speakers"] = [Span(doc, 0, 2, "Al")]
     write_docbin([doc], tmp_path / "in.spacy")
-    records = parse_lines(annotate(tmp_path / "in.spacy", "--format", "jsonl").stdout)
+    result = annotate(tmp_path / "in.spacy", "--format", "jsonl")
+    records = parse_lines(result.stdout)
+    assert [each.get("speakers") for each in records] == [[[0, 3, "Al"]], [[0, 4, "Al"]], None]
+    assert result.stderr.count("cross sentences") == 1 and '"mine"' in result.stderr
     assert [each["text"] for each in records] == ["New ", "York ", "\n "]
     assert not any(each.get("ents") or each["spans"]["mine"] for each in records)
 
@@ -147,10 +152,12 @@ def test_a_lone_sentence_gets_no_clusters_or_speakers(cli, tmp_path):
     "arguments", [(), ("--input-format", "clusters"), ("--input-format", "corpus")]
 )
 def test_a_json_corpus_keeps_its_fields_and_speakers(annotate, content, arguments):
-    fields = {"doc_key": "nw/a#1", "genre": "news", "speakers": content["speakers"]}
+    fields = {"doc_key": "nw/a#1", "genre": "news"}
     line = json.dumps(fields | content)
     (record,) = parse_lines(annotate(*arguments, "--format", "jsonl", input=line).stdout)
     assert record.items() >= fields.items()
+    assert record.get("input", record)["speakers"] == content["speakers"]
+    assert record["speakers"] == [[0, 8 if content is WORDS else 9, "Al"]]
     assert record["text"] == content.get("text", "Mira sat She read ")
     rows = annotate(*arguments, "--format", "conll2012", input=line).stdout.splitlines()
     assert rows[0] == "#begin document (nw/a); part 1"
@@ -166,6 +173,65 @@ def test_bad_speakers_spoil_only_their_record(annotate, good, bad):
     lines = "\n".join(map(json.dumps, [good, good | bad, {"text": "Hi", "speakers": ["Al", "Bo"]}]))
     result = annotate("--format", "jsonl", input=lines, status=3)
     assert len(parse_lines(result.stdout)) == 2 and "input, line 2: " in result.stderr
+
+
+@pytest.mark.parametrize("names", [["a.jsonl"], ["a.spacy", "b.jsonl"]])
+def test_what_counts_words_is_never_read_as_counting_characters(annotate, tmp_path, names):
+    path = tmp_path / "in.jsonl"
+    path.write_text(json.dumps(WORDS | {"clusters": [[[0, 1], [2, 3]]], "input": "mine"}))
+    for name in names:
+        annotate(path, "--input-format", "corpus", "--output", path := tmp_path / name)
+    record = json.loads(path.read_text())
+    assert "clusters" not in record and record["speakers"] == [[0, 8, "Al"]]
+    assert record["input"]["clusters"] == [[[0, 1], [2, 3]]] and record["input"]["input"] == "mine"
+
+
+@pytest.mark.filterwarnings('ignore:.*"speakers" is not read')
+@pytest.mark.parametrize(
+    ("content", "names"), [(WORDS, ["Al"]), (OFFSETS | {"speakers": ["Al"]}, [])]
+)
+def test_a_result_is_a_corpus_whatever_its_speakers_were(cli, tmp_path, content, names):
+    cli("annotate", "--output", tmp_path / "out.jsonl", input=json.dumps(content))
+    (doc,) = read_docs(tmp_path / "out.jsonl", spacy.blank("en").vocab)
+    assert [span.label_ for span in doc.spans.get("speakers", ())] == names
+
+
+@pytest.mark.parametrize("contents", [(WORDS, OFFSETS), (OFFSETS, WORDS)])
+def test_records_of_words_and_of_text_may_be_mixed(annotate, contents):
+    result = annotate("--format", "jsonl", input="\n".join(map(json.dumps, contents)))
+    assert [each["text"][:8] for each in parse_lines(result.stdout)] == ["Mira sat"] * 2
+
+
+@pytest.mark.parametrize(
+    "fields", [{"doc_id": "book", "id": "a"}, {"doc_key": None, "id": "a"}, {"doc_id": "a"}]
+)
+def test_annotating_and_converting_name_a_document_alike(cli, annotate, fields):
+    line = json.dumps(fields | OFFSETS | {"clusters": []})
+    converted = cli("convert", "-", "-", "--format", "conllu", input=line)
+    for result in annotate("--format", "conllu", input=line), converted:
+        assert "# newdoc id = a\n" in result.stdout
+
+
+def test_a_speaker_with_no_name_spoils_only_its_doc(cli, english, tmp_path):
+    docs = [english.make_doc(STORY) for _ in range(3)]
+    docs[1].spans["speakers"] = [docs[1][:2]]
+    write_docbin(docs, tmp_path / "in.spacy")
+    result = cli("annotate", tmp_path / "in.spacy", "--format", "jsonl", status=3)
+    assert len(parse_lines(result.stdout)) == 2 and "in.spacy, Doc 2: each span" in result.stderr
+
+
+def test_sentences_that_a_rule_made_are_found_afresh(cli, tmp_path):
+    line = json.dumps({"text": "He met Dr. Smith. the dog ran", "clusters": []})
+    cli("convert", "-", tmp_path / "in.spacy", "--lang", "en", input=line)
+    (converted,) = parse_lines(cli("annotate", tmp_path / "in.spacy", "--format", "jsonl").stdout)
+    (direct,) = parse_lines(cli("annotate", "--format", "jsonl", input=line).stdout)
+    assert converted["sents"] == direct["sents"]
+
+
+def test_a_marked_doc_gives_a_doc_for_each_sentence(cli, english, through):
+    docs = through(lambda *each: cli("annotate", *each), [with_own_data(english(STORY))])
+    assert "".join(doc.text for doc in docs) == STORY
+    assert [doc.user_data["id"] for doc in docs] == ["a-1"] * 2
 
 
 def test_brat_gives_its_text_as_written(annotate, tmp_path):

@@ -47,6 +47,17 @@ def test_a_bad_plan_is_refused(annotate, here, arguments, message):
     assert contents(here) == before
 
 
+@pytest.mark.parametrize("name", ["a.conllu", "a.jsonl", "a.spacy", "a.conllu.gz"])
+def test_one_file_can_be_annotated_in_place(annotate, here, name):
+    annotate("in/a.txt", "--output", name)
+    annotate(name, "--output", f"copy-{name}")
+    expected = annotate(f"copy-{name}").stdout
+    annotate(name, "--output", name)
+    assert annotate(name).stdout == expected
+    for others in ["in/b.txt"], ["--format", "table"]:
+        assert "is an input" in annotate(name, *others, "--output", name, status=1).stderr
+
+
 def test_a_redirected_input_is_not_replaced(here):
     command = [sys.executable, "-m", "spacy_esl", "annotate", "--output", "in/a.txt"]
     with (here / "in/a.txt").open() as stream:
