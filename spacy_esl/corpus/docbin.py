@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from spacy.attrs import HEAD
+from spacy.attrs import HEAD, IDS
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
@@ -21,9 +21,9 @@ def read_docbin(source: Source, vocab: Vocab) -> Iterator[Doc]:
     try:
         check_expansion(data)
         docbin = DocBin(store_user_data=True).from_bytes(data)
-        if HEAD in docbin.attrs:
+        for column in _head_columns(docbin):
             for number, array in enumerate(docbin.tokens, 1):
-                _check_heads(array[:, docbin.attrs.index(HEAD)], f"{source.name}, Doc {number}")
+                _check_heads(array[:, column], f"{source.name}, Doc {number}")
         for doc in docbin.get_docs(vocab):
             _check_content(doc)
             yield doc
@@ -33,6 +33,13 @@ def read_docbin(source: Source, vocab: Vocab) -> Iterator[Doc]:
         raise CorpusError(f"{source.name}: {error}") from error
     except Exception as error:  # spaCy, msgpack and NumPy each fail in their own ways.
         raise CorpusError(f"{source.name}: damaged, or not a DocBin file") from error
+
+
+def _head_columns(docbin: DocBin) -> list[int]:
+    """spaCy checks only the first, and would take another kind of name for HEAD too."""
+    if not all(type(name) is int and name in IDS.values() for name in docbin.attrs):
+        raise ValueError(docbin.attrs)
+    return [column for column, name in enumerate(docbin.attrs) if name == HEAD]
 
 
 def _check_heads(offsets: np.ndarray, place: str) -> None:

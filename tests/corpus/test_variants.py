@@ -10,6 +10,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 import pytest
+from spacy.attrs import HEAD
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
@@ -238,6 +239,17 @@ def test_a_docbin_under_any_name(save):
 def test_a_cycle_in_a_docbin_is_refused(save):
     with pytest.raises(CorpusError, match=r"a\.spacy, Doc 1: the heads form a cycle: 1 -> 2 -> 1"):
         read(save(docbin(heads=[1, 0, 2], deps=["dep"] * 3), "a.spacy"))
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [(HEAD, "out of range"), ("HEAD", "damaged"), (HEAD + 2**32, "damaged")]
+)
+def test_no_second_column_of_heads_goes_unchecked(save, name, cause):
+    altered = DocBin().from_bytes(docbin())
+    altered.attrs[-1], altered.tokens[0] = name, altered.tokens[0].copy()
+    altered.tokens[0][0, -1] = 99
+    with pytest.raises(CorpusError, match=rf"a\.spacy.*{cause}"):
+        read(save(altered.to_bytes(), "a.spacy"))
 
 
 @pytest.mark.parametrize("name", ["a.gz", "a.xz", "a.zip", "a.spacy"])
