@@ -21,7 +21,7 @@ from .treebanks import print_table
 
 SENTENCES_PER_RECORD = 20
 NEW_WORDS = 0.02  # Real text keeps bringing words that it has not had, so repeated text must too.
-DEFAULT_WORDS = {"memory": 10_000_000, "workers": 700_000, "sizes": 20_000, "interrupts": 400_000}
+DEFAULT_WORDS = {"memory": 10_000_000, "workers": 3_000_000, "sizes": 20_000, "interrupts": 400_000}
 
 
 class Bench:
@@ -120,6 +120,7 @@ def cells(cost: Cost, n_words: int) -> dict[str, str]:
 
 
 def interrupt(arguments: list[object], after_seconds: float) -> float:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore it.
     command = [sys.executable, "-m", "spacy_esl", *map(str, arguments)]
     with subprocess.Popen(
         command, stderr=subprocess.DEVNULL, env=os.environ | ONE_BLAS_THREAD

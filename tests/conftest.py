@@ -1,5 +1,7 @@
 """A tiny corpus and pipelines trained on it, made once for the whole run."""
 
+import signal
+
 import pytest
 import spacy
 from typer.testing import CliRunner
@@ -9,6 +11,11 @@ from spacy_esl.corpus import to_doc
 from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
 
 from . import grammar
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
