@@ -11,10 +11,10 @@ from spacy.training import Example
 
 from ..clusters import cluster_keys, set_clusters
 from ..corpus import Source
-from ..corpus.span_groups import SPEAKERS_KEY, get_name
+from ..corpus.layers import marks_clusters
+from ..corpus.span_groups import SPEAKERS_KEY
 from ..errors import CorpusError, EslError
 from ..metrics.coref import score_clusters
-from ..quotes import PARTS_KEY
 from ..spans import StoredSpan, read_spans, stored_spans
 from ..tasks.coref.marks import Marks
 from ..tasks.coref.mentions import LABELS
@@ -61,9 +61,7 @@ class CorefPipe(ParseReader):
         return references
 
     def is_annotated(self, reference: Doc) -> bool:
-        """A Doc without clusters is known to have none only if a corpus of them held it."""
-        is_from_corpus = get_name(reference) is not None and PARTS_KEY not in reference.spans
-        return super().is_annotated(reference) and (is_from_corpus or bool(cluster_keys(reference)))
+        return super().is_annotated(reference) and marks_clusters(reference)
 
     def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
         if not any(len(cluster) > 1 for doc in references.batch.docs for cluster in _clusters(doc)):

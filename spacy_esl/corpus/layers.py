@@ -4,7 +4,7 @@ from spacy.tokens import Doc
 
 from spacy_esl.clusters import cluster_keys
 from spacy_esl.corpus.sentence import Sentence, has_space_after
-from spacy_esl.corpus.span_groups import SPEAKERS_KEY, is_from_text
+from spacy_esl.corpus.span_groups import SPEAKERS_KEY, get_name, is_from_text
 from spacy_esl.corpus.to_docs import CHUNKS_KEY
 from spacy_esl.extensions import get_multiwords
 from spacy_esl.quotes import PARTS_KEY
@@ -36,6 +36,11 @@ def layers_of(content: Sentence | Doc) -> set[str]:
         return set()
     found = _in_doc(content) if isinstance(content, Doc) else _in_sentence(content)
     return {layer for layer, is_there in found.items() if is_there}
+
+
+def marks_clusters(doc: Doc) -> bool:
+    """A Doc without clusters is known to have none only if a corpus of them held it."""
+    return bool(cluster_keys(doc)) or (get_name(doc) is not None and PARTS_KEY not in doc.spans)
 
 
 def left_behind(content: Sentence | Doc, format: str) -> set[str]:

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 
 from spacy_esl.clusters import cluster_spans, set_clusters
 from spacy_esl.corpus.cluster_records import speaker_fields
+from spacy_esl.corpus.layers import marks_clusters
 from spacy_esl.corpus.offsets import Offsets
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.corpus.records import Record, write_record
@@ -72,9 +73,8 @@ def write_quote_records(docs: Iterable[Doc], stream: TextIO) -> None:
             record["quotes"] = quote_entries(doc)
             if doc.spans[PARTS_KEY].attrs.get(DIRECT_ONLY):
                 record[DIRECT_ONLY] = True
-        is_for_coreference = get_name(doc) is not None and PARTS_KEY not in doc.spans
-        if (clusters := cluster_spans(doc)) or is_for_coreference:
-            record["clusters"] = [list(map(_entry, cluster)) for cluster in clusters]
+        if marks_clusters(doc):
+            record["clusters"] = [list(map(_entry, cluster)) for cluster in cluster_spans(doc)]
         write_record(record | speaker_fields(doc), stream)
 
 
