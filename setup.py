@@ -13,7 +13,7 @@ FLAGS = MSVC_FLAGS if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract
 # For .ci/sanitize. They come last, and so override the others.
 EXTRA_FLAGS = os.environ.get("SPACY_ESL_FLAGS", "").split()
 # Cython's memoryview support, compiled once for all modules.
-SHARED_UTILITY = "spacy_esl._cython_utility"
+SHARED_UTILITY = "spacy_esl._util._cython_utility"
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,
@@ -37,7 +37,7 @@ def extension(name: str, source: str) -> Extension:
     )
 
 
-extensions = [Extension(SHARED_UTILITY, ["spacy_esl/_cython_utility.c"])] + [
+extensions = [Extension(SHARED_UTILITY, ["spacy_esl/_util/_cython_utility.c"])] + [
     extension(".".join(path.with_suffix("").parts), path.as_posix())
     for path in sorted(Path("spacy_esl").rglob("*.pyx"))
 ]

@@ -10,9 +10,9 @@ from spacy.tokens import Doc
 
 from spacy_esl.calibrating import calibrate_pipeline, lessons_for
 from spacy_esl.corpus import Sentence, read_corpus, read_docs, to_doc
+from spacy_esl.inspection import inspector_for
 from spacy_esl.learn.calibration import calibration_error
-from spacy_esl.saving import load_pipeline
-from spacy_esl.tasks.inside import inspector_for
+from spacy_esl.pipelines.saving import load_pipeline
 
 from .treebanks import Treebank, make_parser, print_table
 

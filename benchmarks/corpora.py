@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import spacy
 
-from spacy_esl.annotation import annotate_sentences
 from spacy_esl.corpus import Sentence, read_corpus
 from spacy_esl.metrics import Counts, count_sentences
+from spacy_esl.streaming.annotation import annotate_sentences
 
 from .process import Cost
 from .timing import time_pipe

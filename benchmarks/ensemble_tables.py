@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from spacy_esl.corpus import Sentence, read_corpus
-from spacy_esl.crossval import Fold, cross_validate
 from spacy_esl.decode.transitions import SYSTEMS
 from spacy_esl.decode.voting import METHODS
 from spacy_esl.metrics import Counts, bootstrap_difference, count_sentences
 from spacy_esl.pipelines import blank_pipeline
-from spacy_esl.voting import Voted, vote
+from spacy_esl.pipelines.crossval import Fold, cross_validate
+from spacy_esl.pipelines.voting import Voted, vote
 
 from .treebanks import TREEBANKS, print_table
 

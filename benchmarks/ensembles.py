@@ -9,7 +9,7 @@ from typing import Any
 import spacy
 from spacy.training import Example
 
-from spacy_esl.components.lessons import References
+from spacy_esl.components.base.examples import References
 from spacy_esl.corpus import read_docs
 from spacy_esl.learn.calibration import calibration_error
 from spacy_esl.tasks.chances import read_chances

@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 import spacy
 
-from spacy_esl.components.batch import Batch
+from spacy_esl.components.base.batch import Batch
 from spacy_esl.corpus import read_docs
-from spacy_esl.decode.part_graph import PartGraph
+from spacy_esl.decode.testing.part_graph import PartGraph
 from spacy_esl.learn.scorer import Scorer
-from spacy_esl.tasks.parsing.candidates import Candidates
-from spacy_esl.tasks.parsing.first_pass import allowed_spans
-from spacy_esl.tasks.parsing.graph import GraphParser
+from spacy_esl.tasks.parsing.graph.candidates import Candidates
+from spacy_esl.tasks.parsing.graph.first_pass import allowed_spans
+from spacy_esl.tasks.parsing.graph.parser import GraphParser
 from spacy_esl.tasks.words import Words
 
 from .treebanks import Treebank, make_parser, print_table

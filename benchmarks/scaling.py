@@ -4,9 +4,9 @@ from itertools import accumulate, takewhile
 
 import spacy
 
+from spacy_esl._util.files import open_output
 from spacy_esl.corpus import Sentence, read_corpus, write_conllu
 from spacy_esl.evaluation import evaluate
-from spacy_esl.files import open_output
 from spacy_esl.pipelines import PRESETS
 
 from .timing import time_pipe

@@ -10,9 +10,9 @@ from functools import partial
 
 import numpy as np
 
-from spacy_esl.arrays import Floats, Ints
+from spacy_esl._util.arrays import Floats, Ints
 from spacy_esl.decode.first_order import ALGORITHMS, decode_batch
-from spacy_esl.decode.part_graph import PartGraph
+from spacy_esl.decode.testing.part_graph import PartGraph
 
 N_WORDS = 30_000
 N_HEADS = 5

@@ -14,8 +14,8 @@ import spacy
 from atheris import FuzzedDataProvider
 from spacy.language import Language
 
-from spacy_esl.components import analysis
-from spacy_esl.components.stage import stage_from_bytes
+from spacy_esl.components.base import analysis
+from spacy_esl.components.base.state import stage_from_bytes
 from spacy_esl.errors import EslError
 from spacy_esl.learn.storage import HEADER_END, VERSION_END, seal, unseal
 from tests.components.helpers import TEXT

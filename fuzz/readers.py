@@ -23,7 +23,7 @@ from spacy_esl.corpus.quote_records import write_quote_records
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.corpus.read import as_sentences, read_source
 from spacy_esl.errors import CorpusError
-from spacy_esl.records import Reading, read_records
+from spacy_esl.streaming.inputs import Reading, read_records
 from tests.corpus.samples import BRAT_NOTES, BRAT_TEXT, LOOSE_SAMPLES, SAMPLES
 
 _FOLDER = TemporaryDirectory(prefix="spacy-esl-fuzz-")

@@ -14,10 +14,10 @@ from spacy.vocab import Vocab
 
 import spacy_esl
 from spacy_esl.cli.messages import format_scores, say
-from spacy_esl.components.pretrained import BUNDLED
+from spacy_esl.components.base.pretrained import BUNDLED
 from spacy_esl.corpus import group_documents, read_corpus, to_doc
 from spacy_esl.pipelines import add_components, continue_training, corpus_vocab
-from spacy_esl.saving import save_pipeline, training_forms
+from spacy_esl.pipelines.saving import save_pipeline, training_forms
 from spacy_esl.tokenizing import MARK_INFIXES, blank_language
 
 from .bundled_quotations import quotation_docs

@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy_esl
-from spacy_esl.annotation import annotate_texts
-from spacy_esl.rendering import as_html
+from spacy_esl.streaming.annotation import annotate_texts
+from spacy_esl.streaming.writers import as_html
 
 PICTURE = Path(__file__).parents[1] / "docs/page.svg"
 TEXT = (

@@ -6,15 +6,15 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Span, Token
 
-    from .explaining import Choice, Explanation
+    from .pipelines.explaining import Choice, Explanation
     from .quotes import Quote
 
 
 def load(name: str = "en", **kwargs: Any) -> "Language":
     """Open a bundled language's pipeline, or a saved one. Other arguments go to `spacy.load`."""
-    from .components.pretrained import find_pipeline
+    from .components.base.pretrained import find_pipeline
     from .limits import MAX_DOCUMENT_CHARACTERS
-    from .saving import load_folder
+    from .pipelines.saving import load_folder
 
     nlp = load_folder(find_pipeline(name), **kwargs)
     if all(factory.startswith("esl_") for factory in nlp.pipe_factories.values()):
@@ -35,6 +35,6 @@ def explain(
     `question` is "pos", "tag", "morph", "head", "antecedent" or "speaker". `against` names a rival
     in place of the runner-up. `word` picks one of a contraction's words, from 0.
     """
-    from . import explaining
+    from .pipelines import explaining
 
     return explaining.explain(nlp, target, question, against, word=word)

@@ -8,13 +8,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from .components.lessons import Lessons
-from .components.measures import Gauge, Measures
+from .components.base.dev_statistics import Gauge, Measures
+from .components.base.examples import TrainingData
 from .components.pipe import EslPipe
 from .corpus import read_docs
 from .errors import CorpusError, EslError
+from .inspection import inspector_for
 from .pipelines import bare_copy, corpus_vocab
-from .tasks.inside import inspector_for
 from .tasks.task import Task
 
 FEWEST_TO_REPLACE = 200  # Decisions. Fewer hold only a handful of mistakes to learn from.
@@ -70,7 +70,7 @@ def _measure(nlp: Language, component: EslPipe, docs: list[Doc]) -> Measures | N
     return Measures.take(task, lessons)
 
 
-def _count_judged(task: Task, lessons: Lessons) -> int:
+def _count_judged(task: Task, lessons: TrainingData) -> int:
     """A task that gives no confidence decides something about each word."""
     if not (inspector := inspector_for(task)):
         return len(lessons.words)
@@ -80,7 +80,7 @@ def _count_judged(task: Task, lessons: Lessons) -> int:
     return int(known.sum())
 
 
-def lessons_for(nlp: Language, component: EslPipe, docs: list[Doc]) -> Lessons:
+def lessons_for(nlp: Language, component: EslPipe, docs: list[Doc]) -> TrainingData:
     """Annotated Docs as a component would meet them in this pipeline, and their answers."""
     stage, upstream = component.stage, component.stage.upstream
     ours = {name: each.stage for name, each in nlp.pipeline if isinstance(each, EslPipe)}

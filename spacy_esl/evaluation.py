@@ -5,13 +5,13 @@ from collections.abc import Container, Iterator, Sequence
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .annotation import annotate_sentences, annotate_texts, finds_clusters
 from .corpus import Sentence, group_documents
 from .errors import EslError
 from .metrics import score
 from .metrics.mentions import score_mentions
 from .metrics.quotes import score_quotations
 from .quotes import answer_key, get_quotes
+from .streaming.annotation import annotate_sentences, annotate_texts, finds_clusters
 
 SEGMENTATION_SCORES = ("token_f", "words_f", "sents_f")
 # The column of a Sentence that each of the other scores judges.

@@ -46,7 +46,7 @@ def make_perceptron(
     seed: int = 0,
 ) -> Model:
     """A setting left as None takes its task's default."""
-    from .components.architecture import perceptron
+    from .components.base.architecture import perceptron
 
     return perceptron(budget=budget, margin=margin, dropout=dropout, epochs=epochs, seed=seed)
 

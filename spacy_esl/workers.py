@@ -19,9 +19,9 @@ from typing import Any
 
 from spacy.language import Language
 
+from ._util.interrupts import Item, Result
+from ._util.parallel import in_order
 from .errors import EslError
-from .interrupts import Item, Result
-from .learn.parallel import in_order
 
 QUEUED_PER_WORKER = 3  # Enough that one slow item leaves no worker idle.
 CONNECT_SECONDS = 10

@@ -10,12 +10,12 @@ from typing import Annotated
 from tqdm import tqdm
 from typer import Argument, Exit, Option
 
-from ..annotation import BATCH_WORDS
 from ..errors import EslError
-from ..records import INPUT_FORMATS, Reading
-from ..rendering import WRITERS
 from ..streaming import Job, Summary
+from ..streaming.annotation import BATCH_WORDS
+from ..streaming.inputs import INPUT_FORMATS, Reading
 from ..streaming.naming import file_format, folder_format
+from ..streaming.writers import WRITERS
 from ..workers import Workers
 from . import options
 from .messages import say

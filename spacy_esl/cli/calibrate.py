@@ -6,11 +6,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..calibrating import calibrate_pipeline
-from ..components.measures import MEASURES_FILE, write_measures
+from ..components.base.dev_statistics import MEASURES_FILE, write_measures
 from ..corpus import read_docs
 from ..errors import EslError
 from ..pipelines import corpus_vocab
-from ..saving import load_pipeline
+from ..pipelines.saving import load_pipeline
 from . import options
 from .messages import say
 

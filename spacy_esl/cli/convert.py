@@ -13,12 +13,12 @@ from tqdm import tqdm
 from typer import Argument, Option
 
 from .. import corpus as corpora
+from .._util.files import open_output
 from ..corpus.layers import LAYERS, left_behind
 from ..corpus.quote_records import write_quote_records
 from ..corpus.read import Item, read_items
 from ..corpus.span_groups import is_from_text
 from ..errors import EslError
-from ..files import open_output
 from ..quotes import PARTS_KEY
 from . import options
 from .messages import say

@@ -11,9 +11,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..corpus import Sentence, read_corpus
-from ..crossval import PIPELINE, Fold, cross_validate
 from ..evaluation import score_predictions
 from ..pipelines import blank_pipeline
+from ..pipelines.crossval import PIPELINE, Fold, cross_validate
 from . import options
 from .messages import format_scores, say
 

@@ -12,8 +12,8 @@ from ..corpus.layers import layers_of
 from ..corpus.read import Item, read_items
 from ..metrics.quotes import MATCHING_RULE
 from ..pipelines import corpus_vocab
+from ..pipelines.saving import load_pipeline, training_forms
 from ..quotes import PARTS_KEY
-from ..saving import load_pipeline, training_forms
 from . import options
 
 TITLES = {

@@ -13,13 +13,13 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from typer import Argument, Option
 
-from .. import explaining
+from .._util.files import open_output
 from ..errors import EslError
-from ..explaining import Choice, Explanation, questions
 from ..extensions import get_words
-from ..files import open_output
-from ..saving import load_pipeline
-from ..tasks.inside.ranking import NothingToExplainError
+from ..inspection.ranking import NothingToExplainError
+from ..pipelines import explaining
+from ..pipelines.explaining import Choice, Explanation, questions
+from ..pipelines.saving import load_pipeline
 from . import options
 
 TAGS = ("pos", "tag", "morph")

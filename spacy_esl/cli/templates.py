@@ -7,12 +7,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..annotation import annotate
+from .._util.files import open_output
 from ..errors import EslError
-from ..files import open_output
-from ..importance import ModelTemplates, list_templates
-from ..saving import load_pipeline
-from ..tasks.inside.importance import SAMPLE_WORDS
+from ..inspection.importance import SAMPLE_WORDS
+from ..pipelines.saving import load_pipeline
+from ..pipelines.templates import ModelTemplates, list_templates
+from ..streaming.annotation import annotate
 from . import options
 from .messages import say
 

@@ -19,7 +19,7 @@ from ..pipelines import (
     our_components,
     train_pipeline,
 )
-from ..saving import check_destination, load_pipeline, save_pipeline, training_forms
+from ..pipelines.saving import check_destination, load_pipeline, save_pipeline, training_forms
 from . import options
 from .messages import format_scores, say
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .. import voting
+from .._util.files import open_output
 from ..corpus import read_corpus, write_conllu, write_conllx
 from ..decode.voting import METHODS
 from ..errors import EslError
-from ..files import open_output
+from ..pipelines import voting
 from . import options
 from .messages import say
 

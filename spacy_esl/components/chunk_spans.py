@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..arrays import Flags
+from .._util.arrays import Flags
 from ..tasks.chunking.spans import Spans, from_column, to_column
 from ..tasks.words import Column, Words
-from .batch import Batch
+from .base.batch import Batch
 
 
 def add_chunks(batch: Batch, words: Words, groups: Iterable[Iterable[Span]], known: Flags) -> Words:

@@ -20,10 +20,10 @@ from ..tasks.chunking.chunker import Chunker
 from ..tasks.chunking.semi_markov import SegmentChunker
 from ..tasks.task import Task
 from ..tasks.words import Words
-from .batch import Batch
+from .base.batch import Batch
+from .base.examples import References, TrainingData
+from .base.state import ComponentState
 from .chunk_spans import add_chunks, make_spans
-from .lessons import Lessons, References
-from .stage import Stage
 from .tag_reader import TagReader
 
 DECODERS = {"segment": SegmentChunker, "viterbi": Chunker}
@@ -75,7 +75,9 @@ class ChunkerPipe(TagReader):
         references.gold = add_chunks(batch, references.gold, groups, np.concatenate(known))
         return references
 
-    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+    def prepare(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> TrainingData:
         types = {label[2:] for label in references.gold["chunk"].counts()} - {""}
         if not types:
             raise CorpusError(
@@ -89,7 +91,7 @@ class ChunkerPipe(TagReader):
             )
         return _unanswered(super().prepare(stage, references, nlp))
 
-    def lessons(self, references: References) -> Lessons:
+    def lessons(self, references: References) -> TrainingData:
         return _unanswered(super().lessons(references))
 
     def read_kept(self, batch: Batch, words: Words) -> Words:
@@ -148,6 +150,6 @@ class ChunkerPipe(TagReader):
             doc.noun_chunks_iterator = self.noun_chunks  # type: ignore[attr-defined]
 
 
-def _unanswered(lessons: Lessons) -> Lessons:
+def _unanswered(lessons: TrainingData) -> TrainingData:
     """The words come from the gold ones, whose chunks would be kept as presets."""
     return replace(lessons, words=lessons.words.without(["chunk"]))

@@ -22,16 +22,16 @@ from ..tasks.coref.resolver import Resolver
 from ..tasks.coref.word_classes import default_list, parse_classes
 from ..tasks.task import Task
 from ..tasks.words import Column, Words
-from .batch import Batch
-from .lessons import Lessons, References
-from .parse_reader import ParseReader
+from .base.batch import Batch
+from .base.examples import References, TrainingData
+from .base.state import ComponentState
+from .document_pipe import DocumentPipe
 from .span_confidence import write_link_confidence
-from .stage import Stage
 
 Groups = Sequence[Sequence[StoredSpan]]
 
 
-class CorefPipe(ParseReader):
+class CorefPipe(DocumentPipe):
     """Sets `doc.spans["coref_clusters_1"]`, `"coref_clusters_2"` and so on."""
 
     factory = "esl_coref"
@@ -44,7 +44,7 @@ class CorefPipe(ParseReader):
         )
 
     @property
-    def stage(self) -> Stage:
+    def stage(self) -> ComponentState:
         """Whether to show singletons is the component's to say, not the saved model's."""
         stage = super().stage
         assert isinstance(stage.task, Resolver)
@@ -63,7 +63,9 @@ class CorefPipe(ParseReader):
     def is_annotated(self, reference: Doc) -> bool:
         return super().is_annotated(reference) and marks_clusters(reference)
 
-    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+    def prepare(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> TrainingData:
         if not any(len(cluster) > 1 for doc in references.batch.docs for cluster in _clusters(doc)):
             raise CorpusError(
                 "The corpus has no coreference to learn. It needs whole documents with clusters "

@@ -14,19 +14,19 @@ from thinc.api import Model
 
 from ..errors import EslError, ModelError
 from ..extensions import HEAD_CONFIDENCE
+from ..inspection.trees import readable_trees
 from ..tasks.ensemble.ensemble import Dev, Ensemble, Spread
 from ..tasks.ensemble.members import Guest, name_members
 from ..tasks.ensemble.rules import plain_rules
-from ..tasks.inside.trees import readable_trees
 from ..tasks.training import EpochReport
 from ..tasks.words import Words
-from .batch import Batch
+from .base.batch import Batch
+from .base.dev_statistics import NO_DEV, Gauge, Measures, uncalibrated
+from .base.examples import References, TrainingData
+from .base.pretrained import find_pipeline
+from .base.state import ComponentState
 from .guests import add_requirements, load_visitor
-from .lessons import Lessons, References
-from .measures import NO_DEV, Gauge, Measures, uncalibrated
 from .parser import ParserPipe
-from .pretrained import find_pipeline
-from .stage import Stage
 
 # A parser's settings that only the whole ensemble can have.
 COMPONENT_SETTINGS = (
@@ -106,7 +106,9 @@ class EnsemblePipe(ParserPipe):
         if examples:
             self._ensemble.get_dev = lambda: self._dev(examples)
 
-    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+    def prepare(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> TrainingData:
         ensemble = cast(Ensemble, stage.task)
         visitors = {
             name: load_visitor(member["pipeline"], self.lang)
@@ -129,7 +131,7 @@ class EnsemblePipe(ParserPipe):
             lessons = super().prepare(stage, references, nlp)
         else:
             self.prepare_front(stage, references, nlp)
-            lessons = Lessons(references.bare(), references.gold)
+            lessons = TrainingData(references.bare(), references.gold)
 
         shared = stage.upstream[0] if stage.upstream else None
         ensemble.facts["reads"] = list(shared.task.writes) if shared else []
@@ -153,7 +155,7 @@ class EnsemblePipe(ParserPipe):
         scores = ensemble.train(lessons.words, lessons.gold, held_out, report or (lambda *_: None))
         # Members that were trained elsewhere have only now brought their trees.
         stage.trees = readable_trees(ensemble, lessons.words) or stage.trees
-        shown = Lessons(*held_out) if held_out else lessons
+        shown = TrainingData(*held_out) if held_out else lessons
         stage.gauge = Gauge(Measures.take(ensemble, shown, held_out=False))
         return scores
 

@@ -22,10 +22,10 @@ from ..tasks.parsing.algorithms import PARSERS
 from ..tasks.parsing.parser import attachment_scores
 from ..tasks.task import Task
 from ..tasks.words import NO, YES, Column, Words, yes_or_no
+from .base.pretrained import bundled_languages, find_pipeline
+from .base.state import ComponentState
 from .parser import ParserPipe
 from .pipe import EslPipe
-from .pretrained import bundled_languages, find_pipeline
-from .stage import Stage
 
 ANY_LANGUAGE = "xx"
 SENTENCES_PER_BATCH = 256
@@ -110,7 +110,7 @@ class Visitor:
 
     parser: Task
     senter: Task | None
-    tagger: Stage | None  # The one that an ESL parser was trained behind.
+    tagger: ComponentState | None  # The one that an ESL parser was trained behind.
     requirements: list[str]
 
 

@@ -8,16 +8,16 @@ from spacy.scorer import Scorer
 from spacy.training import Example
 
 from ..tasks.parsing.algorithms import make_parser
+from ..tasks.parsing.labeller import ROOT
 from ..tasks.parsing.parser import Parser
-from ..tasks.parsing.relations import ROOT
 from ..tasks.task import Task
 from ..tasks.words import Words
-from .batch import Batch
-from .lessons import Lessons, References
+from .base.batch import Batch
+from .base.examples import References, TrainingData
+from .base.state import ComponentState
+from .base.writing import write_trees
 from .senter import score_sentences
-from .stage import Stage
 from .tag_reader import TagReader
-from .writing import write_trees
 
 
 class ParserPipe(TagReader):
@@ -35,11 +35,13 @@ class ParserPipe(TagReader):
         labels = super().labels
         return (ROOT, *labels) if labels else ()
 
-    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+    def prepare(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> TrainingData:
         references.check_trees(required=True)
         return super().prepare(stage, references, nlp)
 
-    def lessons(self, references: References) -> Lessons:
+    def lessons(self, references: References) -> TrainingData:
         references.check_trees()
         return super().lessons(references)
 

@@ -20,21 +20,27 @@ from thinc.api import Model
 
 from ..corpus import read_docs
 from ..errors import EslError, ModelError
+from ..inspection import inspector_for
+from ..inspection.trees import readable_trees
 from ..learn import shuffled_epoch
-from ..tasks.inside import inspector_for
-from ..tasks.inside.trees import readable_trees
 from ..tasks.task import Task
 from ..tasks.training import EpochReport, train
 from ..tasks.words import NO_FEATURES, Words
-from .analysis import analyse, digest, note_annotator
-from .batch import ATTRIBUTES, Batch
-from .jobs import run_jobs
-from .lessons import Lessons, References
-from .measures import Gauge, Measures, uncalibrated
-from .placement import Placed
-from .pretrained import check_source, load_stage
-from .stage import Stage, stage_from_bytes, stage_from_disk, stage_to_bytes, stage_to_disk
-from .user_features import column_names
+from .base.analysis import analyse, digest, note_annotator
+from .base.batch import ATTRIBUTES, Batch
+from .base.dev_statistics import Gauge, Measures, uncalibrated
+from .base.examples import References, TrainingData
+from .base.jobs import run_jobs
+from .base.pretrained import check_source, load_stage
+from .base.state import (
+    ComponentState,
+    stage_from_bytes,
+    stage_from_disk,
+    stage_to_bytes,
+    stage_to_disk,
+)
+from .base.upstream import Placed
+from .base.user_features import column_names
 
 STREAMED_SAMPLE = 100  # The Examples that spaCy initializes with when `max_epochs` is -1.
 
@@ -83,11 +89,13 @@ class EslPipe(Placed, TrainablePipe):
         """An untrained task with this component's settings."""
         raise NotImplementedError
 
-    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+    def prepare(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> TrainingData:
         """Complete a new stage around its task, and return what the task should train on."""
         raise NotImplementedError
 
-    def lessons(self, references: References) -> Lessons:
+    def lessons(self, references: References) -> TrainingData:
         """What the task should make of sentences that `prepare` did not see."""
         raise NotImplementedError
 
@@ -111,7 +119,7 @@ class EslPipe(Placed, TrainablePipe):
         raise NotImplementedError
 
     @property
-    def stage(self) -> Stage:
+    def stage(self) -> ComponentState:
         if self.model.attrs["stage"] is None:
             if self.pretrained is None:
                 raise ModelError(
@@ -205,9 +213,9 @@ class EslPipe(Placed, TrainablePipe):
                 stacklevel=2,
             )
         fingerprint = digest(references.gold, self.factory, repr(sorted(task.options.items())))
-        stage = Stage(task, self.lang, fingerprint.hex())
+        stage = ComponentState(task, self.lang, fingerprint.hex())
         lessons = self.prepare(stage, references, nlp)
-        words = task.rehearse(lessons.words, lessons.gold)
+        words = task.jackknife_inputs(lessons.words, lessons.gold)
         lessons = replace(lessons, words=words, given=(*lessons.given, *task.user_features))
         task.design(lessons.words, lessons.gold)
         stage.trees = readable_trees(task, lessons.words)
@@ -237,7 +245,7 @@ class EslPipe(Placed, TrainablePipe):
         vocab = create_vocab(self.lang, get_lang_class(self.lang).Defaults)
         return [Example(doc, doc) for doc in read_docs(path, vocab)]
 
-    def dev_lessons(self, examples: Iterable[Example]) -> Lessons:
+    def dev_lessons(self, examples: Iterable[Example]) -> TrainingData:
         return self.lessons(self.references(examples, self.stage.task.user_features))
 
     def fit(
@@ -277,7 +285,9 @@ class EslPipe(Placed, TrainablePipe):
         if (words := stage.lessons.recall(gold) if stage.lessons else None) is None:
             lessons = self._new_lessons(references)
         else:
-            lessons = Lessons(words, gold) if self.recalls_lessons else self.lessons(references)
+            lessons = (
+                TrainingData(words, gold) if self.recalls_lessons else self.lessons(references)
+            )
         key = digest(lessons.gold, stage.fingerprint)
         stage.gauge.measures = None  # They held for other weights.
         random = np.random.default_rng([stage.task.settings.seed, *key])
@@ -286,7 +296,7 @@ class EslPipe(Placed, TrainablePipe):
         )
         return losses
 
-    def _new_lessons(self, references: References) -> Lessons:
+    def _new_lessons(self, references: References) -> TrainingData:
         """Sentences that `initialize` did not see, whose words and labels the task takes in."""
         stage = self.stage
         if stage.lessons is None:
@@ -328,7 +338,7 @@ class EslPipe(Placed, TrainablePipe):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EslPipe":
         return self._adopt(stage_from_disk(Path(path)))
 
-    def _adopt(self, stage: Stage | None) -> "EslPipe":
+    def _adopt(self, stage: ComponentState | None) -> "EslPipe":
         if stage and not isinstance(stage.task, self.task_type):
             raise ModelError(
                 f"Cannot load a model from {stage.source}: "

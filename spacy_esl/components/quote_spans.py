@@ -13,7 +13,7 @@ from ..spans import stored_spans
 from ..tasks.quotes.column import from_column, to_column
 from ..tasks.quotes.page import BLANK_LINE, LINE
 from ..tasks.words import Column, bounds_of
-from .batch import Batch
+from .base.batch import Batch
 
 
 def read_breaks(batch: Batch) -> Column:

@@ -12,20 +12,20 @@ from ..errors import CorpusError
 from ..metrics.quotes import score_quotations
 from ..quotes import PARTS_KEY, answer_key, extend_quotes, get_quotes, set_quotes
 from ..tasks.quotes.quoter import Quoter
-from ..tasks.tagger import TAG_COLUMNS
+from ..tasks.tagging.tagger import TAG_COLUMNS
 from ..tasks.task import Task
 from ..tasks.words import Words
-from .batch import Batch
-from .front import earlier_components
-from .lessons import Lessons, References
-from .parse_reader import ParseReader
+from .base.batch import Batch
+from .base.examples import References, TrainingData
+from .base.preprocessing import earlier_components
+from .base.state import ComponentState
+from .document_pipe import DocumentPipe
 from .pipe import EslPipe
 from .quote_spans import by_doc, read_breaks, read_clusters, read_quotations, read_scopes
 from .span_confidence import write_speaker_confidence
-from .stage import Stage
 
 
-class QuotesPipe(ParseReader):
+class QuotesPipe(DocumentPipe):
     """Sets the span groups that `doc._.quotes` reads."""
 
     factory = "esl_quotes"
@@ -51,7 +51,9 @@ class QuotesPipe(ParseReader):
     def read_kept(self, batch: Batch, words: Words) -> Words:
         return words.with_columns({"quotes": read_quotations(batch)})
 
-    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+    def prepare(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> TrainingData:
         if not references.gold.has("quotes"):
             raise CorpusError(
                 'The corpus has no quotations to learn. Give JSON Lines with "text" and "quotes", '
@@ -59,15 +61,17 @@ class QuotesPipe(ParseReader):
             )
         return self._with_found_clusters(super().prepare(stage, references, nlp), references)
 
-    def prepare_front(self, stage: Stage, references: References, nlp: Language | None) -> None:
+    def prepare_front(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> None:
         """The task ignores sentences, so it needs a splitter only for a tagger's sake."""
         if any(map(references.gold.has, TAG_COLUMNS)) or any(earlier_components(nlp, self.name)):
             super().prepare_front(stage, references, nlp)
 
-    def lessons(self, references: References) -> Lessons:
+    def lessons(self, references: References) -> TrainingData:
         return self._with_found_clusters(super().lessons(references), references)
 
-    def _with_found_clusters(self, lessons: Lessons, references: References) -> Lessons:
+    def _with_found_clusters(self, lessons: TrainingData, references: References) -> TrainingData:
         """In place of the gold clusters, the words get those of the resolver before us, if any."""
         words = lessons.words.without(["entity", "marked"])
         ours = [each for each in self._earlier if isinstance(each, EslPipe) and each.is_initialized]

@@ -12,16 +12,16 @@ from ..clusters import cluster_keys
 from ..corpus.span_groups import is_from_text
 from ..errors import CorpusError
 from ..quotes import PARTS_KEY
-from ..tasks.senter import Senter, as_texts
+from ..tasks.segmentation.senter import Senter, as_texts
 from ..tasks.task import Task
 from ..tasks.training import EpochReport
 from ..tasks.words import Words
-from .batch import Batch
-from .front import surface_tokens
-from .lessons import Lessons, References
+from .base.batch import Batch
+from .base.examples import References, TrainingData
+from .base.preprocessing import surface_tokens
+from .base.state import ComponentState
+from .base.writing import write_starts
 from .pipe import EslPipe
-from .stage import Stage
-from .writing import write_starts
 
 
 class SenterPipe(EslPipe):
@@ -54,16 +54,18 @@ class SenterPipe(EslPipe):
     ) -> dict[str, float]:
         return super().fit(_with_sentences(dev), report)
 
-    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+    def prepare(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> TrainingData:
         tokens = surface_tokens(references, nlp)
         stage.task.facts["contractions"] = sorted(
             tokens["form"].where(tokens["words"].known()).counts()
         )
-        return Lessons(*as_texts(tokens))
+        return TrainingData(*as_texts(tokens))
 
-    def lessons(self, references: References) -> Lessons:
+    def lessons(self, references: References) -> TrainingData:
         whole = set(self.stage.task.facts["contractions"])
-        return Lessons(*as_texts(references.surface(whole.__contains__)))
+        return TrainingData(*as_texts(references.surface(whole.__contains__)))
 
     def write(self, batch: Batch, words: Words) -> None:
         write_starts(batch, words)

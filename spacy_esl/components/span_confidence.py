@@ -9,7 +9,7 @@ from ..quotes import PARTS_KEY
 from ..spans import CONFIDENCE, stored_spans
 from ..tasks.coref.marks import Marks
 from ..tasks.words import Column
-from .batch import Batch
+from .base.batch import Batch
 
 Chances = dict[tuple[int, int], float]  # By a span's start and end.
 

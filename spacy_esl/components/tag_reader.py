@@ -6,14 +6,14 @@ from spacy.language import Language
 from thinc.api import Model
 
 from ..errors import CorpusError, EslError
-from ..tasks.tagger import TAG_COLUMNS, Tagger, check_tags, useful_tags
+from ..tasks.tagging.tagger import TAG_COLUMNS, Tagger, check_tags, useful_tags
 from ..tasks.training import fit, jackknife
 from ..tasks.words import Words
-from .analysis import digest
-from .front import add_senter, earlier_components, surface_tokens, train_contractions
-from .lessons import Lessons, References
+from .base.analysis import digest
+from .base.examples import References, TrainingData
+from .base.preprocessing import add_senter, earlier_components, surface_tokens, train_contractions
+from .base.state import ComponentState
 from .pipe import EslPipe
-from .stage import Stage
 
 TAG_SOURCES = ("jackknife", "gold", "predicted")
 N_FOLDS = 5
@@ -39,21 +39,27 @@ class TagReader(EslPipe):
                 f"not {self.cfg['train_tags']!r}."
             )
 
-    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+    def prepare(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> TrainingData:
         self.prepare_front(stage, references, nlp)
         if self.cfg["train_tags"] == "gold":
-            return Lessons(_with_gold_tags(references), references.gold, ("form", *TAG_COLUMNS))
+            return TrainingData(
+                _with_gold_tags(references), references.gold, ("form", *TAG_COLUMNS)
+            )
         if self.cfg["train_tags"] == "predicted":
-            return Lessons(_with_host_tags(references, nlp, self.name), references.gold)
+            return TrainingData(_with_host_tags(references, nlp, self.name), references.gold)
         words, gold = references.bare(), references.gold
         if not stage.upstream:
-            return Lessons(words, gold)
+            return TrainingData(words, gold)
         tags = useful_tags(gold, self.cfg["tags"])
         tagged = jackknifed_tags(stage.upstream[0], references, tags)
         columns = {name: tagged[name] for name in TAG_COLUMNS if name in tagged.columns}
-        return Lessons(words.with_columns(columns), gold)
+        return TrainingData(words.with_columns(columns), gold)
 
-    def prepare_front(self, stage: Stage, references: References, nlp: Language | None) -> None:
+    def prepare_front(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> None:
         """Take the splitter and tagger from the pipeline, else from the stage, else train them."""
         earlier = list(earlier_components(nlp, self.name))
         tokens = surface_tokens(references, nlp)
@@ -70,23 +76,23 @@ class TagReader(EslPipe):
         elif tags:
             seed = stage.task.settings.seed
             tagger = fit(Tagger(seed=seed, tags=tags), references.bare(), gold)
-            own = Stage(tagger, self.lang, digest(gold, "private tagger", str(seed)).hex())
+            own = ComponentState(tagger, self.lang, digest(gold, "private tagger", str(seed)).hex())
             own.contractions = train_contractions(tokens, seed)
             stage.private = stage.upstream = [own]
         else:
             stage.contractions = train_contractions(tokens, stage.task.settings.seed)
 
-    def lessons(self, references: References) -> Lessons:
+    def lessons(self, references: References) -> TrainingData:
         stage = self.stage
         if self.cfg["train_tags"] == "gold":
-            return Lessons(_with_gold_tags(references), references.gold)
+            return TrainingData(_with_gold_tags(references), references.gold)
         if upstream := stage.upstream or stage.private:
             needed = sorted({*references.features, *upstream[0].task.user_features})
             words = upstream[0].task.predict(references.with_features(needed).bare())
-            return Lessons(words, references.gold)
+            return TrainingData(words, references.gold)
         words = references.predicted()
         has_tags = all(map(words.has, stage.task.reads))
-        return Lessons(words if has_tags else _with_gold_tags(references), references.gold)
+        return TrainingData(words if has_tags else _with_gold_tags(references), references.gold)
 
 
 def _with_gold_tags(references: References) -> Words:
@@ -108,7 +114,7 @@ def _with_host_tags(references: References, nlp: Language | None, name: str) -> 
     return words
 
 
-def jackknifed_tags(tagger: Stage, references: References, tags: list[str]) -> Words:
+def jackknifed_tags(tagger: ComponentState, references: References, tags: list[str]) -> Words:
     """Kept on the tagger, so that the components behind it share the work."""
     words, gold = references.with_features(tagger.task.user_features).bare(), references.gold
     tags = [name for name in tags if name in tagger.task.writes]

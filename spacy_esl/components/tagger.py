@@ -7,15 +7,15 @@ from spacy.language import Language
 from spacy.scorer import Scorer
 from spacy.training import Example
 
-from ..tasks.tagger import Tagger, check_tags
+from ..tasks.tagging.tagger import Tagger, check_tags
 from ..tasks.task import Task
 from ..tasks.words import Words
-from .batch import Batch
-from .front import add_senter, earlier_components, surface_tokens, train_contractions
-from .lessons import Lessons, References
+from .base.batch import Batch
+from .base.examples import References, TrainingData
+from .base.preprocessing import add_senter, earlier_components, surface_tokens, train_contractions
+from .base.state import ComponentState
+from .base.writing import write_tags
 from .pipe import EslPipe
-from .stage import Stage
-from .writing import write_tags
 
 
 class TaggerPipe(EslPipe):
@@ -28,14 +28,16 @@ class TaggerPipe(EslPipe):
         check_tags(self.cfg["tags"])
         return Tagger(**self.options, tags=self.cfg["tags"])
 
-    def prepare(self, stage: Stage, references: References, nlp: Language | None) -> Lessons:
+    def prepare(
+        self, stage: ComponentState, references: References, nlp: Language | None
+    ) -> TrainingData:
         tokens = surface_tokens(references, nlp)
         add_senter(stage, tokens, [each.stage for each in earlier_components(nlp, self.name)])
         stage.contractions = train_contractions(tokens, stage.task.settings.seed)
         return self.lessons(references)
 
-    def lessons(self, references: References) -> Lessons:
-        return Lessons(references.bare(), references.gold)
+    def lessons(self, references: References) -> TrainingData:
+        return TrainingData(references.bare(), references.gold)
 
     def write(self, batch: Batch, words: Words) -> None:
         write_tags(batch, words, self.stage.task.writes)

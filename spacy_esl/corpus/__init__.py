@@ -1,15 +1,15 @@
 """Reading and writing corpora, and converting between their sentences and Docs."""
 
-from spacy_esl.corpus.cluster_records import write_cluster_offsets, write_cluster_words
-from spacy_esl.corpus.conll2012 import write_conll2012
-from spacy_esl.corpus.detect import gives_words, is_treebank
-from spacy_esl.corpus.documents import group_documents
-from spacy_esl.corpus.from_docs import copy_predictions, from_doc
-from spacy_esl.corpus.read import read_corpus, read_docs
-from spacy_esl.corpus.sentence import Chunk, EmptyNode, Mention, Sentence, SurfaceToken
-from spacy_esl.corpus.source import Source, open_sources
-from spacy_esl.corpus.to_docs import to_doc
-from spacy_esl.corpus.write import write_chunks, write_conllu, write_conllx, write_docbin
+from .cluster_records import write_cluster_offsets, write_cluster_words
+from .conll2012 import write_conll2012
+from .detect import gives_words, is_treebank
+from .documents import group_documents
+from .from_docs import copy_predictions, from_doc
+from .read import read_corpus, read_docs
+from .sentence import Chunk, EmptyNode, Mention, Sentence, SurfaceToken
+from .source import Source, open_sources
+from .to_docs import to_doc
+from .write import write_chunks, write_conllu, write_conllx, write_docbin
 
 __all__ = [
     "Chunk",

@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from spacy_esl.corpus.documents import find_clusters
-from spacy_esl.corpus.sentence import Mention, Sentence
-from spacy_esl.corpus.source import Source
+from .documents import find_clusters
+from .sentence import Mention, Sentence
+from .source import Source
 
 
 class Bracket(NamedTuple):

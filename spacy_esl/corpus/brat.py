@@ -9,12 +9,12 @@ from unicodedata import normalize
 
 from spacy.tokens import Doc
 
-from spacy_esl.corpus.quote_records import make_doc
-from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.span_groups import set_name
-from spacy_esl.errors import CorpusError
-from spacy_esl.quotation import TYPES, Quotation, Range
+from ..errors import CorpusError
+from ..quotation import TYPES, Quotation, Range
+from .quote_records import make_doc
+from .raw_text import TextReader
+from .source import Source
+from .span_groups import set_name
 
 # What a type, a relation or an event's argument may be called, in any case.
 ROLES = (

@@ -10,14 +10,14 @@ from unicodedata import normalize
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_esl import limits
-from spacy_esl.corpus.documents import document_name, find_clusters, group_sentences
-from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.read import as_sentences, check_format, read_source
-from spacy_esl.corpus.sentence import Format, Sentence
-from spacy_esl.corpus.source import Source, open_sources
-from spacy_esl.errors import CorpusError
-from spacy_esl.quotes import get_quotes
+from .. import limits
+from ..errors import CorpusError
+from ..quotes import get_quotes
+from .documents import document_name, find_clusters, group_sentences
+from .raw_text import TextReader
+from .read import as_sentences, check_format, read_source
+from .sentence import Format, Sentence
+from .source import Source, open_sources
 
 # Each label set's column in a Sentence, and the most labels that can be learned.
 LABEL_SETS = {

@@ -6,21 +6,21 @@ from typing import Any, TextIO, TypeGuard
 
 from spacy.tokens import Doc
 
-from spacy_esl.clusters import cluster_spans
-from spacy_esl.corpus.documents import (
+from ..clusters import cluster_spans
+from ..quotation import Range
+from .documents import (
     document_name,
     find_clusters,
     group_documents,
     number_mentions,
     place_mentions,
 )
-from spacy_esl.corpus.offsets import Offsets
-from spacy_esl.corpus.records import Record, write_record
-from spacy_esl.corpus.sentence import Sentence
-from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.span_groups import Turn, get_name, get_speakers
-from spacy_esl.corpus.unbroken import split_unbroken
-from spacy_esl.quotation import Range
+from .offsets import Offsets
+from .records import Record, write_record
+from .sentence import Sentence
+from .source import Source
+from .span_groups import Turn, get_name, get_speakers
+from .unbroken import split_unbroken
 
 TURN_SHAPE = 'with "text", each of "speakers" must be [start, end, name]'
 

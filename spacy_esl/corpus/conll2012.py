@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TextIO
 
-from spacy_esl.corpus.brackets import Bracket, match_brackets, write_brackets
-from spacy_esl.corpus.documents import document_name, group_documents, open_document, place_mentions
-from spacy_esl.corpus.sentence import Annotation, Sentence
-from spacy_esl.corpus.source import Line, Source, without_nul
-from spacy_esl.corpus.tagged import split_columns
-from spacy_esl.corpus.unbroken import split_unbroken
+from .brackets import Bracket, match_brackets, write_brackets
+from .documents import document_name, group_documents, open_document, place_mentions
+from .sentence import Annotation, Sentence
+from .source import Line, Source, without_nul
+from .tagged import split_columns
+from .unbroken import split_unbroken
 
 BEGIN = re.compile(r"\s*#\s*begin document\b\s*(.*)", re.IGNORECASE)
 _END = re.compile(r"\s*#\s*end document\b", re.IGNORECASE)

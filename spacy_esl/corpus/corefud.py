@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from spacy_esl.corpus.brackets import Bracket, match_brackets, write_brackets
-from spacy_esl.corpus.documents import open_document, place_mentions
-from spacy_esl.corpus.sentence import Mention, Sentence
-from spacy_esl.corpus.source import Source
+from .brackets import Bracket, match_brackets, write_brackets
+from .documents import open_document, place_mentions
+from .sentence import Mention, Sentence
+from .source import Source
 
 ENTITY = "Entity="
 SPEAKER = "Speaker="

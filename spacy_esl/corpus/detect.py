@@ -4,21 +4,21 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from spacy_esl.corpus.cluster_records import has_words, is_cluster_record
-from spacy_esl.corpus.conll2012 import BEGIN, NUMBER, is_full_row
-from spacy_esl.corpus.quote_records import is_quote_record
-from spacy_esl.corpus.records import first_record, parse_record
-from spacy_esl.corpus.sentence import UNIVERSAL_TAGS, Format
-from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.tagged import (
+from ..errors import CorpusError
+from .cluster_records import has_words, is_cluster_record
+from .conll2012 import BEGIN, NUMBER, is_full_row
+from .quote_records import is_quote_record
+from .records import first_record, parse_record
+from .sentence import UNIVERSAL_TAGS, Format
+from .source import Source
+from .tagged import (
     CHUNK_LABEL,
     TAG_SEPARATORS,
     split_columns,
     split_fields,
     table_rows,
 )
-from spacy_esl.corpus.treebank import DEPS, HEAD, ID, MISC, N_COLUMNS, UPOS, split_rows
-from spacy_esl.errors import CorpusError
+from .treebank import DEPS, HEAD, ID, MISC, N_COLUMNS, UPOS, split_rows
 
 _FIRST_ID = re.compile(r"1|1-\d+|0\.1")
 _CONLLU_COMMENT = re.compile(r"#\s*(sent_id|text|global\.columns)\s*=|#\s*new(doc|par)")

@@ -7,13 +7,13 @@ from spacy.attrs import HEAD, IDS
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from spacy_esl.corpus.from_docs import from_doc
-from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.trees import find_fault
-from spacy_esl.corpus.unpacking import ExpansionError, check_expansion
-from spacy_esl.errors import CorpusError
-from spacy_esl.extensions import get_multiwords, stored_keys
-from spacy_esl.spans import read_spans
+from ..errors import CorpusError
+from ..extensions import get_multiwords, stored_keys
+from ..spans import read_spans
+from .from_docs import from_doc
+from .source import Source
+from .trees import find_fault
+from .unpacking import ExpansionError, check_expansion
 
 
 def read_docbin(source: Source, vocab: Vocab) -> Iterator[Doc]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby, islice
 from operator import attrgetter
 
-from spacy_esl.corpus.sentence import Mention, Sentence
+from .sentence import Mention, Sentence
 
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:(?:[ _]id)?\s*=\s*(.*)|\s*$|\s)")
 

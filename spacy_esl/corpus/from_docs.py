@@ -11,17 +11,17 @@ import numpy as np
 from spacy.attrs import DEP, HEAD, IDX, LEMMA, MORPH, ORTH, POS, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
-from spacy_esl.clusters import cluster_spans
-from spacy_esl.corpus.corefud import without_entities
-from spacy_esl.corpus.documents import number_mentions, open_document, place_mentions
-from spacy_esl.corpus.features import normalize_features
-from spacy_esl.corpus.sentence import NO_SPACE, Chunk, Sentence, SurfaceToken
-from spacy_esl.corpus.span_groups import get_name, get_speakers
-from spacy_esl.corpus.to_docs import CHUNKS_KEY
-from spacy_esl.corpus.trees import find_fault, single_rooted
-from spacy_esl.errors import CorpusError
-from spacy_esl.extensions import get_multiwords, stored_words, words_key
-from spacy_esl.spans import read_spans
+from ..clusters import cluster_spans
+from ..errors import CorpusError
+from ..extensions import get_multiwords, stored_words, words_key
+from ..spans import read_spans
+from .corefud import without_entities
+from .documents import number_mentions, open_document, place_mentions
+from .features import normalize_features
+from .sentence import NO_SPACE, Chunk, Sentence, SurfaceToken
+from .span_groups import get_name, get_speakers
+from .to_docs import CHUNKS_KEY
+from .trees import find_fault, single_rooted
 
 _ROOT = -1
 

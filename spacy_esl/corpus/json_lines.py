@@ -5,22 +5,22 @@ from difflib import get_close_matches
 
 from spacy.tokens import Doc
 
-from spacy_esl.corpus.cluster_records import (
+from ..quotes import DIRECT_ONLY
+from .cluster_records import (
     TURN_SHAPE,
     has_words,
     read_mentions,
     read_turns,
     read_words,
 )
-from spacy_esl.corpus.documents import open_document
-from spacy_esl.corpus.offsets import Offsets
-from spacy_esl.corpus.quote_records import make_doc, read_quotations, unread_keys
-from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.records import Record, name_key, read_records
-from spacy_esl.corpus.sentence import Annotation, Sentence
-from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.span_groups import set_name
-from spacy_esl.quotes import DIRECT_ONLY
+from .documents import open_document
+from .offsets import Offsets
+from .quote_records import make_doc, read_quotations, unread_keys
+from .raw_text import TextReader
+from .records import Record, name_key, read_records
+from .sentence import Annotation, Sentence
+from .source import Source
+from .span_groups import set_name
 
 _ANNOTATION_KEYS = ("clusters", "quotes", "speakers", DIRECT_ONLY)
 _LIKENESS = 0.8  # Of a mistyped key to the right one.

@@ -2,12 +2,12 @@
 
 from spacy.tokens import Doc
 
-from spacy_esl.clusters import cluster_keys
-from spacy_esl.corpus.sentence import Sentence, has_space_after
-from spacy_esl.corpus.span_groups import SPEAKERS_KEY, get_name, is_from_text
-from spacy_esl.corpus.to_docs import CHUNKS_KEY
-from spacy_esl.extensions import get_multiwords
-from spacy_esl.quotes import PARTS_KEY
+from ..clusters import cluster_keys
+from ..extensions import get_multiwords
+from ..quotes import PARTS_KEY
+from .sentence import Sentence, has_space_after
+from .span_groups import SPEAKERS_KEY, get_name, is_from_text
+from .to_docs import CHUNKS_KEY
 
 # As messages name them, and in that order.
 LAYERS = (

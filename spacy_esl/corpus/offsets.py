@@ -3,7 +3,7 @@
 from typing import Any
 from unicodedata import combining
 
-from spacy_esl.quotation import Range
+from ..quotation import Range
 
 
 class Offsets:

@@ -7,15 +7,15 @@ from typing import Any, TextIO
 
 from spacy.tokens import Doc, Span
 
-from spacy_esl.clusters import cluster_spans, set_clusters
-from spacy_esl.corpus.cluster_records import speaker_fields
-from spacy_esl.corpus.layers import marks_clusters
-from spacy_esl.corpus.offsets import Offsets
-from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.records import Record, write_record
-from spacy_esl.corpus.span_groups import Turn, get_name, set_speakers
-from spacy_esl.quotation import MARK_PAIRS, TYPES, Quotation, Range
-from spacy_esl.quotes import DIRECT_ONLY, PARTS_KEY, get_quotes, set_quotes
+from ..clusters import cluster_spans, set_clusters
+from ..quotation import MARK_PAIRS, TYPES, Quotation, Range
+from ..quotes import DIRECT_ONLY, PARTS_KEY, get_quotes, set_quotes
+from .cluster_records import speaker_fields
+from .layers import marks_clusters
+from .offsets import Offsets
+from .raw_text import TextReader
+from .records import Record, write_record
+from .span_groups import Turn, get_name, set_speakers
 
 _READ_KEYS = {"parts", "start", "end", "type", "cue", "speaker"}
 _DERIVED_KEYS = {"id", "text", "speaker_name", "speaker_confidence"}  # For people to read.

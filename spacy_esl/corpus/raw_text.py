@@ -10,10 +10,10 @@ from spacy.tokens import Doc
 from spacy.util import get_lang_class
 from spacy.vocab import Vocab
 
-from spacy_esl.corpus.span_groups import set_from_text
-from spacy_esl.corpus.unbroken import find_starts
-from spacy_esl.errors import CorpusError
-from spacy_esl.tokenizing import tokenize
+from ..errors import CorpusError
+from ..tokenizing import tokenize
+from .span_groups import set_from_text
+from .unbroken import find_starts
 
 
 class TextReader:

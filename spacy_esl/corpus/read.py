@@ -8,22 +8,22 @@ from typing import Any, NamedTuple, get_args
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_esl.corpus.brat import is_brat, read_brat
-from spacy_esl.corpus.conll2012 import read_conll2012
-from spacy_esl.corpus.detect import detect_format
-from spacy_esl.corpus.docbin import read_docbin
-from spacy_esl.corpus.documents import group_sentences
-from spacy_esl.corpus.from_docs import from_doc
-from spacy_esl.corpus.json_lines import read_json_lines
-from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.sentence import Annotation, Format, Sentence
-from spacy_esl.corpus.source import OnError, Source, open_sources
-from spacy_esl.corpus.span_groups import keep_only_speakers
-from spacy_esl.corpus.tagged import read_columns, read_tagged_lines
-from spacy_esl.corpus.to_docs import check_annotation, to_doc
-from spacy_esl.corpus.treebank import TreebankReader
-from spacy_esl.errors import CorpusError, EslError
-from spacy_esl.limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS, too_many
+from ..errors import CorpusError, EslError
+from ..limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS, too_many
+from .brat import is_brat, read_brat
+from .conll2012 import read_conll2012
+from .detect import detect_format
+from .docbin import read_docbin
+from .documents import group_sentences
+from .from_docs import from_doc
+from .json_lines import read_json_lines
+from .raw_text import TextReader
+from .sentence import Annotation, Format, Sentence
+from .source import OnError, Source, open_sources
+from .span_groups import keep_only_speakers
+from .tagged import read_columns, read_tagged_lines
+from .to_docs import check_annotation, to_doc
+from .treebank import TreebankReader
 
 
 class Item(NamedTuple):

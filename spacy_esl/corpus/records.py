@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from spacy_esl.corpus.source import Source
+from .source import Source
 
 Record = dict[str, Any]
 

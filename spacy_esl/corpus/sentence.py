@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from spacy_esl.errors import CorpusError
+from ..errors import CorpusError
 
 Annotation = Literal["all", "tags", "none"]
 Format = Literal[

@@ -13,23 +13,23 @@ from itertools import chain, islice, product
 from pathlib import Path, PurePath
 from typing import Any
 
-from spacy_esl.corpus.encodings import (
+from ..errors import CorpusError
+from ..limits import MAX_DOCUMENT_CHARACTERS, too_many
+from .encodings import (
     WESTERN,
     find_not_western,
     has_utf8,
     marked_encoding,
     unmarked_utf16,
 )
-from spacy_esl.corpus.folders import list_archive, list_folder
-from spacy_esl.corpus.unpacking import (
+from .folders import list_archive, list_folder
+from .unpacking import (
     COMPRESSED_SUFFIXES,
     DAMAGE,
     ExpansionError,
     open_archive,
     unpacked,
 )
-from spacy_esl.errors import CorpusError
-from spacy_esl.limits import MAX_DOCUMENT_CHARACTERS, too_many
 
 Line = tuple[int, str]  # Its number, from 1, and its text.
 OnError = Callable[[CorpusError], object]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from spacy.tokens import Doc, Span
 
-from spacy_esl.spans import read_spans, write_spans
+from ..spans import read_spans, write_spans
 
 SPEAKERS_KEY = "speakers"
 _NAME_KEY = ("._.", "esl_document", None, None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from spacy_esl.corpus.sentence import UNIVERSAL_TAGS
+from .sentence import UNIVERSAL_TAGS
 
 SWAPPED = "the words look like tags, and the tags like words; each word must come before its tag"
 

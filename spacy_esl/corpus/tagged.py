@@ -6,11 +6,11 @@ from itertools import groupby
 from statistics import mode
 from typing import NamedTuple
 
-from spacy_esl.corpus.sentence import Chunk, Format, Sentence
-from spacy_esl.corpus.source import Source
-from spacy_esl.corpus.swapped import SWAPPED, look_swapped
-from spacy_esl.corpus.unbroken import UNBROKEN, StopRule
-from spacy_esl.limits import MAX_SENTENCE_WORDS, too_many
+from ..limits import MAX_SENTENCE_WORDS, too_many
+from .sentence import Chunk, Format, Sentence
+from .source import Source
+from .swapped import SWAPPED, look_swapped
+from .unbroken import UNBROKEN, StopRule
 
 CHUNK_LABEL = re.compile(r"O|[BILUES](-\S+)?")
 DOCUMENT_START = "-DOCSTART-"

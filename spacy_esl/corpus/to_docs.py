@@ -9,15 +9,15 @@ from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from spacy_esl.clusters import set_clusters
-from spacy_esl.corpus.documents import document_name, find_clusters, group_documents
-from spacy_esl.corpus.features import normalize_features
-from spacy_esl.corpus.sentence import UNIVERSAL_TAGS, Annotation, Sentence, has_space_after
-from spacy_esl.corpus.span_groups import set_name, set_speakers
-from spacy_esl.corpus.trees import find_fault, single_rooted
-from spacy_esl.errors import EslError
-from spacy_esl.extensions import Multiword, set_multiwords
-from spacy_esl.spans import write_spans
+from ..clusters import set_clusters
+from ..errors import EslError
+from ..extensions import Multiword, set_multiwords
+from ..spans import write_spans
+from .documents import document_name, find_clusters, group_documents
+from .features import normalize_features
+from .sentence import UNIVERSAL_TAGS, Annotation, Sentence, has_space_after
+from .span_groups import set_name, set_speakers
+from .trees import find_fault, single_rooted
 
 CHUNKS_KEY = "chunks"
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from spacy_esl.corpus.corefud import ENTITY, Cell, EntityReader, marks_coreference, read_speakers
-from spacy_esl.corpus.documents import document_name
-from spacy_esl.corpus.sentence import (
+from ..errors import CorpusError
+from ..limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS, too_many
+from .corefud import ENTITY, Cell, EntityReader, marks_coreference, read_speakers
+from .documents import document_name
+from .sentence import (
     UNIVERSAL_TAGS,
     Annotation,
     EmptyNode,
@@ -13,11 +15,9 @@ from spacy_esl.corpus.sentence import (
     Sentence,
     SurfaceToken,
 )
-from spacy_esl.corpus.source import Line, Source
-from spacy_esl.corpus.tagged import split_fields
-from spacy_esl.corpus.trees import find_faults
-from spacy_esl.errors import CorpusError
-from spacy_esl.limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS, too_many
+from .source import Line, Source
+from .tagged import split_fields
+from .trees import find_faults
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 N_COLUMNS = 10

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from spacy.pipeline import Sentencizer
 
-from spacy_esl.corpus.documents import place_mentions
-from spacy_esl.corpus.sentence import Sentence
-from spacy_esl.corpus.source import Source
+from .documents import place_mentions
+from .sentence import Sentence
+from .source import Source
 
 UNBROKEN = "no sentence breaks are marked, so sentences end at full stops and the like"
 

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from spacy_esl import limits
+from .. import limits
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 # What the standard library raises for a damaged or unsupported stream, besides OSError.

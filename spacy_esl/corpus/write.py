@@ -7,11 +7,11 @@ from typing import TextIO
 
 from spacy.tokens import Doc, DocBin
 
-from spacy_esl.corpus.corefud import EntityWriter, with_speakers
-from spacy_esl.corpus.documents import group_sentences
-from spacy_esl.corpus.sentence import Sentence
-from spacy_esl.corpus.source import without_nul
-from spacy_esl.corpus.tagged import DOCUMENT_START
+from .corefud import EntityWriter, with_speakers
+from .documents import group_sentences
+from .sentence import Sentence
+from .source import without_nul
+from .tagged import DOCUMENT_START
 
 _METADATA = re.compile(r"#\s*(sent_id|text)\s*=")
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spacy_esl.arrays import Floats, Ints
-from spacy_esl.errors import EslError
+from .._util.arrays import Floats, Ints
+from ..errors import EslError
 
 
 def checked_indices(values: ArrayLike, name: str) -> Ints:

@@ -1,6 +1,6 @@
 from numpy.typing import ArrayLike
 
-from spacy_esl.arrays import Ints
+from .._util.arrays import Ints
 
 ALGORITHMS: tuple[str, ...]
 

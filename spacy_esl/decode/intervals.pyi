@@ -1,5 +1,5 @@
 from numpy.typing import ArrayLike
 
-from ..arrays import Flags
+from .._util.arrays import Flags
 
 def best_schedule(starts: ArrayLike, ends: ArrayLike, weights: ArrayLike) -> Flags: ...

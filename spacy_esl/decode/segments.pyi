@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ..arrays import Floats
+from .._util.arrays import Floats
 
 def shortlist(scores: Floats, reach: float, beam: int) -> list[tuple[int, int, int, float]]: ...
 def best_cover(

@@ -1,6 +1,6 @@
 from numpy.typing import ArrayLike
 
-from spacy_esl.arrays import Flags, Ints
+from .._util.arrays import Flags, Ints
 
 def find_cycle(heads: ArrayLike) -> list[int]: ...
 def is_tree(heads: ArrayLike) -> bool: ...

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ..arrays import Floats
+from .._util.arrays import Floats
 
 def best_path(blocks: Sequence[Floats]) -> list[int] | None: ...
 def path_scores(blocks: Sequence[Floats]) -> list[float]: ...

@@ -1,6 +1,6 @@
 from numpy.typing import ArrayLike
 
-from spacy_esl.arrays import Flags, Ints
+from .._util.arrays import Flags, Ints
 
 METHODS: tuple[str, ...]
 

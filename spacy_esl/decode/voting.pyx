@@ -17,7 +17,7 @@ from spacy_esl.decode.edmonds cimport chu_liu_edmonds
 from spacy_esl.decode.eisner cimport eisner
 from spacy_esl.decode.graph cimport Best, Decoder, Graph, offer
 from spacy_esl.decode.trees cimport heads_are_projective, word_on_cycle
-from spacy_esl.polling cimport allow_interrupt
+from spacy_esl._util.polling cimport allow_interrupt
 
 from spacy_esl.decode.checks import checked_ballots
 from spacy_esl.errors import EslError

@@ -3,7 +3,7 @@
 from .choices import Choices
 from .choosing import ChoiceProblem, classify
 from .induction import find_templates
-from .menus import Menus
+from .label_sets import LabelSets
 from .model import LinearModel, shuffled_epoch
 from .perceptron import Problem, Structures
 from .settings import Settings
@@ -13,8 +13,8 @@ from .templates import Template
 __all__ = [
     "ChoiceProblem",
     "Choices",
+    "LabelSets",
     "LinearModel",
-    "Menus",
     "Problem",
     "Settings",
     "Structure",

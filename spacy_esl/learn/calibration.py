@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Doubles, Flags, Ints
+from .._util.arrays import Doubles, Flags, Ints
 
 STEPS = 50  # A curve has a chance for each of so many even steps from 0 to 1.
 KNOTS = (0.002, 0.02, 0.06, 0.15, 0.3, 0.6, 0.95)  # Quantiles. Mistakes crowd into the low ones.

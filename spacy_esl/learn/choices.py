@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Ints, Values
+from .._util.arrays import Ints, Values
 from ..errors import EslError
-from .menus import Menus
+from .label_sets import LabelSets
 
 
 @dataclass(frozen=True)
 class Choices:
-    """Decisions that each pick one row from a run of rows, and one label from that row's menu.
+    """Decisions that each pick one row from a run of rows, and one label from that row's label set.
 
     Templates are induced and thinned on these, whatever the task. A task whose decisions are
     independent also trains on them directly.
@@ -23,8 +23,8 @@ class Choices:
     bounds: Ints  # Choice i is among rows[bounds[i]:bounds[i + 1]].
     right_rows: Ints
     right_labels: Ints
-    menus: Menus
-    menu_ids: Ints  # One for each row.
+    label_sets: LabelSets
+    set_ids: Ints  # One for each row.
 
     def __post_init__(self) -> None:
         starts, ends = self.bounds[:-1], self.bounds[1:]
@@ -36,7 +36,7 @@ class Choices:
             or np.any((self.right_labels < 0) | (self.right_labels >= self.n_labels))
         ):
             raise EslError("Every choice needs rows of the named features, and a right answer.")
-        self.menus.check(self.menu_ids, len(self.rows), self.n_labels)
+        self.label_sets.check(self.set_ids, len(self.rows), self.n_labels)
 
     @classmethod
     def among_rows(
@@ -44,7 +44,7 @@ class Choices:
     ) -> "Choices":
         """Rankings, such as a word's candidate heads."""
         no_labels, one_menu = np.zeros_like(right_rows), np.zeros(len(rows), dtype=np.int32)
-        return cls(features, rows, bounds, right_rows, no_labels, Menus([[0]], 1), one_menu)
+        return cls(features, rows, bounds, right_rows, no_labels, LabelSets([[0]], 1), one_menu)
 
     @classmethod
     def among_labels(
@@ -52,27 +52,27 @@ class Choices:
         features: Sequence[str],
         rows: Values,
         right_labels: Ints,
-        menus: Menus | int,
-        menu_ids: Ints | None = None,
+        label_sets: LabelSets | int,
+        set_ids: Ints | None = None,
     ) -> "Choices":
         """Classifications, one to a row. Where all labels are open, give just their number."""
-        if not isinstance(menus, Menus):
-            menus = Menus([range(menus)], menus)
-        if menu_ids is None:
-            menu_ids = np.zeros(len(rows), dtype=np.int32)
+        if not isinstance(label_sets, LabelSets):
+            label_sets = LabelSets([range(label_sets)], label_sets)
+        if set_ids is None:
+            set_ids = np.zeros(len(rows), dtype=np.int32)
         bounds = np.arange(len(rows) + 1, dtype=np.int32)
-        return cls(features, rows, bounds, bounds[:-1], right_labels, menus, menu_ids)
+        return cls(features, rows, bounds, bounds[:-1], right_labels, label_sets, set_ids)
 
     def __len__(self) -> int:
         return len(self.right_rows)
 
     @property
     def n_labels(self) -> int:
-        return self.menus.n_labels
+        return self.label_sets.n_labels
 
     def n_options(self) -> Ints:
         """How many answers each choice has."""
-        running = np.cumsum(np.append(0, self.menus.sizes()[self.menu_ids]))
+        running = np.cumsum(np.append(0, self.label_sets.sizes()[self.set_ids]))
         return np.diff(running[self.bounds]).astype(np.int32)
 
     def classes(self) -> Ints:
@@ -93,5 +93,5 @@ class Choices:
             bounds=bounds,
             right_rows=self.right_rows[picks] - shifts,
             right_labels=self.right_labels[picks],
-            menu_ids=self.menu_ids[rows],
+            set_ids=self.set_ids[rows],
         )

@@ -1,6 +1,6 @@
-from ..arrays import Floats, Ints, Values
+from .._util.arrays import Floats, Ints, Values
 from .choices import Choices
-from .menus import Menus
+from .label_sets import LabelSets
 from .perceptron import Learner, Problem
 from .scorer import Scorer
 
@@ -10,4 +10,4 @@ class ChoiceProblem(Problem):
 def find_rivals(
     scorer: Scorer, choices: Choices, numbers: Ints, n_rivals: int
 ) -> tuple[Ints, Ints, Floats]: ...
-def classify(scorer: Scorer, rows: Values, menus: Menus, menu_ids: Ints) -> Ints: ...
+def classify(scorer: Scorer, rows: Values, label_sets: LabelSets, set_ids: Ints) -> Ints: ...

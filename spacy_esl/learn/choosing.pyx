@@ -4,10 +4,10 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
-from spacy_esl.learn.menus cimport Menus
+from spacy_esl.learn.label_sets cimport LabelSets
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
-from spacy_esl.polling cimport allow_interrupt
+from spacy_esl._util.polling cimport allow_interrupt
 
 import numpy as np
 
@@ -24,27 +24,27 @@ cdef class ChoiceView:
     """A `Choices` as compiled code sees it, with a scorer that fits."""
 
     cdef Scorer scorer
-    cdef Menus menus
+    cdef LabelSets label_sets
     cdef const uint32_t[:, ::1] rows
-    cdef const int[::1] bounds, right_rows, right_labels, menu_ids
+    cdef const int[::1] bounds, right_rows, right_labels, set_ids
     cdef vector[float] scores
 
     def __init__(self, Scorer scorer not None, choices):
         scorer.check_rows(choices.rows)
-        choices.menus.check(choices.menu_ids, len(choices.rows), scorer.n_labels)
+        choices.label_sets.check(choices.set_ids, len(choices.rows), scorer.n_labels)
         self.scorer = scorer
-        self.menus = choices.menus
+        self.label_sets = choices.label_sets
         self.rows = choices.rows
         self.bounds = choices.bounds
         self.right_rows = choices.right_rows
         self.right_labels = choices.right_labels
-        self.menu_ids = choices.menu_ids
+        self.set_ids = choices.set_ids
         self.scores.resize(scorer.n_labels)
 
     cdef float rank(self, int choice, Option* rivals, int n_rivals) noexcept nogil:
         """Find the best wrong options, best first, and return the right one's score.
 
-        Missing rivals have row -1. A right label that is not on its menu scores minus infinity.
+        Missing rivals have row -1. A right label that is not on its label set scores minus infinity.
         """
         cdef float right_score = -INFINITY
         cdef const int* labels
@@ -52,8 +52,8 @@ cdef class ChoiceView:
         for place in range(n_rivals):
             rivals[place] = Option(-1, 0, -INFINITY)
         for row in range(self.bounds[choice], self.bounds[choice + 1]):
-            labels = self.menus.items(self.menu_ids[row])
-            n_labels = self.menus.size(self.menu_ids[row])
+            labels = self.label_sets.items(self.set_ids[row])
+            n_labels = self.label_sets.size(self.set_ids[row])
             self.scorer.score_some(&self.rows[row, 0], labels, n_labels, self.scores.data())
             for k in range(n_labels):
                 if row == self.right_rows[choice] and labels[k] == self.right_labels[choice]:
@@ -114,13 +114,13 @@ def find_rivals(Scorer scorer, choices, const int[::1] numbers, int n_rivals):
     return options[0], options[1], np.asarray(leads)
 
 
-def classify(Scorer scorer not None, rows, Menus menus not None, menu_ids):
-    """The best label on each row's menu."""
+def classify(Scorer scorer not None, rows, LabelSets label_sets not None, set_ids):
+    """The best label on each row's label set."""
     scorer.check_rows(rows)
-    menus.check(menu_ids, len(rows), scorer.n_labels)
+    label_sets.check(set_ids, len(rows), scorer.n_labels)
     result = np.empty(len(rows), dtype=np.int32)
     cdef const uint32_t[:, ::1] values = rows
-    cdef const int[::1] menu_of = menu_ids
+    cdef const int[::1] menu_of = set_ids
     cdef int[::1] chosen = result
     cdef vector[float] scores = vector[float](scorer.n_labels)
     cdef const int* labels
@@ -128,8 +128,8 @@ def classify(Scorer scorer not None, rows, Menus menus not None, menu_ids):
     with nogil:
         for i in range(values.shape[0]):
             allow_interrupt(i)
-            labels = menus.items(menu_of[i])
-            n_labels = menus.size(menu_of[i])
+            labels = label_sets.items(menu_of[i])
+            n_labels = label_sets.size(menu_of[i])
             best = 0
             if n_labels > 1:
                 scorer.score_some(&values[i, 0], labels, n_labels, scores.data())

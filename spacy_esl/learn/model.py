@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags
+from .._util.arrays import Flags
 from ..errors import EslError, ModelError
 from .choices import Choices
 from .choosing import ChoiceProblem

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Sequence
 
-from ..arrays import Floats, Ints, Values
+from .._util.arrays import Floats, Ints, Values
 from .scorer import Scorer
 from .structure import Structure
 

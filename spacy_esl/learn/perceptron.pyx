@@ -9,7 +9,7 @@ from libc.math cimport sqrtf
 from libc.stdlib cimport abs
 
 from spacy_esl.learn.scorer cimport MAX_TEMPLATES, prefetch
-from spacy_esl.polling cimport allow_interrupt
+from spacy_esl._util.polling cimport allow_interrupt
 
 import numpy as np
 

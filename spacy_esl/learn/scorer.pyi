@@ -3,7 +3,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Values
+from .._util.arrays import Floats, Ints, Values
 
 TEMPLATE_LIMIT: int
 ARITY_LIMIT: int

@@ -6,7 +6,7 @@ value can lead outside the table. Conjunctions may collide; tables are kept spar
 that not to matter.
 """
 
-from spacy_esl.polling cimport allow_interrupt
+from spacy_esl._util.polling cimport allow_interrupt
 
 from hashlib import blake2b
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from ..arrays import Flags, Floats, Values
+from .._util.arrays import Flags, Floats, Values
 
 
 class Structure(Protocol):

@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
+from .._util.arrays import Floats
 from ..errors import ModelError
 from .scorer import padding
 from .sparse import scatter

@@ -9,8 +9,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from spacy_esl.corpus import Sentence
-from spacy_esl.errors import CorpusError
+from ..corpus import Sentence
+from ..errors import CorpusError
 
 Extent = tuple[int, int]  # Character offsets in the text without its spaces.
 

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_esl.errors import EslError
+from ..errors import EslError
 
 Clusters = Iterable[Iterable[Hashable]]
 METRICS = ("muc", "b3", "ceafe", "mentions")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_esl.errors import EslError
+from ..errors import EslError
 
 
 @dataclass(frozen=True, eq=False)

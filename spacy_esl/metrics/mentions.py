@@ -3,10 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 
-from spacy_esl.corpus import Sentence, group_documents
-from spacy_esl.corpus.documents import find_clusters
-from spacy_esl.metrics.alignment import Layout, align_words
-from spacy_esl.metrics.coref import score_clusters
+from ..corpus import Sentence, group_documents
+from ..corpus.documents import find_clusters
+from .alignment import Layout, align_words
+from .coref import score_clusters
 
 Cluster = list[tuple[int, int]]  # Each mention's first and last word, among all the words.
 

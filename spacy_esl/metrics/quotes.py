@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from spacy_esl.metrics.counts import Counts
-from spacy_esl.quotation import (
+from ..quotation import (
     DIRECT,
     LEAST_OVERLAP,
     Key,
@@ -13,6 +12,7 @@ from spacy_esl.quotation import (
     match,
     touching,
 )
+from .counts import Counts
 
 MATCHING_RULE = (
     f"Quotations match one to one where their characters' intersection over union is at least "

@@ -7,10 +7,10 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_esl.corpus import Sentence
-from spacy_esl.errors import CorpusError
-from spacy_esl.metrics.alignment import Extent, Layout, align_words
-from spacy_esl.metrics.counts import Counts
+from ..corpus import Sentence
+from ..errors import CorpusError
+from .alignment import Extent, Layout, align_words
+from .counts import Counts
 
 # The list of the CoNLL 2018 scorer, which later additions to the guidelines have not changed.
 UNIVERSAL_FEATURES = frozenset({

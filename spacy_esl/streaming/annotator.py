@@ -9,12 +9,12 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..annotation import Passage, annotate_batch, make_passage, reads_documents
 from ..errors import CorpusError, EslError
 from ..pipelines import PREFIX
-from ..records import Record, Rejection
-from ..rendering import Format
-from ..saving import Snapshot
+from ..pipelines.saving import Snapshot
+from .annotation import Passage, annotate_batch, make_passage, reads_documents
+from .inputs import Record, Rejection
+from .writers import Format
 
 # A vocab keeps every word that it meets, so after this many new strings it is loaded afresh.
 MAX_NEW_STRINGS = 50_000

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..files import open_output
+from .._util.files import open_output
 
 COMPRESSORS: dict[str, Callable[[Any], Any]] = {
     # With no name or time, so that equal runs give equal bytes.

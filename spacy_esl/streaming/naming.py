@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..corpus import Source
-from ..records import JSONL_SUFFIXES
-from ..rendering import WRITERS
+from .inputs import JSONL_SUFFIXES
 from .outputs import input_files
+from .writers import WRITERS
 
 FORMATS = {
     **{format.suffix: name for name, format in WRITERS.items()},

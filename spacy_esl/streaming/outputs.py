@@ -14,7 +14,7 @@ from typing import TextIO
 from ..corpus import Source, open_sources
 from ..corpus.unpacking import COMPRESSED_SUFFIXES
 from ..errors import EslError
-from ..records import JSONL_SUFFIXES
+from .inputs import JSONL_SUFFIXES
 
 RECEIPTS = ".finished"
 REJECTED_SUFFIX = ".rejected"

@@ -10,19 +10,19 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..annotation import BATCH_WORDS, in_batches, reads_documents
-from ..components.pretrained import bundled_languages
+from .._util.files import PREFIX
+from ..components.base.pretrained import bundled_languages
 from ..corpus import open_sources
 from ..corpus.records import json_line
 from ..errors import CorpusError, EslError
-from ..files import PREFIX
-from ..records import Reading, Rejection, read_records
-from ..rendering import WRITERS
-from ..saving import Snapshot
+from ..pipelines.saving import Snapshot
 from ..workers import Workers
+from .annotation import BATCH_WORDS, in_batches, reads_documents
 from .annotator import Annotator, Delivery, Order
 from .compression import open_as_named
+from .inputs import Reading, Rejection, read_records
 from .outputs import RECEIPTS, Output, in_folder, name_outputs
+from .writers import WRITERS
 
 MAX_NAMED_SKIPS = 10
 

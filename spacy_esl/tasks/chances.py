@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Doubles
+from .._util.arrays import Doubles
 from .words import Column
 
 PROBABILITIES = [str(thousandths / 1000) for thousandths in range(1001)]

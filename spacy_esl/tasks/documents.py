@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Ints
+from .._util.arrays import Ints
 from .words import YES, Words
 
 

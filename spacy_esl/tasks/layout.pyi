@@ -3,7 +3,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..arrays import Ints, Values
+from .._util.arrays import Ints, Values
 from .words import Words
 
 def window(attribute: str, *offsets: int) -> list[str]: ...

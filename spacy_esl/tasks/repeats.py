@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..arrays import Ints, Values
+from .._util.arrays import Ints, Values
 from ..learn.induction import FEWEST_TO_HOLD_OUT
 
 # Any text has some, such as "Thank you", and new text will repeat those too.

@@ -8,22 +8,22 @@ from typing import Any, ClassVar
 
 from ..errors import EslError, ModelError
 from ..learn import Choices, LinearModel, Problem, Settings, Template, find_templates
-from ..learn.sketch import Sketch, sketch_tree
 from ..learn.templates import format_template, parse_template
+from ..learn.tree_summary import TreeSummary, summarize_tree
 from .words import NO_FEATURES, Words
 
 # The name under which each task of this package is saved, and where it lives, so that a model
 # imports only what it needs. A name never changes. Any other task is known once it is defined.
 KINDS = {
-    "senter": "senter:Senter",
-    "contractions": "contractions:Contractions",
-    "tag-layer": "tag_layer:TagLayer",
-    "tagger": "tagger:Tagger",
+    "senter": "segmentation.senter:Senter",
+    "contractions": "segmentation.contractions:Contractions",
+    "tag-layer": "tagging.layer:TagLayer",
+    "tagger": "tagging.tagger:Tagger",
     "chunker": "chunking.chunker:Chunker",
     "segment-chunker": "chunking.semi_markov:SegmentChunker",
-    "graph-parser": "parsing.graph:GraphParser",
-    "relations": "parsing.relations:Relations",
-    "transition-parser": "parsing.transition:TransitionParser",
+    "graph-parser": "parsing.graph.parser:GraphParser",
+    "relations": "parsing.labeller:Relations",
+    "transition-parser": "parsing.transition.parser:TransitionParser",
     "ensemble": "ensemble.ensemble:Ensemble",
     "coref": "coref.resolver:Resolver",
     "quoter": "quotes.quoter:Quoter",
@@ -36,10 +36,13 @@ class Task(ABC):
 
     All that a task knows is in `options`, `facts`, `models` and `subtasks`, so it needs no code
     for saving. `options` override the `defaults`; "features" lists the user's own columns.
+    `facts` is the fitted state other than weights, such as labels and lexicons. It is plain data,
+    in a dict or in the dataclass `facts_type`, whose field names are its keys in a saved model.
     """
 
     kind: ClassVar[str]
     defaults: ClassVar[Settings] = Settings()
+    facts_type: ClassVar[type] = dict
     fewest_epochs: ClassVar[int] = 1  # Before dev scores may choose one.
 
     def __init_subclass__(cls) -> None:
@@ -51,15 +54,17 @@ class Task(ABC):
     def __init__(self, **options: Any) -> None:
         self.options = {name: value for name, value in options.items() if value is not None}
         self.settings = self.defaults.updated(self.options)
-        self.facts: dict[str, Any] = {}  # Plain data read from the corpus, such as labels.
+        self.facts: Any = self.facts_type()
         self.models: dict[str, LinearModel] = {}
         self.subtasks: dict[str, Task] = {}
         # Templates by model, with a "subtask/" before those of subtasks. Any found here
         # before `design` are not induced again.
         self.given_templates: dict[str, list[str]] = {}
-        self.sketches: dict[str, Sketch | None] = {}  # Of the trees behind induced templates.
+        self.tree_summaries: dict[
+            str, TreeSummary | None
+        ] = {}  # Of the trees behind induced templates.
 
-    def rehearse(self, words: Words, gold: Words) -> Words:
+    def jackknife_inputs(self, words: Words, gold: Words) -> Words:
         """The training words, with any columns that `predict` would first add to new text."""
         return words
 
@@ -94,11 +99,13 @@ class Task(ABC):
     @property
     def reads(self) -> Sequence[str]:
         """The columns of other components that `predict` needs."""
-        return self.facts.get("reads", ())
+        return self._facts_by_name().get("reads") or ()
 
     @property
     def label_names(self) -> list[str]:
-        own = [name for label in self.facts.get("labels", ()) for name in label.split("\t")]
+        """The labels that this task and its subtasks can predict."""
+        labels = self._facts_by_name().get("labels") or ()
+        own = [name for label in labels for name in label.split("\t")]
         inner = [name for subtask in self.subtasks.values() for name in subtask.label_names]
         return [name for name in dict.fromkeys(own + inner) if name != NO_FEATURES]
 
@@ -144,7 +151,7 @@ class Task(ABC):
             return list(map(parse_template, self.given_templates[name]))
         dataset = choices()
         if settings.templates in ("efi", "efi-plain"):
-            self.sketches[name] = sketch_tree(dataset, limits.get("among"))
+            self.tree_summaries[name] = summarize_tree(dataset, limits.get("among"))
         return find_templates(dataset, settings, **limits)
 
     def add_model(
@@ -163,7 +170,7 @@ class Task(ABC):
 
     def update_facts(self, **facts: Any) -> None:
         """Change some facts, and forget whatever was computed from the old ones."""
-        self.facts |= facts
+        self.facts = self.facts_type(**{**self._facts_by_name(), **facts})
         for name in list(vars(self)):
             if isinstance(getattr(type(self), name, None), cached_property):
                 delattr(self, name)
@@ -172,7 +179,7 @@ class Task(ABC):
         return {
             "kind": self.kind,
             "options": self.options,
-            "facts": self.facts,
+            "facts": {name: v for name, v in self._facts_by_name().items() if v is not None},
             "models": {name: model.to_state() for name, model in self.models.items()},
             "subtasks": {name: task.to_state() for name, task in self.subtasks.items()},
         }
@@ -180,11 +187,14 @@ class Task(ABC):
     @staticmethod
     def from_state(state: Mapping[str, Any]) -> "Task":
         task = _task_type(state["kind"])(**state["options"])
-        task.facts = state["facts"]
+        task.facts = task.facts_type(**state["facts"])
         for name, model in state["models"].items():
             task.models[name] = LinearModel.from_state(model, task.settings)
         task.subtasks = {name: Task.from_state(each) for name, each in state["subtasks"].items()}
         return task
+
+    def _facts_by_name(self) -> Mapping[str, Any]:
+        return self.facts if isinstance(self.facts, dict) else vars(self.facts)
 
 
 def _task_type(kind: str) -> type[Task]:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from .._util.parallel import in_parallel
 from ..learn import shuffled_epoch
 from ..learn.induction import FEWEST_TO_HOLD_OUT
-from ..learn.parallel import in_parallel
 from .task import Task
 from .words import Words
 
@@ -45,7 +45,7 @@ def train(
 
 def fit(task: Task, words: Words, gold: Words) -> Task:
     """Design and train a task, with no dev set."""
-    words = task.rehearse(words, gold)
+    words = task.jackknife_inputs(words, gold)
     task.design(words, gold)
     train(task, words, gold)
     return task

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Flags, Ints, Values
+from .._util.arrays import Flags, Ints, Values
 from ..errors import EslError
+from .features.spelling import SPELLING, hash_strings, spell
 from .repeats import first_copies
-from .spelling import SPELLING, hash_strings, spell
 
 NO_FEATURES = "_"  # The morphology of a word that is known to have none.
 UNKNOWN_HEAD = -1

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from spacy.tokens import DocBin
 
-from spacy_esl.annotation import annotate as annotate_files
 from spacy_esl.corpus import read_corpus
 from spacy_esl.errors import CorpusError
+from spacy_esl.streaming.annotation import annotate as annotate_files
 
 from .. import grammar
 from ..components.helpers import TEXT, analysis, scrambled

@@ -7,7 +7,7 @@ import sys
 import pytest
 import spacy
 
-from spacy_esl import files
+from spacy_esl._util import files
 
 from .. import grammar
 

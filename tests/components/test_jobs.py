@@ -4,7 +4,7 @@ import pytest
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_esl.components.jobs import _shared_pool, run_jobs
+from spacy_esl.components.base.jobs import _shared_pool, run_jobs
 
 VOCAB = Vocab()
 DOCS = [Doc(VOCAB, ["word"] * (n % 7)) for n in range(50)]

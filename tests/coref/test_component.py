@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 import spacy_esl
 from spacy_esl.calibrating import lessons_for
 from spacy_esl.clusters import set_clusters
-from spacy_esl.components import analysis, pretrained
+from spacy_esl.components.base import analysis, pretrained
 from spacy_esl.corpus import from_doc, to_doc
 from spacy_esl.corpus.span_groups import set_name
 from spacy_esl.errors import CorpusError, EslError, ModelError

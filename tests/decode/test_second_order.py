@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from spacy_esl.decode.first_order import decode_matrix
-from spacy_esl.decode.part_graph import PartGraph
+from spacy_esl.decode.testing.part_graph import PartGraph
 from spacy_esl.decode.trees import is_projective, is_tree
 from spacy_esl.errors import EslError
 

@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from spacy_esl import crossval
 from spacy_esl.corpus import read_corpus
-from spacy_esl.pipelines import blank_pipeline
+from spacy_esl.pipelines import blank_pipeline, crossval
 
 from .. import grammar
 

@@ -20,7 +20,7 @@ from spacy_esl.corpus import from_doc, read_docs, to_doc, write_docbin
 from spacy_esl.errors import EslError
 from spacy_esl.evaluation import evaluate
 from spacy_esl.pipelines import blank_pipeline, train_pipeline
-from spacy_esl.tasks.tagger import Tagger
+from spacy_esl.tasks.tagging.tagger import Tagger
 
 from .. import grammar
 from .conftest import neural_pipeline

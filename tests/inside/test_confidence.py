@@ -9,13 +9,13 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
 import spacy_esl
-from spacy_esl.annotation import Passage
 from spacy_esl.calibrating import calibrate_pipeline
 from spacy_esl.corpus import to_doc
 from spacy_esl.errors import ModelError
+from spacy_esl.inspection import Inspector
 from spacy_esl.learn.calibration import Calibration, Evidence, calibration_error
-from spacy_esl.rendering import as_jsonl
-from spacy_esl.tasks.inside import Inspector
+from spacy_esl.streaming.annotation import Passage
+from spacy_esl.streaming.writers import as_jsonl
 
 from .. import grammar
 from .conftest import hard_sentences, train_hard

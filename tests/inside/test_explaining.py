@@ -8,15 +8,15 @@ import pytest
 from spacy.tokens import Doc
 
 import spacy_esl
-from spacy_esl.components.analysis import analyse
+from spacy_esl.components.base.analysis import analyse
 from spacy_esl.corpus import to_doc
 from spacy_esl.decode.first_order import decode_matrix
 from spacy_esl.errors import EslError
-from spacy_esl.tasks.inside.legend import Legend
+from spacy_esl.inspection.derivations import Detours
+from spacy_esl.inspection.legend import Legend
+from spacy_esl.tasks.features.spelling import SPELLING
 from spacy_esl.tasks.parsing.algorithms import PARSERS
-from spacy_esl.tasks.parsing.detours import Detours
-from spacy_esl.tasks.parsing.search import RivalSearch
-from spacy_esl.tasks.spelling import SPELLING
+from spacy_esl.tasks.parsing.graph.search import RivalSearch
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
 from .conftest import hard_sentences, train_hard
@@ -114,7 +114,7 @@ def test_a_tags_weights_add_up_to_the_lattices_margin(english, question):
     tagger, words = as_seen(english, "esl_tagger", doc)
     words = tagger.predict(words)
     layer = next(each for each in tagger.subtasks.values() if question in each.writes)
-    _, rivals, leads = layer.lattice(words, *layer.menus(words)).contest()
+    _, rivals, leads = layer.lattice(words, *layer.label_sets(words)).contest()
     n_checked = 0
     for token, rival, lead in zip(doc, rivals, leads, strict=True):
         why = spacy_esl.explain(english, token, question)

@@ -11,7 +11,7 @@ from spacy.util import load_config
 
 import spacy_esl
 from spacy_esl.clusters import set_clusters
-from spacy_esl.components.analysis import analyse
+from spacy_esl.components.base.analysis import analyse
 from spacy_esl.errors import EslError
 from spacy_esl.learn.calibration import calibration_error
 from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline

@@ -4,11 +4,11 @@ import shutil
 import numpy as np
 import pytest
 
-from spacy_esl.importance import ModelTemplates
-from spacy_esl.learn import Choices, Menus, classify
+from spacy_esl.inspection.importance_scorer import Witness
+from spacy_esl.learn import Choices, LabelSets, classify
 from spacy_esl.learn.scorer import Scorer, padding
-from spacy_esl.learn.sketch import sketch_tree
-from spacy_esl.learn.witness import Witness
+from spacy_esl.learn.tree_summary import summarize_tree
+from spacy_esl.pipelines.templates import ModelTemplates
 
 from .. import grammar
 
@@ -25,14 +25,14 @@ def test_a_witness_notes_what_each_template_gave(n_labels):
     witness = Witness(scorer)
     assert np.array_equal(witness.score(rows), scorer.score(rows))
     assert np.array_equal(witness.totals(), expected)
-    classify(witness, rows, Menus([range(n_labels)], n_labels), np.zeros(50, dtype=np.int32))
+    classify(witness, rows, LabelSets([range(n_labels)], n_labels), np.zeros(50, dtype=np.int32))
     assert np.array_equal(witness.totals(), expected * min(n_labels, 2))
 
 
 def test_a_sketch_has_the_trees_splits_and_counts():
     rows = np.array([[10, 7]] * 30 + [[20, 7]] * 12 + [[20, 8]] * 8 + [[10, 8]] * 20, np.uint32)
     labels = np.array([0] * 30 + [1] * 12 + [2] * 8 + [0] * 20, dtype=np.int32)
-    tree = sketch_tree(Choices.among_labels(["a", "b"], rows, labels, 3))
+    tree = summarize_tree(Choices.among_labels(["a", "b"], rows, labels, 3))
     assert ModelTemplates("model", {}, tree).drawing().splitlines()[1:] == [
         "all cases  →  1  (71% of 70)",
         "├─ a = 10  →  1  (100% of 50)",

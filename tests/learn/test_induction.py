@@ -18,7 +18,7 @@ def accuracy(templates):
     train, test = puzzle(3000, 0), puzzle(1000, 1)
     model = LinearModel.blank(FEATURES, templates, 4, len(train), Settings()).fit(train)
     return np.mean(
-        classify(model.scorer, test.rows, test.menus, test.menu_ids) == test.right_labels
+        classify(model.scorer, test.rows, test.label_sets, test.set_ids) == test.right_labels
     )
 
 

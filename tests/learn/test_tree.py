@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from spacy_esl.errors import EslError
-from spacy_esl.learn.paths import encode, plain_templates
-from spacy_esl.learn.tree import grow_tree
+from spacy_esl.learn.induction.paths import encode, plain_templates
+from spacy_esl.learn.induction.tree import grow_tree
 
 
 def grow(columns, classes, min_cases=2, max_depth=8, confidence=0):

@@ -4,7 +4,7 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
-from spacy_esl.components.batch import Batch
+from spacy_esl.components.base.batch import Batch
 from spacy_esl.components.quote_spans import read_breaks
 from spacy_esl.tasks.quotes.marks import marked_pieces
 from spacy_esl.tasks.quotes.page import Page

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 import pytest
 
 import spacy_esl
-from spacy_esl.components import analysis
-from spacy_esl.components.stage import stage_from_bytes
+from spacy_esl.components.base import analysis
+from spacy_esl.components.base.state import stage_from_bytes
 from spacy_esl.errors import EslError, ModelError
 from spacy_esl.learn.storage import seal, unseal
-from spacy_esl.saving import Snapshot, load_pipeline
+from spacy_esl.pipelines.saving import Snapshot, load_pipeline
 
 from ..components.helpers import TEXT
 

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from spacy_esl.components.jobs import run_jobs
-from spacy_esl.files import open_output
-from spacy_esl.interrupts import Scope, Stopped, check_interrupt
-from spacy_esl.learn import ChoiceProblem, Choices, LinearModel, Menus, Settings
-from spacy_esl.learn.parallel import in_parallel
+from spacy_esl._util.files import open_output
+from spacy_esl._util.interrupts import Scope, Stopped, check_interrupt
+from spacy_esl._util.parallel import in_parallel
+from spacy_esl.components.base.jobs import run_jobs
+from spacy_esl.learn import ChoiceProblem, Choices, LabelSets, LinearModel, Settings
 from spacy_esl.learn.perceptron import train_epoch
-from spacy_esl.saving import save_pipeline
+from spacy_esl.pipelines.saving import save_pipeline
 
 from ..components.helpers import TEXT
 from ..streaming.helpers import PATIENCE, contents, wait_for
@@ -27,7 +27,7 @@ from .conftest import train_tiny
 def test_ctrl_c_ends_an_epoch():
     model = LinearModel.blank(["a"], [("a",)], 2, 1, Settings())
     rows, right = np.zeros((1, 1), np.uint32), np.zeros(1, np.int32)
-    choices = Choices.among_labels(["a"], rows, right, Menus([[0, 1]], 2))
+    choices = Choices.among_labels(["a"], rows, right, LabelSets([[0, 1]], 2))
     order, learner = np.zeros(100_000_000, np.int32), model.learner
     threading.Thread(
         target=lambda: wait_for(lambda: learner.clock) and _thread.interrupt_main()

@@ -7,11 +7,11 @@ import spacy
 from spacy.tokens import Doc, DocBin, Span
 
 import spacy_esl
-from spacy_esl.annotation import Passage
 from spacy_esl.clusters import set_clusters
 from spacy_esl.corpus import read_corpus, read_docs, write_docbin
 from spacy_esl.extensions import get_multiwords, get_words
-from spacy_esl.rendering import as_jsonl
+from spacy_esl.streaming.annotation import Passage
+from spacy_esl.streaming.writers import as_jsonl
 
 from ..components.helpers import TEXT, analysis
 from .helpers import parse_lines

@@ -12,7 +12,7 @@ import warnings
 import pytest
 
 from spacy_esl.corpus import Source, read_corpus
-from spacy_esl.records import Reading, read_records
+from spacy_esl.streaming.inputs import Reading, read_records
 
 from ..components.helpers import TEXT
 from .helpers import contents, parse_lines

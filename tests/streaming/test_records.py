@@ -8,12 +8,12 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import DocBin
 
-from spacy_esl import records
 from spacy_esl.clusters import set_clusters
-from spacy_esl.records import Record
-from spacy_esl.rendering import as_jsonl
-from spacy_esl.saving import Snapshot
+from spacy_esl.pipelines.saving import Snapshot
 from spacy_esl.streaming import Job, annotator
+from spacy_esl.streaming import inputs as records
+from spacy_esl.streaming.inputs import Record
+from spacy_esl.streaming.writers import as_jsonl
 
 from .. import grammar
 from ..components.helpers import TEXT

@@ -14,8 +14,8 @@ import pytest
 
 from spacy_esl import workers
 from spacy_esl.errors import EslError
-from spacy_esl.rendering import WRITERS
 from spacy_esl.streaming import Job
+from spacy_esl.streaming.writers import WRITERS
 from spacy_esl.workers import Workers
 
 from .helpers import PATIENCE, contents, running, wait_for, write_records

@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_esl.errors import EslError, ModelError
-from spacy_esl.tasks.senter import Senter
+from spacy_esl.tasks.segmentation.senter import Senter
 from spacy_esl.tasks.task import Task
 
 

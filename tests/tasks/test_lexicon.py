@@ -4,11 +4,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from spacy_esl.tasks.key_index import KeyIndex
-from spacy_esl.tasks.lexicon import COUNT, LIKELIEST, SEEN, UNSEEN, Lexicon
-from spacy_esl.tasks.memory import Memory
-from spacy_esl.tasks.spelling import SPELLING, hash_strings, spell
-from spacy_esl.tasks.tag_dictionary import TagDictionary, offers
+from spacy_esl.tasks.features.key_index import KeyIndex
+from spacy_esl.tasks.features.lexical import Memory
+from spacy_esl.tasks.features.lexicon import COUNT, LIKELIEST, SEEN, UNSEEN, Lexicon
+from spacy_esl.tasks.features.spelling import SPELLING, hash_strings, spell
+from spacy_esl.tasks.features.tag_dictionary import TagDictionary, offers
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
 
@@ -86,10 +86,10 @@ def test_the_tag_dictionary_keeps_closed_classes_from_unknown_words():
     learned = TagDictionary.learn(keys, keys * 0, labels, n_labels=4, common=5, longest=2)
     dictionary = TagDictionary.from_facts(learned.to_facts(), 4)
     contexts = np.array([0, 0, 0, 0, 7], dtype=np.uint32)
-    ids = dictionary.menu_ids(keys_of("the whom seal zorp zorp"), contexts)
-    menus = dictionary.menus.to_lists()
-    assert [menus[k] for k in ids] == [[0], [3], [1, 2], [1, 2], [0, 1, 2, 3]]
-    offered = offers(dictionary.menus, ids, labels_of(1, 3, -1, 2, 3))
+    ids = dictionary.set_ids(keys_of("the whom seal zorp zorp"), contexts)
+    label_sets = dictionary.label_sets.to_lists()
+    assert [label_sets[k] for k in ids] == [[0], [3], [1, 2], [1, 2], [0, 1, 2, 3]]
+    offered = offers(dictionary.label_sets, ids, labels_of(1, 3, -1, 2, 3))
     assert offered.tolist() == [False, True, False, True, True]
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from spacy_esl.corpus import to_doc
 from spacy_esl.pipelines import blank_pipeline, train_pipeline
-from spacy_esl.tasks.tagger import Tagger
+from spacy_esl.tasks.tagging.tagger import Tagger
 from spacy_esl.tasks.training import jackknife
 from spacy_esl.tasks.words import Column, Words, bounds_of, without_repeats
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from spacy_esl.tasks.tagger import Tagger
+from spacy_esl.tasks.tagging.tagger import Tagger
 from spacy_esl.tasks.training import fit
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
@@ -29,7 +29,7 @@ def test_a_vast_tag_set_gets_a_small_layer_with_short_menus():
     layer = tagger.subtasks["tag"]
     assert sum(map(len, layer.templates.values())) <= 3
     tagged = tagger.predict(corpus(1, 200).without(["pos"]))
-    menus, menu_ids = layer.menus(tagged)
-    assert menus.sizes()[menu_ids].max() <= 4
+    label_sets, set_ids = layer.label_sets(tagged)
+    assert label_sets.sizes()[set_ids].max() <= 4
     pairs = zip(tagged["pos"].to_list(), tagged["tag"].to_list(), strict=True)
     assert all(tag.startswith(pos) for pos, tag in pairs)

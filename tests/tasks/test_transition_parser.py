@@ -10,8 +10,8 @@ from spacy_esl.decode.trees import is_projective, is_tree
 from spacy_esl.errors import EslError
 from spacy_esl.tasks.parsing.algorithms import make_parser
 from spacy_esl.tasks.parsing.features import Scene, learn_grammar
-from spacy_esl.tasks.parsing.outlook import outlook
-from spacy_esl.tasks.parsing.transition import DIRECTIONS
+from spacy_esl.tasks.parsing.transition.context import outlook
+from spacy_esl.tasks.parsing.transition.parser import DIRECTIONS
 from spacy_esl.tasks.task import Task
 from spacy_esl.tasks.training import fit
 from spacy_esl.tasks.words import UNKNOWN_HEAD, Column, Words, bounds_of

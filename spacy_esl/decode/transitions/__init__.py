@@ -1,11 +1,11 @@
 """Transition systems: moves, preconditions and oracles over one shared parser state."""
 
-from spacy_esl.decode.transitions.arc_eager import ArcEager
-from spacy_esl.decode.transitions.covington import CovingtonNonprojective, CovingtonProjective
-from spacy_esl.decode.transitions.derivation import Derivation
-from spacy_esl.decode.transitions.planar import Planar, TwoPlanar
-from spacy_esl.decode.transitions.stack import StackEager, StackLazy, StackProjective
-from spacy_esl.decode.transitions.system import Move, Slot, System
+from ..testing.derivation import Derivation
+from .arc_eager import ArcEager
+from .covington import CovingtonNonprojective, CovingtonProjective
+from .planar import Planar, TwoPlanar
+from .stack import StackEager, StackLazy, StackProjective
+from .system import Move, Slot, System
 
 __all__ = ["SYSTEMS", "Derivation", "Move", "Slot", "System"]
 

@@ -1,3 +1,3 @@
-from spacy_esl.decode.transitions.system import System
+from .system import System
 
 class ArcEager(System): ...

@@ -4,13 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Ints
+from ..._util.arrays import Ints
 from ...errors import CorpusError
-from ...learn import Menus, Settings
+from ...learn import LabelSets, Settings
 from ...limits import MAX_CHUNK_TYPES
 from ..layout import window
-from ..sequence import Labeller
-from ..tagger import TAG_COLUMNS, useful_tags
+from ..sequence.labeller import Labeller
+from ..tagging.tagger import TAG_COLUMNS, useful_tags
 from ..task import appended
 from ..words import Column, Words, without_repeats
 from .spans import PLACES, f_score, from_column, word_labels
@@ -78,7 +78,7 @@ class Chunker(Labeller):
             labels["tags"] = words[self.reads[0]].lookup(numbers)
         return labels
 
-    def menus(self, words: Words) -> tuple[Menus, Ints]:
+    def label_sets(self, words: Words) -> tuple[LabelSets, Ints]:
         return self._menus, np.zeros(len(words), dtype=np.int32)
 
     def _add_types(self, gold: Words) -> None:
@@ -104,7 +104,7 @@ class Chunker(Labeller):
         return {label: number for number, label in enumerate(self.labels)}
 
     @cached_property
-    def _menus(self) -> Menus:
+    def _menus(self) -> LabelSets:
         """All the labels, and then each alone."""
         labels = range(len(self.labels))
-        return Menus([labels, *([label] for label in labels)], len(labels))
+        return LabelSets([labels, *([label] for label in labels)], len(labels))

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ...arrays import Ints, Values
+from ..._util.arrays import Ints, Values
 from ...learn import Problem
 from ...learn.scorer import Scorer
 from ..layout import Layout

@@ -9,7 +9,7 @@ from spacy_esl.decode.segments cimport (
 )
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
-from spacy_esl.polling cimport allow_interrupt
+from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.tasks.layout cimport Layout
 
 import numpy as np

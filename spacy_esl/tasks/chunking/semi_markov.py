@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Ints
-from ...learn import Choices, LinearModel, Menus, Problem, Settings, Template, find_templates
+from ..._util.arrays import Ints
+from ...learn import Choices, LabelSets, LinearModel, Problem, Settings, Template, find_templates
 from ...learn.scorer import Scorer
 from ...learn.templates import parse_template
 from ..layout import Layout, in_role
@@ -58,9 +58,9 @@ class SegmentChunker(Chunker):
         learners = [self.models[name].learner for name in MODELS]
         return SegmentProblem(self._segmenter(learners, words, held_out), self.right_labels(gold))
 
-    def decode(self, words: Words, menus: Menus, menu_ids: Ints) -> Ints:
+    def decode(self, words: Words, label_sets: LabelSets, set_ids: Ints) -> Ints:
         scorers = [self.models[name].scorer for name in MODELS]
-        return self._segmenter(scorers, words).decode(menu_ids - np.int32(1))
+        return self._segmenter(scorers, words).decode(set_ids - np.int32(1))
 
     def _segmenter(
         self, scorers: Sequence[Scorer], words: Words, gold: Words | None = None
@@ -104,12 +104,12 @@ class SegmentChunker(Chunker):
         parts = np.array([rival_starts, rival_ends, *np.repeat(before[:, known], sizes, axis=1)])
         rows = self._segment_rows(words, features, gold).rows(parts.T.astype(np.int32, order="C"))
         every = range(len(self.label_names) + 1)
-        menus = Menus([every, every[1:]], len(every))  # Only single words are outside.
+        label_sets = LabelSets([every, every[1:]], len(every))  # Only single words are outside.
         return Choices(
             *(features, rows, bounds),
             (bounds[:-1] + ends - lowest).astype(np.int32),
             labels.astype(np.int32),
-            menus,
+            label_sets,
             (rival_ends - rival_starts > 1).astype(np.int32),
         )
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Flags, Ints
+from ..._util.arrays import Flags, Ints
 from ..words import Column, Words
 
 OUTSIDE = "O"

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Floats, Ints, Values
+from ..._util.arrays import Floats, Ints, Values
+from ..._util.parallel import in_parallel
 from ...learn import ChoiceProblem, Choices, LinearModel, Problem, Settings
 from ...learn.induction import FEWEST_TO_HOLD_OUT
-from ...learn.parallel import in_parallel
 from ..layout import Layout, word_rows
 from ..task import Task
 from .features import SPAN_ROLES, edge_features, span_features

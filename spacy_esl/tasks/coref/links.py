@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
+from ..._util.arrays import Flags, Floats, Ints
 from ...learn import Choices, LinearModel, Problem
 from ...learn.induction import FEWEST_TO_HOLD_OUT
 from .mentions import Mentions

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags, Ints
+from ..._util.arrays import Flags, Ints
 from ..words import Column, bounds_of
 
 NOTHING = "-"  # No span starts at this word. An empty string would mean that nobody has looked.

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Ints, Values
+from ..._util.arrays import Ints, Values
+from ..features.spelling import hash_strings
 from ..layout import Layout
-from ..spelling import hash_strings
 from ..words import Column
 from .detector import levels_of
 from .features import MENTION_ROLES, SIDES

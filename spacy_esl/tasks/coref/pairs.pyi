@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Ints, Values
+from ..._util.arrays import Ints, Values
 
 MENTION: np.dtype[Any]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Flags
+from ..._util.arrays import Flags
 from .marks import Marks
 from .spans import measure_spans
 from .text import Text, known_values, previous_alike

@@ -1,4 +1,4 @@
-from ...arrays import Values
+from ..._util.arrays import Values
 
 RELATIONS: tuple[str, ...]
 CLUSTER_FEATURES: tuple[str, ...]

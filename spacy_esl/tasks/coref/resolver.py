@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
+from ..._util.arrays import Flags, Floats, Ints
+from ..._util.parallel import in_parallel
 from ...errors import EslError
 from ...learn import LinearModel, Problem, Settings, shuffled_epoch
 from ...learn.induction import FEWEST_TO_HOLD_OUT
-from ...learn.parallel import in_parallel
 from ...metrics.coref import score_clusters
 from ..documents import document_numbers
 from ..task import Task, features_used, templates_within
@@ -53,7 +53,7 @@ class Resolver(Task):
         self.singletons: bool | None = None  # Whether to show them. By default, as the corpus did.
         self._first_scores: Floats | None = None
 
-    def rehearse(self, words: Words, gold: Words) -> Words:
+    def jackknife_inputs(self, words: Words, gold: Words) -> Words:
         """Add the mentions and clusters that models find in documents they never saw.
 
         Features of partial clusters are then learned from clusters with mistakes in them.
@@ -79,7 +79,7 @@ class Resolver(Task):
 
     def design(self, words: Words, gold: Words) -> None:
         links, scores = self.links(words, gold), self._first_scores
-        assert scores is not None, "`rehearse` comes first."
+        assert scores is not None, "`jackknife_inputs` comes first."
         features = link_features(
             links.mentions.text.words, self.user_features, self.options.get("clusters", True)
         )
@@ -177,7 +177,7 @@ class Resolver(Task):
             lambda: links.choices(features, links.rough_scores(settings.seed)),
             settings,
         )
-        self.sketches.pop("first-pass", None)
+        self.tree_summaries.pop("first-pass", None)
         features = features_used(features, templates_within(features, templates))
         folds = np.arange(n) * N_FOLDS // max(n, 1)
         history = _unlinked(mentions.marks)

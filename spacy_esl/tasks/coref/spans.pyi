@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags, Ints
+from ..._util.arrays import Flags, Ints
 from .text import Text
 
 def propose_spans(

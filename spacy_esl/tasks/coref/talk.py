@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags, Ints, Values
-from ..spelling import hash_strings
+from ..._util.arrays import Flags, Ints, Values
+from ..features.spelling import hash_strings
 from ..words import Column
 from .text import Text, known_values
 

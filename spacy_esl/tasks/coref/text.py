@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags, Ints, Values
+from ..._util.arrays import Flags, Ints, Values
 from ..documents import document_numbers
+from ..features.spelling import hash_strings
 from ..quotes.marks import marked_pieces
 from ..quotes.page import Page
-from ..spelling import hash_strings
-from ..tagger import TAG_COLUMNS
+from ..tagging.tagger import TAG_COLUMNS
 from ..words import Column, Words
 from .relations import ROUND_NUMBERS
 

@@ -1,4 +1,4 @@
-from ...arrays import Flags, Floats, Ints, Values
+from ..._util.arrays import Flags, Floats, Ints, Values
 from ...learn.perceptron import Learner, Problem
 from ...learn.scorer import Scorer
 from .pairs import Pairs

@@ -10,7 +10,7 @@ from libcpp.vector cimport vector
 from spacy_esl.decode.antecedents cimport Losses, best_arc, costly_arc, latent_arc
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
-from spacy_esl.polling cimport allow_interrupt
+from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.tasks.coref.pairs cimport MOST_ARCS, Pairs
 from spacy_esl.tasks.coref.records cimport Arc
 

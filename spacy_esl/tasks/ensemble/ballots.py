@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...arrays import Flags, Ints
+from ..._util.arrays import Flags, Ints
 from ...decode.voting import count_votes
 from ...errors import EslError
 from ..words import Column, Words

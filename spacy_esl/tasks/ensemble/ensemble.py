@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from ..._util.interrupts import Result
+from ..._util.parallel import on_threads
 from ...decode.voting import check_method
 from ...errors import CorpusError, EslError
-from ...interrupts import Result
 from ...learn import Problem
-from ...learn.parallel import on_threads
 from ..chances import chances_column
 from ..parsing.algorithms import make_parser
+from ..parsing.labeller import ROOT, UNLABELLED
 from ..parsing.parser import attachment_scores, keep_preset, relabel
-from ..parsing.relations import ROOT, UNLABELLED
-from ..tagger import TAG_COLUMNS
+from ..tagging.tagger import TAG_COLUMNS
 from ..task import Task
 from ..training import EpochReport, train
 from ..words import UNKNOWN_HEAD, Words
@@ -122,14 +122,14 @@ class Ensemble(Task):
         if clash:
             raise EslError(f"The members {clash}. Their trees cannot be combined.")
 
-    def rehearse(self, words: Words, gold: Words) -> Words:
+    def jackknife_inputs(self, words: Words, gold: Words) -> Words:
         """The words with the columns that each pupil adds for itself, under its name."""
         for name, pupil in self.pupils.items():
             self.add_subtask(name, pupil)  # Templates may have been given since it enrolled.
         if self.spread:
             rehearsed = self._elsewhere(self.spread, partial(_rehearse, words, gold))
         else:
-            rehearsed = self._for_pupils(lambda _, pupil: pupil.rehearse(words, gold))
+            rehearsed = self._for_pupils(lambda _, pupil: pupil.jackknife_inputs(words, gold))
         return words.with_columns(
             {
                 f"{name}\t{column}": own[column]
@@ -258,7 +258,7 @@ class Ensemble(Task):
 
 def _rehearse(words: Words, gold: Words, named: Named) -> tuple[Task, Words]:
     _, pupil = named
-    return pupil, pupil.rehearse(words, gold)
+    return pupil, pupil.jackknife_inputs(words, gold)
 
 
 def _educate(

@@ -7,7 +7,7 @@ weights are those of greatest likelihood. Unlike accuracies, they discount membe
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Ints
+from ..._util.arrays import Ints
 
 Weights = NDArray[np.float64]
 

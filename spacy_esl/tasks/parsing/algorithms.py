@@ -4,10 +4,10 @@ from typing import Any
 
 from ...decode.transitions import SYSTEMS
 from ...errors import EslError
-from .graph import GraphParser
+from .graph.parser import GraphParser
+from .graph.search import GRAPH_ALGORITHMS
 from .parser import Parser
-from .search import GRAPH_ALGORITHMS
-from .transition import TransitionParser
+from .transition.parser import TransitionParser
 
 PARSERS: dict[str, type[Parser]] = {
     **dict.fromkeys(GRAPH_ALGORITHMS, GraphParser),

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Ints, Values
+from ..._util.arrays import Ints, Values
 from ..layout import Layout
 
 CLASS_LIMIT: int

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Flags, Ints, Values
+from ..._util.arrays import Flags, Ints, Values
 from ..layout import Layout
 from ..words import Words
 from .arcs import CLASS_LIMIT, INFLECTION_LIMIT, ArcRows, Context

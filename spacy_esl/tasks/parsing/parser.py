@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Ints
+from ..._util.arrays import Ints
+from ..._util.parallel import in_parallel
 from ...decode.first_order import decode_batch
 from ...errors import CorpusError
 from ...learn import Problem
-from ...learn.parallel import in_parallel
 from ...limits import MAX_PARSED_WORDS
-from ..tagger import TAG_COLUMNS, useful_tags
+from ..tagging.tagger import TAG_COLUMNS, useful_tags
 from ..task import Task
 from ..training import fit, jackknife
 from ..words import UNKNOWN_HEAD, Column, Words, bounds_of, without_repeats
 from .features import learn_grammar
-from .relations import ROOT, UNLABELLED
+from .labeller import ROOT, UNLABELLED
 from .stacking import as_columns, guide_options, head_column, label_column
 
 N_FOLDS = 5
@@ -63,7 +63,7 @@ class Parser(Task):
         numbers = range(len(self.guides))
         return [*self.user_features, *map(head_column, numbers), *map(label_column, numbers)]
 
-    def rehearse(self, words: Words, gold: Words) -> Words:
+    def jackknife_inputs(self, words: Words, gold: Words) -> Words:
         """Train the guides, and add the trees that they give sentences they never saw."""
         self._choose_tags(words)
         guides = self.make_guides()

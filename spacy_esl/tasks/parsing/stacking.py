@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Ints
+from ..._util.arrays import Ints
 from ...errors import EslError
 from ..words import Column, Words
 

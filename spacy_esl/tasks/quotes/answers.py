@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Doubles, Flags, Ints
+from ..._util.arrays import Doubles, Flags, Ints
 from ...quotation import DIRECT, LEAST_OVERLAP, Quotation, Range, overlap
 from ..words import Words
 from .column import from_column

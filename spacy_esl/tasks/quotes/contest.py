@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Ints, Values
+from ..._util.arrays import Ints, Values
 from .dialogue import Cast
 from .marks import Origin, Pieces
 from .pairs import NO_VALUE, Pairs, Speakers

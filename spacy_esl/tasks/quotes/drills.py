@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Flags, Ints, Values
+from ..._util.arrays import Flags, Ints, Values
 from ...learn import Choices
 from ..words import bounds_of
 from .answers import Answers

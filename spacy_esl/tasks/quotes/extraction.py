@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
+from ..._util.arrays import Flags, Floats, Ints
 from ...decode.intervals import best_schedule
 from ...learn import LinearModel
 from ...quotation import DIRECT, MIXED, Quotation, Range, in_order

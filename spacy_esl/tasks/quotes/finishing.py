@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints, Values
+from ..._util.arrays import Flags, Floats, Ints, Values
 from ...learn import Choices
 from ..layout import in_role, window
 from ..words import bounds_of

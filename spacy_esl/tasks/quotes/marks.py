@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags, Floats, Ints
+from ..._util.arrays import Flags, Floats, Ints
 from ...decode.intervals import best_schedule
 from .page import Index, Page, Places
 from .symbols import FAMILIES, LETTERS_AFTER, LETTERS_BEFORE, Kind, among

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags, Ints
+from ..._util.arrays import Flags, Ints
 from ..documents import document_bounds
 from ..words import NO, Words
 from .symbols import Kind, among, describe

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags, Ints
+from ..._util.arrays import Flags, Ints
 from ..layout import in_role, window
 from ..words import bounds_of
 from .dialogue import Cast, Dialogue, Gap

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Flags, Ints
+from ..._util.arrays import Flags, Ints
 from ..layout import in_role, window
 from .marks import Origin, Pieces
 from .page import Index, Places

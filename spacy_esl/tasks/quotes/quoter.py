@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Ints
+from ..._util.arrays import Ints
 from ...errors import CorpusError
 from ...learn import ChoiceProblem, Choices, Problem, Settings
 from ...learn.templates import basic_templates
@@ -56,7 +56,7 @@ class Quoter(Task):
     def label_names(self) -> list[str]:
         return list(TYPES)
 
-    def rehearse(self, words: Words, gold: Words) -> Words:
+    def jackknife_inputs(self, words: Words, gold: Words) -> Words:
         """Train the spotters, and add each word's levels by twins that never saw its document."""
         text = Text(words)
         describe_words(text)
@@ -183,7 +183,7 @@ class Quoter(Task):
         return {"quotes_f": 2 * sum(speakers) / total, "quote_spans_f": 2 * len(speakers) / total}
 
     def read(self, words: Words) -> Text:
-        """The words with their levels: from `rehearse` if they have been through it."""
+        """The words with their levels: from `jackknife_inputs` if they have been through it."""
         text = Text(words)
         describe_words(text)
         for role in filter(self.models.__contains__, ROLES):

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints, Values
+from ..._util.arrays import Flags, Floats, Ints, Values
+from ..._util.parallel import in_parallel
 from ...learn import Choices, LinearModel
 from ...learn.calibration import regress
 from ...learn.induction import FEWEST_TO_HOLD_OUT
-from ...learn.parallel import in_parallel
 from ...learn.scorer import Scorer
 from ..layout import word_rows
 from .answers import UNKNOWN

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Flags, Ints
+from ..._util.arrays import Flags, Ints
 from ..layout import window
 from .page import Places
 from .symbols import Kind

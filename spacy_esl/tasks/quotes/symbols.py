@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...arrays import Flags, Ints
+from ..._util.arrays import Flags, Ints
 from ...quotation import DASHES, MARK_PAIRS, SINGLE_MARK, WIDE_MARK
 
 

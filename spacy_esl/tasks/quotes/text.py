@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags, Ints, Values
+from ..._util.arrays import Flags, Ints, Values
 from ..layout import Layout
 from ..words import Words
 from .marks import Origin, marked_pieces

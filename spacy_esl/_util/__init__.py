@@ -1,0 +1,1 @@
+"""Array types, files, threads and interrupts, for every layer."""

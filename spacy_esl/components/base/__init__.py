@@ -1,0 +1,1 @@
+"""What all components share: reading and writing Docs, training data and saved state."""

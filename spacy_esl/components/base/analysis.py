@@ -1,0 +1,104 @@
+"""Run a stage on Docs, behind the host pipeline's components or behind its own copies of them."""
+
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ...errors import ModelError
+from ...tasks.tagging.tagger import TAG_COLUMNS
+from ...tasks.words import Words
+from .batch import Batch
+from .pretrained import bundled_syntax
+from .state import ComponentState
+
+# A Doc does not say who annotated it, so this does, for as long as the Doc lives.
+_annotators: "WeakKeyDictionary[Doc, tuple[str, ...]]" = WeakKeyDictionary()
+# The latest private analysis of each kind of task. Components see a batch one after another,
+# so those with the same private stages share the work.
+_latest: dict[str, tuple[bytes, Words]] = {}
+
+
+def analyse(
+    stage: ComponentState, docs: Sequence[Doc], kept: Sequence[str], name: str
+) -> Iterator[tuple[Batch, Words]]:
+    """The Docs as the stage's task should see them, with their columns named in `kept`."""
+    copies, ready = _private_work(stage, docs)
+    hosted = [doc for doc, is_ready in zip(docs, ready, strict=True) if is_ready]
+    private = [doc for doc, is_ready in zip(docs, ready, strict=True) if not is_ready]
+    if hosted:
+        # All tags or none: a contraction's record is rewritten whole.
+        tags = TAG_COLUMNS if stage.task.reads or stage.behind else ()
+        batch = Batch(hosted, [*tags, *stage.task.reads, *kept], stage.task.user_features)
+        with stage.at_work():
+            words = batch.segment(stage.senter, stage.contractions)
+            _check_input(stage, words, name)
+        yield batch, words
+    if private:
+        features = {f for each in (*copies, stage) for f in each.task.user_features}
+        batch = Batch(private, kept, sorted(features))
+        with stage.at_work():
+            words = batch.segment(stage.senter, copies[0].contractions)
+        yield batch, _run_privately(copies, words) if len(words) else words
+
+
+def _private_work(
+    stage: ComponentState, docs: Sequence[Doc]
+) -> tuple[Sequence[ComponentState], list[bool]]:
+    """The copies to run privately, and whether each Doc can do without them."""
+    if stage.private:
+        needed = {each.fingerprint for each in stage.private}
+        return stage.private, [needed.issubset(_annotators.get(doc, ())) for doc in docs]
+    if stage.behind and "dep" in stage.task.reads:
+        # The bundled pipeline must still run when its parser is disabled or excluded.
+        ready = [doc.has_annotation("DEP") or not doc.text.strip() for doc in docs]
+        copies = () if all(ready) else bundled_syntax(stage.lang)
+        if {each.fingerprint for each in copies} == set(stage.behind.values()):
+            return copies, ready
+    return (), [True] * len(docs)
+
+
+def note_annotator(stage: ComponentState, docs: Sequence[Doc]) -> None:
+    mark = (stage.fingerprint,)
+    for doc in docs:
+        _annotators[doc] = _annotators.get(doc, ())[-15:] + mark
+
+
+def digest(words: Words, *more: str) -> bytes:
+    """Equal for equal words, whatever order their strings were first met in."""
+    state = blake2b("\n".join(more).encode(), digest_size=16)
+    state.update(words.bounds.astype("<i4").tobytes())
+    for name in sorted(words.columns):
+        state.update(name.encode() + words.attribute(name).astype("<u4").tobytes())
+    if words.heads is not None:
+        state.update(words.heads.astype("<i4").tobytes())
+    return state.digest()
+
+
+def _run_privately(stages: Sequence[ComponentState], words: Words) -> Words:
+    for stage in stages:
+        key = digest(words, stage.fingerprint)
+        latest = _latest.get(stage.task.kind)
+        if latest is None or latest[0] != key:
+            with stage.at_work():
+                latest = _latest[stage.task.kind] = key, stage.task.predict(words)
+        words = latest[1]
+    return words
+
+
+def _check_input(stage: ComponentState, words: Words, name: str) -> None:
+    """Refuse a sentence with none of the main tag, or no tree, that the task was trained on."""
+    reads = stage.task.reads if len(words) else ()
+    for column in [*reads[:1], *{"dep"}.intersection(reads[1:])]:
+        if not np.logical_or.reduceat(words[column].known(), words.bounds[:-1]).all():
+            source, advice = (
+                ("parser", ". A private parser does not run on given tags (--gold-tags)")
+                if column == "dep"
+                else ("tagger", ", or give it words that already have tags (--gold-tags)")
+            )
+            raise ModelError(
+                f"{name} needs token.{column}_, which is not set. Put the {source} that it was "
+                f"trained behind before it{advice}."
+            )

@@ -1,0 +1,100 @@
+"""What dev data shows of a trained task: how far to trust it, and which templates count.
+
+It is saved as readable text beside the weights, so measuring again leaves those as they are.
+"""
+
+import json
+import warnings
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from ..._util.files import replacing
+from ...errors import ModelError
+from ...inspection import inspector_for
+from ...inspection.importance import Importance, measure_importance
+from ...learn.calibration import Calibration
+from ...tasks.task import Task
+from .examples import TrainingData
+
+MEASURES_FILE = "calibration.json"
+VERSION = 1  # Of the signals that inspectors give. A calibration holds only for its own.
+NO_DEV = (
+    "Give `spacy-esl train` a --dev file, or give `spacy train` the line `dev = ${paths.dev}` "
+    "under [initialize.components.%s]."
+)
+
+
+@dataclass(frozen=True)
+class Measures:
+    confidence: Calibration | None = None
+    importance: Importance = field(default_factory=dict)
+
+    @classmethod
+    def take(cls, task: Task, lessons: TrainingData, *, held_out: bool = True) -> "Measures":
+        """Only lessons that the task never learned from can calibrate it."""
+        inspector = inspector_for(task) if held_out else None
+        confidence = inspector.calibrate(lessons.words, lessons.gold) if inspector else None
+        return cls(confidence, measure_importance(task, lessons.words))
+
+    def to_state(self) -> dict[str, Any]:
+        return {"version": VERSION, **asdict(self)}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Measures":
+        if state["version"] != VERSION:
+            raise ModelError("it was calibrated by a newer release: upgrade spacy-esl")
+        importance = {
+            model: {template: float(share) for template, share in shares.items()}
+            for model, shares in state["importance"].items()
+        }
+        return cls(state["confidence"] and Calibration(**state["confidence"]), importance)
+
+
+class Gauge:
+    """Holds a task's measures, and keeps them true while another's loop trains it."""
+
+    def __init__(self, measures: Measures | None = None) -> None:
+        self.measures = measures
+        self.get_dev: Callable[[], TrainingData] | None = None
+        self._lock = Lock()
+
+    def read(self, task: Task) -> Measures | None:
+        with self._lock:
+            if self.measures is None and self.get_dev:
+                self.measures = Measures.take(task, self.get_dev())
+            return self.measures
+
+
+def uncalibrated(name: str) -> ModelError:
+    return ModelError(
+        f"{name} needs dev data to calibrate its confidence. {NO_DEV % name} "
+        "For a pipeline that is trained already, run `spacy-esl calibrate`."
+    )
+
+
+def write_measures(folder: Path, measures: Measures | None, fingerprint: str) -> None:
+    path = folder / MEASURES_FILE
+    if measures is None:
+        path.unlink(missing_ok=True)
+    else:
+        state = {"model": fingerprint, **measures.to_state()}
+        with replacing(path) as draft:
+            draft.write_bytes(f"{json.dumps(state)}\n".encode())
+
+
+def read_measures(folder: Path, fingerprint: str) -> Measures | None:
+    path = folder / MEASURES_FILE
+    try:
+        state = json.loads(path.read_bytes())
+        if state["model"] == fingerprint:
+            return Measures.from_state(state)
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        cause = error if isinstance(error, ModelError) else f"it is malformed ({error!r})"
+        raise ModelError(f"Cannot load {path}: {cause}. The model works without it.") from error
+    warnings.warn(f"{path} was made for another model, so it is ignored.", stacklevel=2)
+    return None

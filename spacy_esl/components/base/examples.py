@@ -1,0 +1,144 @@
+"""Turn spaCy's Examples into what tasks train on."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ...decode.trees import find_cycle
+from ...errors import CorpusError
+from ...extensions import get_multiwords
+from ...tasks.words import UNKNOWN_HEAD, Column, Words
+from .batch import ATTRIBUTES, Batch
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """Words as a task will meet them, and the same words with the right answers."""
+
+    words: Words
+    gold: Words
+    given: Sequence[str] = ("form",)  # The gold columns that `words` were made from.
+
+    def recall(self, gold: Words) -> Words | None:
+        """These sentences as they were prepared here, if all of them were."""
+        keys = self._keys(gold)
+        if not all(key in self._places for key in keys):
+            return None
+        return self.words.select(np.array([i for key in keys for i in range(*self._places[key])]))
+
+    def units(self, gold: Words) -> list[tuple[int, int]]:
+        """The runs of sentences that are recalled as one."""
+        return list(pairwise(range(gold.n_sentences + 1)))
+
+    @cached_property
+    def _places(self) -> dict[bytes, tuple[int, int]]:
+        return dict(zip(self._keys(self.gold), self.units(self.gold), strict=True))
+
+    def _keys(self, gold: Words) -> list[bytes]:
+        values = np.stack(list(map(gold.attribute, self.given)), axis=1)
+        return [
+            values[gold.bounds[first] : gold.bounds[last]].tobytes()
+            + gold.lengths[first:last].tobytes()
+            for first, last in self.units(gold)
+        ]
+
+
+class References:
+    """The gold Docs of some Examples. Their tokens are the words that tasks train on."""
+
+    def __init__(self, examples: Iterable[Example], features: Sequence[str] = ()) -> None:
+        self.examples = [example for example in examples if len(example.reference)]
+        if not self.examples:
+            raise CorpusError("There is nothing to train on: pass Examples whose Docs have words.")
+        self.features = features
+        self.batch = Batch([eg.reference for eg in self.examples], ATTRIBUTES, features)
+        self.gold = self.batch.segment()
+        if not len(self.gold):
+            raise CorpusError("There is nothing to train on: the Docs hold only whitespace.")
+
+    def with_features(self, features: Sequence[str]) -> "References":
+        return self if features == self.features else References(self.examples, features)
+
+    def bare(self) -> Words:
+        """The words with no annotation, but with the user's features."""
+        words = self.gold.without([*ATTRIBUTES, "start"])
+        if not self.features:
+            return words
+        given = self.predicted()
+        return words.with_columns({f: given[f].or_else(words[f]) for f in self.features})
+
+    def predicted(self, docs: Sequence[Doc] | None = None) -> Words:
+        """The words with what is on the predicted Docs, or on annotated copies of them."""
+        names = [*(name for name in ATTRIBUTES if name != "dep"), *self.features]
+        batch = Batch(docs or [eg.predicted for eg in self.examples], names, self.features)
+        sources = [_sources(eg) for eg in self.examples]
+        shifted = [
+            np.where(s < 0, -1, s + at) for s, at in zip(sources, batch.doc_bounds, strict=False)
+        ]
+        tokens = np.concatenate(shifted)[self.batch.token_of]
+        found = (tokens >= 0) & ~batch.is_space[tokens]
+        places = np.searchsorted(batch.tokens, np.where(found, tokens, 0))
+        columns = {name: batch.texts[name].take(places).where(found) for name in names}
+        return self.gold.without([*ATTRIBUTES, "start"]).with_columns(columns)
+
+    def surface(self, is_one_token: Callable[[str], bool]) -> Words:
+        """The tokens that raw text would have, with each contraction's words in "words"."""
+        gold = self.gold
+        forms = gold["form"].to_list()
+        splits = [""] * len(gold)
+        is_first = np.ones(len(gold) + 1, dtype=bool)
+        for start, end, text in self._multiwords():
+            if end - start > 1 and is_one_token(text):
+                forms[start], splits[start] = text, "\t".join(forms[start:end])
+                is_first[start + 1 : end] = False
+        is_first[gold.bounds] = True
+        firsts = np.flatnonzero(is_first)
+        columns = {name: gold[name].take(firsts[:-1]) for name in self.features}
+        columns["form"] = Column.of(forms).take(firsts[:-1])
+        columns["words"] = Column.of(splits).take(firsts[:-1])
+        columns["space"] = gold["space"].take(firsts[1:] - 1)
+        return Words(np.searchsorted(firsts, gold.bounds).astype(np.int32), columns)
+
+    def check_trees(self, required: bool = False) -> None:
+        heads = self.gold.heads
+        assert heads is not None
+        if required and np.all(heads == UNKNOWN_HEAD):
+            raise CorpusError("The corpus has no trees to learn: its HEAD column is empty.")
+        for start, end in pairwise(self.gold.bounds.tolist()):
+            own = heads[start:end]
+            if cycle := find_cycle(np.where(own == UNKNOWN_HEAD, 0, own)):
+                forms = self.gold["form"].take(slice(start, end)).to_list()
+                raise CorpusError(
+                    f"The heads of {' '.join(forms[:12])!r} form a cycle: "
+                    f"{' -> '.join(forms[word - 1] for word in cycle)}."
+                )
+
+    def _multiwords(self) -> Iterable[tuple[int, int, str]]:
+        """Each contraction's run of words, whether the Doc holds the words or the token."""
+        batch = self.batch
+        for doc, offset, _ in batch.doc_slices():
+            for start, end, text in get_multiwords(doc) or ():
+                first, last = batch.first_words(np.array([start, end], "i") + offset).tolist()
+                yield first, last, text
+        tokens = np.unique(batch.token_of[batch.part_of > 0])
+        texts = batch.texts["form"].take(np.searchsorted(batch.tokens, tokens)).to_list()
+        starts, ends = batch.first_words(tokens).tolist(), batch.first_words(tokens + 1).tolist()
+        yield from zip(starts, ends, texts, strict=True)
+
+
+def _sources(example: Example) -> np.ndarray:
+    """For each gold token, a predicted token that overlaps it, or -1."""
+    if _same_tokens(example.predicted, example.reference):
+        return np.arange(len(example.reference))
+    alignment = example.alignment.y2x
+    starts = np.cumsum(alignment.lengths) - alignment.lengths
+    return np.where(alignment.lengths > 0, np.append(alignment.data, -1)[starts], -1)
+
+
+def _same_tokens(first: Doc, second: Doc) -> bool:
+    return np.array_equal(first.to_array("ORTH"), second.to_array("ORTH"))

@@ -1,0 +1,43 @@
+"""Train what stands between raw tokens and a task: sentence starts, contractions and tags."""
+
+from collections.abc import Iterator, Sequence
+
+from spacy.language import Language
+
+from ...tasks.segmentation.contractions import Contractions
+from ...tasks.segmentation.senter import Senter, as_texts
+from ...tasks.task import Task
+from ...tasks.training import fit
+from ...tasks.words import Words
+from ..pipe import EslPipe
+from .examples import References
+from .state import ComponentState
+
+MAX_SENTER_WORDS = 250_000  # For a component's own splitter, which is only its fallback.
+
+
+def earlier_components(nlp: Language | None, name: str) -> Iterator[EslPipe]:
+    """Our initialized components before this one, frozen ones included."""
+    if nlp is not None and name in nlp.component_names:
+        for _, component in nlp.components[: nlp.component_names.index(name)]:
+            if isinstance(component, EslPipe) and component.is_initialized:
+                yield component
+
+
+def surface_tokens(references: References, nlp: Language | None) -> Words:
+    """The corpus as the tokenizer would give it, which splits some contractions itself."""
+    return references.surface(lambda text: nlp is None or len(nlp.make_doc(text)) == 1)
+
+
+def add_senter(stage: ComponentState, tokens: Words, earlier: Sequence[ComponentState]) -> None:
+    """Components share one splitter, so that they agree on the sentences of a raw text."""
+    stage.senter = next((each.senter for each in reversed(earlier) if each.senter), stage.senter)
+    if stage.senter is None:
+        sample = tokens.select(tokens.bounds[:-1] < MAX_SENTER_WORDS)
+        stage.senter = fit(Senter(seed=stage.task.settings.seed), *as_texts(sample))
+
+
+def train_contractions(tokens: Words, seed: int) -> Task | None:
+    if not tokens.has("words"):
+        return None
+    return fit(Contractions(seed=seed), tokens.without(["words"]), tokens)

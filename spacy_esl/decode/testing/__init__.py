@@ -1,0 +1,1 @@
+"""Python entries to compiled decoders, so that tests can compare them with enumeration."""

@@ -1,0 +1,16 @@
+from numpy.typing import ArrayLike
+
+from ..._util.arrays import Ints
+
+class PartGraph:
+    def __init__(self, first_arc: ArrayLike, heads: ArrayLike) -> None: ...
+    def siblings(self) -> Ints: ...
+    def grandparents(self) -> Ints: ...
+    def tree_parts(self, heads: ArrayLike) -> tuple[Ints, Ints]: ...
+    def decode(
+        self,
+        arc_scores: ArrayLike,
+        sibling_scores: ArrayLike,
+        grandparent_scores: ArrayLike,
+        threshold: float = ...,
+    ) -> Ints: ...

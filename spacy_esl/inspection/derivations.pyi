@@ -1,0 +1,13 @@
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from .._util.arrays import Doubles, Ints, Values
+from ..tasks.parsing.transition.decoder import Beam, Walker
+
+_Derivation: TypeAlias = tuple[list[int], Ints]
+
+class Detours(Beam):
+    def __init__(self, walker: Walker, width: int, reach: float) -> None: ...
+    def leads(self) -> tuple[Ints, Doubles]: ...
+    def derivations(self, word: int, head: int = -1) -> tuple[_Derivation, _Derivation | None]: ...
+    def replay(self, moves: Sequence[int]) -> Iterator[tuple[int, Values, tuple[int, int]]]: ...

@@ -1,0 +1,174 @@
+"""What a transition parser would have built, had it made one of its moves differently."""
+
+from libc.math cimport INFINITY
+from libcpp.algorithm cimport reverse
+from libcpp.vector cimport vector
+
+from spacy_esl.decode.transitions.state cimport State
+from spacy_esl.decode.transitions.system cimport N_MOVES, N_SLOTS, SHIFT, Move, Moves, bit
+from spacy_esl._util.polling cimport allow_interrupt
+from spacy_esl.tasks.parsing.transition.decoder cimport Beam, Hypothesis, Walker, is_choice
+
+import numpy as np
+
+from spacy_esl.errors import EslError
+
+
+cdef struct Step:
+    int before  # Its place in `Detours.steps`, or -1.
+    Move move
+
+
+cdef struct Detour:
+    float lead  # Of the parser's own moves over this detour's.
+    int fork  # How many moves they share.
+    Move move  # The first that differs.
+
+
+cdef class Detours(Beam):
+    """Takes each move that came within `reach` of the one made, and parses on from there.
+
+    A greedy parser's lead is that of its move at the fork. A beam's is over all the moves.
+    """
+
+    cdef float reach
+    cdef vector[Step] steps
+    cdef State present
+    # For the sentence in hand: its moves, and by word its head and the best detour that changes it.
+    cdef vector[int] moves, heads
+    cdef vector[Detour] closest
+
+    def __init__(self, Walker walker not None, int width, float reach):
+        super().__init__(walker, width)
+        self.reach = reach
+
+    def leads(self):
+        """Each word's head, and the least lead over a detour that gives it another, if any."""
+        margins = np.empty(self.walker.is_marker.shape[0])
+        result = np.empty(len(margins), dtype=np.int32)
+        cdef int[::1] heads = result
+        cdef double[::1] leads = margins
+        cdef int sentence, word
+        with nogil:
+            for sentence in range(self.walker.bounds.shape[0] - 1):
+                self.explore(sentence, -1)
+                for word in range(1, <int>self.heads.size()):
+                    heads[self.walker.place(word)] = self.in_text(self.heads[word], sentence)
+                    leads[self.walker.place(word)] = self.closest[word].lead
+        return result, margins
+
+    def derivations(self, int word, int head=-1):
+        """The first sentence's moves and tree, and those that give `word` this head or any other.
+
+        The second pair is None if no detour does.
+        """
+        if self.walker.bounds.shape[0] < 2 or not 0 < word <= self.walker.bounds[1]:
+            raise EslError(f"The sentence has no word {word}.")
+        self.start(0)
+        self.explore(0, self.in_text(head, 0) if head > 0 else head)
+        cdef Detour detour = self.closest[self.in_text(word, 0)]
+        cdef vector[int] moves = self.moves
+        own = moves, self.tree(self.heads)
+        if detour.lead == INFINITY:
+            return own, None
+        self.walker.start(&self.present, 0)
+        moves.resize(detour.fork)
+        for move in moves:
+            self.make(&self.present, move)
+        cdef const State* end = self.branch(detour.move, 0)
+        moves.push_back(detour.move)
+        self.recall_moves(moves)
+        return own, (moves, self.tree([end.words[k].head for k in range(end.n_words + 1)]))
+
+    def replay(self, moves):
+        """For each of these moves that is a choice: its number, its row and the pair in focus."""
+        cdef int slots[N_SLOTS]
+        cdef Moves valid
+        self.walker.start(&self.present, 0)
+        for number, move in enumerate(moves):
+            if self.walker.system.is_final(&self.present):
+                return
+            valid = self.walker.weigh(&self.present)
+            if not 0 <= move < N_MOVES or not valid & bit(move):
+                raise EslError(f"Move {number} is not valid.")
+            if is_choice(valid):
+                self.walker.system.focus(&self.present, slots)
+                pair = self.in_text(slots[0], 0), self.in_text(slots[1], 0)
+                yield number, np.array(self.walker.move_row, dtype=np.uint32), pair
+            self.make(&self.present, move)
+
+    cdef int explore(self, int sentence, int wanted) except -1 nogil:
+        """Parse, and try each detour. With a `wanted` head, only changes to that one count."""
+        self.start(sentence)
+        cdef const State* end = self.finish()
+        cdef float scores[N_MOVES]
+        cdef float lead, so_far = 0, total = self.hypotheses[0].score
+        cdef int word, fork, move, own, head
+        cdef Moves valid
+        self.moves.clear()
+        self.recall_moves(self.moves)
+        self.heads.resize(end.n_words + 1)
+        for word in range(end.n_words + 1):
+            self.heads[word] = end.words[word].head
+        self.closest.assign(end.n_words + 1, Detour(INFINITY, 0, SHIFT))
+
+        self.walker.start(&self.present, sentence)
+        for fork in range(<int>self.moves.size()):
+            if self.walker.system.is_final(&self.present):
+                break
+            allow_interrupt(fork)
+            own, valid = self.moves[fork], self.walker.weigh(&self.present)
+            for move in range(N_MOVES):
+                scores[move] = self.walker.move_scores[move]
+            for move in range(N_MOVES):
+                lead = scores[own] - scores[move]
+                if move == own or not valid & bit(<Move>move) or lead > self.reach:
+                    continue
+                end = self.branch(move, so_far + scores[move])
+                if self.width > 1:
+                    lead = total - self.hypotheses[0].score
+                for word in range(1, end.n_words + 1):
+                    head = end.words[word].head
+                    if head != self.heads[word] and (wanted < 0 or head == wanted) and (
+                        lead < self.closest[word].lead
+                    ):
+                        self.closest[word] = Detour(lead, fork, <Move>move)
+            so_far += scores[own]
+            self.make(&self.present, own)
+        return 0
+
+    cdef const State* branch(self, int move, float score) except NULL nogil:
+        """Make a move in a copy of the present state, and parse on to the end."""
+        self.states[0] = self.present
+        self.make(&self.states[0], move)
+        self.hypotheses.assign(1, Hypothesis(score, 0, -1, SHIFT, False))
+        return self.finish()
+
+    cdef const State* finish(self) except NULL nogil:
+        cdef size_t k
+        self.steps.clear()
+        while self.advance():
+            for k in range(self.hypotheses.size()):
+                self.steps.push_back(Step(self.hypotheses[k].step, self.hypotheses[k].move))
+                self.hypotheses[k].step = self.steps.size() - 1
+        return &self.states[self.hypotheses[0].state]
+
+    cdef int recall_moves(self, vector[int]& moves) except -1 nogil:
+        """Add the best hypothesis's moves. One that finished early repeats its last."""
+        cdef int step = self.hypotheses[0].step, first = moves.size()
+        while step >= 0:
+            moves.push_back(self.steps[step].move)
+            step = self.steps[step].before
+        reverse(moves.begin() + first, moves.end())
+        return 0
+
+    cdef inline void make(self, State* state, int move) noexcept nogil:
+        self.walker.make(state, <Move>move, self.walker.choose_label(state, <Move>move))
+
+    cdef inline int in_text(self, int word, int sentence) noexcept nogil:
+        """A word's number in the text, from that in the order of reading, or the other way."""
+        return word and self.walker.place(word) - self.walker.bounds[sentence] + 1
+
+    cdef tree(self, heads):
+        order = range(1, len(heads))
+        return np.array([self.in_text(heads[self.in_text(k, 0)], 0) for k in order], dtype=np.int32)

@@ -1,0 +1,80 @@
+"""What it takes to see inside a task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from .._util.arrays import Doubles, Flags
+from ..learn.calibration import Calibration, Evidence
+from ..tasks.chances import chances_column
+from ..tasks.words import Column, Words
+from .contest import Contest
+
+
+class Decisions(NamedTuple):
+    places: Any  # What each is about. Unless an inspector says otherwise, a word.
+    evidence: Evidence
+
+
+class Inspector(ABC):
+    """Works from `words` as a task was given them, and `predicted`, which it made of them."""
+
+    confidence: ClassVar[str]  # The column that it fills.
+
+    def __init__(self, task: Any) -> None:
+        self.task = task
+
+    @property
+    @abstractmethod
+    def questions(self) -> Sequence[str]:
+        """What it can explain, such as "head"."""
+
+    @abstractmethod
+    def decisions(self, words: Words, predicted: Words) -> Decisions:
+        """Those that the task made itself, and was not given."""
+
+    @abstractmethod
+    def mark(self, predicted: Words, gold: Words, places: Any) -> tuple[Flags, Flags]:
+        """Which of these decisions the gold words can judge, and which are right."""
+
+    @abstractmethod
+    def contest(self, words: Words, question: str, about: range, against: Any) -> Contest:
+        """The answer for some words, beside the one named in `against` or else the runner-up."""
+
+    def calibrate(self, words: Words, gold: Words) -> Calibration | None:
+        """None if the gold words judge no decision."""
+        predicted = self.task.predict(words)
+        places, evidence = self.decisions(words, predicted)
+        known, right = self.mark(predicted, gold, places)
+        return Calibration.fit(evidence.take(known), right[known]) if known.any() else None
+
+    def with_confidence(self, words: Words, predicted: Words, calibration: Calibration) -> Words:
+        places, evidence = self.decisions(words, predicted)
+        column = self.record(places, calibration(evidence), len(words))
+        return predicted.with_columns({self.confidence: column})
+
+    def record(self, places: Any, chances: Doubles, n_words: int) -> Column:
+        by_word = np.full(n_words, np.nan)
+        by_word[places] = chances
+        return chances_column(by_word)
+
+
+def decisions_at(chosen: Flags, signals: Sequence[Doubles], kinds: Column) -> Decisions:
+    """From signals and a kind for every word."""
+    kinds = Column.of(kinds.to_list())  # So that each name has one number.
+    evidence = Evidence(signals, kinds.strings, kinds.ids).take(chosen)
+    return Decisions(np.flatnonzero(chosen).astype(np.int32), evidence)
+
+
+def sentence_of(words: Words, word: int) -> tuple[Words, int]:
+    """A word's sentence, and where that starts."""
+    number = int(np.searchsorted(words.bounds, word, "right")) - 1
+    return words.select(slice(number, number + 1)), int(words.bounds[number])
+
+
+def word_names(sentence: Words) -> list[str]:
+    """A word that comes twice has its number too."""
+    forms, counts = sentence["form"].to_list(), sentence["form"].counts()
+    return [f"{form}[{k}]" if counts[form] > 1 else form for k, form in enumerate(forms, 1)]

@@ -1,0 +1,95 @@
+"""What the values of coreference's basic features mean."""
+
+from functools import partial
+
+import numpy as np
+
+from ..tasks.coref.mentions import LABELS, PRONOUN, Mentions
+from ..tasks.coref.relations import MEANINGS
+from ..tasks.words import Words
+from .legend import NONE, SMALL, Legend, Reader, braces, one_of, set_of
+
+KINDS = [label.lower() for label in LABELS[:3]]
+YES_OR_NO = one_of("no", "yes")
+HASHED = (
+    *("number", "gender", "class", "last_child", "cluster_number", "cluster_gender"),
+    *("cluster_class", "cluster_pronoun", "cluster_own_word", "cluster_others_word"),
+)
+
+
+def link_legend(mentions: Mentions) -> Legend:
+    words, classes = mentions.text.words, mentions.text.classes
+    parts = {f"class {k}": classes.map(lambda name, k=k: name.partition(":")[k]) for k in (0, 2)}  # type: ignore[misc]
+    legend = Legend(words.with_columns({"classes": classes, **parts}), signed=["score"])
+    legend.known = _openings(mentions, words)
+    legend.absent = dict.fromkeys(legend.absent, NONE)
+
+    def word(value: int) -> str:
+        return KINDS[value] if value < len(KINDS) else legend.text(value)
+
+    legend.readers |= {
+        **{name: one_of(*meanings) for name, meanings in MEANINGS.items()},
+        **dict.fromkeys(HASHED, lambda value: legend.text(value) if value else NONE),
+        **dict.fromkeys(("word", "cluster_first_word", "cluster_last_word"), word),
+        **dict.fromkeys(("quoted", "speaks"), YES_OR_NO),
+        **dict.fromkeys(("syntax", "cluster_syntax"), _syntax),
+        **dict.fromkeys(("seen_before", "seen_after", "core_before", "core_after"), _repeat),
+        "kind": one_of(*KINDS),
+        "link": YES_OR_NO,
+        "dialogue": partial(_dialogue, mentions, word),
+        "echoes": lambda value: f"{value - 1}+ sentences back" if value else "no",
+        "length": legend.text,
+        "person": one_of(NONE, "1", "2", "3"),
+        "frequency": one_of("rare", "uncommon", "common", "very common"),
+        "between": lambda value: (
+            ("(more)", "(nothing)")[value] if value < 2 else legend.text(value)
+        ),
+        "agreement": _agreement("number", "gender", "person"),
+        "cluster_agreement": _agreement("number", "gender", "class"),
+        "cluster_kinds": set_of(KINDS),
+        "cluster_persons": set_of(["unknown", "1", "2", "3"]),
+        "quotations_apart": lambda value: f"{value // 10} marks{', quoted' * (value % 10)}",
+    }
+    return legend
+
+
+def _openings(mentions: Mentions, words: Words) -> dict[int, str]:
+    """The feature "word" is a pronoun's text, or any other mention's kind and function word."""
+    records, known = mentions.records, {}
+    _, examples = np.unique(records["word"], return_index=True)
+    for value, kind, start, end in records[["word", "kind", "start", "end"]][examples].tolist():
+        forms = words.lower.take(slice(start, end)).to_list()
+        if value >= SMALL:
+            known[value] = " ".join(forms) if kind == PRONOUN else f"{forms[0]} + {KINDS[kind]}"
+    return known
+
+
+def _dialogue(mentions: Mentions, word: Reader, value: int) -> str:
+    """Two pronouns, and whether one speaker said both."""
+    pronouns = np.unique(mentions.records["word"][mentions.records["kind"] == PRONOUN])
+    pairs = (pronouns[:, None] * np.uint32(31) + pronouns) * np.uint32(31)
+    for is_same, speakers in enumerate(("two speakers", "one speaker")):
+        for anaphor, antecedent in pronouns[
+            np.argwhere(pairs + np.uint32(is_same) == value)
+        ].tolist():
+            return f"({word(anaphor)} after {word(antecedent)}, {speakers})"
+    return NONE
+
+
+def _syntax(value: int) -> str:
+    """The steps from each head to where their paths meet."""
+    if value < 10:
+        return one_of("other sentence", "far apart", "nested")(value)
+    return f"{value // 10 - 1} up, {value % 10 - 1} down"
+
+
+def _repeat(distance: int) -> str:
+    return f"{distance}+ words away" if distance else "no"
+
+
+def _agreement(*names: str) -> Reader:
+    def read(value: int) -> str:
+        digits = zip(names, f"{value:0{len(names)}}", strict=False)
+        return braces(f"{'same' if d == '2' else 'other'} {name}" for name, d in digits if d != "0")
+
+    return read

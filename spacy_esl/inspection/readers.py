@@ -1,0 +1,168 @@
+"""What the numbered values of each task's basic features mean."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ..decode.transitions import Move
+from ..tasks.coref.marks import Marks
+from ..tasks.coref.mentions import Mentions
+from ..tasks.coref.resolver import Resolver
+from ..tasks.coref.text import Text
+from ..tasks.features.lexical import APART
+from ..tasks.features.lexicon import RARE_SHARE, SEEN, UNSEEN, Lexicon
+from ..tasks.parsing.arcs import CLASS_LIMIT, INFLECTION_LIMIT
+from ..tasks.parsing.graph.parser import GraphParser
+from ..tasks.parsing.labeller import Relations
+from ..tasks.parsing.transition.parser import TransitionParser
+from ..tasks.quotes.quoter import Quoter
+from ..tasks.sequence.labeller import Labeller
+from ..tasks.task import Task
+from ..tasks.words import NO, YES, Words
+from .legend import NONE, Legend, Reader, braces, one_of, set_of, signed
+from .link_readers import link_legend
+from .speaker_readers import speaker_legend
+
+UNKNOWN = "(unseen)"
+ROOT = "(root)"
+DISTANCES = (*"012345", "6-7", "8-10", "11-15", "16-25", "26+")
+GUIDE_VERDICTS = one_of(
+    *("unrelated", "same arc", "siblings", "reversed arc"),
+    *("dep is its root", "grandparent", "uncle"),
+)
+COUNTS = one_of(ROOT, "0", "1", "2", "3+")
+
+
+def legend_for(task: Task, words: Words) -> Legend:
+    if isinstance(task, Resolver):  # Only for training words, which have their candidates.
+        candidates = Marks.from_column(words["candidates"])
+        return link_legend(Mentions(Text(words, task.facts), candidates))
+    if isinstance(task, Quoter):
+        return speaker_legend(words)
+    legend = Legend(words, signed=["distance", "other_distance", "direction"])
+    if isinstance(task, Labeller):
+        legend.readers |= _labeller_readers(task, legend)
+    elif isinstance(task, GraphParser | TransitionParser | Relations):
+        legend.readers |= _arc_readers(task, legend)
+    if isinstance(task, TransitionParser):
+        legend.signed.clear()  # There, -1 is as likely to mark a missing word.
+        legend.readers |= _state_readers(task, legend)
+    elif isinstance(task, Relations):
+        legend.readers |= {"direction": _side, "distance": legend.text}
+    return legend
+
+
+def label_names(task: Task, model: str) -> list[str]:
+    """What a model chooses among. One that ranks rows has just the one label."""
+    n_labels = task.models[model].scorer.n_labels
+    if isinstance(task, TransitionParser) and model == "moves":
+        return [Move(move).name for move in range(n_labels)]
+    if len(labels := task.facts.get("labels", ())) == n_labels > 1:
+        return list(map(readable_label, labels))
+    return {1: [YES], 2: [NO, YES]}.get(n_labels, [f"label {k}" for k in range(n_labels)])
+
+
+def readable_label(label: str) -> str:
+    return label.replace("\t", "/")
+
+
+def _labeller_readers(task: Labeller, legend: Legend) -> dict[str, Reader]:
+    labels = list(map(readable_label, task.labels))
+    finer = list(map(readable_label, task.facts.get("finer", ())))
+    likeliest, lexicons = one_of(UNKNOWN, *labels), task.memory.lexicons
+    guesses = ("likeliest", "ending", "guess", "tail_label", *(f"stem{k}_label" for k in "123"))
+    seen = {"seen": ("lower", labels), "form_seen": ("form", labels), "fine_seen": ("fine", finer)}
+
+    def fine(value: int) -> str:
+        guess, known = divmod(value, int(APART))
+        return finer[known - 1] if known else likeliest(guess)
+
+    return {
+        "word": lambda value: legend.text(value) if value else UNKNOWN,
+        "label": one_of(*labels),
+        "familiarity": one_of(UNKNOWN, "seen once", "seen 2-3", "seen 4-7", "seen 8+"),
+        "fine": fine,
+        **dict.fromkeys(guesses, likeliest),
+        **{
+            name: partial(_labels_seen, lexicons[key], names)
+            for name, (key, names) in seen.items()
+            if key in lexicons
+        },
+    }
+
+
+def _labels_seen(lexicon: Lexicon, names: Sequence[str], value: int) -> str:
+    """The value stands for a set of labels, so find a key that has it."""
+    keys = np.flatnonzero(lexicon.summaries.table[SEEN, 0] == value)
+    if value == UNSEEN or not len(keys):
+        return UNKNOWN if value == UNSEEN else f"#{value:08x}"
+    usual = (lexicon.key_ids == keys[0]) & (lexicon.counts > RARE_SHARE * lexicon.totals[keys[0]])
+    return braces(names[label] for label in lexicon.labels[usual].tolist())
+
+
+def _classes(task: Task) -> list[str]:
+    return [*task.facts["grammar"]["classes"], *["other"] * CLASS_LIMIT][:CLASS_LIMIT]
+
+
+def _word_or(absent: str, legend: Legend) -> Reader:
+    return lambda value: legend.text(value) if value else absent
+
+
+def _arc_readers(task: Task, legend: Legend) -> dict[str, Reader]:
+    classes, tags = _classes(task), set_of(_classes(task))
+    n_guides = len(task.options.get("guides", ()))
+    voters = ["first pass", *(f"guide {k}" for k in reversed(range(n_guides)))]
+    agreement = partial(_agreement, list(task.facts["grammar"]["inflections"]))
+    return {
+        **dict.fromkeys(("marker", "postmarker", "opener", "closer"), _word_or(NONE, legend)),
+        **dict.fromkeys(("left_children", "right_children"), tags),
+        **dict.fromkeys(("between:", "between_like_head", "between_like_dep"), COUNTS),
+        **dict.fromkeys(("distance", "other_distance"), _distance),
+        **dict.fromkeys(("agreement", "other_agreement"), agreement),
+        "governor": _word_or(ROOT, legend),
+        "confirmed:": _word_or(NONE, legend),
+        "direction": one_of(ROOT, "head after", "head before"),
+        "between": lambda value: tags(value - 1) if value else ROOT,
+        "rank": one_of("1st", "2nd", "3rd", "4th", "5th+"),
+        "gap": lambda eighths: f"{eighths}/8",
+        "guide:": GUIDE_VERDICTS,
+        "guides": set_of(voters),
+        "crossings": one_of(ROOT, "0", "1", "2+"),
+        "inner_child": one_of(ROOT, NONE, *classes),
+        "other_side": one_of(NONE, "after both", "between", "between", "before both"),
+    }
+
+
+def _state_readers(task: TransitionParser, legend: Legend) -> dict[str, Reader]:
+    names, ranks = _classes(task), task.facts["class_ranks"]
+    ranked = [names[ranks.index(rank)] for rank in range(len(ranks))]
+    words = ("stop", "edge", "function", "function_edge")
+    outlook: dict[str, Reader] = {
+        **dict.fromkeys(words, _word_or(NONE, legend)),
+        **dict.fromkeys(("peak", "summit"), one_of(NONE, *ranked)),
+        "tags": set_of(ranked),
+        "reach": one_of(*DISTANCES),
+    }
+    return {
+        **{f"{name}_{side}": outlook[name] for name in outlook for side in ("before", "after")},
+        **dict.fromkeys(("left_labels", "right_labels"), set_of([*task.labels[:31], "other"])),
+        "label": one_of(NONE, *task.labels),
+        "phase": set_of(["joining", "second plane", "just switched"]),
+    }
+
+
+def _distance(value: int) -> str:
+    """From the head, or the other word, to the dependent."""
+    offset = signed(value)
+    return f"{DISTANCES[abs(offset)]} {'right' if offset > 0 else 'left'}" if offset else NONE
+
+
+def _side(value: int) -> str:
+    return (ROOT, "head before", "head after")[signed(value)]
+
+
+def _agreement(inflections: Sequence[str], value: int) -> str:
+    states = (value >> 2 * (INFLECTION_LIMIT - 1 - k) & 3 for k in range(len(inflections)))
+    pairs = zip(inflections, states, strict=True)
+    return braces(f"{'same' if state == 2 else 'other'} {name}" for name, state in pairs if state)

@@ -1,0 +1,88 @@
+"""A word's tags, against the best sequence that gives it others."""
+
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+import numpy as np
+
+from .._util.arrays import Flags, Ints, Values
+from ..errors import EslError
+from ..learn import LabelSets
+from ..tasks.sequence.labeller import ORDERS
+from ..tasks.tagging.layer import TagLayer
+from ..tasks.tagging.tagger import Tagger
+from ..tasks.words import Words
+from .contest import Answer, Contest, Part, compare
+from .inspector import Decisions, Inspector, decisions_at, sentence_of, word_names
+from .readers import legend_for, readable_label
+
+
+class TagInspector(Inspector):
+    """Confidence is in the coarsest tags, and any that are learned as one label with them."""
+
+    confidence = "tag_confidence"
+    task: Tagger
+
+    @property
+    def questions(self) -> Sequence[str]:
+        return self.task.writes
+
+    @property
+    def _layers(self) -> list[TagLayer]:
+        return cast(list[TagLayer], list(self.task.subtasks.values()))
+
+    @property
+    def _main(self) -> TagLayer:
+        return min(self._layers, key=lambda layer: "morph" in layer.writes)
+
+    def decisions(self, words: Words, predicted: Words) -> Decisions:
+        layer = self._main
+        _, _, leads = layer.lattice(predicted, *layer.label_sets(predicted)).contest()
+        familiarity = layer.derived(predicted, ["familiarity"])["familiarity"].astype(float)
+        is_given = np.any([words[name].known() for name in layer.writes], axis=0)
+        return decisions_at(~is_given, [leads, familiarity], predicted[layer.writes[0]])
+
+    def mark(self, predicted: Words, gold: Words, places: Ints) -> tuple[Flags, Flags]:
+        names = self._main.writes
+        known = np.array([gold[name].known()[places] for name in names])
+        right = np.array([predicted[name].matches(gold[name])[places] for name in names])
+        return np.logical_or.reduce(known), np.logical_and.reduce(right | ~known)
+
+    def contest(self, words: Words, question: str, about: range, against: str | None) -> Contest:
+        sentence, start = sentence_of(words, about.start)
+        sentence, word = self.task.predict(sentence), about.start - start
+        layer = next(layer for layer in self._layers if question in layer.writes)
+        label_sets, set_ids = layer.label_sets(sentence)
+        path, rivals, _ = layer.lattice(sentence, label_sets, set_ids).contest()
+        values = [label.split("\t")[layer.writes.index(question)] for label in layer.labels]
+        choice, lists = values[path[word]], label_sets.to_lists()
+        label_set = [label for label in lists[set_ids[word]] if values[label] != choice]
+        if against is not None:
+            if against == choice or against not in values:
+                fault = "is the choice, and no rival" if against == choice else "is not known"
+                raise EslError(f"The {question} {against!r} {fault}.")
+            wanted = [label for label, value in enumerate(values) if value == against]
+        elif not label_set:
+            return Contest(Answer(choice), note="The tag dictionary has no other for this word.")
+        else:
+            wanted = [rivals[word]] if rivals[word] in label_set else label_set
+        offered = [label for label in wanted if label in label_set]
+        set_ids[word] = len(lists)
+        other = layer.decode(
+            sentence, LabelSets([*lists, offered or wanted], label_sets.n_labels), set_ids
+        )
+        rows = layer.rows(sentence, layer.models["word"].features)
+        ours, theirs = (_parts(layer, sentence, rows, each) for each in (path, other))
+        reasons = compare(ours, theirs, legend_for(layer, sentence))
+        names, changed = word_names(sentence), np.flatnonzero(path != other).tolist()
+        changes = [f"{names[k]} as {readable_label(layer.labels[other[k]])}" for k in changed]
+        notes = [f"The runner-up has {', '.join(changes)}."] * (len(changes) > 1)
+        notes += ["Whatever its score, the tag dictionary rules it out."] * (not offered)
+        return Contest(Answer(choice), Answer(values[other[word]]), reasons, " ".join(notes))
+
+
+def _parts(layer: TagLayer, sentence: Words, rows: Values, path: Ints) -> Iterator[Part]:
+    earlier = np.append([-1, -1], path).astype(np.uint32)
+    rows = np.column_stack([rows[:, :-2], earlier[:-2], earlier[1:-1]])
+    for form, row, label in zip(word_names(sentence), rows, path.tolist(), strict=True):
+        yield from (Part(form, layer.models[name].scorer, row, label) for name in ORDERS)

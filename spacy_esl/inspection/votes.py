@@ -1,0 +1,53 @@
+"""An ensemble's head, against the one with the next most votes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._util.arrays import Doubles, Ints
+from ..tasks.ensemble.ballots import Ballots
+from ..tasks.ensemble.ensemble import Ensemble
+from ..tasks.words import Words
+from .contest import Contest, Reason
+from .heads import ANY_HEAD, HeadInspector, Sentence
+
+OUTVOTED = "The runner-up has more votes, but would not leave a tree as good."
+
+
+class VoteInspector(HeadInspector):
+    task: Ensemble
+
+    def pieces(self, words: Words) -> Words:
+        return words
+
+    def signals(self, pieces: Words) -> tuple[Ints, Sequence[Doubles]]:
+        ballots, weights, heads = self._vote(pieces)
+        return heads, [ballots.support(heads, weights)]
+
+    def contest_in(self, sentence: Sentence, rival: int) -> Contest:
+        ballots, weights, heads = self._vote(sentence.words)
+        sentence.check_rival(heads, rival)
+        word = sentence.word - 1
+        head, votes = int(heads[word]), ballots.heads[:, word]
+        weights = weights if weights.ndim == 1 else weights[:, word]
+        if rival == ANY_HEAD:
+            if np.all(votes == head):
+                return Contest(sentence.answer(head), note="The members all agree.")
+            rival = int(np.bincount(votes, weights * (votes != head)).argmax())
+        members = zip(self.task.rules.voters, votes.tolist(), weights.tolist(), strict=True)
+        reasons = [
+            Reason(
+                weight if vote == head else -weight, sentence.arc(vote, word + 1), {"vote": name}
+            )
+            for name, vote, weight in members
+            if vote in (head, rival)
+        ]
+        reasons.sort(key=lambda reason: -abs(reason.weight))
+        note = OUTVOTED * (sum(reason.weight for reason in reasons) < 0)
+        return Contest(sentence.answer(head), sentence.answer(rival), reasons, note)
+
+    def _vote(self, words: Words) -> tuple[Ballots, Doubles, Ints]:
+        rules = self.task.rules
+        ballots = Ballots.of(list(self.task.parses(words, rules.voters).values()))
+        weights = rules.weights_for(words)
+        return ballots, weights, ballots.count(self.task.options["method"], weights).heads

@@ -1,6 +1,0 @@
-from ..arrays import Doubles
-from .scorer import Scorer
-
-class Witness(Scorer):
-    def __init__(self, scorer: Scorer) -> None: ...
-    def totals(self) -> Doubles: ...

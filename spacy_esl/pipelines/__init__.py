@@ -1,0 +1,240 @@
+"""From corpus files to a trained pipeline."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import dot_to_dict, registry
+from spacy.vocab import Vocab, create_vocab
+from thinc.api import ConfigValidationError
+
+from ..corpus import read_docs
+from ..errors import CorpusError, EslError
+from ..extensions import set_multiwords
+from ..tasks.repeats import first_copies
+from ..tasks.words import bounds_of
+from ..tokenizing import blank_language
+from ..workers import spread_members
+
+PREFIX = "esl_"
+# Any other follows, in the order given.
+ORDER = ("senter", "tagger", "chunker", "parser", "ensemble", "coref", "quotes")
+# Settings by "component.key".
+PRESETS: dict[str, dict[str, Any]] = {
+    "accurate": {
+        "parser.algorithm": "second-order",
+        "parser.guides": ["arc-eager", {"algorithm": "arc-eager", "direction": "right-to-left"}],
+    },
+    "fast": {"parser.algorithm": "arc-eager"},
+}
+HELD_OUT_EVERY = 10  # With no dev file, the last of every so many blocks of Docs is held out.
+SENTENCES_PER_BLOCK = 20  # At least: a Doc is never cut.
+FEWEST_BLOCKS = 20  # A smaller corpus cannot spare any.
+
+# Takes a component's name, the epoch just ended (0 as it starts) and its dev scores.
+Progress = Callable[[str, int, dict[str, float]], None]
+
+
+def blank_pipeline(
+    lang: str,
+    components: Iterable[str],
+    *,
+    preset: str = "accurate",
+    gold_tags: bool = False,
+    settings: Mapping[str, Any] | None = None,
+) -> Language:
+    """Untrained components, named without "esl_". `settings` are such as "parser.templates"."""
+    try:
+        nlp = blank_language(lang)
+    except (ImportError, AttributeError) as error:
+        raise EslError(
+            f"spaCy cannot load the language {lang!r} (xx suits any): {error}"
+        ) from error
+    return add_components(nlp, components, preset=preset, gold_tags=gold_tags, settings=settings)
+
+
+def add_components(
+    nlp: Language,
+    components: Iterable[str],
+    *,
+    preset: str = "accurate",
+    gold_tags: bool = False,
+    settings: Mapping[str, Any] | None = None,
+) -> Language:
+    """As `blank_pipeline`, in a pipeline that exists. Each goes before any that may read it."""
+    names, settings = list(dict.fromkeys(components)), dict(settings or {})
+    factories = sorted(registry.factories.get_all())
+    known = [name.removeprefix(PREFIX) for name in factories if name.startswith(PREFIX)]
+    if not names or set(names) - set(known):
+        raise EslError(f"Choose components from {', '.join(known)}; got {', '.join(names)!r}.")
+    if preset not in PRESETS:
+        raise EslError(f"The preset must be one of {', '.join(PRESETS)}, not {preset!r}.")
+    defaults: dict[str, Any] = {}
+    for name in names:
+        defaults |= _default_settings(nlp, name)
+    for key, value in settings.items():
+        if key not in defaults:
+            near = [each for each in defaults if each.startswith(key.partition(".")[0] + ".")]
+            choices = near or [f"{name}.*" for name in names]
+            raise EslError(f"There is no setting {key!r}. Choose from {', '.join(choices)}.")
+        if not srsly.is_json_serializable(value):
+            raise EslError(f"The setting {key} cannot be {value!r}.")
+        if isinstance(defaults[key], list) and isinstance(value, str):
+            settings[key] = value.split(",")
+    implied = {key: "gold" for key in defaults if gold_tags and key.endswith(".train_tags")}
+    # Another algorithm replaces the preset's whole parser, guides and all.
+    replaced = "parser." if "parser.algorithm" in settings else ()
+    chosen = {key: value for key, value in PRESETS[preset].items() if not key.startswith(replaced)}
+    configs = dot_to_dict(chosen | implied | settings)
+    for name in names:
+        ours = our_components(nlp)
+        later = (each for each in ours if _rank(nlp.get_pipe_meta(each).factory) > _rank(name))
+        try:
+            nlp.add_pipe(PREFIX + name, before=next(later, None), config=configs.get(name, {}))
+        except ConfigValidationError as error:
+            raise EslError(f"Bad settings for {name}: {_causes(error)}.") from error
+    return nlp
+
+
+def train_pipeline(
+    nlp: Language,
+    train: str | Path | Iterable[Doc],
+    dev: str | Path | Iterable[Doc] | None = None,
+    progress: Progress = lambda name, epoch, scores: None,
+    labels: Mapping[str, Any] | None = None,
+    scheduler: str | None = None,
+) -> Language:
+    """Train each component in turn, on corpus files or annotated Docs, stopping on `dev`.
+
+    The dev scores of the epochs that are kept go in `nlp.meta["performance"]`.
+    `labels` may hold components' `label_data` by name, which spares inducing their templates.
+    With a `scheduler`'s address, an ensemble's members are trained on that Dask cluster.
+    """
+    if scheduler:
+        spread_members(nlp, scheduler)
+    examples, held_out = _split(nlp, train, dev)
+    performance: dict[str, float] = {}
+    components: Sequence[tuple[str, Any]] = nlp.pipeline
+    for name, component in components:
+        if component.pretrained is None:
+            progress(name, 0, {})
+            component.initialize(lambda: examples, nlp=nlp, labels=(labels or {}).get(name))
+            performance |= component.fit(held_out, partial(progress, name))
+    nlp.meta["performance"] = performance
+    return nlp
+
+
+def continue_training(
+    nlp: Language,
+    train: str | Path | Iterable[Doc],
+    dev: str | Path | Iterable[Doc] | None = None,
+    progress: Progress = lambda name, epoch, scores: None,
+    *,
+    names: Collection[str] | None = None,
+    epochs: int | None = None,
+) -> Language:
+    """As `train_pipeline`, but trained components keep what they know, and learn new labels.
+
+    `names` are those to train, as in `nlp.pipe_names`. By default they are all of ours for which
+    the corpus has annotation. `epochs` limits the passes of those that were trained before.
+    """
+    ours = our_components(nlp)
+    if not ours or set(names or ()) - set(ours):
+        raise EslError(f"The pipeline has no {', '.join(names or [PREFIX + '*'])} to train.")
+    examples, held_out = _split(nlp, train, dev)
+    by_component: dict[str, dict[str, float]] = {}
+    for name in (name for name in ours if names is None or name in names):
+        component: Any = nlp.get_pipe(name)
+        if not component.is_initialized:
+            progress(name, 0, {})
+            component.initialize(lambda: examples, nlp=nlp)
+        elif not component.resume(examples, epochs):
+            if names is None:
+                continue
+            raise CorpusError(f"The corpus has no annotation for {name} to learn.")
+        by_component[name] = component.fit(held_out, partial(progress, name))
+    if not by_component:
+        raise CorpusError(f"The corpus has no annotation for {' or '.join(ours)} to learn.")
+    nlp.meta["performance"] = {k: v for scores in by_component.values() for k, v in scores.items()}
+    return nlp
+
+
+def our_components(nlp: Language) -> list[str]:
+    return [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory.startswith(PREFIX)]
+
+
+def corpus_vocab(nlp: Language) -> Vocab:
+    """A vocab to read corpora into, so that their strings are not saved with the pipeline."""
+    return create_vocab(nlp.lang, nlp.Defaults)
+
+
+def _rank(factory: str) -> int:
+    name = factory.removeprefix(PREFIX)
+    return ORDER.index(name) if name in ORDER else len(ORDER)
+
+
+def _default_settings(nlp: Language, name: str) -> dict[str, Any]:
+    defaults = dict(nlp.get_factory_meta(PREFIX + name).default_config or {})
+    if model := defaults.pop("model", None):
+        parameters = signature(registry.architectures.get(model["@architectures"])).parameters
+        defaults |= {f"model.{key}": each.default for key, each in parameters.items()}
+    return {f"{name}.{key}": value for key, value in defaults.items()}
+
+
+def _causes(error: ConfigValidationError) -> str:
+    """What was wrong, without the dump of the whole config that comes with it."""
+    causes = [
+        f"{each['loc'][-1]}: {each['msg'].removeprefix('at root: ')}"
+        for each in error.errors or ()
+        if each.get("loc")
+    ]
+    return "; ".join(dict.fromkeys(causes)) or " ".join(str(error).split())
+
+
+def _split(
+    nlp: Language, train: str | Path | Iterable[Doc], dev: str | Path | Iterable[Doc] | None
+) -> tuple[list[Example], list[Example]]:
+    examples = _examples(train, nlp)
+    return _hold_out(examples) if dev is None else (examples, _examples(dev, nlp))
+
+
+def _examples(source: str | Path | Iterable[Doc], nlp: Language) -> list[Example]:
+    docs = read_docs(source, corpus_vocab(nlp)) if isinstance(source, str | Path) else source
+    if any(nlp.get_pipe_config(name).get("train_tags") == "predicted" for name in nlp.pipe_names):
+        return [Example(bare_copy(doc, nlp.vocab), doc) for doc in docs]
+    # Otherwise training reads only the reference, so a second copy of each Doc would be wasted.
+    return [Example(doc, doc) for doc in docs]
+
+
+def bare_copy(doc: Doc, vocab: Vocab) -> Doc:
+    words, spaces = [token.text for token in doc], [bool(token.whitespace_) for token in doc]
+    copy = Doc(vocab, words, spaces, sent_starts=[token.is_sent_start for token in doc])
+    set_multiwords(copy)
+    return copy
+
+
+def _hold_out(examples: list[Example]) -> tuple[list[Example], list[Example]]:
+    """A repeated Doc goes with its first copy."""
+    examples = [example for example in examples if len(example.reference)]
+    arrays = [example.reference.to_array(["ORTH", "SENT_START"]) for example in examples]
+    if not arrays:
+        return [], []
+    firsts = first_copies(bounds_of(list(map(len, arrays))), [np.concatenate(arrays)[:, 0]])
+    blocks: dict[int, int] = {}
+    n_blocks = size = 0
+    for number in np.unique(firsts).tolist():
+        blocks[number] = n_blocks
+        size += max(1, int((arrays[number][:, 1] == 1).sum()))
+        if size >= SENTENCES_PER_BLOCK:
+            n_blocks, size = n_blocks + 1, 0
+    sides: tuple[list[Example], list[Example]] = [], []
+    for first, example in zip(firsts.tolist(), examples, strict=True):
+        sides[blocks[first] % HELD_OUT_EVERY == HELD_OUT_EVERY - 1].append(example)
+    return sides if n_blocks >= FEWEST_BLOCKS else (examples, [])

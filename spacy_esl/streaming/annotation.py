@@ -1,0 +1,185 @@
+"""Run a pipeline over records of raw text, words or Docs, a batch at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, TypeVar
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..corpus import Sentence, copy_predictions, from_doc, open_sources, to_doc
+from ..corpus.cluster_records import given_turns
+from ..corpus.span_groups import SPEAKERS_KEY, Turn, get_speakers, set_speakers
+from ..errors import CorpusError
+from ..tokenizing import tokenize
+from .docbin_input import PackedDoc, clear_labels, doc_fields, restore_labels
+from .inputs import Reading, Record, Rejection, read_records, sentence_records
+
+BATCH_WORDS = 20_000
+TAG_ATTRIBUTES = {"token.tag", "token.pos", "token.morph"}
+
+Item = TypeVar("Item", bound=Record | Rejection)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A Doc, with the corpus's sentences that it was made from if it was not raw text."""
+
+    doc: Doc
+    origin: Sentence | list[Sentence] | None = None
+    fields: dict[str, Any] = field(default_factory=dict)  # Its record's id and the like.
+    resolved: bool = False  # By a coreference component, even if that found no clusters.
+    given: Doc | None = None  # From a DocBin, with the entities and categories that it had.
+    is_excerpt: bool = False  # As its record is.
+    file: str = ""  # Only if the output is to name it.
+
+    def sentences(self) -> list[Sentence]:
+        if self.origin:
+            return copy_predictions(self.doc, self.origin, resolved=self.resolved)
+        return from_doc(self.doc, resolved=self.resolved)
+
+
+def finds_clusters(nlp: Language) -> bool:
+    return any("coref" in nlp.get_pipe_meta(name).factory for name in nlp.pipe_names)
+
+
+def reads_documents(nlp: Language) -> bool:
+    """Whether a corpus must reach the pipeline as whole documents, and not sentence by sentence."""
+    return bool(_document_components(nlp))
+
+
+def _document_components(nlp: Language) -> list[str]:
+    factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
+    return [name for name, each in factories.items() if "coref" in each or each == "esl_quotes"]
+
+
+def annotate(
+    nlp: Language,
+    inputs: Iterable[str | Path],
+    *,
+    gold_tags: bool = False,
+    encoding: str | None = None,
+    batch_words: int = BATCH_WORDS,
+) -> Iterator[Passage]:
+    """A passage for each record of some files. A bad record is an error."""
+    reading = Reading(encoding=encoding, gold_tags=gold_tags, whole_documents=reads_documents(nlp))
+    for path in inputs:
+        for source in open_sources(path, encoding):
+            yield from _run(nlp, read_records(source, reading), batch_words, gold_tags)
+
+
+def annotate_sentences(
+    nlp: Language, sentences: Iterable[Sentence], *, gold_tags: bool = False
+) -> Iterator[Passage]:
+    """Annotate given words. Of what the sentences hold, only their tags are read, if asked."""
+    return _run(nlp, sentence_records(sentences, reads_documents(nlp)), BATCH_WORDS, gold_tags)
+
+
+def annotate_texts(
+    nlp: Language, texts: Iterable[str], batch_words: int = BATCH_WORDS
+) -> Iterator[Passage]:
+    return _run(nlp, (Record("", 0, text) for text in texts), batch_words, False)
+
+
+def in_batches(records: Iterable[Item], n_words: int) -> Iterator[list[Item]]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        size += record.size
+        if size >= n_words:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
+    """A record's Doc, before any component has seen it."""
+    content = record.content
+    if isinstance(content, list):
+        for sentence in content:
+            if gold_tags and not any(sentence.upos + sentence.xpos):
+                raise sentence.error("gold tags were asked for, but this sentence has none")
+        doc = to_doc(content, nlp.vocab, "tags" if gold_tags else "none")
+        return Passage(doc, content, record.fields, is_excerpt=record.is_excerpt)
+    if isinstance(content, PackedDoc):
+        doc = given = content.unpack(nlp.vocab)
+        if not all(span.label for span in get_speakers(given)):
+            raise CorpusError(f'each span in doc.spans["{SPEAKERS_KEY}"] needs a name as its label')
+        if given.cats or given.has_annotation("ENT_IOB"):
+            doc = content.unpack(nlp.vocab)  # `Doc.copy` fails on an empty span.
+            clear_labels(doc)
+        passage = Passage(doc, None, doc_fields(given), given=given, is_excerpt=record.is_excerpt)
+    else:
+        # Going straight to the tokenizer passes by `max_length`, which guards neural components.
+        passage = Passage(tokenize(nlp.tokenizer, content), None, record.fields)
+        set_speakers(passage.doc, _turns(passage.doc, record.fields))
+    if gold_tags and not any(map(passage.doc.has_annotation, ("TAG", "POS"))):
+        raise CorpusError("gold tags were asked for, but this record has none")
+    return passage
+
+
+def annotate_batch(nlp: Language, batch: Sequence[Passage], gold_tags: bool) -> list[Passage]:
+    results = []
+    with _trusting_tags(nlp) if gold_tags else ExitStack():
+        for is_excerpt, group in groupby(batch, attrgetter("is_excerpt")):
+            passages, resolved = list(group), finds_clusters(nlp) and not is_excerpt
+            # Without the rest of the document, their answers would be wrong.
+            unfit = _document_components(nlp) if is_excerpt else []
+            docs = list(nlp.pipe((passage.doc for passage in passages), disable=unfit))
+            for passage, doc in zip(passages, docs, strict=True):
+                if passage.given is not None:
+                    restore_labels(doc, passage.given)
+                results.append(replace(passage, doc=doc, resolved=resolved))
+    return results
+
+
+def _turns(doc: Doc, fields: dict[str, Any]) -> Iterator[Turn]:
+    """A record's speakers, by tokens in place of characters."""
+    try:
+        turns = given_turns(fields)
+    except ValueError as error:
+        raise CorpusError(str(error)) from None
+    length = len(doc.text) if turns else 0
+    for start, end, name in turns:
+        if not 0 <= start < end <= length:
+            raise CorpusError(f"[{start}, {end}] is out of range in a text of {length} characters")
+        if span := doc.char_span(start, end, alignment_mode="expand"):
+            yield span.start, span.end, name
+
+
+def _run(
+    nlp: Language, records: Iterable[Record | Rejection], batch_words: int, gold_tags: bool
+) -> Iterator[Passage]:
+    for batch in in_batches(records, batch_words):
+        passages = []
+        for record in batch:
+            if isinstance(record, Rejection):
+                raise CorpusError(record.error)
+            passages.append(make_passage(nlp, record, gold_tags))
+        yield from annotate_batch(nlp, passages, gold_tags)
+
+
+@contextmanager
+def _trusting_tags(nlp: Language) -> Iterator[None]:
+    """Our taggers only fill gaps, private ones stand aside, and those of others are off."""
+    with ExitStack() as stack:
+
+        def set_for_now(owner: Any, name: str, value: object) -> None:
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+
+        for name, component in nlp.pipeline:
+            meta = nlp.get_pipe_meta(name)
+            is_tagger = bool(TAG_ATTRIBUTES.intersection(meta.assigns))
+            if not meta.factory.startswith("esl_"):
+                stack.enter_context(nlp.select_pipes(disable=[name] * is_tagger))
+            elif is_tagger:
+                set_for_now(component, "overwrite", False)
+            elif stage := getattr(component, "stage", None):
+                set_for_now(stage, "private", [])
+        yield

@@ -1,0 +1,212 @@
+"""A DocBin's Docs as input. They keep their text and what their owner stored, but no analysis."""
+
+import warnings
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, MORPH, NORM, POS, SENT_START, TAG
+from spacy.tokens import Doc, DocBin
+from spacy.util import filter_spans
+from spacy.vocab import Vocab
+
+from ..clusters import cluster_keys
+from ..corpus import from_doc
+from ..corpus.records import json_line
+from ..corpus.span_groups import SPEAKERS_KEY as TURNS_KEY
+from ..corpus.span_groups import get_name, is_from_text
+from ..corpus.to_docs import CHUNKS_KEY
+from ..extensions import (
+    HEAD_CONFIDENCE,
+    MULTIWORDS_KEY,
+    TAG_CONFIDENCE,
+    WORDS_KEY,
+    Multiword,
+    get_multiwords,
+    get_words,
+    set_multiwords,
+    stored_keys,
+)
+from ..quotes import CUES_KEY, PARTS_KEY, SPEAKERS_KEY
+from ..spans import StoredSpan, stored_spans, write_spans
+
+FIELDS_KEY = "fields"  # In a Doc's user data.
+
+_ENTITIES: list[Any] = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
+_TAGS: list[Any] = [TAG, POS, MORPH]
+_OUR_GROUPS = (CHUNKS_KEY, PARTS_KEY, CUES_KEY, SPEAKERS_KEY)
+_OUR_TOKEN_DATA = (WORDS_KEY, TAG_CONFIDENCE, HEAD_CONFIDENCE)
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class PackedDoc:
+    """A Doc apart from its vocab, to send to a worker."""
+
+    text: str
+    data: bytes
+
+    @classmethod
+    def of(cls, doc: Doc) -> "PackedDoc":
+        return cls(doc.text, DocBin(store_user_data=True, docs=[doc]).to_bytes())
+
+    def unpack(self, vocab: Vocab) -> Doc:
+        return next(iter(DocBin(store_user_data=True).from_bytes(self.data).get_docs(vocab)))
+
+
+def without_analysis(doc: Doc, keep_tags: bool) -> Doc:
+    """A copy with its tokens and sentence starts, and none of what our components predict."""
+    bare = Doc(doc.vocab, [t.text for t in doc], [bool(t.whitespace_) for t in doc])
+    if len(doc):
+        _copy([NORM, *_ENTITIES, *(_TAGS if keep_tags else [])], doc, bare)
+    if len(doc) and not is_from_text(doc):  # Otherwise a rule made them, and nobody chose them.
+        bare.from_array([SENT_START], _starts(doc))
+    bare.cats = doc.cats
+    ours = {*_OUR_GROUPS, *cluster_keys(doc)}
+    for key, group in doc.spans.items():
+        if key not in ours:
+            write_spans(bare, key, [span.on(bare) for span in stored_spans(group)], group.attrs)
+    bare.user_data = {k: v for k, v in doc.user_data.items() if _name(k) not in _OUR_TOKEN_DATA}
+    for key in stored_keys(doc) if keep_tags else ():  # A contraction's tags are its words'.
+        if len(words := doc.user_data[key]) > 1:
+            bare.user_data[key] = [(*w[:4], "", 0, part, w[-1]) for part, w in enumerate(words)]
+    return bare
+
+
+def holds_only_words(doc: Doc) -> bool:
+    """Whether it was made from a corpus's words, and has nothing else stored on it."""
+    has_labels = doc.cats or doc.spans or doc.has_annotation("ENT_IOB")
+    data: dict[Any, Any] = doc.user_data
+    return not has_labels and data.keys() == {MULTIWORDS_KEY}
+
+
+def split_sentences(doc: Doc) -> Iterator[Doc]:
+    """A Doc without analysis as one for each sentence, with what lies within that sentence."""
+    attributes = [NORM, SENT_START, *_ENTITIES, *_TAGS]
+    array, sentences = doc.to_array(attributes), list(doc.sents)
+    starts, offsets = [s.start for s in sentences], [s.start_char for s in sentences]
+    groups = {
+        key: _deal(_within_sentences(doc, key, starts), starts, lambda span: span.start)
+        for key in doc.spans
+    }
+    multiwords = _deal(get_multiwords(doc) or (), starts, lambda each: each.start)
+    shared = {key: value for key, value in doc.user_data.items() if not _is_placed(key)}
+    data: dict[Any, Any] = doc.user_data
+    placed = _deal(filter(_is_placed, data), offsets, lambda key: key[2])
+    for i, sentence in enumerate(sentences):
+        start, end, offset = sentence.start, sentence.end, sentence.start_char
+        own: Any = sentence.as_doc(array_head=attributes, array=array)  # type: ignore[call-arg]
+        moved = {(*k[:2], k[2] - offset, k[3] and k[3] - offset): data[k] for k in placed[i]}
+        own.cats, own.user_data = doc.cats, shared | moved
+        for key, dealt in groups.items():
+            spans = [s._replace(start=s.start - start, end=s.end - start).on(own) for s in dealt[i]]
+            write_spans(own, key, spans, doc.spans[key].attrs)
+        if MULTIWORDS_KEY in data:
+            within = (each for each in multiwords[i] if each.end <= end)
+            set_multiwords(own, [Multiword(a - start, b - start, text) for a, b, text in within])
+        yield own
+
+
+def _within_sentences(doc: Doc, key: str, starts: list[int]) -> Iterator[StoredSpan]:
+    """A speaker's turn is cut where sentences start. Any other span would change its meaning."""
+    for span in stored_spans(doc.spans[key]):
+        cuts = starts[bisect_right(starts, span.start) : bisect_left(starts, span.end)]
+        if cuts and key != TURNS_KEY:
+            warnings.warn(
+                f'Spans in doc.spans["{key}"] that cross sentences are left out. '
+                "To keep each Doc whole, give --input-format docbin.",
+                stacklevel=1,
+            )
+        else:
+            pieces = pairwise([span.start, *cuts, span.end])
+            yield from (span._replace(start=start, end=end) for start, end in pieces)
+
+
+def doc_fields(doc: Doc) -> dict[str, Any]:
+    """What is stored on the Doc as a whole, as the fields of a JSON record."""
+    fields: dict[str, Any] = {"id": name} if (name := get_name(doc)) else {}
+    for key, value in doc.user_data.items():
+        if key == FIELDS_KEY and isinstance(value, dict):
+            fields |= {str(name): each for name, each in value.items()}
+        elif isinstance(key, str):
+            fields[key] = value
+        elif (name := _name(key)) and key[2] is None and not name.startswith("esl_"):
+            fields[name] = value
+    return fields
+
+
+def printable_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    """Those that JSON can hold. A Doc's may be bytes or arrays."""
+    printable = {}
+    for name, value in fields.items():
+        try:
+            json_line(value)
+        except (TypeError, ValueError):
+            warnings.warn(f"Only a DocBin can hold the field {name!r}.", stacklevel=1)
+        else:
+            printable[name] = value
+    return printable
+
+
+def clear_labels(doc: Doc) -> None:
+    """Entities and categories would guide a component that predicts them."""
+    doc.cats = {}
+    doc.set_ents([], default="missing")
+
+
+def restore_labels(doc: Doc, given: Doc) -> None:
+    """Put back the entities and categories, unless the pipeline has predicted its own."""
+    doc.cats = doc.cats or given.cats
+    if not len(doc) or doc.has_annotation("ENT_IOB") or not given.has_annotation("ENT_IOB"):
+        return
+    if len(doc) == len(given):
+        _copy(_ENTITIES, given, doc)
+    else:  # A component has retokenized.
+        spans = (
+            doc.char_span(e.start_char, e.end_char, e.label, e.kb_id, alignment_mode="expand")
+            for e in given.ents
+        )
+        doc.set_ents(filter_spans(filter(None, spans)))
+
+
+def _copy(attributes: list[Any], origin: Doc, target: Doc) -> None:
+    array: Any = origin.to_array(attributes)
+    target.from_array(attributes, array)
+
+
+def _starts(doc: Doc) -> Any:
+    """On loading a Doc, spaCy guesses its starts from any heads, and `from_doc` corrects that."""
+    if not doc.has_annotation("DEP"):
+        return doc.to_array(SENT_START)
+    firsts = set(accumulate(map(len, from_doc(doc))))
+    sizes = [len(get_words(token)) if token.text.strip() else 0 for token in doc]
+    pairs = zip(sizes, accumulate(sizes, initial=0), strict=False)
+    starts = np.array([1 if size and first in firsts else -1 for size, first in pairs], np.int64)
+    starts[0] = 1
+    return starts.view(np.uint64)
+
+
+def _name(key: Any) -> str | None:
+    """Of the extension whose value is stored under a key of the user data."""
+    is_extension = type(key) is tuple and len(key) == 4 and key[0] == "._."
+    return key[1] if is_extension and isinstance(key[1], str) else None
+
+
+def _is_placed(key: Any) -> bool:
+    """Whether a key of the user data belongs to a token or a span, by its characters."""
+    return bool(_name(key)) and isinstance(key[2], int) and isinstance(key[3], int | None)
+
+
+def _deal(
+    items: Iterable[Item], starts: list[int], place: Callable[[Item], int]
+) -> dict[int, list[Item]]:
+    """The items by the number of the sentence that each starts in."""
+    dealt = defaultdict(list)
+    for item in items:
+        dealt[bisect_right(starts, place(item)) - 1].append(item)
+    return dealt

@@ -1,0 +1,274 @@
+"""Cut input files into records: the texts, sentences or given Docs that each become one Doc."""
+
+import warnings
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
+
+from spacy.vocab import Vocab
+
+from ..corpus import (
+    Sentence,
+    Source,
+    from_doc,
+    gives_words,
+    group_documents,
+    is_treebank,
+    read_corpus,
+)
+from ..corpus.brat import is_brat
+from ..corpus.cluster_records import has_words
+from ..corpus.docbin import read_docbin
+from ..corpus.records import first_record, parse_record
+from ..corpus.sentence import Annotation, Format
+from ..errors import CorpusError, EslError
+from ..limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_PARAGRAPH_CHARACTERS, too_many
+from .docbin_input import PackedDoc, holds_only_words, split_sentences, without_analysis
+from .lookalikes import warn_unless_prose
+
+CORPUS_FORMATS = ("corpus", *get_args(Format))  # The first is whichever of the others fits.
+INPUT_FORMATS = ("text", "lines", "document", "jsonl", *CORPUS_FORMATS)
+JSONL_SUFFIXES = (".jsonl", ".jsonlines", ".ndjson")
+CHARACTERS_PER_WORD = 5
+INPUT_KEY = "input"  # For a record's fields that would clash with the analysis, or pass for it.
+COUNTING_WORDS = ("clusters", "speakers", "pos")  # Beside text, they would count characters.
+
+
+@dataclass(frozen=True)
+class Record:
+    file: str
+    line: int
+    content: str | list[Sentence] | PackedDoc
+    fields: dict[str, Any] = field(default_factory=dict)  # A JSON object's, beside its text.
+    written: str = ""  # As the file has it, where that is more than the text.
+    is_excerpt: bool = False  # Cut from a document, so it can have no clusters or quotations.
+
+    @property
+    def size(self) -> int:
+        """About how many words it has, counting other fields as if they were text."""
+        if isinstance(self.content, list):
+            return sum(map(len, self.content))
+        return 1 + len(self.written or self.text) // CHARACTERS_PER_WORD
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return " ".join(sentence.text for sentence in self.content)
+        return self.content if isinstance(self.content, str) else self.content.text
+
+    def rejected(self, error: EslError) -> "Rejection":
+        place = (
+            f"{self.file}, {'Doc' if isinstance(self.content, PackedDoc) else 'line'} {self.line}"
+        )
+        cause = str(error) if str(error).startswith(self.file) else f"{place}: {error}"
+        return Rejection(cause, self.written or self.text)
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A record that cannot be annotated."""
+
+    error: str  # With the file and line.
+    record: str
+
+    @property
+    def size(self) -> int:
+        return 1 + len(self.record) // CHARACTERS_PER_WORD
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the input. With no `format`, each file's is detected."""
+
+    format: str | None = None
+    encoding: str | None = None
+    text_field: str = "text"
+    gold_tags: bool = False
+    whole_documents: bool = False  # Of a corpus, for coreference. Otherwise, single sentences.
+    splits: bool = False  # Treebanks into sentences even so, and Docs that have theirs marked.
+    plain_text: str = "text"  # The format for a file that is detected to be raw text.
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, *INPUT_FORMATS):
+            raise EslError(
+                f"The input format must be one of {', '.join(INPUT_FORMATS)}, not {self.format!r}."
+            )
+        if self.gold_tags and self.format not in (None, *CORPUS_FORMATS):
+            raise EslError(f"Gold tags need a corpus, and {self.format} input has none.")
+
+    @property
+    def annotation(self) -> Annotation:
+        return "tags" if self.gold_tags else "none"
+
+
+def read_records(source: Source, reading: Reading) -> Iterator[Record | Rejection]:
+    """Stream a file. An error is raised only where nothing after it can be read."""
+    faults: deque[CorpusError] = deque()
+
+    def rejections() -> Iterator[Rejection]:
+        while faults:
+            fault = faults.popleft()
+            yield Rejection(str(fault), fault.skipped)
+
+    source.on_error = faults.append
+    format = reading.format or ("corpus" if reading.gold_tags else _detect(source, reading))
+    if format == "corpus":
+        format = _corpus_format(source)
+    if not _can_skip_faults(source, format):
+        source.on_error = None
+        if faults:
+            raise faults[0]
+    record = None
+    try:
+        for record in _read_as(format, source, reading):
+            yield from rejections()
+            yield record
+    except CorpusError:
+        if record is None and faults:  # That is why the file seems empty.
+            raise faults[0] from None
+        raise
+    yield from rejections()
+
+
+def sentence_records(sentences: Iterable[Sentence], whole_documents: bool) -> Iterator[Record]:
+    documents = group_documents(sentences, MAX_DOCUMENT_WORDS)
+    for group in documents if whole_documents else ([sentence] for sentence in sentences):
+        yield Record(group[0].file, group[0].line, group)
+
+
+def _detect(source: Source, reading: Reading) -> str:
+    if source.suffix == ".spacy":
+        return "corpus"
+    first = first_record(source) or {}
+    if isinstance(first.get(reading.text_field), str) and "clusters" not in first:
+        return "jsonl"
+    if gives_words(source):
+        return "corpus"
+    # Even a broken object, so that a bad first record does not make the others pass for text.
+    is_json = first or next((text for _, text in source.preview() if text), "").startswith('{"')
+    if is_json or source.suffix in JSONL_SUFFIXES:
+        return "jsonl"
+    warn_unless_prose(source, reading.plain_text)
+    return reading.plain_text
+
+
+def _corpus_format(source: Source) -> str:
+    """Name those that are read here. The others are for `read_corpus` to tell apart."""
+    if source.suffix == ".spacy":
+        return "docbin"
+    if is_brat(source):
+        return "brat"
+    return "clusters" if first_record(source) else "corpus"
+
+
+def _can_skip_faults(source: Source, format: str) -> bool:
+    """Whether a fault spoils only its own record, and not a whole document."""
+    if format == "corpus":
+        return is_treebank(source)
+    return format in ("text", "lines", "jsonl", "clusters", "quotes", "conllu", "conllx")
+
+
+def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record | Rejection]:
+    if format == "docbin":
+        return _docs(source, reading)
+    if format in ("jsonl", "clusters", "quotes"):
+        return _objects(source, reading, prefers_words=format == "clusters")
+    if format in ("document", "brat"):
+        return [_document(_brat_text(source) if format == "brat" else source)]
+    if format in CORPUS_FORMATS:
+        return _sentences(source, reading, None if format == "corpus" else format)
+    if format == "lines":
+        return (Record(source.name, number, line.rstrip()) for number, line in source.lines())
+    return _paragraphs(source)
+
+
+def _sentences(source: Source, reading: Reading, format: Any) -> Iterator[Record]:
+    sentences = read_corpus(source, annotation=reading.annotation, format=format)
+    if reading.splits and is_treebank(source):
+        return (replace(each, is_excerpt=True) for each in sentence_records(sentences, False))
+    return sentence_records(sentences, reading.whole_documents)
+
+
+def _docs(source: Source, reading: Reading) -> Iterator[Record]:
+    for number, given in enumerate(read_docbin(source, Vocab()), 1):
+        doc = without_analysis(given, reading.gold_tags)
+        is_marked = len(doc) > 0 and doc.has_annotation("SENT_START", require_complete=True)
+        is_split = reading.splits and is_marked
+        if is_split and holds_only_words(doc):  # These are far quicker to send than Docs.
+            for sentence in from_doc(doc):
+                sentence.file = f"{source.name}, Doc {number}"
+                yield Record(source.name, number, [sentence], is_excerpt=True)
+        else:
+            for part in split_sentences(doc) if is_split else [doc]:
+                yield Record(source.name, number, PackedDoc.of(part), is_excerpt=is_split)
+
+
+def _objects(source: Source, reading: Reading, prefers_words: bool) -> Iterator[Record | Rejection]:
+    for number, line in source.lines():
+        if not (written := line.strip()):
+            continue
+        try:
+            fields = parse_record(written)
+            has_text = isinstance(fields.get(reading.text_field), str)
+            if (prefers_words or not has_text) and has_words(fields):
+                records = _worded_records(source.part([(number, line)]), fields, reading)
+            elif has_text:
+                records = [Record(source.name, number, fields.pop(reading.text_field), fields)]
+            else:
+                raise ValueError(f"expected an object with a string under {reading.text_field!r}")
+        except CorpusError as error:
+            yield Rejection(str(error), written)
+        except ValueError as error:
+            yield Rejection(str(source.error(number, str(error))), written)
+        else:
+            yield from (replace(record, written=written) for record in records)
+
+
+def _worded_records(line: Source, fields: dict[str, Any], reading: Reading) -> list[Record]:
+    """Those of an object that gives its words: one, unless the document is too long."""
+    sentences = read_corpus(line, annotation=reading.annotation, format="clusters")
+    words_key = "sentences" if has_words({"sentences": fields.get("sentences")}) else "tokens"
+    others = {name: value for name, value in fields.items() if name != words_key}
+    if not others.keys().isdisjoint(COUNTING_WORDS):
+        moved = {name: others.pop(name) for name in (*COUNTING_WORDS, INPUT_KEY) if name in others}
+        others[INPUT_KEY] = moved
+    return [replace(record, fields=others) for record in sentence_records(sentences, True)]
+
+
+def _brat_text(source: Source) -> Source:
+    if text := source.sibling(".txt") if source.suffix == ".ann" else source:
+        return text
+    raise CorpusError(f"{source.name}: there is no .txt file of the same name to annotate")
+
+
+def _document(source: Source) -> Record:
+    lines, size = [], 0
+    for number, line in source.lines():
+        lines.append(line)
+        if (size := size + len(line)) > MAX_DOCUMENT_CHARACTERS:
+            cause = too_many("characters in a document", MAX_DOCUMENT_CHARACTERS)
+            raise source.error(number, cause)
+    return Record(source.name, 1, "".join(lines))
+
+
+def _paragraphs(source: Source) -> Iterator[Record]:
+    lines: list[str] = []
+    first = size = 0
+    for number, line in source.lines():
+        is_blank = not line.strip()
+        if lines and (is_blank or size + len(line) > MAX_PARAGRAPH_CHARACTERS):
+            if not is_blank:
+                warnings.warn(
+                    f"{source.name} has over {MAX_PARAGRAPH_CHARACTERS:,} characters with no "
+                    "blank line, so they are cut into several Docs at the ends of lines.",
+                    stacklevel=2,
+                )
+            yield Record(source.name, first, "".join(lines).rstrip())
+            lines, size = [], 0
+        if not is_blank:
+            first = first if lines else number
+            lines.append(line)
+            size += len(line)
+    if lines:
+        yield Record(source.name, first, "".join(lines).rstrip())

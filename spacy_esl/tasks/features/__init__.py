@@ -1,0 +1,1 @@
+"""Basic features that several tasks share."""

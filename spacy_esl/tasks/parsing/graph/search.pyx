@@ -1,0 +1,315 @@
+"""Score the parts of each sentence's candidate graph, find the best tree, and learn from it."""
+
+from libc.stdint cimport uint32_t
+from libcpp.vector cimport vector
+
+from spacy_esl.decode.edmonds cimport chu_liu_edmonds
+from spacy_esl.decode.eisner cimport eisner
+from spacy_esl.decode.graph cimport Graph, find_arc
+from spacy_esl.decode.hill_climbing cimport climb
+from spacy_esl.decode.parts cimport Parts, PartScores, find_tree_parts, list_parts
+from spacy_esl.decode.second_order cimport second_order
+from spacy_esl.learn.perceptron cimport Learner, Problem
+from spacy_esl.learn.scorer cimport Scorer
+from spacy_esl._util.polling cimport allow_interrupt
+from spacy_esl.tasks.parsing.arcs cimport ArcRows
+
+import numpy as np
+
+from spacy_esl.errors import EslError
+
+GRAPH_ALGORITHMS = ("chu-liu-edmonds", "eisner", "second-order")
+
+cdef enum:
+    CHU_LIU_EDMONDS, EISNER, SECOND_ORDER
+
+cdef float DECISIVE = 1e5  # A bonus that outweighs any model's score.
+
+
+cdef class TreeSearch:
+    """A scorer and its rows for arcs and, at second order, for siblings and grandparents.
+
+    `candidates` must hold a projective tree for each sentence. A second-order tree gives up
+    projectivity for a change of head that gains more than `threshold`.
+    """
+
+    cdef int algorithm
+    cdef float threshold
+    cdef Scorer arc_scorer, sibling_scorer, grandparent_scorer
+    cdef ArcRows arc_rows, sibling_rows, grandparent_rows
+    cdef const int[::1] bounds, all_first_arcs, all_heads, all_standings
+    # The sentence in hand.
+    cdef int start
+    cdef const int* standings
+    cdef Graph graph
+    cdef Parts parts
+    cdef vector[int] first_arc
+    cdef vector[float] arc_scores, sibling_scores, grandparent_scores
+    cdef vector[uint32_t] row
+
+    def __init__(self, algorithm, scorers, rows, candidates, float threshold):
+        self.algorithm = GRAPH_ALGORITHMS.index(algorithm)
+        self.threshold = max(threshold, 0)
+        for scorer, each in zip(scorers, rows, strict=True):
+            if scorer.features != each.layout.features or each.layout.n_words != len(candidates):
+                raise EslError("The rows are not those of this scorer and these sentences.")
+        self.arc_scorer, self.arc_rows = scorers[0], rows[0]
+        if self.algorithm == SECOND_ORDER:
+            self.sibling_scorer, self.grandparent_scorer = scorers[1:]
+            self.sibling_rows, self.grandparent_rows = rows[1:]
+        self.bounds = candidates.bounds
+        self.all_first_arcs = candidates.first_arc
+        self.all_heads = candidates.heads
+        self.all_standings = candidates.standings
+        self.row.resize(max([scorer.width for scorer in scorers]) + 1)
+
+    def parse(self):
+        """Each word's head."""
+        result = np.empty(self.all_first_arcs.shape[0] - 1, dtype=np.int32)
+        cdef int[::1] heads = result
+        cdef vector[int] chosen
+        cdef int sentence, word
+        with nogil:
+            for sentence in range(self.bounds.shape[0] - 1):
+                allow_interrupt(0)
+                self.score_sentence(sentence)
+                self.decode(self.arc_scores.data(), chosen)
+                for word in range(1, self.graph.n_words + 1):
+                    heads[self.start + word - 1] = self.graph.heads[chosen[word]]
+        return result
+
+    cdef int score_sentence(self, int sentence) except -1 nogil:
+        self.start = self.bounds[sentence]
+        cdef int word, arc, part, n = self.bounds[sentence + 1] - self.start
+        cdef int offset = self.all_first_arcs[self.start]
+        self.first_arc.assign(1, 0)
+        for word in range(self.start, self.start + n + 1):
+            self.first_arc.push_back(self.all_first_arcs[word] - offset)
+        self.graph = Graph(n, self.first_arc.data(), &self.all_heads[offset])
+        self.standings = &self.all_standings[offset]
+
+        self.arc_scores.assign(self.first_arc.back(), 0)
+        for word in range(1, n + 1):
+            if self.first_arc[word + 1] - self.first_arc[word] > 1:
+                for arc in range(self.first_arc[word], self.first_arc[word + 1]):
+                    self.arc_scores[arc] = self.arc_scorer.score_one(self.arc_row(word, arc))
+        if self.algorithm != SECOND_ORDER:
+            return 0
+        list_parts(&self.graph, &self.parts)
+        self.sibling_scores.resize(self.parts.sibling_arcs.size())
+        self.grandparent_scores.resize(self.parts.grandparent_arcs.size())
+        for arc in range(self.first_arc.back()):
+            for part in range(self.parts.first_sibling[arc], self.parts.first_sibling[arc + 1]):
+                self.sibling_scores[part] = self.sibling_scorer.score_one(
+                    self.sibling_row(arc, part)
+                )
+            for part in range(
+                self.parts.first_grandparent[arc], self.parts.first_grandparent[arc + 1]
+            ):
+                self.grandparent_scores[part] = self.grandparent_scorer.score_one(
+                    self.grandparent_row(arc, part)
+                )
+        return 0
+
+    cdef int decode(self, const float* arc_scores, vector[int]& chosen) except -1 nogil:
+        cdef PartScores scores
+        cdef bint found
+        chosen.resize(self.graph.n_words + 1)
+        if self.algorithm == CHU_LIU_EDMONDS:
+            found = chu_liu_edmonds(&self.graph, arc_scores, chosen.data())
+        elif self.algorithm == EISNER:
+            found = eisner(&self.graph, arc_scores, chosen.data())
+        else:
+            scores = PartScores(
+                arc_scores, self.sibling_scores.data(), self.grandparent_scores.data()
+            )
+            found = second_order(&self.graph, &self.parts, &scores, chosen.data())
+            if found:
+                climb(&self.graph, &self.parts, &scores, self.threshold, chosen.data())
+        if not found:
+            with gil:
+                raise EslError("The candidate arcs hold no tree.")
+        return 0
+
+    cdef const uint32_t* fill(self, ArcRows rows, int word, int arc, int other) noexcept nogil:
+        """The row of an arc into a word, with another node, or with none if that is -1."""
+        rows.fill(
+            self.row.data(), self.in_batch(self.graph.heads[arc]), self.in_batch(word),
+            self.in_batch(other), self.standings[arc]
+        )
+        return self.row.data()
+
+    cdef inline int in_batch(self, int node) noexcept nogil:
+        if node > 0:
+            return self.start + node - 1
+        return self.arc_rows.layout.root if node == 0 else self.arc_rows.layout.nobody
+
+    cdef inline const uint32_t* arc_row(self, int word, int arc) noexcept nogil:
+        return self.fill(self.arc_rows, word, arc, -1)
+
+    cdef inline const uint32_t* sibling_row(self, int arc, int part) noexcept nogil:
+        cdef int inner = self.parts.sibling_arcs[part]
+        cdef int sibling = self.parts.words[inner] if inner >= 0 else -1
+        return self.fill(self.sibling_rows, self.parts.words[arc], arc, sibling)
+
+    cdef inline const uint32_t* grandparent_row(self, int arc, int part) noexcept nogil:
+        cdef int grandparent = self.graph.heads[self.parts.grandparent_arcs[part]]
+        return self.fill(self.grandparent_rows, self.parts.words[arc], arc, grandparent)
+
+
+cdef struct Tree:
+    vector[int] arcs
+    vector[int] siblings
+    vector[int] grandparents
+
+
+cdef int find_parts(TreeSearch search, Tree* tree) except -1 nogil:
+    tree.siblings.resize(tree.arcs.size())
+    tree.grandparents.resize(tree.arcs.size())
+    find_tree_parts(
+        &search.graph, &search.parts, tree.arcs.data(), tree.siblings.data(),
+        tree.grandparents.data()
+    )
+    return 0
+
+
+cdef class RivalSearch(TreeSearch):
+    """Finds the best trees in which a word has another head, by decoding again."""
+
+    cdef vector[float] adjusted
+    cdef Tree best, rival
+
+    def leads(self):
+        """Each word's head, and its tree's lead over the best that gives it another, if any."""
+        margins = np.full(self.all_first_arcs.shape[0] - 1, np.inf)
+        result = np.empty(len(margins), dtype=np.int32)
+        cdef int[::1] heads = result
+        cdef double[::1] leads = margins
+        cdef int sentence, word
+        cdef double score
+        with nogil:
+            for sentence in range(self.bounds.shape[0] - 1):
+                score = self.begin(sentence)
+                for word in range(1, self.graph.n_words + 1):
+                    heads[self.start + word - 1] = self.graph.heads[self.best.arcs[word]]
+                    allow_interrupt(word - 1)
+                    if self.find_rival(word, -1):
+                        leads[self.start + word - 1] = score - self.total(&self.rival)
+        return result, margins
+
+    def trees(self, int word, int head=-1):
+        """The first sentence's tree, and the best that gives `word` this head or any other.
+
+        The second is None if the candidates hold no such tree.
+        """
+        if self.bounds.shape[0] < 2 or not 0 < word <= self.bounds[1]:
+            raise EslError(f"The sentence has no word {word}.")
+        self.begin(0)
+        found = self.find_rival(word, head)
+        return self.heads_of(&self.best), self.heads_of(&self.rival) if found else None
+
+    cdef heads_of(self, const Tree* tree):
+        heads = [self.graph.heads[tree.arcs[word]] for word in range(1, self.graph.n_words + 1)]
+        return np.array(heads, dtype=np.int32)
+
+    cdef double begin(self, int sentence) except? -1 nogil:
+        self.score_sentence(sentence)
+        self.decode(self.arc_scores.data(), self.best.arcs)
+        return self.total(&self.best)
+
+    cdef int find_rival(self, int word, int head) except -1 nogil:
+        """A penalty, unlike a ban, leaves a projective tree from which to climb to a rival."""
+        cdef int arc, own = self.best.arcs[word]
+        if self.first_arc[word + 1] - self.first_arc[word] == 1:
+            return False
+        self.adjusted = self.arc_scores
+        for arc in range(self.first_arc[word], self.first_arc[word + 1]):
+            if arc == own or 0 <= head != self.graph.heads[arc]:
+                self.adjusted[arc] -= DECISIVE
+        self.decode(self.adjusted.data(), self.rival.arcs)
+        arc = self.rival.arcs[word]
+        return self.adjusted[arc] == self.arc_scores[arc]
+
+    cdef double total(self, Tree* tree) except? -1 nogil:
+        cdef double score = 0
+        cdef int word
+        for word in range(1, self.graph.n_words + 1):
+            score += self.arc_scores[tree.arcs[word]]
+        if self.algorithm == SECOND_ORDER:
+            find_parts(self, tree)
+            for word in range(1, self.graph.n_words + 1):
+                score += self.sibling_scores[tree.siblings[word]]
+                if tree.grandparents[word] >= 0:
+                    score += self.grandparent_scores[tree.grandparents[word]]
+        return score
+
+
+cdef class TreeProblem(Problem):
+    """Each sentence is an example.
+
+    Where a gold head is unknown or was pruned, the target is latent: the best tree among those
+    that have the most gold arcs.
+    """
+
+    cdef TreeSearch search
+    cdef const int[::1] gold_heads
+    cdef float margin
+    cdef vector[float] adjusted
+    cdef Tree target, predicted
+
+    def __init__(self, algorithm, learners, rows, candidates, float threshold, gold_heads):
+        super().__init__(learners, len(candidates.bounds) - 1)
+        if len(gold_heads) != len(candidates):
+            raise EslError("Expected a head, or -1, for each word.")
+        self.search = TreeSearch(algorithm, learners, rows, candidates, threshold)
+        self.gold_heads = gold_heads
+        self.margin = sum([learner.margin for learner in learners])
+
+    cdef int contrast(self, int sentence) except -1 nogil:
+        self.search.score_sentence(sentence)
+        cdef const int* gold = &self.gold_heads[self.search.start]
+        cdef int word, n = self.search.graph.n_words, n_wrong = 0
+        cdef bint latent = False
+        self.target.arcs.resize(n + 1)
+        for word in range(1, n + 1):
+            self.target.arcs[word] = find_arc(&self.search.graph, gold[word - 1], word)
+            latent |= self.target.arcs[word] < 0
+        self.decode_with_bonus(-self.margin, self.predicted.arcs)
+        if latent:
+            self.decode_with_bonus(DECISIVE, self.target.arcs)
+        for word in range(1, n + 1):
+            if self.target.arcs[word] != self.predicted.arcs[word]:
+                n_wrong += 1
+                self.push_arc(word, self.target.arcs[word], 1)
+                self.push_arc(word, self.predicted.arcs[word], -1)
+        if n_wrong and self.search.algorithm == SECOND_ORDER:
+            find_parts(self.search, &self.target)
+            find_parts(self.search, &self.predicted)
+            self.push_parts(&self.target, &self.predicted, 1)
+            self.push_parts(&self.predicted, &self.target, -1)
+        return n_wrong
+
+    cdef int decode_with_bonus(self, float bonus, vector[int]& chosen) except -1 nogil:
+        """Decode with a bonus on the gold arcs that are in `target`."""
+        cdef int word
+        self.adjusted = self.search.arc_scores
+        for word in range(1, self.search.graph.n_words + 1):
+            if self.target.arcs[word] >= 0:
+                self.adjusted[self.target.arcs[word]] += bonus
+        return self.search.decode(self.adjusted.data(), chosen)
+
+    cdef int push_arc(self, int word, int arc, int direction) except -1 nogil:
+        return (<Learner>self.search.arc_scorer).push(self.search.arc_row(word, arc), 0, direction)
+
+    cdef int push_parts(self, const Tree* tree, const Tree* other, int direction) except -1 nogil:
+        """Push the second-order parts that one tree has and the other lacks."""
+        cdef const uint32_t* row
+        cdef int word
+        for word in range(1, self.search.graph.n_words + 1):
+            if tree.siblings[word] != other.siblings[word]:
+                row = self.search.sibling_row(tree.arcs[word], tree.siblings[word])
+                (<Learner>self.search.sibling_scorer).push(row, 0, direction)
+            if tree.grandparents[word] >= 0 and tree.grandparents[word] != other.grandparents[word]:
+                row = self.search.grandparent_row(tree.arcs[word], tree.grandparents[word])
+                (<Learner>self.search.grandparent_scorer).push(row, 0, direction)
+        return 0

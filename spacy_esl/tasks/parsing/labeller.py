@@ -1,0 +1,147 @@
+"""Label the arcs of a finished tree, seeing all of it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..._util.arrays import Ints, Values
+from ...errors import CorpusError
+from ...learn import ChoiceProblem, Choices, LabelSets, Problem, Settings, classify
+from ...limits import MAX_RELATIONS, too_many
+from ..layout import in_role
+from ..task import Task, appended
+from ..words import Column, Words
+from .features import TREE_ATTRIBUTES, Scene, batch_heads, learn_grammar, morph_features
+from .stacking import guide_trees, label_column
+
+ROOT = "ROOT"
+UNLABELLED = "dep"
+ROLES = ("head", "dep", "inner", "outer")
+
+
+class Relations(Task):
+    """Reads the words' heads. The root's label is always ROOT."""
+
+    kind = "relations"
+    defaults = Settings(budget=48)
+    writes = ("dep",)
+
+    @property
+    def labels(self) -> list[str]:
+        return self.facts["labels"]
+
+    def design(self, words: Words, gold: Words) -> None:
+        self.facts["grammar"] = grammar = learn_grammar(words)
+        self._add_labels(words, gold)
+        common = ["pos", "word", "lower", "suffix3", "prefix5", *TREE_ATTRIBUTES]
+        common += [*morph_features(grammar), *self.user_features]
+        common += ["tag"] if words.has("tag") else []
+        guides = range(len(guide_trees(words)))
+        common += map(label_column, guides)
+        around = ["pos[-1]", "pos[1]", "word[-1]", "word[1]", "shape"]
+        beside = ["pos", "word", "marker", *map(label_column, guides[:1])]
+        features = [
+            *in_role("head", common + around),
+            *in_role("dep", common + around),
+            *in_role("inner", beside),
+            *in_role("outer", beside),
+            *("direction", "distance", *map(_confirmed, guides)),
+        ]
+        templates = self.induce(
+            "labels", lambda: self._choices(words, gold, features), self.settings
+        )
+        self.add_model("labels", features, templates, len(self.labels), len(words))
+
+    def extend(self, words: Words, gold: Words) -> None:
+        self._add_labels(words, gold)
+        self.models["labels"].widen(len(self.labels))
+
+    def problems(self, words: Words, gold: Words) -> list[Problem]:
+        model = self.models["labels"]
+        return [ChoiceProblem(model.learner, self._choices(words, gold, model.features))]
+
+    def predict(self, words: Words) -> Words:
+        assert words.heads is not None
+        scorer = self.models["labels"].scorer
+        rows = self._rows(words, words.heads, scorer.features)
+        ids = classify(scorer, rows, self._menus, self._menu_ids(words))
+        ids[words.heads == 0] = len(self.labels)
+        labels = Column([*self.labels, ROOT], ids)
+        return words.with_columns({"dep": words["dep"].or_else(labels)})
+
+    def score(self, predicted: Words, gold: Words) -> dict[str, float]:
+        return {"dep_acc": predicted["dep"].agreement(gold["dep"])}
+
+    def _add_labels(self, words: Words, gold: Words) -> None:
+        """Each tag's label set is the labels that it has had."""
+        labels = arc_labels(gold, self.facts.get("labels", ()))
+        right, tags = label_numbers(gold, labels), words["pos"]
+        label_sets = dict(self.facts.get("menus", {}))
+        for tag in sorted(tags.take(right >= 0).counts()):
+            met = np.unique(right[tags.equals(tag) & (right >= 0)]).tolist()
+            label_sets[tag] = sorted({*label_sets.get(tag, ()), *met})
+        self.update_facts(labels=labels, label_sets=label_sets)
+
+    def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
+        assert gold.heads is not None
+        right = label_numbers(gold, self.labels)
+        known = right >= 0
+        rows, set_ids = self._rows(words, gold.heads, features), self._menu_ids(words)
+        return Choices.among_labels(
+            features, rows[known], right[known], self._menus, set_ids[known]
+        )
+
+    def _rows(self, words: Words, heads: Ints, features: Sequence[str]) -> Values:
+        scene = Scene(words, self.facts["grammar"])
+        scene.add_tree_attributes(heads)
+        parents, deps = batch_heads(words, heads), np.arange(len(words), dtype=np.int32)
+        offsets = np.where(heads > 0, deps - parents, 0)
+        extras = {"direction": np.sign(offsets), "distance": offsets.clip(-6, 6)}
+        for number, tree in enumerate(guide_trees(words)):
+            extras[_confirmed(number)] = words.attribute(label_column(number)) * (tree == heads)
+        fillers = np.stack([parents, deps, *siblings(parents)], axis=1)
+        return scene.layout(features, ROLES).rows(fillers, extras)
+
+    def _menu_ids(self, words: Words) -> Ints:
+        return words["pos"].lookup({tag: k for k, tag in enumerate(self.facts["menus"], 1)}, 0)
+
+    @cached_property
+    def _menus(self) -> LabelSets:
+        return LabelSets([range(len(self.labels)), *self.facts["menus"].values()], len(self.labels))
+
+
+def arc_labels(gold: Words, known: Sequence[str] = ()) -> list[str]:
+    """The labels of arcs between words: those `known`, then others from the commonest."""
+    assert gold.heads is not None
+    counts = gold["dep"].take(gold.heads > 0).counts()
+    if len(counts) > MAX_RELATIONS:
+        raise CorpusError(
+            f"The corpus has {too_many('different relations', MAX_RELATIONS)}: "
+            f"{len(counts):,}, such as {list(counts)[-1]!r}. Is it the right column?"
+        )
+    return appended(known, (label for label in counts if label != ROOT)) or [UNLABELLED]
+
+
+def label_numbers(gold: Words, labels: Sequence[str]) -> Ints:
+    """Each word's place among the labels, or -1 if its label teaches nothing."""
+    assert gold.heads is not None
+    numbers = gold["dep"].lookup({label: k for k, label in enumerate(labels)})
+    return np.where(gold.heads > 0, numbers, np.int32(-1))
+
+
+def _confirmed(guide: int) -> str:
+    """The feature that is a guide's label where it chose the same head."""
+    return f"confirmed:{guide}"
+
+
+def siblings(parents: Ints) -> tuple[Ints, Ints]:
+    """Each word's neighbours among its head's dependents: towards the head, and away from it."""
+    n = len(parents)
+    order = np.argsort(parents, kind="stable").astype(np.int32)
+    same = (parents[order[:-1]] == parents[order[1:]]) & (parents[order[1:]] < n)
+    before, after = np.full((2, n), n + 1, dtype=np.int32)
+    before[order[1:][same]] = order[:-1][same]
+    after[order[:-1][same]] = order[1:][same]
+    on_right = np.arange(n) > parents
+    return np.where(on_right, before, after), np.where(on_right, after, before)

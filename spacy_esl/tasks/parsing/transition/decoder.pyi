@@ -1,0 +1,20 @@
+from ...._util.arrays import Ints
+from ....decode.transitions import System
+from ....learn import LabelSets
+from ....learn.scorer import Scorer
+from ..features import Scene
+
+class Walker:
+    def __init__(
+        self,
+        system: System,
+        scene: Scene,
+        backward: bool,
+        move_scorer: Scorer,
+        label_scorer: Scorer,
+        label_sets: LabelSets,
+    ) -> None: ...
+
+class Beam:
+    def __init__(self, walker: Walker, width: int) -> None: ...
+    def parse(self) -> tuple[Ints, Ints]: ...

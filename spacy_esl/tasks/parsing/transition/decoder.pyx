@@ -1,0 +1,197 @@
+"""Parse by moves: one model scores them, and another labels each arc as it is made."""
+
+from libc.math cimport INFINITY
+
+from spacy_esl.decode.transitions.state cimport Word, reset
+from spacy_esl.decode.transitions.system cimport LEFT, N_SLOTS, RIGHT, SHIFT, bit
+from spacy_esl._util.polling cimport allow_interrupt
+
+import numpy as np
+
+from spacy_esl.errors import EslError
+from spacy_esl.tasks.parsing.transition.states import LABEL_ROLES, MOVE_ROLES
+
+
+cdef class Walker:
+    """Takes states of a batch's sentences one move further.
+
+    An arc's labels are on the label set `2 * class + side`, by its dependent's class in the scene, and
+    side 1 if that follows its head in the text.
+    """
+
+    def __init__(
+        self, System system not None, scene, bint backward,
+        Scorer move_scorer not None, Scorer label_scorer not None, LabelSets label_sets not None
+    ):
+        if not int(system.moves).bit_length() <= move_scorer.n_labels <= N_MOVES:
+            raise EslError("The model does not score this transition system's moves.")
+        set_ids = 2 * scene.classes
+        label_sets.check(set_ids + 1, len(scene.words), label_scorer.n_labels)
+        self.system = system
+        self.backward = backward
+        self.bounds = scene.words.bounds
+        self.is_marker = (scene.closed & (scene.words.attribute("marks") & 1 > 0)).view(np.uint8)
+        self.label_sets, self.set_ids = label_sets, set_ids
+        self.move_scorer, self.label_scorer = move_scorer, label_scorer
+        self.move_rows = StateRows(scene, move_scorer.features, MOVE_ROLES)
+        self.label_rows = StateRows(scene, label_scorer.features, LABEL_ROLES)
+        self.move_row.resize(move_scorer.width)
+        self.label_row.resize(label_scorer.width)
+        self.label_scores.resize(label_scorer.n_labels)
+
+    cdef int start(self, State* state, int sentence) except -1 nogil:
+        cdef int first = self.bounds[sentence], end = self.bounds[sentence + 1]
+        self.reading = Reading(end, -1) if self.backward else Reading(first - 1, 1)
+        return reset(state, end - first)
+
+    cdef Moves weigh(self, State* state) noexcept nogil:
+        """Score the valid moves, and return them. A forced move scores 0."""
+        cdef int slots[N_SLOTS]
+        cdef Moves valid = self.system.valid_moves(state)
+        cdef int move
+        if is_choice(valid):
+            self.system.focus(state, slots)
+            self.move_rows.fill(self.move_row.data(), state, slots, self.reading)
+            self.move_scorer.score_all(self.move_row.data(), self.move_scores)
+        else:
+            for move in range(N_MOVES):
+                self.move_scores[move] = 0
+        return valid
+
+    cdef Move best(self, Moves moves) noexcept nogil:
+        """The first of these moves with the highest score."""
+        cdef float top = -INFINITY
+        cdef int move, best = 0
+        for move in range(N_MOVES):
+            if moves & bit(<Move>move) and self.move_scores[move] > top:
+                best, top = move, self.move_scores[move]
+        return <Move>best
+
+    cdef int choose_label(self, State* state, Move move) noexcept nogil:
+        """The best label for the arc that this move would make. Other moves get 0."""
+        if move != LEFT and move != RIGHT:
+            return 0
+        cdef int slots[N_SLOTS]
+        self.system.focus(state, slots)
+        if move == LEFT:
+            slots[0], slots[1] = slots[1], slots[0]
+        cdef int dep = self.place(slots[1])
+        self.label_set = self.set_ids[dep] + (dep > self.place(slots[0]))
+        cdef const int* labels = self.label_sets.items(self.label_set)
+        cdef float* scores = self.label_scores.data()
+        cdef int k, best = 0, n_labels = self.label_sets.size(self.label_set)
+        if n_labels > 1:
+            self.label_rows.fill(self.label_row.data(), state, slots, self.reading)
+            self.label_scorer.score_some(self.label_row.data(), labels, n_labels, scores)
+            for k in range(1, n_labels):
+                if scores[k] > scores[best]:
+                    best = k
+        return labels[best]
+
+    cdef int make(self, State* state, Move move, int label) noexcept nogil:
+        """Make a valid move. Return the word that it gave a head, or 0."""
+        cdef int child = self.system.apply(state, move)
+        if not child:
+            return 0
+        cdef Word* head = &state.words[state.words[child].head]
+        cdef int side = child > state.words[child].head
+        state.words[child].label = label + 1
+        head.child_labels[side] |= 1u << min(label, 31)  # Labels come commonest first.
+        if self.is_marker[self.place(child)]:
+            head.markers[side] = child
+        return child
+
+
+cdef class Beam:
+    """Keeps the best few sequences of moves. With a width of 1 it is greedy, and copies nothing."""
+
+    def __init__(self, Walker walker not None, int width):
+        if width < 1:
+            raise EslError("A beam holds one hypothesis or more.")
+        self.walker = walker
+        self.width = width
+        self.states.resize(width)
+
+    cdef int start(self, int sentence) except -1 nogil:
+        self.hypotheses.assign(1, Hypothesis(0, 0, -1, SHIFT, False))
+        return self.walker.start(&self.states[0], sentence)
+
+    cdef int advance(self) except -1 nogil:
+        """Move each unfinished hypothesis on and keep the best. Return whether there were any."""
+        cdef Hypothesis parent
+        cdef bint moved = False
+        self.successors.clear()
+        for parent in self.hypotheses:
+            if self.walker.system.is_final(&self.states[parent.state]):
+                self.offer(parent)
+            else:
+                self.expand(parent)
+                moved = True
+        self.hypotheses.swap(self.successors)
+
+        # One successor takes over its parent's state. The rest copy it over one that has no heir.
+        self.n_heirs.assign(self.width, 0)
+        for parent in self.hypotheses:
+            self.n_heirs[parent.state] += 1
+        cdef int k, source, spare = 0
+        cdef State* state
+        cdef Move move
+        for k in range(<int>self.hypotheses.size()):
+            source, move = self.hypotheses[k].state, self.hypotheses[k].move
+            if self.n_heirs[source] > 1:
+                while self.n_heirs[spare]:
+                    spare += 1
+                self.n_heirs[source] -= 1
+                self.n_heirs[spare] = 1
+                self.states[spare] = self.states[source]
+                self.hypotheses[k].state = spare
+            state = &self.states[self.hypotheses[k].state]
+            if not self.walker.system.is_final(state):
+                self.walker.make(state, move, self.walker.choose_label(state, move))
+        return moved
+
+    cdef int expand(self, Hypothesis parent) except -1 nogil:
+        cdef Moves valid = self.walker.weigh(&self.states[parent.state])
+        cdef Hypothesis successor = parent
+        cdef int move
+        for move in range(N_MOVES):
+            if valid & bit(<Move>move):
+                successor.move = <Move>move
+                successor.score = parent.score + self.walker.move_scores[move]
+                self.offer(successor)
+        return 0
+
+    cdef int offer(self, Hypothesis successor) except -1 nogil:
+        cdef int place = self.successors.size()
+        if place < self.width:
+            self.successors.push_back(successor)
+        elif successor.score > self.successors[place - 1].score:
+            place -= 1
+        else:
+            return 0
+        while place and successor.score > self.successors[place - 1].score:
+            self.successors[place] = self.successors[place - 1]
+            place -= 1
+        self.successors[place] = successor
+        return 0
+
+    def parse(self):
+        """Each word's head within its sentence, and its label's number plus 1. Roots have 0."""
+        cdef Walker walker = self.walker
+        result = np.empty((2, walker.is_marker.shape[0]), dtype=np.int32)
+        cdef int[:, ::1] found = result
+        cdef State* state
+        cdef int sentence, word, head, place
+        cdef Py_ssize_t n_moves = 0
+        with nogil:
+            for sentence in range(walker.bounds.shape[0] - 1):
+                self.start(sentence)
+                while self.advance():
+                    n_moves += 1
+                    allow_interrupt(n_moves)
+                state = &self.states[self.hypotheses[0].state]
+                for word in range(1, state.n_words + 1):
+                    place, head = walker.place(word), state.words[word].head
+                    found[0, place] = head and walker.place(head) - walker.bounds[sentence] + 1
+                    found[1, place] = state.words[word].label
+        return result[0], result[1]

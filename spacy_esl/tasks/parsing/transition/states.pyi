@@ -1,0 +1,11 @@
+from collections.abc import Sequence
+
+from ...layout import Layout
+from ..features import Scene
+
+MOVE_ROLES: tuple[str, ...]
+LABEL_ROLES: tuple[str, ...]
+
+class StateRows:
+    layout: Layout
+    def __init__(self, scene: Scene, features: Sequence[str], roles: Sequence[str]) -> None: ...

@@ -1,0 +1,13 @@
+from ...._util.arrays import Flags, Ints, Values
+from ....learn import Problem
+from .decoder import Walker
+
+class Oracle:
+    def __init__(self, walker: Walker, heads: Ints, labels: Ints, guessed: Flags) -> None: ...
+    def demonstrate(self) -> tuple[Values, Values]: ...
+
+class GreedyProblem(Problem):
+    def __init__(self, oracle: Oracle) -> None: ...
+
+class BeamProblem(GreedyProblem):
+    def __init__(self, oracle: Oracle, width: int) -> None: ...

@@ -1,0 +1,1 @@
+"""Sequence labelling: one label for each word."""

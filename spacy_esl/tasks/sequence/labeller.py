@@ -1,0 +1,154 @@
+"""One label for each word, chosen by Viterbi. Taggers and chunkers build on this."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..._util.arrays import Ints, Values
+from ...learn import Choices, LabelSets, LinearModel, Problem, Template
+from ...learn.templates import parse_template
+from ..features.lexical import Memory
+from ..features.tag_dictionary import offers
+from ..layout import split_offset, window, word_rows
+from ..task import Task, features_used, templates_within
+from ..words import Words
+from .lattice import Lattice, SequenceProblem
+
+EARLIER_LABELS = ["label[-2]", "label[-1]"]
+ORDERS = ("word", "pair", "triple")  # The models, by how many earlier labels they see.
+REACH = 1.5  # In margins. A label that is further behind its word's best is cut.
+LEAST_MARGIN = 0.25
+
+
+class Labeller(Task):
+    """A subclass says what the labels, the basic features and each word's label set are."""
+
+    _is_extended = False  # Only while training, and never saved.
+
+    @property
+    def labels(self) -> list[str]:
+        return self.facts["labels"]
+
+    @abstractmethod
+    def basic_features(self) -> list[str]: ...
+
+    @abstractmethod
+    def right_labels(self, gold: Words) -> Ints:
+        """Each word's label, or -1 where it is unknown."""
+
+    @abstractmethod
+    def remembered(self, words: Words, gold: Words) -> dict[str, Ints]:
+        """The lexicons to keep, each with the labels that it counts."""
+
+    @abstractmethod
+    def label_sets(self, words: Words) -> tuple[LabelSets, Ints]:
+        """Lists of labels, and the number of each word's list."""
+
+    def context(self, words: Words) -> list[Values]:
+        """What the lexicons tell a word's uses apart by."""
+        return []
+
+    @property
+    def joints(self) -> Ints | None:
+        """Which labels may follow which, as `Lattice` takes them, if not all may."""
+        return None
+
+    def remember(self, words: Words, gold: Words) -> None:
+        earlier = self.memory if self._is_extended else None
+        memory = Memory.learn(words, self.context(words), self.remembered(words, gold), earlier)
+        self.update_facts(memory=memory.to_facts())
+
+    def extend(self, words: Words, gold: Words) -> None:
+        """A subclass first adds the new labels to its facts."""
+        self._is_extended = True
+        self.remember(words, gold)
+        self.widen_models()
+
+    def widen_models(self) -> None:
+        for model in self.models.values():
+            model.widen(len(self.labels))
+
+    def design_models(self, words: Words, gold: Words) -> None:
+        features = self.all_features()
+        if self.given_templates:
+            given = [parse_template(t) for name in ORDERS for t in self.given_templates[name]]
+            templates = templates_within(features + EARLIER_LABELS, given)
+        else:
+            choices = self.choices(words, gold, features + EARLIER_LABELS)
+            templates = self.induce(ORDERS[0], lambda: choices, self.settings)
+        if ("label[-1]",) not in templates:
+            templates.append(("label[-1]",))
+        used = features_used(features, templates) + EARLIER_LABELS
+        label_sets, set_ids = self.label_sets(words)
+        n_choices = int((label_sets.sizes()[set_ids] > 1).sum())
+        for order, name in enumerate(ORDERS):
+            own = [template for template in templates if _order(template) == order]
+            self.models[name] = LinearModel.blank(
+                used, own, len(self.labels), n_choices, self.settings
+            )
+        self.facts["reach"] = self.reach(self.options.get("reach", REACH), templates)
+
+    def problems(self, words: Words, gold: Words) -> list[Problem]:
+        """Each word is held out of the lexicons, so that it looks as it would in new text.
+
+        A few added sentences would then never show what their words look like once known, so
+        they are learned that way too.
+        """
+        views = (gold, None) if self._is_extended else (gold,)
+        return [self.problem(words, gold, held_out) for held_out in views]
+
+    def problem(self, words: Words, gold: Words, held_out: Words | None) -> Problem:
+        learners = [self.models[name].learner for name in ORDERS]
+        rows = self.rows(words, self.models["word"].features, held_out)
+        label_sets, set_ids = self.label_sets(words)
+        right = self.right_labels(gold)
+        right[~offers(label_sets, set_ids, right)] = -1
+        reach = self.facts["reach"]
+        lattice = Lattice(learners, rows, words.bounds, label_sets, set_ids, reach, self.joints)
+        return SequenceProblem(lattice, right)
+
+    def decode(self, words: Words, label_sets: LabelSets, set_ids: Ints) -> Ints:
+        return self.lattice(words, label_sets, set_ids).decode()
+
+    def lattice(self, words: Words, label_sets: LabelSets, set_ids: Ints) -> Lattice:
+        scorers = [self.models[name].scorer for name in ORDERS]
+        rows, reach = self.rows(words, self.models["word"].features), self.facts["reach"]
+        return Lattice(scorers, rows, words.bounds, label_sets, set_ids, reach, self.joints)
+
+    def reach(self, n_margins: float, templates: Sequence[Template]) -> float:
+        """So many margins, as a score. Even with no margin, some rivals must be kept."""
+        return n_margins * max(self.settings.margin, LEAST_MARGIN) * len(templates)
+
+    def all_features(self) -> list[str]:
+        users = [name for column in self.user_features for name in window(column, 0, -1, 1)]
+        return self.basic_features() + users
+
+    def derived(
+        self, words: Words, features: Sequence[str], gold: Words | None = None
+    ) -> dict[str, Values]:
+        """The attributes behind these features that the words do not have themselves."""
+        names = {split_offset(feature)[0] for feature in features}
+        labels = None if gold is None else self.remembered(words, gold)
+        return self.memory.attributes(names, words, self.context(words), labels)
+
+    def rows(self, words: Words, features: Sequence[str], gold: Words | None = None) -> Values:
+        # The decoder fills in the earlier labels as it goes: only induction reads them here.
+        labels = words["form"].ids if gold is None else self.right_labels(gold)
+        derived = self.derived(words, features, gold) | {"label": labels.view(np.uint32)}
+        return word_rows(words, features, derived)
+
+    def choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
+        right, (label_sets, set_ids) = self.right_labels(gold), self.label_sets(words)
+        open_ = offers(label_sets, set_ids, right) & (label_sets.sizes()[set_ids] > 1)
+        rows = self.rows(words, features, gold)[open_]
+        return Choices.among_labels(features, rows, right[open_], label_sets, set_ids[open_])
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory.from_facts(self.facts["memory"])
+
+
+def _order(template: Template) -> int:
+    return 2 if "label[-2]" in template else 1 if "label[-1]" in template else 0

@@ -1,0 +1,22 @@
+from collections.abc import Sequence
+
+from ..._util.arrays import Doubles, Ints, Values
+from ...learn import LabelSets, Problem
+from ...learn.scorer import Scorer
+
+class Lattice:
+    def __init__(
+        self,
+        scorers: Sequence[Scorer],
+        rows: Values,
+        bounds: Ints,
+        label_sets: LabelSets,
+        set_ids: Ints,
+        reach: float,
+        joints: Ints | None = None,
+    ) -> None: ...
+    def decode(self) -> Ints: ...
+    def contest(self) -> tuple[Ints, Ints, Doubles]: ...
+
+class SequenceProblem(Problem):
+    def __init__(self, lattice: Lattice, right: Ints) -> None: ...

@@ -1,8 +1,0 @@
-from collections.abc import Sequence
-
-from ..arrays import Values
-
-SPELLING: tuple[str, ...]
-
-def hash_strings(strings: Sequence[str]) -> Values: ...
-def spell(forms: Sequence[str], lowered: Sequence[str]) -> Values: ...

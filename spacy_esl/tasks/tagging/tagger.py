@@ -1,0 +1,110 @@
+"""Tags and morphology, a layer at a time."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+
+from ...errors import CorpusError, EslError
+from ...learn import Problem, Settings
+from ...limits import PLAUSIBLE_LABELS
+from ..task import Task
+from ..words import NO_FEATURES, Words, without_repeats
+from .layer import TagLayer, joined
+
+TAG_COLUMNS = ("pos", "morph", "tag")
+MAX_JOINT_LABELS = 200  # Up to so many pairs of tags are learned as one label.
+# What a later layer's budget is divided by, and its options. A vast tag set must stay cheap.
+LATER_LAYER = 2, {"common": 10, "longest": 32, "reach": 1.0}
+VAST_LAYER = 8, {"common": 1, "longest": 4, "reach": 0.1}
+
+
+class Tagger(Task):
+    """Coarse tags come first. Finer layers see them on both sides, and have short label sets."""
+
+    kind = "tagger"
+    defaults = Settings(budget=48)
+
+    @property
+    def writes(self) -> Sequence[str]:
+        return [name for layer in self.subtasks.values() for name in layer.writes]
+
+    def design(self, words: Words, gold: Words) -> None:
+        words, gold = without_repeats(words, gold)
+        given: list[str] = []
+        for fields in _layers(gold, self.options.get("tags", TAG_COLUMNS)):
+            options = self.options | {"fields": fields, "given": list(given)}
+            if given:
+                is_vast = len(gold[fields[0]].counts()) > PLAUSIBLE_LABELS
+                divisor, own = VAST_LAYER if is_vast else LATER_LAYER
+                options |= {"budget": ceil(self.settings.budget / divisor), **own}
+            elif "morph" not in fields and _annotated(gold, ["morph"]):
+                options["finer"] = ["morph"]
+            layer = self.add_subtask("+".join(fields), TagLayer(**options))
+            layer.design(_with_gold(words, gold, given), gold)
+            given += fields
+
+    def extend(self, words: Words, gold: Words) -> None:
+        words, gold = without_repeats(words, self._completed(words, gold))
+        for layer in self.subtasks.values():
+            layer.extend(_with_gold(words, gold, self.writes), gold)
+
+    def problems(self, words: Words, gold: Words) -> list[Problem]:
+        gold = self._completed(words, gold)
+        shown = _with_gold(words, gold, self.writes)
+        return [each for layer in self.subtasks.values() for each in layer.problems(shown, gold)]
+
+    def predict(self, words: Words) -> Words:
+        for layer in self.subtasks.values():
+            words = layer.predict(words)
+        return words
+
+    def score(self, predicted: Words, gold: Words) -> dict[str, float]:
+        scored = filter(gold.has, self.writes)  # A dev set may lack a column that train has.
+        return {f"{name}_acc": predicted[name].agreement(gold[name]) for name in scored}
+
+    def _completed(self, words: Words, gold: Words) -> Words:
+        """Where a word lacks some of its first layer's tags, the likeliest that fit stand in."""
+        first = next(iter(self.subtasks.values()))
+        is_tagged = np.any([gold[name].known() for name in self.writes], axis=0)
+        if all(gold[name].known()[is_tagged].all() for name in first.writes):
+            return gold
+        filled = first.predict(_with_gold(words, gold, first.writes))
+        return gold.with_columns({name: filled[name].where(is_tagged) for name in first.writes})
+
+
+def check_tags(names: Sequence[str]) -> None:
+    if not set(names) <= set(TAG_COLUMNS):
+        raise EslError(f"tags may list only {', '.join(TAG_COLUMNS)}, not {list(names)}.")
+
+
+def useful_tags(words: Words, wanted: Sequence[str] = TAG_COLUMNS) -> list[str]:
+    """The tag columns that a later task should read, with the main one first."""
+    names = _annotated(words, [name for name in ("pos", "tag", "morph") if name in wanted])
+    # Beside coarse tags, a very large set is slow to predict and too sparse to help.
+    if "pos" in names and "tag" in names and len(words["tag"].counts()) > MAX_JOINT_LABELS:
+        names.remove("tag")
+    return names
+
+
+def _annotated(words: Words, names: Sequence[str]) -> list[str]:
+    return [name for name in names if set(words[name].counts()) - {NO_FEATURES}]
+
+
+def _layers(gold: Words, wanted: Sequence[str]) -> list[list[str]]:
+    present = _annotated(gold, [name for name in TAG_COLUMNS if name in wanted])
+    if not present:
+        raise CorpusError(f"The corpus has no tags to learn: no {', '.join(wanted)}.")
+    layers = [[name] for name in present]
+    both = ["pos", "tag"]
+    if (
+        set(both) <= set(present)
+        and np.array_equal(gold["pos"].known(), gold["tag"].known())
+        and len(joined(gold, both).counts()) <= MAX_JOINT_LABELS
+    ):
+        return [both, *layers[1:-1]]
+    return layers
+
+
+def _with_gold(words: Words, gold: Words, names: Sequence[str]) -> Words:
+    return words.with_columns({name: gold[name] for name in names})
