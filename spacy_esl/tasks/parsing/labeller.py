@@ -81,7 +81,7 @@ class Relations(Task):
         for tag in sorted(tags.take(right >= 0).counts()):
             met = np.unique(right[tags.equals(tag) & (right >= 0)]).tolist()
             label_sets[tag] = sorted({*label_sets.get(tag, ()), *met})
-        self.update_facts(labels=labels, label_sets=label_sets)
+        self.update_facts(labels=labels, menus=label_sets)
 
     def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
         assert gold.heads is not None

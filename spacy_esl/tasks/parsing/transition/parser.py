@@ -132,7 +132,7 @@ class TransitionParser(Parser):
         for label_set, known in zip(seen, self.facts.get("menus", ()), strict=False):
             label_set[known] = True
         seen[~seen.any(axis=1)] = True
-        self.update_facts(label_sets=[np.flatnonzero(label_set).tolist() for label_set in seen])
+        self.update_facts(menus=[np.flatnonzero(label_set).tolist() for label_set in seen])
 
     def walker(self, words: Words, scorers: Sequence[Scorer]) -> Walker:
         scene = Scene(words, self.facts["grammar"])
