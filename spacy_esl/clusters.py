@@ -11,12 +11,11 @@ from itertools import islice
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from .errors import EslError
-from .extensions import share_extension
+from .extensions import CLUSTER_PREFIX, share_extension
 from .resolving import Entity, Passage, resolve
 from .spans import read_confidence, read_spans, stored_spans, write_spans
 
-PREFIX = "coref_clusters_"
-_KEY = re.compile(PREFIX + "([0-9]+)")
+_KEY = re.compile(CLUSTER_PREFIX + "([0-9]+)")
 _LOOKUP = "_esl_cluster_lookup"
 _WATCHED_GROUPS = 200
 
@@ -82,7 +81,7 @@ def set_clusters(
         del doc.spans[key]
     vars(doc.spans).pop(_LOOKUP, None)
     for number, (spans, attrs) in enumerate(groups, 1):
-        write_spans(doc, f"{PREFIX}{number}", spans, attrs)
+        write_spans(doc, f"{CLUSTER_PREFIX}{number}", spans, attrs)
 
 
 def _mention(doc: Doc, mention: Span | tuple[int, int]) -> Span:

@@ -12,13 +12,10 @@ from spacy.tokens import Doc, Span
 
 from .clusters import cluster_spans, get_cluster
 from .errors import EslError
-from .extensions import share_extension
+from .extensions import QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY, QUOTES_KEY, share_extension
 from .quotation import TYPES, Key, Quotation, Range, in_order, type_by_marks
 from .spans import CONFIDENCE, read_confidence, read_spans, write_spans
 
-PARTS_KEY, CUES_KEY, SPEAKERS_KEY = "quotes", "quote_cues", "quote_speakers"
-# An attribute of the first group, for training: only outermost direct quotations are marked.
-DIRECT_ONLY = "direct_only"
 LONGEST_TITLE = 2  # Tokens.
 
 
@@ -75,16 +72,16 @@ def get_quotes(doc: Doc) -> list[Quote]:
     """`doc._.quotes`: in order of their starts, an outer one before those inside it."""
     cues, speakers = (
         {span.id: span for span in read_spans(doc, key) if span.id and span.start < span.end}
-        for key in (CUES_KEY, SPEAKERS_KEY)
+        for key in (QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY)
     )
     groups: dict[int, list[Span]] = {}
-    for number, span in enumerate(read_spans(doc, PARTS_KEY), 1):
+    for number, span in enumerate(read_spans(doc, QUOTES_KEY), 1):
         if span.text.strip():
             groups.setdefault(span.id or -number, []).append(span)
     chances = {}
-    if groups and CONFIDENCE in doc.spans[PARTS_KEY].attrs:
-        ids = [span.id for span in read_spans(doc, PARTS_KEY)]
-        chances = dict(zip(ids, read_confidence(doc.spans[PARTS_KEY]), strict=True))
+    if groups and CONFIDENCE in doc.spans[QUOTES_KEY].attrs:
+        ids = [span.id for span in read_spans(doc, QUOTES_KEY)]
+        chances = dict(zip(ids, read_confidence(doc.spans[QUOTES_KEY]), strict=True))
     quotes = []
     for key, parts in groups.items():
         parts.sort(key=lambda span: span.start)
@@ -105,9 +102,9 @@ def extend_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
     """As `set_quotes`, but the spans that were there keep their labels, ids and attrs."""
     given = {
         name: {(span.id, span.start, span.end): span for span in read_spans(doc, name)}
-        for name in (PARTS_KEY, CUES_KEY, SPEAKERS_KEY)
+        for name in (QUOTES_KEY, QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY)
     }
-    ids = {(start, end): key for key, start, end in given[PARTS_KEY]}
+    ids = {(start, end): key for key, start, end in given[QUOTES_KEY]}
     taken = set(ids.values())
     unused = (key for key in _numbers(doc) if key not in taken)
     keyed = [(q, ids.get(q.parts[0]) or next(unused)) for q in sorted(quotations, key=in_order)]
@@ -136,7 +133,7 @@ def _groups(doc: Doc, keyed: Iterable[tuple[Quotation, int]]) -> dict[str, list[
                 speakers.append(Span(doc, *quotation.speaker, span_id=key))
     except IndexError as error:
         raise EslError(f"A quotation lacks parts, or lies outside {len(doc)} tokens.") from error
-    return {PARTS_KEY: parts, CUES_KEY: cues, SPEAKERS_KEY: speakers}
+    return {QUOTES_KEY: parts, QUOTE_CUES_KEY: cues, QUOTE_SPEAKERS_KEY: speakers}
 
 
 def answer_key(doc: Doc) -> Key:

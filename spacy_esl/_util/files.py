@@ -15,7 +15,7 @@ from uuid import uuid4
 
 from ..errors import EslError
 
-PREFIX = ".spacy-esl-"
+STAGING_PREFIX = ".spacy-esl-"
 
 
 @contextmanager
@@ -57,7 +57,7 @@ def staging_folder(destination: Path, key: str | None = None) -> Iterator[Path]:
     It replaces any with the same key, which a killed run will have left behind.
     """
     places = [each for each in (destination, *destination.absolute().parents) if each.exists()]
-    name = PREFIX + (sha256(os.fsencode(key)).hexdigest() if key else uuid4().hex)[:16]
+    name = STAGING_PREFIX + (sha256(os.fsencode(key)).hexdigest() if key else uuid4().hex)[:16]
     for place in places:  # Fewer of the folders may have existed then.
         shutil.rmtree(place / name, ignore_errors=True)
     folder = places[0] / name

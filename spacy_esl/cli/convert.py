@@ -17,9 +17,8 @@ from .._util.files import open_output
 from ..corpus.layers import LAYERS, left_behind
 from ..corpus.quote_records import write_quote_records
 from ..corpus.read import Item, read_items
-from ..corpus.span_groups import is_from_text
 from ..errors import EslError
-from ..quotes import PARTS_KEY
+from ..extensions import QUOTES_KEY, is_from_text
 from . import options
 from .messages import say
 
@@ -110,7 +109,7 @@ def _by_format(
 
 
 def _record_format(item: Item) -> str:
-    if isinstance(item.content, Doc) and PARTS_KEY in item.content.spans:
+    if isinstance(item.content, Doc) and QUOTES_KEY in item.content.spans:
         return "quotes"
     if isinstance(item.content, Doc) and is_from_text(item.content):
         return "cluster-offsets"

@@ -10,10 +10,10 @@ from typer import Argument, Option
 from .. import evaluation
 from ..corpus.layers import layers_of
 from ..corpus.read import Item, read_items
+from ..extensions import QUOTES_KEY
 from ..metrics.quotes import MATCHING_RULE
 from ..pipelines import corpus_vocab
 from ..pipelines.saving import load_pipeline, training_forms
-from ..quotes import PARTS_KEY
 from . import options
 
 TITLES = {
@@ -68,7 +68,7 @@ def evaluate(
     sentences = [sentence for item in by_word or items for sentence in item.sentences()]
     docs = [item.content for item in items if isinstance(item.content, Doc)]
     finds_quotations = "esl_quotes" in nlp.pipe_factories.values()
-    quoted = [doc for doc in docs if finds_quotations and PARTS_KEY in doc.spans]
+    quoted = [doc for doc in docs if finds_quotations and QUOTES_KEY in doc.spans]
     scores: dict[str, float] = {}
     if not quoted or any(layers_of(item.content) & SCORED_BY_WORD for item in by_word):
         try:
@@ -95,7 +95,7 @@ def evaluate(
 
 def _has_only_quotations(item: Item) -> bool:
     """Such a document does not say that it has no clusters, so those predicted are not errors."""
-    is_quoted = isinstance(item.content, Doc) and PARTS_KEY in item.content.spans
+    is_quoted = isinstance(item.content, Doc) and QUOTES_KEY in item.content.spans
     return is_quoted and not layers_of(item.content) & SCORED_BY_WORD
 
 

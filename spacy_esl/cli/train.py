@@ -10,8 +10,8 @@ from typer import BadParameter, Option
 
 from ..corpus import read_docs
 from ..errors import EslError
+from ..extensions import FACTORY_PREFIX
 from ..pipelines import (
-    PREFIX,
     add_components,
     blank_pipeline,
     continue_training,
@@ -110,7 +110,7 @@ def _complete(
 
     def by_factory() -> dict[str, str]:
         factories = nlp.pipe_factories
-        return {factories[name].removeprefix(PREFIX): name for name in our_components(nlp)}
+        return {factories[name].removeprefix(FACTORY_PREFIX): name for name in our_components(nlp)}
 
     new = [name for name in wanted if name not in by_factory()]
     if fixed := [key for key in settings if key.partition(".")[0] not in new]:

@@ -12,8 +12,8 @@ from spacy.training import Example
 from ..clusters import cluster_keys, set_clusters
 from ..corpus import Source
 from ..corpus.layers import marks_clusters
-from ..corpus.span_groups import SPEAKERS_KEY
 from ..errors import CorpusError, EslError
+from ..extensions import TURNS_KEY
 from ..metrics.coref import score_clusters
 from ..spans import StoredSpan, read_spans, stored_spans
 from ..tasks.coref.marks import Marks
@@ -77,7 +77,7 @@ class CorefPipe(DocumentPipe):
 
     def read_context(self, batch: Batch, words: Words) -> Words:
         columns = {}
-        if any(SPEAKERS_KEY in doc.spans for doc in batch.docs):
+        if any(TURNS_KEY in doc.spans for doc in batch.docs):
             columns["speaker"] = _read_speakers(batch)
         if key := self.cfg["mentions"]:
             groups = [
@@ -172,11 +172,9 @@ def _read_speakers(batch: Batch) -> Column:
     numbers = {"": 0}
     ids = np.zeros(len(batch.is_space), dtype=np.int32)
     for doc, offset, _ in batch.doc_slices():
-        for span in stored_spans(doc.spans[SPEAKERS_KEY]) if SPEAKERS_KEY in doc.spans else ():
+        for span in stored_spans(doc.spans[TURNS_KEY]) if TURNS_KEY in doc.spans else ():
             if not span.label:
-                raise EslError(
-                    f'Each span in doc.spans["{SPEAKERS_KEY}"] needs a name as its label.'
-                )
+                raise EslError(f'Each span in doc.spans["{TURNS_KEY}"] needs a name as its label.')
             number = numbers.setdefault(doc.vocab.strings[span.label], len(numbers))
             ids[offset + span.start : offset + span.end] = number
     return Column(list(numbers), ids[batch.token_of])

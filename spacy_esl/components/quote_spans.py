@@ -7,8 +7,9 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..clusters import cluster_keys
+from ..extensions import DIRECT_ONLY, QUOTES_KEY
 from ..quotation import DIRECT, Quotation, Range
-from ..quotes import DIRECT_ONLY, PARTS_KEY, get_quotes
+from ..quotes import get_quotes
 from ..spans import stored_spans
 from ..tasks.quotes.column import from_column, to_column
 from ..tasks.quotes.page import BLANK_LINE, LINE
@@ -58,7 +59,7 @@ def read_quotations(batch: Batch) -> Column:
 
 def read_scopes(batch: Batch) -> Column:
     """What was marked in each word's document: all speech, or only direct quotations."""
-    groups = (doc.spans.get(PARTS_KEY) for doc in batch.docs)
+    groups = (doc.spans.get(QUOTES_KEY) for doc in batch.docs)
     limited = [group is not None and bool(group.attrs.get(DIRECT_ONLY)) for group in groups]
     return Column(["all", DIRECT], np.array(limited, dtype=np.int32)[batch.doc_of(batch.token_of)])
 

@@ -9,8 +9,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import CorpusError
+from ..extensions import QUOTES_KEY
 from ..metrics.quotes import score_quotations
-from ..quotes import PARTS_KEY, answer_key, extend_quotes, get_quotes, set_quotes
+from ..quotes import answer_key, extend_quotes, get_quotes, set_quotes
 from ..tasks.quotes.quoter import Quoter
 from ..tasks.tagging.tagger import TAG_COLUMNS
 from ..tasks.task import Task
@@ -42,7 +43,7 @@ class QuotesPipe(DocumentPipe):
         return references
 
     def is_annotated(self, reference: Doc) -> bool:
-        return PARTS_KEY in reference.spans and super().is_annotated(reference)
+        return QUOTES_KEY in reference.spans and super().is_annotated(reference)
 
     def read_context(self, batch: Batch, words: Words) -> Words:
         columns = {"break": read_breaks(batch), "entity": read_clusters(batch, batch.docs)}
@@ -57,7 +58,7 @@ class QuotesPipe(DocumentPipe):
         if not references.gold.has("quotes"):
             raise CorpusError(
                 'The corpus has no quotations to learn. Give JSON Lines with "text" and "quotes", '
-                f"brat's .txt and .ann files, or Docs with doc.spans[{PARTS_KEY!r}]."
+                f"brat's .txt and .ann files, or Docs with doc.spans[{QUOTES_KEY!r}]."
             )
         return self._with_found_clusters(super().prepare(stage, references, nlp), references)
 
@@ -95,7 +96,7 @@ class QuotesPipe(DocumentPipe):
             write_speaker_confidence(batch, words["speaker_confidence"])
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        examples = [example for example in examples if PARTS_KEY in example.reference.spans]
+        examples = [example for example in examples if QUOTES_KEY in example.reference.spans]
         scores = score_quotations(
             (answer_key(example.reference) for example in examples),
             ([quote.in_characters() for quote in get_quotes(eg.predicted)] for eg in examples),

@@ -9,9 +9,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..clusters import cluster_keys
-from ..corpus.span_groups import is_from_text
 from ..errors import CorpusError
-from ..quotes import PARTS_KEY
+from ..extensions import QUOTES_KEY, is_from_text
 from ..tasks.segmentation.senter import Senter, as_texts
 from ..tasks.task import Task
 from ..tasks.training import EpochReport
@@ -76,7 +75,7 @@ class SenterPipe(EslPipe):
 
 def _marks_sentences(doc: Doc) -> bool:
     """A Doc with no starts is taken for one sentence, unless its annotation is a document's."""
-    is_document = PARTS_KEY in doc.spans or bool(cluster_keys(doc))
+    is_document = QUOTES_KEY in doc.spans or bool(cluster_keys(doc))
     return not is_from_text(doc) and (doc.has_annotation("SENT_START") or not is_document)
 
 

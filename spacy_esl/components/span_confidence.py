@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from spacy.tokens import Doc
 
 from ..clusters import cluster_keys
-from ..quotes import PARTS_KEY
+from ..extensions import QUOTES_KEY
 from ..spans import CONFIDENCE, stored_spans
 from ..tasks.coref.marks import Marks
 from ..tasks.words import Column
@@ -23,7 +23,7 @@ def write_link_confidence(batch: Batch, column: Column) -> None:
 def write_speaker_confidence(batch: Batch, column: Column) -> None:
     """Each part of a quotation has that of the whole."""
     for doc, chances in _by_doc(batch, column):
-        parts = stored_spans(group := doc.spans[PARTS_KEY])
+        parts = stored_spans(group := doc.spans[QUOTES_KEY])
         starts = {part.id: part.start for part in reversed(parts)}
         ends = {part.id: part.end for part in parts}
         group.attrs[CONFIDENCE] = [chances.get((starts[part.id], ends[part.id])) for part in parts]

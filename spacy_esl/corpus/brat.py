@@ -10,11 +10,11 @@ from unicodedata import normalize
 from spacy.tokens import Doc
 
 from ..errors import CorpusError
+from ..extensions import set_name
 from ..quotation import TYPES, Quotation, Range
 from .quote_records import make_doc
 from .raw_text import TextReader
 from .source import Source
-from .span_groups import set_name
 
 # What a type, a relation or an event's argument may be called, in any case.
 ROLES = (

@@ -7,6 +7,7 @@ from typing import Any, TextIO, TypeGuard
 from spacy.tokens import Doc
 
 from ..clusters import cluster_spans
+from ..extensions import Turn, get_name, get_speakers
 from ..quotation import Range
 from .documents import (
     document_name,
@@ -19,7 +20,6 @@ from .offsets import Offsets
 from .records import Record, write_record
 from .sentence import Sentence
 from .source import Source
-from .span_groups import Turn, get_name, get_speakers
 from .unbroken import split_unbroken
 
 TURN_SHAPE = 'with "text", each of "speakers" must be [start, end, name]'

@@ -13,14 +13,12 @@ from spacy.tokens import Doc
 
 from ..clusters import cluster_spans
 from ..errors import CorpusError
-from ..extensions import get_multiwords, stored_words, words_key
+from ..extensions import CHUNKS_KEY, get_multiwords, get_name, get_speakers, stored_words, words_key
 from ..spans import read_spans
 from .corefud import without_entities
 from .documents import number_mentions, open_document, place_mentions
 from .features import normalize_features
 from .sentence import NO_SPACE, Chunk, Sentence, SurfaceToken
-from .span_groups import get_name, get_speakers
-from .to_docs import CHUNKS_KEY
 from .trees import find_fault, single_rooted
 
 _ROOT = -1

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from spacy.tokens import Doc
 
-from ..quotes import DIRECT_ONLY
+from ..extensions import DIRECT_ONLY, set_name
 from .cluster_records import (
     TURN_SHAPE,
     has_words,
@@ -20,7 +20,6 @@ from .raw_text import TextReader
 from .records import Record, name_key, read_records
 from .sentence import Annotation, Sentence
 from .source import Source
-from .span_groups import set_name
 
 _ANNOTATION_KEYS = ("clusters", "quotes", "speakers", DIRECT_ONLY)
 _LIKENESS = 0.8  # Of a mistyped key to the right one.

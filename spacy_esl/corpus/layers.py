@@ -3,11 +3,8 @@
 from spacy.tokens import Doc
 
 from ..clusters import cluster_keys
-from ..extensions import get_multiwords
-from ..quotes import PARTS_KEY
+from ..extensions import CHUNKS_KEY, QUOTES_KEY, TURNS_KEY, get_multiwords, get_name, is_from_text
 from .sentence import Sentence, has_space_after
-from .span_groups import SPEAKERS_KEY, get_name, is_from_text
-from .to_docs import CHUNKS_KEY
 
 # As messages name them, and in that order.
 LAYERS = (
@@ -40,7 +37,7 @@ def layers_of(content: Sentence | Doc) -> set[str]:
 
 def marks_clusters(doc: Doc) -> bool:
     """A Doc without clusters is known to have none only if a corpus of them held it."""
-    return bool(cluster_keys(doc)) or (get_name(doc) is not None and PARTS_KEY not in doc.spans)
+    return bool(cluster_keys(doc)) or (get_name(doc) is not None and QUOTES_KEY not in doc.spans)
 
 
 def left_behind(content: Sentence | Doc, format: str) -> set[str]:
@@ -70,9 +67,9 @@ def _in_sentence(sentence: Sentence) -> dict[str, object]:
 
 def _in_doc(doc: Doc) -> dict[str, object]:
     return {
-        "quotations": doc.spans.get(PARTS_KEY),
+        "quotations": doc.spans.get(QUOTES_KEY),
         "clusters": cluster_keys(doc),
-        "speakers": doc.spans.get(SPEAKERS_KEY),
+        "speakers": doc.spans.get(TURNS_KEY),
         "chunks": doc.spans.get(CHUNKS_KEY),
         "entities": doc.ents,
         "trees": doc.has_annotation("DEP"),

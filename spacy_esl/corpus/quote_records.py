@@ -8,14 +8,14 @@ from typing import Any, TextIO
 from spacy.tokens import Doc, Span
 
 from ..clusters import cluster_spans, set_clusters
+from ..extensions import DIRECT_ONLY, QUOTES_KEY, Turn, get_name, set_speakers
 from ..quotation import MARK_PAIRS, TYPES, Quotation, Range
-from ..quotes import DIRECT_ONLY, PARTS_KEY, get_quotes, set_quotes
+from ..quotes import get_quotes, set_quotes
 from .cluster_records import speaker_fields
 from .layers import marks_clusters
 from .offsets import Offsets
 from .raw_text import TextReader
 from .records import Record, write_record
-from .span_groups import Turn, get_name, set_speakers
 
 _READ_KEYS = {"parts", "start", "end", "type", "cue", "speaker"}
 _DERIVED_KEYS = {"id", "text", "speaker_name", "speaker_confidence"}  # For people to read.
@@ -60,7 +60,7 @@ def make_doc(
     if quotations is not None:
         set_quotes(doc, (each.mapped(lambda *extent: runs[extent]) for each in marked))
         if direct_only:
-            doc.spans[PARTS_KEY].attrs[DIRECT_ONLY] = True
+            doc.spans[QUOTES_KEY].attrs[DIRECT_ONLY] = True
     set_clusters(doc, ([runs[span] for span in cluster] for cluster in clusters))
     set_speakers(doc, [(*runs[start, end], name) for start, end, name in turns])
     return doc
@@ -69,9 +69,9 @@ def make_doc(
 def write_quote_records(docs: Iterable[Doc], stream: TextIO) -> None:
     for doc in docs:
         record: Record = {"id": get_name(doc) or "", "text": doc.text}
-        if PARTS_KEY in doc.spans:  # An empty list would say that the text has no quotations.
+        if QUOTES_KEY in doc.spans:  # An empty list would say that the text has no quotations.
             record["quotes"] = quote_entries(doc)
-            if doc.spans[PARTS_KEY].attrs.get(DIRECT_ONLY):
+            if doc.spans[QUOTES_KEY].attrs.get(DIRECT_ONLY):
                 record[DIRECT_ONLY] = True
         if marks_clusters(doc):
             record["clusters"] = [list(map(_entry, cluster)) for cluster in cluster_spans(doc)]

@@ -11,8 +11,8 @@ from spacy.util import get_lang_class
 from spacy.vocab import Vocab
 
 from ..errors import CorpusError
+from ..extensions import set_from_text
 from ..tokenizing import tokenize
-from .span_groups import set_from_text
 from .unbroken import find_starts
 
 

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import CorpusError, EslError
+from ..extensions import keep_only_speakers
 from ..limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS, too_many
 from .brat import is_brat, read_brat
 from .conll2012 import read_conll2012
@@ -20,7 +21,6 @@ from .json_lines import read_json_lines
 from .raw_text import TextReader
 from .sentence import Annotation, Format, Sentence
 from .source import OnError, Source, open_sources
-from .span_groups import keep_only_speakers
 from .tagged import read_columns, read_tagged_lines
 from .to_docs import check_annotation, to_doc
 from .treebank import TreebankReader

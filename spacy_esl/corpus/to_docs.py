@@ -11,15 +11,12 @@ from spacy.vocab import Vocab
 
 from ..clusters import set_clusters
 from ..errors import EslError
-from ..extensions import Multiword, set_multiwords
+from ..extensions import CHUNKS_KEY, Multiword, set_multiwords, set_name, set_speakers
 from ..spans import write_spans
 from .documents import document_name, find_clusters, group_documents
 from .features import normalize_features
 from .sentence import UNIVERSAL_TAGS, Annotation, Sentence, has_space_after
-from .span_groups import set_name, set_speakers
 from .trees import find_fault, single_rooted
-
-CHUNKS_KEY = "chunks"
 
 _UINT64 = 1 << 64  # spaCy takes negative values wrapped around.
 

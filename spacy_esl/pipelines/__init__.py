@@ -17,13 +17,12 @@ from thinc.api import ConfigValidationError
 
 from ..corpus import read_docs
 from ..errors import CorpusError, EslError
-from ..extensions import set_multiwords
+from ..extensions import FACTORY_PREFIX, set_multiwords
 from ..tasks.repeats import first_copies
 from ..tasks.words import bounds_of
 from ..tokenizing import blank_language
 from ..workers import spread_members
 
-PREFIX = "esl_"
 # Any other follows, in the order given.
 ORDER = ("senter", "tagger", "chunker", "parser", "ensemble", "coref", "quotes")
 # Settings by "component.key".
@@ -71,7 +70,9 @@ def add_components(
     """As `blank_pipeline`, in a pipeline that exists. Each goes before any that may read it."""
     names, settings = list(dict.fromkeys(components)), dict(settings or {})
     factories = sorted(registry.factories.get_all())
-    known = [name.removeprefix(PREFIX) for name in factories if name.startswith(PREFIX)]
+    known = [
+        name.removeprefix(FACTORY_PREFIX) for name in factories if name.startswith(FACTORY_PREFIX)
+    ]
     if not names or set(names) - set(known):
         raise EslError(f"Choose components from {', '.join(known)}; got {', '.join(names)!r}.")
     if preset not in PRESETS:
@@ -97,7 +98,9 @@ def add_components(
         ours = our_components(nlp)
         later = (each for each in ours if _rank(nlp.get_pipe_meta(each).factory) > _rank(name))
         try:
-            nlp.add_pipe(PREFIX + name, before=next(later, None), config=configs.get(name, {}))
+            nlp.add_pipe(
+                FACTORY_PREFIX + name, before=next(later, None), config=configs.get(name, {})
+            )
         except ConfigValidationError as error:
             raise EslError(f"Bad settings for {name}: {_causes(error)}.") from error
     return nlp
@@ -147,7 +150,9 @@ def continue_training(
     """
     ours = our_components(nlp)
     if not ours or set(names or ()) - set(ours):
-        raise EslError(f"The pipeline has no {', '.join(names or [PREFIX + '*'])} to train.")
+        raise EslError(
+            f"The pipeline has no {', '.join(names or [FACTORY_PREFIX + '*'])} to train."
+        )
     examples, held_out = _split(nlp, train, dev)
     by_component: dict[str, dict[str, float]] = {}
     for name in (name for name in ours if names is None or name in names):
@@ -167,7 +172,11 @@ def continue_training(
 
 
 def our_components(nlp: Language) -> list[str]:
-    return [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory.startswith(PREFIX)]
+    return [
+        name
+        for name in nlp.pipe_names
+        if nlp.get_pipe_meta(name).factory.startswith(FACTORY_PREFIX)
+    ]
 
 
 def corpus_vocab(nlp: Language) -> Vocab:
@@ -176,12 +185,12 @@ def corpus_vocab(nlp: Language) -> Vocab:
 
 
 def _rank(factory: str) -> int:
-    name = factory.removeprefix(PREFIX)
+    name = factory.removeprefix(FACTORY_PREFIX)
     return ORDER.index(name) if name in ORDER else len(ORDER)
 
 
 def _default_settings(nlp: Language, name: str) -> dict[str, Any]:
-    defaults = dict(nlp.get_factory_meta(PREFIX + name).default_config or {})
+    defaults = dict(nlp.get_factory_meta(FACTORY_PREFIX + name).default_config or {})
     if model := defaults.pop("model", None):
         parameters = signature(registry.architectures.get(model["@architectures"])).parameters
         defaults |= {f"model.{key}": each.default for key, each in parameters.items()}

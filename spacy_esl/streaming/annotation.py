@@ -13,8 +13,8 @@ from spacy.tokens import Doc
 
 from ..corpus import Sentence, copy_predictions, from_doc, open_sources, to_doc
 from ..corpus.cluster_records import given_turns
-from ..corpus.span_groups import SPEAKERS_KEY, Turn, get_speakers, set_speakers
 from ..errors import CorpusError
+from ..extensions import TURNS_KEY, Turn, get_speakers, set_speakers
 from ..tokenizing import tokenize
 from .docbin_input import PackedDoc, clear_labels, doc_fields, restore_labels
 from .inputs import Reading, Record, Rejection, read_records, sentence_records
@@ -109,7 +109,7 @@ def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
     if isinstance(content, PackedDoc):
         doc = given = content.unpack(nlp.vocab)
         if not all(span.label for span in get_speakers(given)):
-            raise CorpusError(f'each span in doc.spans["{SPEAKERS_KEY}"] needs a name as its label')
+            raise CorpusError(f'each span in doc.spans["{TURNS_KEY}"] needs a name as its label')
         if given.cats or given.has_annotation("ENT_IOB"):
             doc = content.unpack(nlp.vocab)  # `Doc.copy` fails on an empty span.
             clear_labels(doc)

@@ -10,7 +10,7 @@ from typing import Any
 from spacy.language import Language
 
 from ..errors import CorpusError, EslError
-from ..pipelines import PREFIX
+from ..extensions import FACTORY_PREFIX
 from ..pipelines.saving import Snapshot
 from .annotation import Passage, annotate_batch, make_passage, reads_documents
 from .inputs import Record, Rejection
@@ -102,7 +102,7 @@ class Annotator:
 def _without(nlp: Language, names: Sequence[str]) -> Language:
     known = nlp.component_names
     for name in names:
-        if name not in known and PREFIX + name not in known:
+        if name not in known and FACTORY_PREFIX + name not in known:
             raise EslError(f"There is no {name!r} to disable. The pipeline has {', '.join(known)}.")
-        nlp.disable_pipe(name if name in known else PREFIX + name)
+        nlp.disable_pipe(name if name in known else FACTORY_PREFIX + name)
     return nlp

@@ -17,28 +17,30 @@ from spacy.vocab import Vocab
 from ..clusters import cluster_keys
 from ..corpus import from_doc
 from ..corpus.records import json_line
-from ..corpus.span_groups import SPEAKERS_KEY as TURNS_KEY
-from ..corpus.span_groups import get_name, is_from_text
-from ..corpus.to_docs import CHUNKS_KEY
 from ..extensions import (
+    CHUNKS_KEY,
+    FIELDS_KEY,
     HEAD_CONFIDENCE,
     MULTIWORDS_KEY,
+    QUOTE_CUES_KEY,
+    QUOTE_SPEAKERS_KEY,
+    QUOTES_KEY,
     TAG_CONFIDENCE,
+    TURNS_KEY,
     WORDS_KEY,
     Multiword,
     get_multiwords,
+    get_name,
     get_words,
+    is_from_text,
     set_multiwords,
     stored_keys,
 )
-from ..quotes import CUES_KEY, PARTS_KEY, SPEAKERS_KEY
 from ..spans import StoredSpan, stored_spans, write_spans
-
-FIELDS_KEY = "fields"  # In a Doc's user data.
 
 _ENTITIES: list[Any] = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
 _TAGS: list[Any] = [TAG, POS, MORPH]
-_OUR_GROUPS = (CHUNKS_KEY, PARTS_KEY, CUES_KEY, SPEAKERS_KEY)
+_OUR_GROUPS = (CHUNKS_KEY, QUOTES_KEY, QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY)
 _OUR_TOKEN_DATA = (WORDS_KEY, TAG_CONFIDENCE, HEAD_CONFIDENCE)
 
 Item = TypeVar("Item")

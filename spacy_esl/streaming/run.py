@@ -10,7 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, TextIO
 
-from .._util.files import PREFIX
+from .._util.files import STAGING_PREFIX
 from ..components.base.pretrained import bundled_languages
 from ..corpus import open_sources
 from ..corpus.records import json_line
@@ -198,7 +198,9 @@ def _warning_once(deliveries: Iterable[Delivery]) -> Iterator[Delivery]:
 
 def _name_skipped(names: Iterable[str]) -> None:
     """All but the receipts and drafts of our own runs."""
-    if others := [name for name in names if not Path(name).name.startswith((RECEIPTS, PREFIX))]:
+    if others := [
+        name for name in names if not Path(name).name.startswith((RECEIPTS, STAGING_PREFIX))
+    ]:
         listed = ", ".join(others[:MAX_NAMED_SKIPS])
         if len(others) > MAX_NAMED_SKIPS:
             listed += f" and {len(others) - MAX_NAMED_SKIPS:,} more"

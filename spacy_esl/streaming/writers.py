@@ -13,11 +13,11 @@ from ..corpus.cluster_records import speaker_fields
 from ..corpus.quote_records import quote_entries
 from ..corpus.records import json_line, name_key
 from ..errors import CorpusError
-from ..extensions import HEAD_CONFIDENCE, TAG_CONFIDENCE, get_words
-from ..quotes import PARTS_KEY, get_quotes
+from ..extensions import FIELDS_KEY, HEAD_CONFIDENCE, QUOTES_KEY, TAG_CONFIDENCE, get_words
+from ..quotes import get_quotes
 from ..spans import CONFIDENCE, read_confidence, read_spans
 from .annotation import Passage
-from .docbin_input import FIELDS_KEY, printable_fields
+from .docbin_input import printable_fields
 from .html import render_article, write_page
 from .inputs import INPUT_KEY
 
@@ -82,7 +82,7 @@ def _json(passage: Passage) -> str:
                 entry[name] = chance
     if (keys := cluster_keys(doc)) or passage.resolved:
         record["clusters"] = [_mentions(doc, key) for key in keys]
-    if PARTS_KEY in doc.spans:
+    if QUOTES_KEY in doc.spans:
         record["quotes"] = _quotes(doc)
     if passage.file:
         record[FILE_KEY] = passage.file.encode("utf-8", "backslashreplace").decode()
@@ -165,7 +165,7 @@ def _mentions(doc: Doc, key: str) -> list[dict[str, Any]]:
 
 def _quotes(doc: Doc) -> list[dict[str, Any]]:
     entries = quote_entries(doc)
-    if CONFIDENCE in doc.spans[PARTS_KEY].attrs:
+    if CONFIDENCE in doc.spans[QUOTES_KEY].attrs:
         for entry, quote in zip(entries, get_quotes(doc), strict=True):
             entry["speaker_confidence"] = quote.speaker_confidence
     return entries

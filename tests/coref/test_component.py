@@ -15,9 +15,9 @@ from spacy_esl.calibrating import lessons_for
 from spacy_esl.clusters import set_clusters
 from spacy_esl.components.base import analysis, pretrained
 from spacy_esl.corpus import from_doc, to_doc
-from spacy_esl.corpus.span_groups import set_name
 from spacy_esl.errors import CorpusError, EslError, ModelError
 from spacy_esl.evaluation import evaluate
+from spacy_esl.extensions import set_name
 from spacy_esl.pipelines import blank_pipeline, continue_training, train_pipeline
 
 from .. import grammar

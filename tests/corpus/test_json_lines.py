@@ -8,8 +8,8 @@ from spacy.vocab import Vocab
 
 from spacy_esl.clusters import cluster_spans
 from spacy_esl.corpus import read_corpus, read_docs
-from spacy_esl.corpus.span_groups import get_name
 from spacy_esl.errors import CorpusError
+from spacy_esl.extensions import get_name
 
 TEXT = '"Sit," said Anabel.\n\nShe left.'
 QUOTE = {"parts": [[0, 6]], "cue": [7, 11], "speaker": [12, 18]}
