@@ -118,7 +118,7 @@ commands:
   - name: verify-demo
     help: Check the model-labelled sample
     script:
-      - python -m scripts.corpora assets/demo/train.conllu assets/demo/dev.conllu
+      - python -m corpora assets/demo/train.conllu assets/demo/dev.conllu
         assets/demo/test.conllu
   - name: convert-demo
     help: Write DocBins
@@ -148,7 +148,7 @@ commands:
   - name: verify-treebank
     help: Check the treebank
     script:
-      - python -m scripts.corpora "${vars.folder}/train.conllu" "${vars.folder}/dev.conllu"
+      - python -m corpora "${vars.folder}/train.conllu" "${vars.folder}/dev.conllu"
         "${vars.folder}/test.conllu"
   - name: convert-treebank
     help: Write DocBins
@@ -257,7 +257,7 @@ commands:
   - name: verify-chunks
     help: Check the chunked corpus
     script:
-      - python -m scripts.corpora "${vars.chunks_train}" "${vars.chunks_test}"
+      - python -m corpora "${vars.chunks_train}" "${vars.chunks_test}"
   - name: convert-chunks
     help: Write DocBins
     script:
@@ -284,7 +284,7 @@ commands:
   - name: verify-coref
     help: Check the coreference corpus
     script:
-      - python -m scripts.corpora "${vars.coref_train}" "${vars.coref_dev}" "${vars.coref_test}"
+      - python -m corpora "${vars.coref_train}" "${vars.coref_dev}" "${vars.coref_test}"
   - name: convert-coref
     help: Write DocBins
     script:
@@ -315,15 +315,15 @@ commands:
   - name: verify-quotes
     help: Check the quotation corpus
     script:
-      - python -m scripts.corpora "${vars.quotes_train}" "${vars.quotes_dev}" "${vars.quotes_test}"
+      - python -m corpora "${vars.quotes_train}" "${vars.quotes_dev}" "${vars.quotes_test}"
   - name: convert-quotes
     help: Write DocBins
     script:
-      - python -m scripts.convert_quotations "${vars.quotes_train}" training/quotes-train.spacy
+      - python -m corpora.convert_quotations "${vars.quotes_train}" training/quotes-train.spacy
         --lang ${vars.quotes_lang}
-      - python -m scripts.convert_quotations "${vars.quotes_dev}" training/quotes-dev.spacy
+      - python -m corpora.convert_quotations "${vars.quotes_dev}" training/quotes-dev.spacy
         --lang ${vars.quotes_lang}
-      - python -m scripts.convert_quotations "${vars.quotes_test}" training/quotes-test.spacy
+      - python -m corpora.convert_quotations "${vars.quotes_test}" training/quotes-test.spacy
         --lang ${vars.quotes_lang}
     no_skip: true
     outputs: [training/quotes-train.spacy, training/quotes-dev.spacy, training/quotes-test.spacy]
@@ -348,7 +348,7 @@ commands:
   - name: verify-tables
     help: Check the papers' corpora
     script:
-      - python -m scripts.corpora "${vars.data}/pt-mac-morpho" "${vars.data}/en-brown"
+      - python -m corpora "${vars.data}/pt-mac-morpho" "${vars.data}/en-brown"
         "${vars.data}/en-conll2000" "${vars.data}/pt-bosque-chunks" "${vars.data}/ud-pt-bosque"
         "${vars.data}/ud-id-gsd"
   - name: induction-tables
@@ -363,9 +363,9 @@ commands:
   - name: verify-bundle
     help: Check the bundled pipeline's corpora
     script:
-      - python -m scripts.corpora "${vars.data}/ud-en-ewt" "${vars.data}/ud-en-gum"
+      - python -m corpora "${vars.data}/ud-en-ewt" "${vars.data}/ud-en-gum"
         "${vars.data}/en-ontogum" "${vars.data}/en-litbank"
   - name: build-bundle
     help: Train spacy_esl/pretrained/en again
     script:
-      - python -m scripts.build_bundled --data "${vars.data}"
+      - python -m bundle --data "${vars.data}"

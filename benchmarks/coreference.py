@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from corpora.qurana import read_qurana
 from spacy_esl.calibrating import lessons_for
 from spacy_esl.corpus import read_docs
 from spacy_esl.metrics.coref import count_clusters, scores_from_counts
@@ -26,7 +27,6 @@ from spacy_esl.tasks.coref.marks import Marks
 
 from .corpora import make_parser
 from .process import Cost
-from .qurana import read_qurana
 from .treebanks import percentages, print_table, train_cached
 
 Clusters = list[list[tuple[int, int]]]

@@ -18,7 +18,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 import spacy_esl
-from scripts.bundled_quotations import quotation_docs
+from bundle.quotations import quotation_docs
+from corpora.quotations import READERS, Article
 from spacy_esl.corpus.quote_records import make_doc
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.metrics import Counts
@@ -27,7 +28,6 @@ from spacy_esl.quotation import DIRECT, LEAST_OVERLAP, Quotation, overlap
 
 from .corpora import Recipe
 from .process import Cost
-from .quote_corpora import READERS, Article
 from .treebanks import print_table, train_cached
 
 RECIPES = {

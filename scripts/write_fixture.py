@@ -16,6 +16,7 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from corpora.quote_samples import read_samples
 from spacy_esl.corpus import to_doc, write_docbin
 from spacy_esl.corpus.quote_records import make_doc
 from spacy_esl.corpus.raw_text import TextReader
@@ -26,8 +27,6 @@ from tests import grammar
 from tests.components.helpers import TEXT, scrambled
 from tests.coref.stories import stories
 from tests.test_old_models import FIXTURES, as_conllu, predictions
-
-from .quote_samples import read_samples
 
 # Between them, every kind of task that is trained here.
 PIPELINES = {

@@ -1,6 +1,6 @@
 import pytest
 
-from scripts.noun_chunks import with_noun_chunks
+from bundle.noun_chunks import with_noun_chunks
 from spacy_esl.corpus import Sentence
 
 

@@ -11,7 +11,7 @@ import pytest
 import typer
 from weasel.util import load_project_config
 
-from scripts.corpora import __main__ as corpora
+from corpora import __main__ as corpora
 from spacy_esl.cli import app
 from spacy_esl.cli.options import parse_components
 from spacy_esl.pipelines import blank_pipeline
@@ -58,7 +58,7 @@ def test_each_workflow_verifies_first_and_makes_what_it_needs(project):
     commands = {command["name"]: command for command in config["commands"]}
     for first, *later in config["workflows"].values():
         (check,) = commands[first]["script"]
-        assert check.startswith("python -m scripts.corpora ")
+        assert check.startswith("python -m corpora ")
         ready = {*shlex.split(check), "configs/accurate.cfg"}
         for name in later:
             assert ready.issuperset(commands[name].get("deps", ())), name

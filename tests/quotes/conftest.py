@@ -3,7 +3,7 @@ import json
 import pytest
 
 import spacy_esl
-from scripts.quote_samples import read_samples
+from corpora.quote_samples import read_samples
 from spacy_esl.pipelines import blank_pipeline, train_pipeline
 
 

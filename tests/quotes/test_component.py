@@ -9,7 +9,7 @@ from spacy import displacy
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
-from scripts.quote_samples import parse_sample, read_samples
+from corpora.quote_samples import parse_sample, read_samples
 from spacy_esl.clusters import set_clusters
 from spacy_esl.corpus import read_docs
 from spacy_esl.errors import CorpusError

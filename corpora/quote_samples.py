@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.quote_corpora import Article
 from spacy_esl.quotation import Key, Quotation, Range, in_order, type_by_marks
+
+from .quotations import Article
 
 FOLDER = Path(__file__).parents[1] / "assets" / "quotations"
 ROLES = {"[": "parts", "<": "speaker", "{": "cue"}

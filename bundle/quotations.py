@@ -15,15 +15,15 @@ from random import Random
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from benchmarks.quote_corpora import Article, read_litbank
+from corpora.gum import usable_gum
+from corpora.quotations import Article, read_litbank
+from corpora.quote_samples import FOLDER, read_samples
 from spacy_esl.corpus import Sentence, read_corpus
 from spacy_esl.corpus.quote_records import make_doc
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.quotation import Key, Quotation, Range
 
-from .quote_samples import FOLDER, read_samples
 from .reported_speech import reported_speech
-from .usable_gum import usable_gum
 
 Edits = dict[Range, str]  # What replaces each range of characters.
 

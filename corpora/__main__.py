@@ -16,7 +16,7 @@ from zipfile import BadZipFile
 
 from .recipes import find_recipe
 
-CHECKSUMS = Path(__file__).parents[2] / "assets/checksums.json"
+CHECKSUMS = Path(__file__).parents[1] / "assets/checksums.json"
 
 
 def checksum(path: Path) -> str:

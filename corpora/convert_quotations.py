@@ -6,8 +6,9 @@ from tempfile import TemporaryDirectory
 
 import srsly
 
-from benchmarks.quote_corpora import READERS
 from spacy_esl import cli
+
+from .quotations import READERS
 
 LAYOUTS = {"en-polnear/*": "polnear", "en-litbank/quotations/*": "litbank"}
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from benchmarks.quote_corpora import Article
+from corpora.quotations import Article
 from spacy_esl.corpus import Sentence
 from spacy_esl.quotation import Key, Quotation, Range, type_by_marks
 

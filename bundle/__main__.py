@@ -13,6 +13,7 @@ from spacy.util import compile_infix_regex
 from spacy.vocab import Vocab
 
 import spacy_esl
+from corpora.gum import usable_gum
 from spacy_esl.cli.messages import format_scores, say
 from spacy_esl.components.base.pretrained import BUNDLED
 from spacy_esl.corpus import group_documents, read_corpus, to_doc
@@ -20,10 +21,9 @@ from spacy_esl.pipelines import add_components, continue_training, corpus_vocab
 from spacy_esl.pipelines.saving import save_pipeline, training_forms
 from spacy_esl.tokenizing import MARK_INFIXES, blank_language
 
-from .bundled_quotations import quotation_docs
 from .excerpts import excerpts
 from .noun_chunks import with_noun_chunks
-from .usable_gum import usable_gum
+from .quotations import quotation_docs
 
 FOLDERS = "ud-en-ewt, ud-en-gum, en-ontogum and en-litbank"
 # One type of chunk needs few templates.

@@ -1,0 +1,1 @@
+"""The recipe of the bundled English pipeline: `python -m bundle --data DIR`."""

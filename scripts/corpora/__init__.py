@@ -1,1 +1,0 @@
-"""Lay out the public corpora that `spacy project assets` downloads, and verify them."""
