@@ -8,7 +8,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_esl.calibrating import calibrate_pipeline, lessons_for
+from spacy_esl.calibrating import calibrate_pipeline, dev_data_in
 from spacy_esl.corpus import Sentence, read_corpus, read_docs, to_doc
 from spacy_esl.inspection import inspector_for
 from spacy_esl.learn.calibration import calibration_error
@@ -48,7 +48,7 @@ def measure(treebank: Treebank, model: Path) -> dict[str, str]:
     _, plain = annotate(nlp, gold)
     tagged, with_tags = annotate(nlp, gold, "esl_tagger")
     parsed, with_heads = annotate(nlp, gold, "esl_parser")
-    judged = next(iter(nlp.get_pipe("esl_tagger").stage.task.subtasks.values())).writes
+    judged = next(iter(nlp.get_pipe("esl_tagger").state.task.subtasks.values())).writes
     truth = [token for sentence in gold for token in to_doc(sentence, nlp.vocab)]
     tags, heads = ([token for doc in docs for token in doc] for docs in (tagged, parsed))
     return {
@@ -74,14 +74,14 @@ def measure_spans(model: str, name: str, corpus: Path) -> dict[str, str]:
     """With the calibration that the pipeline has."""
     nlp = load_pipeline(model)
     component = nlp.get_pipe(name)
-    lessons = lessons_for(nlp, component, list(read_docs(corpus, nlp.vocab)))
+    data = dev_data_in(nlp, component, list(read_docs(corpus, nlp.vocab)))
     inspector, predicted = (
-        inspector_for(component.stage.task),
-        component.model.predict(lessons.words),
+        inspector_for(component.state.task),
+        component.model.predict(data.words),
     )
-    places, evidence = inspector.decisions(lessons.words, predicted)
-    known, right = inspector.mark(predicted, lessons.gold, places)
-    chances = component.stage.measures.confidence(evidence)[known]
+    places, evidence = inspector.decisions(data.words, predicted)
+    known, right = inspector.mark(predicted, data.gold, places)
+    chances = component.state.statistics.confidence(evidence)[known]
     return {"Decisions": f"{known.sum():,}", **describe(name, chances, right[known])}
 
 

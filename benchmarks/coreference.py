@@ -19,7 +19,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from corpora.qurana import read_qurana
-from spacy_esl.calibrating import lessons_for
+from spacy_esl.calibrating import dev_data_in
 from spacy_esl.corpus import read_docs
 from spacy_esl.metrics.coref import count_clusters, scores_from_counts
 from spacy_esl.pipelines import bare_copy
@@ -162,7 +162,7 @@ def report(corpus: CorefCorpus) -> dict[str, str]:
     model, cost = corpus.train("efi")
     nlp, gold, cells = spacy.load(model), corpus.gold, {}
     component = nlp.get_pipe("esl_coref")
-    task = component.stage.task
+    task = component.state.task
     has_speakers = any("speakers" in doc.spans for doc in gold)
     for speakers in [False, True][: 1 + has_speakers]:
         found = resolve(nlp, gold, speakers)
@@ -172,9 +172,9 @@ def report(corpus: CorefCorpus) -> dict[str, str]:
         cells |= percentages(ours.scores, titles)
         title = "Identical strings" + ", speakers given" * speakers
         cells[title] = f"{100 * ClusterCounts.of(gold, strings).f:.2f}"
-    lessons = lessons_for(nlp, component, gold)
-    links = task.links(lessons.words, lessons.gold)
-    n_mentions = len(Marks.from_column(lessons.gold["clusters"]))
+    data = dev_data_in(nlp, component, gold)
+    links = task.links(data.words, data.gold)
+    n_mentions = len(Marks.from_column(data.gold["clusters"]))
     cells["Recall of mentions"] = f"{100 * (links.clusters >= 0).sum() / n_mentions:.1f}"
     cells["Recall of pairs"] = f"{100 * links.pair_recall():.1f}"
     cells["Arcs a mention"] = f"{len(links.arcs[0]) / len(links.clusters):.0f}"

@@ -44,7 +44,7 @@ class Candidates:
             *("--set", f"ensemble.train_threads={treebank.options.threads}", *arguments),
         )
         self.pipe = spacy.load(model).get_pipe("esl_ensemble")
-        self.task = self.pipe.stage.task
+        self.task = self.pipe.state.task
         self.dev, self.scored = self._hear(treebank.file("dev")), self._hear(treebank.file())
 
     def report(self, title: str, groups: dict[str, list[str]]) -> None:
@@ -68,9 +68,9 @@ class Candidates:
 
     def _hear(self, path: Path) -> Hearing:
         examples = [Example(doc, doc) for doc in read_docs(path, self.pipe.vocab)]
-        lessons = self.pipe.lessons(References(examples))
-        parses = self.task.parses(lessons.words, self.task.members)
-        return Hearing(parses, lessons.words, lessons.gold, self.task.options["method"])
+        data = self.pipe.training_data(References(examples))
+        parses = self.task.parses(data.words, self.task.members)
+        return Hearing(parses, data.words, data.gold, self.task.options["method"])
 
     def _describe(self, rules: Rules) -> str:
         words, gold = self.scored.words, self.scored.gold

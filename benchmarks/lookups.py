@@ -56,7 +56,7 @@ def nanoseconds_per_lookup(scorer: Scorer) -> float:
 
 def measure(treebank: Treebank) -> None:
     nlp = spacy.load(treebank.preset("accurate")[0])
-    tagger, parser = (nlp.get_pipe(name).stage.task for name in ("esl_tagger", "esl_parser"))
+    tagger, parser = (nlp.get_pipe(name).state.task for name in ("esl_tagger", "esl_parser"))
     docs = list(read_docs(treebank.file(), nlp.vocab, annotation="none"))
     words = tagger.predict(Batch(docs).segment())
     counts = count_parts(parser, words)

@@ -94,7 +94,7 @@ def compare(corpus: Corpus | QuoteCorpus | CorefCorpus, generators: Sequence[str
             "Published": f"{row.published[name]:.2f}" if name in row.published else "",
             "efi's lead": "",
             "Templates": f"{sum(map(len, component.templates.values())):,}",
-            "Epochs, at most": str(component.stage.task.settings.epochs),
+            "Epochs, at most": str(component.state.task.settings.epochs),
             "Training, CPU seconds": f"{cost.cpu_seconds:,.0f}",
             "Words a second": f"{corpus.words_a_second(model):,.0f}",
         }

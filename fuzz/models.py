@@ -15,7 +15,7 @@ from atheris import FuzzedDataProvider
 from spacy.language import Language
 
 from spacy_esl.components.base import analysis
-from spacy_esl.components.base.state import stage_from_bytes
+from spacy_esl.components.base.state import state_from_bytes
 from spacy_esl.errors import EslError
 from spacy_esl.learn.storage import HEADER_END, VERSION_END, seal, unseal
 from tests.components.helpers import TEXT
@@ -49,7 +49,7 @@ class ModelTarget:
             else:
                 file = _changed_file(seal(state), choices)
             analysis._latest.clear()  # It would hide a change to a private model.
-            _replace(component.model.attrs, "stage", stage_from_bytes(file), undo)
+            _replace(component.model.attrs, "state", state_from_bytes(file), undo)
             assert component(doc.copy()).text == doc.text
 
 

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from .components.base.dev_statistics import Gauge, Measures
+from .components.base.dev_statistics import DevStatistics, Gauge
 from .components.base.examples import TrainingData
 from .components.pipe import EslPipe
 from .corpus import read_docs
@@ -21,11 +21,11 @@ FEWEST_TO_REPLACE = 200  # Decisions. Fewer hold only a handful of mistakes to l
 FEWEST_TO_TRUST = 1000
 
 
-def calibrate_pipeline(nlp: Language, dev: str | Path | Iterable[Doc]) -> dict[str, Measures]:
+def calibrate_pipeline(nlp: Language, dev: str | Path | Iterable[Doc]) -> dict[str, DevStatistics]:
     """Calibrate each component on a corpus that it never learned from, and rank its templates.
 
     No weight changes. A component keeps what it had if the corpus has too little of its
-    annotation. Returns the new measures by component.
+    annotation. Returns the new statistics by component.
     """
     ours = {name: each for name, each in nlp.pipeline if isinstance(each, EslPipe)}
     if not ours:
@@ -33,32 +33,32 @@ def calibrate_pipeline(nlp: Language, dev: str | Path | Iterable[Doc]) -> dict[s
     docs = list(read_docs(dev, corpus_vocab(nlp)) if isinstance(dev, str | Path) else dev)
     taken = {}
     for name, component in ours.items():
-        if measures := _measure(nlp, component, docs):
-            taken[name] = measures
-    could = [name for name, each in ours.items() if inspector_for(each.stage.task)] or list(ours)
+        if statistics := _measure(nlp, component, docs):
+            taken[name] = statistics
+    could = [name for name, each in ours.items() if inspector_for(each.state.task)] or list(ours)
     if taken.keys().isdisjoint(could):
         raise CorpusError(
             f"The corpus has no annotation, or too little, to judge {' or '.join(could)} by."
         )
-    for name, measures in taken.items():
-        ours[name].stage.gauge = Gauge(measures)
+    for name, statistics in taken.items():
+        ours[name].state.gauge = Gauge(statistics)
     return taken
 
 
-def _measure(nlp: Language, component: EslPipe, docs: list[Doc]) -> Measures | None:
+def _measure(nlp: Language, component: EslPipe, docs: list[Doc]) -> DevStatistics | None:
     """None if the component is better left as it is."""
-    stage, task = component.stage, component.stage.task
+    state, task = component.state, component.state.task
     docs = list(filter(component.is_annotated, docs))
     if not docs:
         return None
     gold = component.references(map(Example, docs, docs), task.user_features).gold
     if not any(map(gold.has, task.writes)):
         return None
-    lessons = lessons_for(nlp, component, docs)
-    if not (n_judged := _count_judged(task, lessons)):
+    data = dev_data_in(nlp, component, docs)
+    if not (n_judged := _count_judged(task, data)):
         return None
     has_confidence = inspector_for(task) is not None
-    has_old = stage.measures and (stage.measures.confidence or not has_confidence)
+    has_old = state.statistics and (state.statistics.confidence or not has_confidence)
     size = f"The corpus judges only {n_judged} of the decisions of {component.name}"
     if has_old and n_judged < FEWEST_TO_REPLACE:
         warnings.warn(
@@ -67,29 +67,29 @@ def _measure(nlp: Language, component: EslPipe, docs: list[Doc]) -> Measures | N
         return None
     if has_confidence and n_judged < FEWEST_TO_TRUST:
         warnings.warn(f"{size}, so its confidence will be rough.", stacklevel=3)
-    return Measures.take(task, lessons)
+    return DevStatistics.take(task, data)
 
 
-def _count_judged(task: Task, lessons: TrainingData) -> int:
+def _count_judged(task: Task, data: TrainingData) -> int:
     """A task that gives no confidence decides something about each word."""
     if not (inspector := inspector_for(task)):
-        return len(lessons.words)
-    predicted = task.predict(lessons.words)
-    places, _ = inspector.decisions(lessons.words, predicted)
-    known, _ = inspector.mark(predicted, lessons.gold, places)
+        return len(data.words)
+    predicted = task.predict(data.words)
+    places, _ = inspector.decisions(data.words, predicted)
+    known, _ = inspector.mark(predicted, data.gold, places)
     return int(known.sum())
 
 
-def lessons_for(nlp: Language, component: EslPipe, docs: list[Doc]) -> TrainingData:
+def dev_data_in(nlp: Language, component: EslPipe, docs: list[Doc]) -> TrainingData:
     """Annotated Docs as a component would meet them in this pipeline, and their answers."""
-    stage, upstream = component.stage, component.stage.upstream
-    ours = {name: each.stage for name, each in nlp.pipeline if isinstance(each, EslPipe)}
-    if stage.behind.keys() <= ours.keys() and not stage.private:
-        stage.upstream = upstream or [ours[name] for name in stage.behind]
+    state, upstream = component.state, component.state.upstream
+    ours = {name: each.state for name, each in nlp.pipeline if isinstance(each, EslPipe)}
+    if state.behind.keys() <= ours.keys() and not state.private:
+        state.upstream = upstream or [ours[name] for name in state.behind]
     try:
-        return component.dev_lessons(_examples(nlp, component.name, docs))
+        return component.dev_data(_examples(nlp, component.name, docs))
     finally:
-        stage.upstream = upstream
+        state.upstream = upstream
 
 
 def _examples(nlp: Language, name: str, docs: list[Doc]) -> list[Example]:

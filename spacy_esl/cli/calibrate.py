@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..calibrating import calibrate_pipeline
-from ..components.base.dev_statistics import MEASURES_FILE, write_measures
+from ..components.base.dev_statistics import STATISTICS_FILE, write_statistics
 from ..corpus import read_docs
 from ..errors import EslError
 from ..pipelines import corpus_vocab
@@ -29,7 +29,7 @@ def calibrate(
     taken = calibrate_pipeline(nlp, docs)
     for name, component in nlp.pipeline:
         if name in taken:
-            write_measures(model / name, taken[name], component.stage.fingerprint)  # type: ignore[attr-defined]
-            say(f"Wrote {model / name / MEASURES_FILE}")
-        elif hasattr(component, "stage"):
+            write_statistics(model / name, taken[name], component.state.fingerprint)  # type: ignore[attr-defined]
+            say(f"Wrote {model / name / STATISTICS_FILE}")
+        elif hasattr(component, "state"):
             say(f"Left {name} as it was: the corpus has too little of its annotation.")

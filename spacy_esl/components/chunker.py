@@ -76,7 +76,7 @@ class ChunkerPipe(TagReader):
         return references
 
     def prepare(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         types = {label[2:] for label in references.gold["chunk"].counts()} - {""}
         if not types:
@@ -89,10 +89,10 @@ class ChunkerPipe(TagReader):
                 f"noun_chunks = true needs chunks labelled {NOUN_PHRASE}, "
                 f"and the corpus has only {', '.join(sorted(types))}."
             )
-        return _unanswered(super().prepare(stage, references, nlp))
+        return _unanswered(super().prepare(state, references, nlp))
 
-    def lessons(self, references: References) -> TrainingData:
-        return _unanswered(super().lessons(references))
+    def training_data(self, references: References) -> TrainingData:
+        return _unanswered(super().training_data(references))
 
     def read_kept(self, batch: Batch, words: Words) -> Words:
         groups = [filter_spans(self._kept_spans(doc)) for doc in batch.docs]
@@ -150,6 +150,6 @@ class ChunkerPipe(TagReader):
             doc.noun_chunks_iterator = self.noun_chunks  # type: ignore[attr-defined]
 
 
-def _unanswered(lessons: TrainingData) -> TrainingData:
+def _unanswered(data: TrainingData) -> TrainingData:
     """The words come from the gold ones, whose chunks would be kept as presets."""
-    return replace(lessons, words=lessons.words.without(["chunk"]))
+    return replace(data, words=data.words.without(["chunk"]))

@@ -44,12 +44,12 @@ class CorefPipe(DocumentPipe):
         )
 
     @property
-    def stage(self) -> ComponentState:
+    def state(self) -> ComponentState:
         """Whether to show singletons is the component's to say, not the saved model's."""
-        stage = super().stage
-        assert isinstance(stage.task, Resolver)
-        stage.task.singletons = self.cfg["singletons"]
-        return stage
+        state = super().state
+        assert isinstance(state.task, Resolver)
+        state.task.singletons = self.cfg["singletons"]
+        return state
 
     def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
         references = super().references(self.annotated(examples), features)
@@ -64,7 +64,7 @@ class CorefPipe(DocumentPipe):
         return super().is_annotated(reference) and marks_clusters(reference)
 
     def prepare(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         if not any(len(cluster) > 1 for doc in references.batch.docs for cluster in _clusters(doc)):
             raise CorpusError(
@@ -72,8 +72,8 @@ class CorefPipe(DocumentPipe):
                 "of two or more mentions: CoNLL-2012, CoNLL-U with Entity= in its MISC column, "
                 'JSON Lines with "clusters", or Docs with doc.spans["coref_clusters_1"] and so on.'
             )
-        stage.task.facts["word_classes"] = self._word_classes()
-        return super().prepare(stage, references, nlp)
+        state.task.facts["word_classes"] = self._word_classes()
+        return super().prepare(state, references, nlp)
 
     def read_context(self, batch: Batch, words: Words) -> Words:
         columns = {}

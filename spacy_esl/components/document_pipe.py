@@ -20,7 +20,7 @@ from .base.analysis import digest
 from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.preprocessing import earlier_components
-from .base.pretrained import bundled_languages, load_stage
+from .base.pretrained import bundled_languages, load_state
 from .base.state import ComponentState
 from .pipe import EslPipe
 from .tag_reader import N_FOLDS, TagReader, jackknifed_tags
@@ -55,29 +55,29 @@ class DocumentPipe(TagReader):
         return words.with_columns({"document": yes_or_no(is_first)})
 
     def prepare(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         gold = references.gold
         given: Sequence[str] = ("form",)
         if self.cfg["train_tags"] != "jackknife":
-            lessons = super().prepare(stage, references, nlp)
-            words, given = self._with_gold_trees(lessons.words, gold), lessons.given
-        elif self._find_upstream(stage, references, nlp):
-            words = _rehearsed(stage.upstream, references)
+            data = super().prepare(state, references, nlp)
+            words, given = self._with_gold_trees(data.words, gold), data.given
+        elif self._find_upstream(state, references, nlp):
+            words = _rehearsed(state.upstream, references)
         else:
-            words = super().prepare(stage, references, nlp).words
+            words = super().prepare(state, references, nlp).words
         reads = [*useful_tags(words, self.cfg["tags"]), *["dep"] * words.has("dep")]
-        stage.task.facts["reads"] = reads
+        state.task.facts["reads"] = reads
         return DocumentData(*self._in_context(references, words), given)
 
-    def lessons(self, references: References) -> TrainingData:
-        stage = self.stage
-        if upstream := stage.upstream or stage.private:
+    def training_data(self, references: References) -> TrainingData:
+        state = self.state
+        if upstream := state.upstream or state.private:
             words = _predicted(upstream, references)
-        elif not stage.task.reads:
+        elif not state.task.reads:
             words = references.bare()
         else:
-            words = self._with_gold_trees(super().lessons(references).words, references.gold)
+            words = self._with_gold_trees(super().training_data(references).words, references.gold)
         return DocumentData(*self._in_context(references, words))
 
     def fit(
@@ -85,7 +85,7 @@ class DocumentPipe(TagReader):
     ) -> dict[str, float]:
         """Every epoch scores zero on dev data without answers, which would spoil confidence too."""
         dev = list(dev)
-        if dev and not any(map(self.references(dev, ()).gold.has, self.stage.task.writes)):
+        if dev and not any(map(self.references(dev, ()).gold.has, self.state.task.writes)):
             warnings.warn(
                 f"The dev data has nothing for {self.name} to find, so it trains without any.",
                 stacklevel=2,
@@ -105,22 +105,22 @@ class DocumentPipe(TagReader):
         return words.with_heads(gold.heads).with_columns({"dep": gold["dep"]})
 
     def _find_upstream(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> bool:
-        """Give the stage a parser to stand behind, and that parser's tagger, if there is one."""
+        """Give the state a parser to stand behind, and that parser's tagger, if there is one."""
         if not self.cfg["tags"]:
             return False
         earlier = list(earlier_components(nlp, self.name))
         factories = {component.factory for component in earlier}
-        if parsers := [each for each in earlier if "dep" in each.stage.task.writes]:
-            _stand_behind(stage, parsers[-1].stage, earlier)
+        if parsers := [each for each in earlier if "dep" in each.state.task.writes]:
+            _stand_behind(state, parsers[-1].state, earlier)
         elif _has_trees(references.gold):
-            self.prepare_front(stage, references, nlp)
-            stage.private = stage.upstream = [*stage.upstream, _own_parser(stage, references)]
-            stage.behind = {}
+            self.prepare_preprocessing(state, references, nlp)
+            state.private = state.upstream = [*state.upstream, _own_parser(state, references)]
+            state.behind = {}
         elif "esl_tagger" not in factories and self.lang in bundled_languages():
-            _stand_behind(stage, load_stage(self.lang, "esl_parser", self.lang), earlier)
-        return bool(stage.upstream)
+            _stand_behind(state, load_state(self.lang, "esl_parser", self.lang), earlier)
+        return bool(state.upstream)
 
 
 def _has_trees(gold: Words) -> bool:
@@ -128,35 +128,35 @@ def _has_trees(gold: Words) -> bool:
 
 
 def _stand_behind(
-    stage: ComponentState, parser: ComponentState, earlier: Sequence[EslPipe]
+    state: ComponentState, parser: ComponentState, earlier: Sequence[EslPipe]
 ) -> None:
     """Rely on the pipeline for the parser and its tagger if it has both, and else keep copies."""
-    names = {component.stage.fingerprint: component.name for component in earlier}
+    names = {component.state.fingerprint: component.name for component in earlier}
     taggers = parser.upstream or parser.private
-    taggers = taggers or [each.stage for each in earlier if each.name in parser.behind]
-    stage.upstream = [*taggers, parser]
-    stage.senter = parser.senter
-    if all(each.fingerprint in names for each in stage.upstream):
-        stage.behind = {names[each.fingerprint]: each.fingerprint for each in stage.upstream}
+    taggers = taggers or [each.state for each in earlier if each.name in parser.behind]
+    state.upstream = [*taggers, parser]
+    state.senter = parser.senter
+    if all(each.fingerprint in names for each in state.upstream):
+        state.behind = {names[each.fingerprint]: each.fingerprint for each in state.upstream}
     else:
-        stage.private = [*taggers, replace(parser, private=[])]
+        state.private = [*taggers, replace(parser, private=[])]
 
 
-def _own_parser(stage: ComponentState, references: References) -> ComponentState:
+def _own_parser(state: ComponentState, references: References) -> ComponentState:
     references.check_trees()
-    seed, gold = stage.task.settings.seed, references.gold
-    words = _rehearsed_tags(stage.upstream, references)
+    seed, gold = state.task.settings.seed, references.gold
+    words = _rehearsed_tags(state.upstream, references)
     parser = fit(make_parser(algorithm=QUICK_PARSER, seed=seed), words, gold)
-    own = ComponentState(parser, stage.lang, digest(gold, "private parser", str(seed)).hex())
-    own.contractions, stage.contractions = stage.contractions, None
+    own = ComponentState(parser, state.lang, digest(gold, "private parser", str(seed)).hex())
+    own.contractions, state.contractions = state.contractions, None
     return own
 
 
 def _predicted(upstream: Sequence[ComponentState], references: References) -> Words:
     needed = {*references.features, *(f for each in upstream for f in each.task.user_features)}
     words = references.with_features(sorted(needed)).bare()
-    for stage in upstream:
-        words = stage.task.predict(words)
+    for state in upstream:
+        words = state.task.predict(words)
     return words
 
 
@@ -166,7 +166,7 @@ def _rehearsed(upstream: Sequence[ComponentState], references: References) -> Wo
     gold = references.gold
     if not _has_trees(gold):
         return _predicted(upstream, references)
-    if parser.lessons is None:  # Its training is over.
+    if parser.training_data is None:  # Its training is over.
         words = _predicted(upstream, references)
         if attachment_scores(words, gold)["dep_las"] < FAMILIAR:
             return words

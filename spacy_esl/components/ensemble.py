@@ -21,7 +21,7 @@ from ..tasks.ensemble.rules import plain_rules
 from ..tasks.training import EpochReport
 from ..tasks.words import Words
 from .base.batch import Batch
-from .base.dev_statistics import NO_DEV, Gauge, Measures, uncalibrated
+from .base.dev_statistics import NO_DEV, DevStatistics, Gauge, uncalibrated
 from .base.examples import References, TrainingData
 from .base.pretrained import find_pipeline
 from .base.state import ComponentState
@@ -107,9 +107,9 @@ class EnsemblePipe(ParserPipe):
             self._ensemble.get_dev = lambda: self._dev(examples)
 
     def prepare(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
-        ensemble = cast(Ensemble, stage.task)
+        ensemble = cast(Ensemble, state.task)
         visitors = {
             name: load_visitor(member["pipeline"], self.lang)
             for name, member in ensemble.plan.items()
@@ -124,50 +124,50 @@ class EnsemblePipe(ParserPipe):
         # What a member brings need not be trained again.
         lender = next((visitor for visitor in visitors.values() if visitor.tagger), None)
         if lender and lender.tagger and self.cfg["train_tags"] == "jackknife":
-            stage.senter, stage.upstream = lender.senter, [lender.tagger]
+            state.senter, state.upstream = lender.senter, [lender.tagger]
         elif visitors and not references.gold.has("dep"):
-            stage.senter = next(iter(visitors.values())).senter
+            state.senter = next(iter(visitors.values())).senter
         if ensemble.pupils:
-            lessons = super().prepare(stage, references, nlp)
+            data = super().prepare(state, references, nlp)
         else:
-            self.prepare_front(stage, references, nlp)
-            lessons = TrainingData(references.bare(), references.gold)
+            self.prepare_preprocessing(state, references, nlp)
+            data = TrainingData(references.bare(), references.gold)
 
-        shared = stage.upstream[0] if stage.upstream else None
+        shared = state.upstream[0] if state.upstream else None
         ensemble.facts["reads"] = list(shared.task.writes) if shared else []
         for name, visitor in visitors.items():
             own = visitor.tagger
             if own and not (shared and shared.fingerprint == own.fingerprint):
                 ensemble.admit(name, Guest(visitor.parser, own.task, own.fingerprint))
-        return lessons
+        return data
 
     def fit(
         self, dev: Iterable[Example] = (), report: EpochReport | None = None
     ) -> dict[str, float]:
         """Train the members, then choose and weigh them on `dev`."""
-        stage, ensemble, dev = self.stage, self._ensemble, list(dev)
-        if stage.lessons is None:
+        state, ensemble, dev = self.state, self._ensemble, list(dev)
+        if state.training_data is None:
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
         held_out = self._dev(dev) if dev else ensemble.get_dev and ensemble.get_dev()
         if not held_out:
             self._note_missing_dev()
-        lessons, stage.lessons = stage.lessons, None
-        scores = ensemble.train(lessons.words, lessons.gold, held_out, report or (lambda *_: None))
+        data, state.training_data = state.training_data, None
+        scores = ensemble.train(data.words, data.gold, held_out, report or (lambda *_: None))
         # Members that were trained elsewhere have only now brought their trees.
-        stage.trees = readable_trees(ensemble, lessons.words) or stage.trees
-        shown = TrainingData(*held_out) if held_out else lessons
-        stage.gauge = Gauge(Measures.take(ensemble, shown, held_out=False))
+        state.trees = readable_trees(ensemble, data.words) or state.trees
+        shown = TrainingData(*held_out) if held_out else data
+        state.gauge = Gauge(DevStatistics.take(ensemble, shown, held_out=False))
         return scores
 
     def update(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float]:
-        if self.stage.lessons is not None and not self._ensemble.get_dev:
+        if self.state.training_data is not None and not self._ensemble.get_dev:
             self._note_missing_dev()
         return super().update(examples, **kwargs)
 
     def add_confidence(self, words: Words, predicted: Words) -> Words:
         """A vote that was tuned on dev has its confidence already, unless calibrated since."""
-        measures = self.stage.measures
-        if HEAD_CONFIDENCE in predicted.columns and not (measures and measures.confidence):
+        statistics = self.state.statistics
+        if HEAD_CONFIDENCE in predicted.columns and not (statistics and statistics.confidence):
             return predicted
         return super().add_confidence(words, predicted)
 
@@ -176,11 +176,11 @@ class EnsemblePipe(ParserPipe):
 
     @property
     def _ensemble(self) -> Ensemble:
-        return cast(Ensemble, self.stage.task)
+        return cast(Ensemble, self.state.task)
 
     def _dev(self, examples: list[Example]) -> Dev:
-        lessons = self.dev_lessons(examples)
-        return lessons.words, lessons.gold
+        data = self.dev_data(examples)
+        return data.words, data.gold
 
     def _note_missing_dev(self) -> None:
         if self.confidence:

@@ -128,10 +128,10 @@ def load_visitor(source: str, lang: str) -> Visitor:
     parser: Any = nlp.get_pipe(parsers[-1])
     requirements = _requirements(nlp)
     if isinstance(parser, ParserPipe) and all(isinstance(c, EslPipe) for _, c in nlp.pipeline):
-        stage = parser.stage
-        behind = [pipe.stage for name, pipe in nlp.pipeline if name in stage.behind]  # type: ignore[attr-defined]
-        tagger = next(iter(stage.private or behind), None)
-        return Visitor(stage.task, stage.senter, tagger, requirements)
+        state = parser.state
+        behind = [pipe.state for name, pipe in nlp.pipeline if name in state.behind]  # type: ignore[attr-defined]
+        tagger = next(iter(state.private or behind), None)
+        return Visitor(state.task, state.senter, tagger, requirements)
 
     for name, component in nlp.pipeline:
         if hasattr(component, "to_disk") and not hasattr(component, "to_bytes"):

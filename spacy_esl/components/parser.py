@@ -36,14 +36,14 @@ class ParserPipe(TagReader):
         return (ROOT, *labels) if labels else ()
 
     def prepare(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         references.check_trees(required=True)
-        return super().prepare(stage, references, nlp)
+        return super().prepare(state, references, nlp)
 
-    def lessons(self, references: References) -> TrainingData:
+    def training_data(self, references: References) -> TrainingData:
         references.check_trees()
-        return super().lessons(references)
+        return super().training_data(references)
 
     def write(self, batch: Batch, words: Words) -> None:
         write_trees(batch, words)

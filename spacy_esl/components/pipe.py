@@ -28,16 +28,16 @@ from ..tasks.training import EpochReport, train
 from ..tasks.words import NO_FEATURES, Words
 from .base.analysis import analyse, digest, note_annotator
 from .base.batch import ATTRIBUTES, Batch
-from .base.dev_statistics import Gauge, Measures, uncalibrated
+from .base.dev_statistics import DevStatistics, Gauge, uncalibrated
 from .base.examples import References, TrainingData
 from .base.jobs import run_jobs
-from .base.pretrained import check_source, load_stage
+from .base.pretrained import check_source, load_state
 from .base.state import (
     ComponentState,
-    stage_from_bytes,
-    stage_from_disk,
-    stage_to_bytes,
-    stage_to_disk,
+    state_from_bytes,
+    state_from_disk,
+    state_to_bytes,
+    state_to_disk,
 )
 from .base.upstream import Placed
 from .base.user_features import column_names
@@ -51,7 +51,7 @@ class EslPipe(Placed, TrainablePipe):
     factory: ClassVar[str]
     task_type: ClassVar[type] = Task  # What a loaded model must be.
     # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.
-    recalls_lessons: ClassVar[bool] = False
+    reuses_training_data: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -90,12 +90,12 @@ class EslPipe(Placed, TrainablePipe):
         raise NotImplementedError
 
     def prepare(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
-        """Complete a new stage around its task, and return what the task should train on."""
+        """Complete a new state around its task, and return what the task should train on."""
         raise NotImplementedError
 
-    def lessons(self, references: References) -> TrainingData:
+    def training_data(self, references: References) -> TrainingData:
         """What the task should make of sentences that `prepare` did not see."""
         raise NotImplementedError
 
@@ -119,29 +119,29 @@ class EslPipe(Placed, TrainablePipe):
         raise NotImplementedError
 
     @property
-    def stage(self) -> ComponentState:
-        if self.model.attrs["stage"] is None:
+    def state(self) -> ComponentState:
+        if self.model.attrs["state"] is None:
             if self.pretrained is None:
                 raise ModelError(
                     f"The component {self.name!r} is not trained. Train it with `spacy-esl train` "
                     'or `spacy train`, or add it with config={"pretrained": "en"}.'
                 )
-            self.model.attrs["stage"] = load_stage(self.pretrained, self.factory, self.lang)
-        return self.model.attrs["stage"]
+            self.model.attrs["state"] = load_state(self.pretrained, self.factory, self.lang)
+        return self.model.attrs["state"]
 
     @property
     def is_initialized(self) -> bool:
-        return self.model.attrs["stage"] is not None or self.pretrained is not None
+        return self.model.attrs["state"] is not None or self.pretrained is not None
 
     @property
     def templates(self) -> dict[str, list[str]]:
         """The templates of each of the component's models."""
-        return self.stage.task.templates
+        return self.state.task.templates
 
     @property
     def labels(self) -> tuple[str, ...]:
         try:
-            return tuple(self.stage.task.label_names)
+            return tuple(self.state.task.label_names)
         except ModelError:  # spaCy asks before loading saved weights, whose source may be gone.
             return ()
 
@@ -154,31 +154,31 @@ class EslPipe(Placed, TrainablePipe):
         return run_jobs(self._annotate, stream, batch_size, self.n_threads)
 
     def predict(self, docs: Iterable[Doc]) -> list[tuple[Batch, Words]]:
-        stage = self.stage
-        kept = () if self.overwrite else stage.task.writes
+        state = self.state
+        kept = () if self.overwrite else state.task.writes
         results = []
-        for batch, words in analyse(stage, [doc for doc in docs if len(doc)], kept, self.name):
+        for batch, words in analyse(state, [doc for doc in docs if len(doc)], kept, self.name):
             words = self.read_context(batch, words)
             given = words if self.overwrite else self.read_kept(batch, words)
-            with stage.at_work():
+            with state.at_work():
                 results.append((batch, self._decide(given) if len(given) else given))
         return results
 
     def _decide(self, words: Words) -> Words:
-        predicted = self.stage.task.predict(words)
+        predicted = self.state.task.predict(words)
         return self.add_confidence(words, predicted) if self.confidence else predicted
 
     def add_confidence(self, words: Words, predicted: Words) -> Words:
-        measures, inspector = self.stage.measures, inspector_for(self.stage.task)
-        if not (measures and measures.confidence and inspector):
+        statistics, inspector = self.state.statistics, inspector_for(self.state.task)
+        if not (statistics and statistics.confidence and inspector):
             raise uncalibrated(self.name)
-        return inspector.with_confidence(words, predicted, measures.confidence)
+        return inspector.with_confidence(words, predicted, statistics.confidence)
 
     def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
         for batch, words in results:
-            with self.stage.at_work():
+            with self.state.at_work():
                 self.write(batch, words)
-            note_annotator(self.stage, batch.docs)
+            note_annotator(self.state, batch.docs)
 
     def _annotate(self, docs: list[Doc]) -> list[Doc]:
         try:
@@ -213,31 +213,31 @@ class EslPipe(Placed, TrainablePipe):
                 stacklevel=2,
             )
         fingerprint = digest(references.gold, self.factory, repr(sorted(task.options.items())))
-        stage = ComponentState(task, self.lang, fingerprint.hex())
-        lessons = self.prepare(stage, references, nlp)
-        words = task.jackknife_inputs(lessons.words, lessons.gold)
-        lessons = replace(lessons, words=words, given=(*lessons.given, *task.user_features))
-        task.design(lessons.words, lessons.gold)
-        stage.trees = readable_trees(task, lessons.words)
+        state = ComponentState(task, self.lang, fingerprint.hex())
+        data = self.prepare(state, references, nlp)
+        words = task.jackknife_inputs(data.words, data.gold)
+        data = replace(data, words=words, given=(*data.given, *task.user_features))
+        task.design(data.words, data.gold)
+        state.trees = readable_trees(task, data.words)
         if dev:
-            stage.gauge.get_dev = partial(self.dev_lessons, self.read_dev(dev))
+            state.gauge.get_dev = partial(self.dev_data, self.read_dev(dev))
         # A sentence that comes again with other answers may have new labels.
-        stage.lessons = replace(lessons, given=(*lessons.given, *task.writes))
-        self.model.attrs["stage"] = stage
+        state.training_data = replace(data, given=(*data.given, *task.writes))
+        self.model.attrs["state"] = state
 
     def resume(self, examples: Iterable[Example], epochs: int | None = None) -> bool:
         """In place of `initialize`: keep the weights, and have `fit` continue on these Examples.
 
         Returns whether they have anything for this component to learn.
         """
-        stage, task = self.stage, self.stage.task
+        state, task = self.state, self.state.task
         references = self.references(examples, task.user_features)
         if not any(map(references.gold.has, task.writes)):
             return False
         for each in (task, *task.subtasks.values()):
             each.settings = each.settings.updated({"epochs": epochs})
-        stage.lessons = None
-        stage.lessons = self._new_lessons(references)
+        state.training_data = None
+        state.training_data = self._new_training_data(references)
         return True
 
     def read_dev(self, path: str | Path) -> list[Example]:
@@ -245,24 +245,26 @@ class EslPipe(Placed, TrainablePipe):
         vocab = create_vocab(self.lang, get_lang_class(self.lang).Defaults)
         return [Example(doc, doc) for doc in read_docs(path, vocab)]
 
-    def dev_lessons(self, examples: Iterable[Example]) -> TrainingData:
-        return self.lessons(self.references(examples, self.stage.task.user_features))
+    def dev_data(self, examples: Iterable[Example]) -> TrainingData:
+        return self.training_data(self.references(examples, self.state.task.user_features))
 
     def fit(
         self, dev: Iterable[Example] = (), report: EpochReport | None = None
     ) -> dict[str, float]:
         """Train on all that `initialize` saw. Keep the best epoch on `dev`, and give its scores."""
-        stage, dev = self.stage, list(dev)
-        if stage.lessons is None:
+        state, dev = self.state, list(dev)
+        if state.training_data is None:
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
-        held_out = self.dev_lessons(dev) if dev else None
-        words, gold = stage.lessons.words, stage.lessons.gold
+        held_out = self.dev_data(dev) if dev else None
+        words, gold = state.training_data.words, state.training_data.gold
         best = train(
-            stage.task, words, gold, (held_out.words, held_out.gold) if held_out else None, report
+            state.task, words, gold, (held_out.words, held_out.gold) if held_out else None, report
         )
-        measures = Measures.take(stage.task, held_out or stage.lessons, held_out=bool(dev))
-        stage.gauge = Gauge(measures)
-        stage.lessons = None
+        statistics = DevStatistics.take(
+            state.task, held_out or state.training_data, held_out=bool(dev)
+        )
+        state.gauge = Gauge(statistics)
+        state.training_data = None
         return best
 
     def update(
@@ -276,39 +278,39 @@ class EslPipe(Placed, TrainablePipe):
         """One pass over a batch. The loss is its number of wrong parts."""
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
-        stage = self.stage
+        state = self.state
         examples = [eg for eg in examples if self.is_annotated(eg.reference)]
         if not examples:
             return losses
-        references = self.references(examples, stage.task.user_features)
+        references = self.references(examples, state.task.user_features)
         gold = self.read_context(references.batch, references.gold)
-        if (words := stage.lessons.recall(gold) if stage.lessons else None) is None:
-            lessons = self._new_lessons(references)
+        if (words := state.training_data.look_up(gold) if state.training_data else None) is None:
+            data = self._new_training_data(references)
         else:
-            lessons = (
-                TrainingData(words, gold) if self.recalls_lessons else self.lessons(references)
+            data = (
+                TrainingData(words, gold)
+                if self.reuses_training_data
+                else self.training_data(references)
             )
-        key = digest(lessons.gold, stage.fingerprint)
-        stage.gauge.measures = None  # They held for other weights.
-        random = np.random.default_rng([stage.task.settings.seed, *key])
-        losses[self.name] += shuffled_epoch(
-            stage.task.problems(lessons.words, lessons.gold), random
-        )
+        key = digest(data.gold, state.fingerprint)
+        state.gauge.statistics = None  # They held for other weights.
+        random = np.random.default_rng([state.task.settings.seed, *key])
+        losses[self.name] += shuffled_epoch(state.task.problems(data.words, data.gold), random)
         return losses
 
-    def _new_lessons(self, references: References) -> TrainingData:
+    def _new_training_data(self, references: References) -> TrainingData:
         """Sentences that `initialize` did not see, whose words and labels the task takes in."""
-        stage = self.stage
-        if stage.lessons is None:
-            self.follow_upstream(stage)
-            stage.fingerprint = digest(references.gold, stage.fingerprint).hex()
-        lessons = self.lessons(references)
-        stage.task.extend(lessons.words, lessons.gold)
+        state = self.state
+        if state.training_data is None:
+            self.follow_upstream(state)
+            state.fingerprint = digest(references.gold, state.fingerprint).hex()
+        data = self.training_data(references)
+        state.task.extend(data.words, data.gold)
         self._warn_of_new_labels(references.gold)
-        return lessons
+        return data
 
     def _warn_of_new_labels(self, gold: Words) -> None:
-        columns = ATTRIBUTES.keys() & self.stage.task.writes
+        columns = ATTRIBUTES.keys() & self.state.task.writes
         gold = gold.with_columns({"dep": gold["dep"].where(np.asarray(gold.heads != 0))})
         met = {label for name in columns for label in gold[name].counts()}
         if new := sorted(met - {*self.labels, NO_FEATURES}):
@@ -327,22 +329,22 @@ class EslPipe(Placed, TrainablePipe):
         yield
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return stage_to_bytes(self.stage if self.is_initialized else None)
+        return state_to_bytes(self.state if self.is_initialized else None)
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EslPipe":
-        return self._adopt(stage_from_bytes(data))
+        return self._adopt(state_from_bytes(data))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        stage_to_disk(self.stage if self.is_initialized else None, Path(path))
+        state_to_disk(self.state if self.is_initialized else None, Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EslPipe":
-        return self._adopt(stage_from_disk(Path(path)))
+        return self._adopt(state_from_disk(Path(path)))
 
-    def _adopt(self, stage: ComponentState | None) -> "EslPipe":
-        if stage and not isinstance(stage.task, self.task_type):
+    def _adopt(self, state: ComponentState | None) -> "EslPipe":
+        if state and not isinstance(state.task, self.task_type):
             raise ModelError(
-                f"Cannot load a model from {stage.source}: "
-                f"{self.factory} cannot use the model of a {stage.task.kind}."
+                f"Cannot load a model from {state.source}: "
+                f"{self.factory} cannot use the model of a {state.task.kind}."
             )
-        self.model.attrs["stage"] = stage
+        self.model.attrs["state"] = state
         return self

@@ -53,35 +53,35 @@ class QuotesPipe(DocumentPipe):
         return words.with_columns({"quotes": read_quotations(batch)})
 
     def prepare(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         if not references.gold.has("quotes"):
             raise CorpusError(
                 'The corpus has no quotations to learn. Give JSON Lines with "text" and "quotes", '
                 f"brat's .txt and .ann files, or Docs with doc.spans[{QUOTES_KEY!r}]."
             )
-        return self._with_found_clusters(super().prepare(stage, references, nlp), references)
+        return self._with_found_clusters(super().prepare(state, references, nlp), references)
 
-    def prepare_front(
-        self, stage: ComponentState, references: References, nlp: Language | None
+    def prepare_preprocessing(
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> None:
         """The task ignores sentences, so it needs a splitter only for a tagger's sake."""
         if any(map(references.gold.has, TAG_COLUMNS)) or any(earlier_components(nlp, self.name)):
-            super().prepare_front(stage, references, nlp)
+            super().prepare_preprocessing(state, references, nlp)
 
-    def lessons(self, references: References) -> TrainingData:
-        return self._with_found_clusters(super().lessons(references), references)
+    def training_data(self, references: References) -> TrainingData:
+        return self._with_found_clusters(super().training_data(references), references)
 
-    def _with_found_clusters(self, lessons: TrainingData, references: References) -> TrainingData:
+    def _with_found_clusters(self, data: TrainingData, references: References) -> TrainingData:
         """In place of the gold clusters, the words get those of the resolver before us, if any."""
-        words = lessons.words.without(["entity", "marked"])
+        words = data.words.without(["entity", "marked"])
         ours = [each for each in self._earlier if isinstance(each, EslPipe) and each.is_initialized]
         if any(each.factory == "esl_coref" for each in ours):
             copies = [_unannotated(doc) for doc in references.batch.docs]
             for each in ours:  # The resolver needs its tagger and parser.
                 copies = list(each.pipe(copies))
             words = words.with_columns({"entity": read_clusters(references.batch, copies)})
-        return replace(lessons, words=words)
+        return replace(data, words=words)
 
     def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
         super().set_annotations(docs, results)

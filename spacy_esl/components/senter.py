@@ -54,16 +54,16 @@ class SenterPipe(EslPipe):
         return super().fit(_with_sentences(dev), report)
 
     def prepare(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         tokens = surface_tokens(references, nlp)
-        stage.task.facts["contractions"] = sorted(
+        state.task.facts["contractions"] = sorted(
             tokens["form"].where(tokens["words"].known()).counts()
         )
         return TrainingData(*as_texts(tokens))
 
-    def lessons(self, references: References) -> TrainingData:
-        whole = set(self.stage.task.facts["contractions"])
+    def training_data(self, references: References) -> TrainingData:
+        whole = set(self.state.task.facts["contractions"])
         return TrainingData(*as_texts(references.surface(whole.__contains__)))
 
     def write(self, batch: Batch, words: Words) -> None:

@@ -28,7 +28,7 @@ class TagReader(EslPipe):
     - "predicted": those that annotating components put on the predicted Docs.
     """
 
-    recalls_lessons = True
+    reuses_training_data = True
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
         super().__init__(nlp, name, model, **settings)
@@ -40,9 +40,9 @@ class TagReader(EslPipe):
             )
 
     def prepare(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
-        self.prepare_front(stage, references, nlp)
+        self.prepare_preprocessing(state, references, nlp)
         if self.cfg["train_tags"] == "gold":
             return TrainingData(
                 _with_gold_tags(references), references.gold, ("form", *TAG_COLUMNS)
@@ -50,48 +50,48 @@ class TagReader(EslPipe):
         if self.cfg["train_tags"] == "predicted":
             return TrainingData(_with_host_tags(references, nlp, self.name), references.gold)
         words, gold = references.bare(), references.gold
-        if not stage.upstream:
+        if not state.upstream:
             return TrainingData(words, gold)
         tags = useful_tags(gold, self.cfg["tags"])
-        tagged = jackknifed_tags(stage.upstream[0], references, tags)
+        tagged = jackknifed_tags(state.upstream[0], references, tags)
         columns = {name: tagged[name] for name in TAG_COLUMNS if name in tagged.columns}
         return TrainingData(words.with_columns(columns), gold)
 
-    def prepare_front(
-        self, stage: ComponentState, references: References, nlp: Language | None
+    def prepare_preprocessing(
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> None:
-        """Take the splitter and tagger from the pipeline, else from the stage, else train them."""
+        """Take the splitter and tagger from the pipeline, else from the state, else train them."""
         earlier = list(earlier_components(nlp, self.name))
         tokens = surface_tokens(references, nlp)
-        add_senter(stage, tokens, [component.stage for component in earlier])
+        add_senter(state, tokens, [component.state for component in earlier])
         if self.cfg["train_tags"] != "jackknife":
             return
         gold = references.gold
         tags = useful_tags(gold, self.cfg["tags"])
         if taggers := [each for each in earlier if each.factory == "esl_tagger"]:
-            stage.behind = {taggers[-1].name: taggers[-1].stage.fingerprint}
-            stage.upstream = [taggers[-1].stage]
-        elif stage.upstream:
-            stage.private = stage.upstream
+            state.behind = {taggers[-1].name: taggers[-1].state.fingerprint}
+            state.upstream = [taggers[-1].state]
+        elif state.upstream:
+            state.private = state.upstream
         elif tags:
-            seed = stage.task.settings.seed
+            seed = state.task.settings.seed
             tagger = fit(Tagger(seed=seed, tags=tags), references.bare(), gold)
             own = ComponentState(tagger, self.lang, digest(gold, "private tagger", str(seed)).hex())
             own.contractions = train_contractions(tokens, seed)
-            stage.private = stage.upstream = [own]
+            state.private = state.upstream = [own]
         else:
-            stage.contractions = train_contractions(tokens, stage.task.settings.seed)
+            state.contractions = train_contractions(tokens, state.task.settings.seed)
 
-    def lessons(self, references: References) -> TrainingData:
-        stage = self.stage
+    def training_data(self, references: References) -> TrainingData:
+        state = self.state
         if self.cfg["train_tags"] == "gold":
             return TrainingData(_with_gold_tags(references), references.gold)
-        if upstream := stage.upstream or stage.private:
+        if upstream := state.upstream or state.private:
             needed = sorted({*references.features, *upstream[0].task.user_features})
             words = upstream[0].task.predict(references.with_features(needed).bare())
             return TrainingData(words, references.gold)
         words = references.predicted()
-        has_tags = all(map(words.has, stage.task.reads))
+        has_tags = all(map(words.has, state.task.reads))
         return TrainingData(words if has_tags else _with_gold_tags(references), references.gold)
 
 

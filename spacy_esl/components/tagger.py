@@ -29,23 +29,23 @@ class TaggerPipe(EslPipe):
         return Tagger(**self.options, tags=self.cfg["tags"])
 
     def prepare(
-        self, stage: ComponentState, references: References, nlp: Language | None
+        self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         tokens = surface_tokens(references, nlp)
-        add_senter(stage, tokens, [each.stage for each in earlier_components(nlp, self.name)])
-        stage.contractions = train_contractions(tokens, stage.task.settings.seed)
-        return self.lessons(references)
+        add_senter(state, tokens, [each.state for each in earlier_components(nlp, self.name)])
+        state.contractions = train_contractions(tokens, state.task.settings.seed)
+        return self.training_data(references)
 
-    def lessons(self, references: References) -> TrainingData:
+    def training_data(self, references: References) -> TrainingData:
         return TrainingData(references.bare(), references.gold)
 
     def write(self, batch: Batch, words: Words) -> None:
-        write_tags(batch, words, self.stage.task.writes)
+        write_tags(batch, words, self.state.task.writes)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
         scores: dict[str, Any] = dict.fromkeys(("tag_acc", "pos_acc", "morph_acc"))
-        for name in self.stage.task.writes:
+        for name in self.state.task.writes:
             scores |= Scorer.score_token_attr(examples, name, getter=_get_value)
         return scores
 

@@ -75,7 +75,7 @@ def explain(
     doc, is_tag = target.doc, question in TAG_COLUMNS
     if is_tag or question == "head":
         target = _only_token(target)
-    ((batch, words),) = analyse(component.stage, [doc], (), component.name)
+    ((batch, words),) = analyse(component.state, [doc], (), component.name)
     words = component.read_context(batch, words)
     about = _words_of(batch, target, word)
     rival: str | range | None = None
@@ -113,7 +113,7 @@ def questions(nlp: Language) -> list[str]:
 
 def _inspectors(nlp: Language) -> list[tuple[EslPipe, Inspector]]:
     ours = [component for _, component in nlp.pipeline if isinstance(component, EslPipe)]
-    return [(each, one) for each in ours if (one := inspector_for(each.stage.task))]
+    return [(each, one) for each in ours if (one := inspector_for(each.state.task))]
 
 
 def _find_inspector(nlp: Language, question: str) -> tuple[EslPipe, Inspector, str]:

@@ -101,8 +101,8 @@ class Snapshot:
         """So that a model that fails later names its own file, and not the copy."""
         for name, component in nlp.components:
             if isinstance(component, EslPipe) and component.is_initialized:
-                for stage in component.stage, *component.stage.private:
-                    stage.source = str(self.folder / name / MODEL_FILE)
+                for state in component.state, *component.state.private:
+                    state.source = str(self.folder / name / MODEL_FILE)
 
 
 def training_forms(name: str) -> set[str] | None:

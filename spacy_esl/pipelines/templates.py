@@ -78,8 +78,8 @@ def list_templates(nlp: Language, docs: Sequence[Doc] = ()) -> list[ModelTemplat
                 known = importance.get(model, {})
                 ranked = sorted(templates, key=lambda template: -known.get(template, 0))
                 shares = {template: known.get(template) for template in ranked}
-                tree = component.stage.trees.get(model)
-                if tree and isinstance(component.stage.task, Resolver):
+                tree = component.state.trees.get(model)
+                if tree and isinstance(component.state.task, Resolver):
                     tree = _with_edge_names(tree)
                 models += [ModelTemplates(f"{name}/{model}", shares, tree)] if shares else []
     if not models:
@@ -88,11 +88,11 @@ def list_templates(nlp: Language, docs: Sequence[Doc] = ()) -> list[ModelTemplat
 
 
 def _importance(component: EslPipe, docs: Sequence[Doc]) -> Importance:
-    stage = component.stage
-    for batch, words in analyse(stage, [doc for doc in docs if len(doc)], (), component.name):
+    state = component.state
+    for batch, words in analyse(state, [doc for doc in docs if len(doc)], (), component.name):
         if len(words):
-            return measure_importance(stage.task, component.read_context(batch, words))
-    return stage.measures.importance if stage.measures else {}
+            return measure_importance(state.task, component.read_context(batch, words))
+    return state.statistics.importance if state.statistics else {}
 
 
 def _with_edge_names(node: TreeSummary) -> TreeSummary:

@@ -180,6 +180,6 @@ def _trusting_tags(nlp: Language) -> Iterator[None]:
                 stack.enter_context(nlp.select_pipes(disable=[name] * is_tagger))
             elif is_tagger:
                 set_for_now(component, "overwrite", False)
-            elif stage := getattr(component, "stage", None):
-                set_for_now(stage, "private", [])
+            elif state := getattr(component, "state", None):
+                set_for_now(state, "private", [])
         yield

@@ -59,7 +59,7 @@ def test_and_at_second_hand_or_when_the_tagger_was_disabled(trained, model_dir):
 
 def test_another_tagger_of_ours_is_not_mistaken_for_its_own(trained, nlp, quick_train):
     host = quick_train(["tagger"])
-    assert host.add_pipe("esl_parser", source=nlp).stage.private
+    assert host.add_pipe("esl_parser", source=nlp).state.private
     assert tree(host(TEXT)) == tree(trained(TEXT))
 
 

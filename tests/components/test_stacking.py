@@ -52,14 +52,14 @@ def test_it_saves_and_loads_with_its_guides(stacked, tmp_path):
     stacked.to_disk(tmp_path)
     expected = parse_nonsense(stacked)
     for copy in spacy.load(tmp_path), pickle.loads(pickle.dumps(stacked)):
-        guides = copy.get_pipe("esl_parser").stage.task.guides
+        guides = copy.get_pipe("esl_parser").state.task.guides
         assert [guide.backward for guide in guides] == [False, True]
         assert parse_nonsense(copy) == expected
 
 
 def test_its_trees_depend_on_its_guides(stacked):
     copy = pickle.loads(pickle.dumps(stacked))
-    for guide in copy.get_pipe("esl_parser").stage.task.guides:
+    for guide in copy.get_pipe("esl_parser").state.task.guides:
         guide.backward = not guide.backward
     assert parse_nonsense(copy) != parse_nonsense(stacked)
 
@@ -76,15 +76,15 @@ def test_it_trains_on_trees_that_the_guide_did_not_memorise(algorithm):
     nlp = blank_pipeline("xx", ["parser"], gold_tags=True, settings=settings)
     parser, batch = nlp.get_pipe("esl_parser"), examples(nlp, corpus)
     parser.initialize(lambda: batch, labels={"templates": {"guide0/moves": ["s0.lower+b0.lower"]}})
-    lessons, (guide,) = parser.stage.lessons, parser.stage.task.guides
-    assert np.mean(guide.predict(lessons.words).heads == lessons.gold.heads) > 0.95
-    assert np.mean(guide_trees(lessons.words)[0] == lessons.gold.heads) < 0.65
+    data, (guide,) = parser.state.training_data, parser.state.task.guides
+    assert np.mean(guide.predict(data.words).heads == data.gold.heads) > 0.95
+    assert np.mean(guide_trees(data.words)[0] == data.gold.heads) < 0.65
 
     # spaCy's own loop must meet the same trees.
-    shown, learn = [], parser.stage.task.tree_problems
-    parser.stage.task.tree_problems = lambda words, gold: shown.append(words) or learn(words, gold)
+    shown, learn = [], parser.state.task.tree_problems
+    parser.state.task.tree_problems = lambda words, gold: shown.append(words) or learn(words, gold)
     parser.update(batch[:50])
-    assert np.array_equal(guide_trees(shown[0])[0], guide_trees(lessons.words)[0][:100])
+    assert np.array_equal(guide_trees(shown[0])[0], guide_trees(data.words)[0][:100])
 
 
 @pytest.mark.parametrize("guide", ["arc-eager", "eisner"])

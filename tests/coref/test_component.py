@@ -11,7 +11,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 import spacy_esl
-from spacy_esl.calibrating import lessons_for
+from spacy_esl.calibrating import dev_data_in
 from spacy_esl.clusters import set_clusters
 from spacy_esl.components.base import analysis, pretrained
 from spacy_esl.corpus import from_doc, to_doc
@@ -115,7 +115,7 @@ def test_sentences_are_scored_only_where_the_pipeline_sets_them(bare_dir, parsed
 
 def test_a_corpus_with_trees_gives_it_a_parser_of_its_own():
     nlp = train(n=20, trees=True, settings={"coref.model.budget": 12})
-    assert [stage.task.writes for stage in nlp.get_pipe("esl_coref").stage.private][1] == ("dep",)
+    assert [state.task.writes for state in nlp.get_pipe("esl_coref").state.private][1] == ("dep",)
     assert nlp(TEXT)._.coref_clusters[0][0].label_ == "NAME"
 
 
@@ -190,8 +190,8 @@ def test_the_speakers_pronouns_are_learned_without_tags():
         set_clusters(doc, [[(i, i + 1) for i in own] for own in (*places, range(3, 48, 4))])
         docs.append(doc)
     nlp = train_pipeline(blank_pipeline("xx", ["coref"], settings=QUICK), docs, [])
-    task = nlp.get_pipe("esl_coref").stage.task
-    mentions, _ = task.resolve(lessons_for(nlp, nlp.get_pipe("esl_coref"), docs[:1]).words)
+    task = nlp.get_pipe("esl_coref").state.task
+    mentions, _ = task.resolve(dev_data_in(nlp, nlp.get_pipe("esl_coref"), docs[:1]).words)
     for role, word in ("ego", "eu"), ("caller", "te"):
         found = mentions.records["start"][mentions.records[role] != 0]
         assert {docs[0][int(i)].text for i in found} == {word}
@@ -287,7 +287,7 @@ def test_a_word_list_is_read_once_and_kept_in_the_model(tmp_path):
     nlp = train(n=20, settings={"coref.word_classes": str(path)})
     nlp.to_disk(tmp_path / "model")
     path.write_text("Mira\n")
-    facts = spacy.load(tmp_path / "model").get_pipe("esl_coref").stage.task.facts
+    facts = spacy.load(tmp_path / "model").get_pipe("esl_coref").state.task.facts
     assert facts["word_classes"]["Zofia"] == "person:Fem"
     with pytest.raises(EslError, match=r"classes\.txt, line 1"):
         train(n=5, settings={"coref.word_classes": str(path)})

@@ -191,7 +191,7 @@ def test_threads_change_no_weight(train_file, dev_file):
     one, two = (
         build(PUPILS, train_file, dev_file, train_threads=n, train_tags="gold") for n in (1, 2)
     )
-    states = [nlp.get_pipe("esl_ensemble").stage.task.to_state() for nlp in (one, two)]
+    states = [nlp.get_pipe("esl_ensemble").state.task.to_state() for nlp in (one, two)]
     assert states[0]["subtasks"] == states[1]["subtasks"]
 
 
@@ -202,8 +202,8 @@ def test_stacked_members_learn_as_they_would_alone(dev_file):
     settings = {"algorithm": "arc-eager", "guides": ["eisner"], "templates": "basic"}
     settings = {f"parser.{name}": value for name, value in settings.items()}
     alone = blank_pipeline("en", ["parser"], gold_tags=True, settings=settings)
-    expected = train_pipeline(alone, dev_file, dev_file).get_pipe("esl_parser").stage.task
-    found = nlp.get_pipe("esl_ensemble").stage.task.members["second"]
+    expected = train_pipeline(alone, dev_file, dev_file).get_pipe("esl_parser").state.task
+    found = nlp.get_pipe("esl_ensemble").state.task.members["second"]
     assert found.to_state()["models"] == expected.to_state()["models"]
 
 

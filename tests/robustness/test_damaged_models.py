@@ -10,7 +10,7 @@ import pytest
 
 import spacy_esl
 from spacy_esl.components.base import analysis
-from spacy_esl.components.base.state import stage_from_bytes
+from spacy_esl.components.base.state import state_from_bytes
 from spacy_esl.errors import EslError, ModelError
 from spacy_esl.learn.storage import seal, unseal
 from spacy_esl.pipelines.saving import Snapshot, load_pipeline
@@ -70,8 +70,8 @@ def test_an_altered_model_works_or_names_its_file(pipeline):
                 data = seal(state)
             analysis._latest.clear()  # It would hide a change to a private model.
             try:
-                stage = stage_from_bytes(data, "altered.esl")
-                with replaced(component.model.attrs, "stage", stage):
+                state = state_from_bytes(data, "altered.esl")
+                with replaced(component.model.attrs, "state", state):
                     assert component(doc.copy()).text == doc.text
             except EslError as error:
                 # A model may ask for any column or feature, and is then told that it is missing.

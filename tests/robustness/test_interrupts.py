@@ -41,7 +41,7 @@ def test_each_components_compiled_loop_can_be_stopped(pipeline):
     doc = pipeline(f'{TEXT} "I won," said Mira. She smiled. ' * 3)
     for _, component in pipeline.pipeline:
         ((_, words),) = component.predict([doc])
-        scope, task = Scope(), component.stage.task
+        scope, task = Scope(), component.state.task
 
         def predict(words, scope=scope, task=task):
             scope.is_over = True

@@ -1,4 +1,4 @@
-"""Run a stage on Docs, behind the host pipeline's components or behind its own copies of them."""
+"""Run a state on Docs, behind the host pipeline's components or behind its own copies of them."""
 
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
@@ -17,80 +17,80 @@ from .state import ComponentState
 # A Doc does not say who annotated it, so this does, for as long as the Doc lives.
 _annotators: "WeakKeyDictionary[Doc, tuple[str, ...]]" = WeakKeyDictionary()
 # The latest private analysis of each kind of task. Components see a batch one after another,
-# so those with the same private stages share the work.
+# so those with the same private states share the work.
 _latest: dict[str, tuple[bytes, Words]] = {}
 
 
 def analyse(
-    stage: ComponentState, docs: Sequence[Doc], kept: Sequence[str], name: str
+    state: ComponentState, docs: Sequence[Doc], kept: Sequence[str], name: str
 ) -> Iterator[tuple[Batch, Words]]:
-    """The Docs as the stage's task should see them, with their columns named in `kept`."""
-    copies, ready = _private_work(stage, docs)
+    """The Docs as the state's task should see them, with their columns named in `kept`."""
+    copies, ready = _private_work(state, docs)
     hosted = [doc for doc, is_ready in zip(docs, ready, strict=True) if is_ready]
     private = [doc for doc, is_ready in zip(docs, ready, strict=True) if not is_ready]
     if hosted:
         # All tags or none: a contraction's record is rewritten whole.
-        tags = TAG_COLUMNS if stage.task.reads or stage.behind else ()
-        batch = Batch(hosted, [*tags, *stage.task.reads, *kept], stage.task.user_features)
-        with stage.at_work():
-            words = batch.segment(stage.senter, stage.contractions)
-            _check_input(stage, words, name)
+        tags = TAG_COLUMNS if state.task.reads or state.behind else ()
+        batch = Batch(hosted, [*tags, *state.task.reads, *kept], state.task.user_features)
+        with state.at_work():
+            words = batch.segment(state.senter, state.contractions)
+            _check_input(state, words, name)
         yield batch, words
     if private:
-        features = {f for each in (*copies, stage) for f in each.task.user_features}
+        features = {f for each in (*copies, state) for f in each.task.user_features}
         batch = Batch(private, kept, sorted(features))
-        with stage.at_work():
-            words = batch.segment(stage.senter, copies[0].contractions)
+        with state.at_work():
+            words = batch.segment(state.senter, copies[0].contractions)
         yield batch, _run_privately(copies, words) if len(words) else words
 
 
 def _private_work(
-    stage: ComponentState, docs: Sequence[Doc]
+    state: ComponentState, docs: Sequence[Doc]
 ) -> tuple[Sequence[ComponentState], list[bool]]:
     """The copies to run privately, and whether each Doc can do without them."""
-    if stage.private:
-        needed = {each.fingerprint for each in stage.private}
-        return stage.private, [needed.issubset(_annotators.get(doc, ())) for doc in docs]
-    if stage.behind and "dep" in stage.task.reads:
+    if state.private:
+        needed = {each.fingerprint for each in state.private}
+        return state.private, [needed.issubset(_annotators.get(doc, ())) for doc in docs]
+    if state.behind and "dep" in state.task.reads:
         # The bundled pipeline must still run when its parser is disabled or excluded.
         ready = [doc.has_annotation("DEP") or not doc.text.strip() for doc in docs]
-        copies = () if all(ready) else bundled_syntax(stage.lang)
-        if {each.fingerprint for each in copies} == set(stage.behind.values()):
+        copies = () if all(ready) else bundled_syntax(state.lang)
+        if {each.fingerprint for each in copies} == set(state.behind.values()):
             return copies, ready
     return (), [True] * len(docs)
 
 
-def note_annotator(stage: ComponentState, docs: Sequence[Doc]) -> None:
-    mark = (stage.fingerprint,)
+def note_annotator(state: ComponentState, docs: Sequence[Doc]) -> None:
+    mark = (state.fingerprint,)
     for doc in docs:
         _annotators[doc] = _annotators.get(doc, ())[-15:] + mark
 
 
 def digest(words: Words, *more: str) -> bytes:
     """Equal for equal words, whatever order their strings were first met in."""
-    state = blake2b("\n".join(more).encode(), digest_size=16)
-    state.update(words.bounds.astype("<i4").tobytes())
+    hasher = blake2b("\n".join(more).encode(), digest_size=16)
+    hasher.update(words.bounds.astype("<i4").tobytes())
     for name in sorted(words.columns):
-        state.update(name.encode() + words.attribute(name).astype("<u4").tobytes())
+        hasher.update(name.encode() + words.attribute(name).astype("<u4").tobytes())
     if words.heads is not None:
-        state.update(words.heads.astype("<i4").tobytes())
-    return state.digest()
+        hasher.update(words.heads.astype("<i4").tobytes())
+    return hasher.digest()
 
 
-def _run_privately(stages: Sequence[ComponentState], words: Words) -> Words:
-    for stage in stages:
-        key = digest(words, stage.fingerprint)
-        latest = _latest.get(stage.task.kind)
+def _run_privately(states: Sequence[ComponentState], words: Words) -> Words:
+    for state in states:
+        key = digest(words, state.fingerprint)
+        latest = _latest.get(state.task.kind)
         if latest is None or latest[0] != key:
-            with stage.at_work():
-                latest = _latest[stage.task.kind] = key, stage.task.predict(words)
+            with state.at_work():
+                latest = _latest[state.task.kind] = key, state.task.predict(words)
         words = latest[1]
     return words
 
 
-def _check_input(stage: ComponentState, words: Words, name: str) -> None:
+def _check_input(state: ComponentState, words: Words, name: str) -> None:
     """Refuse a sentence with none of the main tag, or no tree, that the task was trained on."""
-    reads = stage.task.reads if len(words) else ()
+    reads = state.task.reads if len(words) else ()
     for column in [*reads[:1], *{"dep"}.intersection(reads[1:])]:
         if not np.logical_or.reduceat(words[column].known(), words.bounds[:-1]).all():
             source, advice = (

@@ -7,17 +7,17 @@ from thinc.api import Model, deserialize_attr, serialize_attr
 
 from ...errors import ModelError
 from ...tasks.words import Words
-from .state import ComponentState, stage_from_bytes, stage_to_bytes
+from .state import ComponentState, state_from_bytes, state_to_bytes
 
 
 def perceptron(**options: Any) -> Model[Words, Words]:
-    return Model("esl_perceptron", _forward, attrs={"options": options, "stage": None})
+    return Model("esl_perceptron", _forward, attrs={"options": options, "state": None})
 
 
 def _forward(model: Model, words: Words, is_train: bool) -> tuple[Words, Callable]:
-    if model.attrs["stage"] is None:
+    if model.attrs["state"] is None:
         raise ModelError("The model is not trained. Initialize its component first.")
-    return model.attrs["stage"].task.predict(words), _no_gradient
+    return model.attrs["state"].task.predict(words), _no_gradient
 
 
 def _no_gradient(_: object) -> NoReturn:
@@ -26,9 +26,9 @@ def _no_gradient(_: object) -> NoReturn:
 
 @serialize_attr.register
 def _serialize(_: ComponentState, value: ComponentState, name: str, model: Model) -> bytes:
-    return stage_to_bytes(value)
+    return state_to_bytes(value)
 
 
 @deserialize_attr.register
 def _deserialize(_: ComponentState, value: bytes, name: str, model: Model) -> ComponentState | None:
-    return stage_from_bytes(value)
+    return state_from_bytes(value)

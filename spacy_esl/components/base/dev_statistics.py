@@ -19,7 +19,7 @@ from ...learn.calibration import Calibration
 from ...tasks.task import Task
 from .examples import TrainingData
 
-MEASURES_FILE = "calibration.json"
+STATISTICS_FILE = "calibration.json"
 VERSION = 1  # Of the signals that inspectors give. A calibration holds only for its own.
 NO_DEV = (
     "Give `spacy-esl train` a --dev file, or give `spacy train` the line `dev = ${paths.dev}` "
@@ -28,44 +28,44 @@ NO_DEV = (
 
 
 @dataclass(frozen=True)
-class Measures:
+class DevStatistics:
     confidence: Calibration | None = None
     importance: Importance = field(default_factory=dict)
 
     @classmethod
-    def take(cls, task: Task, lessons: TrainingData, *, held_out: bool = True) -> "Measures":
-        """Only lessons that the task never learned from can calibrate it."""
+    def take(cls, task: Task, data: TrainingData, *, held_out: bool = True) -> "DevStatistics":
+        """Only data that the task never learned from can calibrate it."""
         inspector = inspector_for(task) if held_out else None
-        confidence = inspector.calibrate(lessons.words, lessons.gold) if inspector else None
-        return cls(confidence, measure_importance(task, lessons.words))
+        confidence = inspector.calibrate(data.words, data.gold) if inspector else None
+        return cls(confidence, measure_importance(task, data.words))
 
     def to_state(self) -> dict[str, Any]:
         return {"version": VERSION, **asdict(self)}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Measures":
-        if state["version"] != VERSION:
+    def from_state(cls, saved: dict[str, Any]) -> "DevStatistics":
+        if saved["version"] != VERSION:
             raise ModelError("it was calibrated by a newer release: upgrade spacy-esl")
         importance = {
             model: {template: float(share) for template, share in shares.items()}
-            for model, shares in state["importance"].items()
+            for model, shares in saved["importance"].items()
         }
-        return cls(state["confidence"] and Calibration(**state["confidence"]), importance)
+        return cls(saved["confidence"] and Calibration(**saved["confidence"]), importance)
 
 
 class Gauge:
-    """Holds a task's measures, and keeps them true while another's loop trains it."""
+    """Holds a task's statistics, and keeps them true while another's loop trains it."""
 
-    def __init__(self, measures: Measures | None = None) -> None:
-        self.measures = measures
+    def __init__(self, statistics: DevStatistics | None = None) -> None:
+        self.statistics = statistics
         self.get_dev: Callable[[], TrainingData] | None = None
         self._lock = Lock()
 
-    def read(self, task: Task) -> Measures | None:
+    def read(self, task: Task) -> DevStatistics | None:
         with self._lock:
-            if self.measures is None and self.get_dev:
-                self.measures = Measures.take(task, self.get_dev())
-            return self.measures
+            if self.statistics is None and self.get_dev:
+                self.statistics = DevStatistics.take(task, self.get_dev())
+            return self.statistics
 
 
 def uncalibrated(name: str) -> ModelError:
@@ -75,22 +75,22 @@ def uncalibrated(name: str) -> ModelError:
     )
 
 
-def write_measures(folder: Path, measures: Measures | None, fingerprint: str) -> None:
-    path = folder / MEASURES_FILE
-    if measures is None:
+def write_statistics(folder: Path, statistics: DevStatistics | None, fingerprint: str) -> None:
+    path = folder / STATISTICS_FILE
+    if statistics is None:
         path.unlink(missing_ok=True)
     else:
-        state = {"model": fingerprint, **measures.to_state()}
+        saved = {"model": fingerprint, **statistics.to_state()}
         with replacing(path) as draft:
-            draft.write_bytes(f"{json.dumps(state)}\n".encode())
+            draft.write_bytes(f"{json.dumps(saved)}\n".encode())
 
 
-def read_measures(folder: Path, fingerprint: str) -> Measures | None:
-    path = folder / MEASURES_FILE
+def read_statistics(folder: Path, fingerprint: str) -> DevStatistics | None:
+    path = folder / STATISTICS_FILE
     try:
-        state = json.loads(path.read_bytes())
-        if state["model"] == fingerprint:
-            return Measures.from_state(state)
+        saved = json.loads(path.read_bytes())
+        if saved["model"] == fingerprint:
+            return DevStatistics.from_state(saved)
     except FileNotFoundError:
         return None
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:

@@ -29,12 +29,12 @@ def surface_tokens(references: References, nlp: Language | None) -> Words:
     return references.surface(lambda text: nlp is None or len(nlp.make_doc(text)) == 1)
 
 
-def add_senter(stage: ComponentState, tokens: Words, earlier: Sequence[ComponentState]) -> None:
+def add_senter(state: ComponentState, tokens: Words, earlier: Sequence[ComponentState]) -> None:
     """Components share one splitter, so that they agree on the sentences of a raw text."""
-    stage.senter = next((each.senter for each in reversed(earlier) if each.senter), stage.senter)
-    if stage.senter is None:
+    state.senter = next((each.senter for each in reversed(earlier) if each.senter), state.senter)
+    if state.senter is None:
         sample = tokens.select(tokens.bounds[:-1] < MAX_SENTER_WORDS)
-        stage.senter = fit(Senter(seed=stage.task.settings.seed), *as_texts(sample))
+        state.senter = fit(Senter(seed=state.task.settings.seed), *as_texts(sample))
 
 
 def train_contractions(tokens: Words, seed: int) -> Task | None:

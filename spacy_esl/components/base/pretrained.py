@@ -8,7 +8,7 @@ import srsly
 from spacy.util import load_config
 
 from ...errors import ModelError
-from .state import MODEL_FILE, ComponentState, stage_from_disk
+from .state import MODEL_FILE, ComponentState, state_from_disk
 
 BUNDLED = Path(__file__).parents[2] / "pretrained"
 LONGEST_LANGUAGE_CODE = 3
@@ -35,14 +35,14 @@ def check_source(source: str, factory: str, lang: str) -> None:
         _find_component(source, factory, lang)
 
 
-def load_stage(source: str, factory: str, lang: str) -> ComponentState:
+def load_state(source: str, factory: str, lang: str) -> ComponentState:
     """The pipeline's component, with copies of those that it was trained behind."""
     folder = _find_component(source, factory, lang)
-    stage = _trained_stage(folder)
-    if stage.private:
-        return stage
-    private = [_upstream_stage(folder, *each) for each in stage.behind.items()]
-    return replace(stage, private=private)
+    state = _trained_state(folder)
+    if state.private:
+        return state
+    private = [_upstream_state(folder, *each) for each in state.behind.items()]
+    return replace(state, private=private)
 
 
 @cache
@@ -50,25 +50,25 @@ def bundled_syntax(lang: str) -> tuple[ComponentState, ...]:
     """The bundled tagger and parser, if the language has them. They are shared, so only predict."""
     if lang not in bundled_languages():
         return ()
-    parser = load_stage(lang, "esl_parser", lang)
+    parser = load_state(lang, "esl_parser", lang)
     return (*parser.private, replace(parser, private=[]))
 
 
-def _upstream_stage(folder: Path, name: str, fingerprint: str) -> ComponentState:
+def _upstream_state(folder: Path, name: str, fingerprint: str) -> ComponentState:
     """By its name or, since a sourced component may be given another, by its fingerprint."""
     if (folder.parent / name / MODEL_FILE).is_file():
-        return _trained_stage(folder.parent / name)
+        return _trained_state(folder.parent / name)
     for path in sorted(folder.parent.glob(f"*/{MODEL_FILE}")):
-        if (stage := stage_from_disk(path.parent)) and stage.fingerprint == fingerprint:
-            return stage
+        if (state := state_from_disk(path.parent)) and state.fingerprint == fingerprint:
+            return state
     raise ModelError(f"{folder.parent} lacks the {name} that {folder.name} was trained behind.")
 
 
-def _trained_stage(folder: Path) -> ComponentState:
-    stage = stage_from_disk(folder)
-    if stage is None:
+def _trained_state(folder: Path) -> ComponentState:
+    state = state_from_disk(folder)
+    if state is None:
         raise ModelError(f"The component in {folder} was saved without being trained.")
-    return stage
+    return state
 
 
 def _find_component(source: str, factory: str, lang: str) -> Path:

@@ -13,7 +13,7 @@ from ...learn.storage import seal, unseal
 from ...learn.tree_summary import TreeSummary
 from ...tasks.task import Task
 from ...tasks.words import Words
-from .dev_statistics import Gauge, Measures, read_measures, write_measures
+from .dev_statistics import DevStatistics, Gauge, read_statistics, write_statistics
 from .examples import TrainingData
 
 MODEL_FILE = "model.esl"
@@ -40,16 +40,16 @@ class ComponentState:
     trees: dict[str, TreeSummary] = field(default_factory=dict)  # By model, for people to read.
     gauge: Gauge = field(default_factory=Gauge)
     # Only while training, and never saved.
-    lessons: TrainingData | None = None
+    data: TrainingData | None = None
     jackknifed: tuple[bytes, Words] | None = None  # The training words, and their digest.
     upstream: list["ComponentState"] = field(default_factory=list)
     source: str | None = None  # Where it was loaded from.
 
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:
-        return stage_from_bytes, (stage_to_bytes(self),)
+        return state_from_bytes, (state_to_bytes(self),)
 
     @property
-    def measures(self) -> Measures | None:
+    def statistics(self) -> DevStatistics | None:
         return self.gauge.read(self.task)
 
     @contextmanager
@@ -72,59 +72,61 @@ class ComponentState:
             "lang": self.lang,
             "fingerprint": self.fingerprint,
             "behind": self.behind,
-            "private": [stage.to_state() for stage in self.private],
+            "private": [state.to_state() for state in self.private],
             **({"trees": self.trees} if self.trees else {}),
-            **({"measures": measures.to_state()} if (measures := self.measures) else {}),
+            **({"measures": statistics.to_state()} if (statistics := self.statistics) else {}),
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], source: str | None = None) -> "ComponentState":
-        tasks = {name: Task.from_state(task) for name, task in state["tasks"].items()}
-        names = [state["lang"], state["fingerprint"], *state["behind"], *state["behind"].values()]
+    def from_state(cls, saved: dict[str, Any], source: str | None = None) -> "ComponentState":
+        tasks = {name: Task.from_state(task) for name, task in saved["tasks"].items()}
+        names = [saved["lang"], saved["fingerprint"], *saved["behind"], *saved["behind"].values()]
         for task in tasks.values():  # These are read outside `at_work`.
             names += [*task.reads, *task.writes, *task.user_features, *task.label_names]
         if not all(isinstance(name, str) for name in names):
             raise TypeError("its names and labels must be strings")
         return cls(
             tasks["task"],
-            state["lang"],
-            state["fingerprint"],
+            saved["lang"],
+            saved["fingerprint"],
             tasks.get("senter"),
             tasks.get("contractions"),
-            state["behind"],
-            [cls.from_state(each, source) for each in state["private"]],
-            state.get("trees", {}),
-            Gauge(Measures.from_state(state["measures"]) if "measures" in state else None),
+            saved["behind"],
+            [cls.from_state(each, source) for each in saved["private"]],
+            saved.get("trees", {}),
+            Gauge(DevStatistics.from_state(saved["measures"]) if "measures" in saved else None),
             source=source,
         )
 
 
-def stage_to_bytes(stage: ComponentState | None) -> bytes:
-    """An untrained component, which has no stage, can be saved too."""
-    return seal(stage.to_state() if stage else {})
+def state_to_bytes(state: ComponentState | None) -> bytes:
+    """An untrained component, which has no state, can be saved too."""
+    return seal(state.to_state() if state else {})
 
 
-def stage_from_bytes(data: bytes, source: str = "these bytes") -> ComponentState | None:
+def state_from_bytes(data: bytes, source: str = "these bytes") -> ComponentState | None:
     try:
-        state = unseal(data)
-        return ComponentState.from_state(state, source) if state != {} else None
+        saved = unseal(data)
+        return ComponentState.from_state(saved, source) if saved != {} else None
     except MALFORMED as error:
         cause = error if isinstance(error, ModelError) else f"it is malformed ({error!r})"
         raise ModelError(f"Cannot load a model from {source}: {cause}.") from error
 
 
-def stage_to_disk(stage: ComponentState | None, folder: Path) -> None:
+def state_to_disk(state: ComponentState | None, folder: Path) -> None:
     with replacing(folder / MODEL_FILE) as draft:
-        draft.write_bytes(stage_to_bytes(stage and replace(stage, gauge=Gauge())))
-    write_measures(folder, stage.measures if stage else None, stage.fingerprint if stage else "")
+        draft.write_bytes(state_to_bytes(state and replace(state, gauge=Gauge())))
+    write_statistics(
+        folder, state.statistics if state else None, state.fingerprint if state else ""
+    )
 
 
-def stage_from_disk(folder: Path) -> ComponentState | None:
+def state_from_disk(folder: Path) -> ComponentState | None:
     path = folder / MODEL_FILE
     try:
         data = path.read_bytes()
     except OSError as error:
         raise ModelError(f"Cannot load a model from {path}: {error.strerror}.") from error
-    if stage := stage_from_bytes(data, str(path)):
-        stage.gauge = Gauge(read_measures(folder, stage.fingerprint))
-    return stage
+    if state := state_from_bytes(data, str(path)):
+        state.gauge = Gauge(read_statistics(folder, state.fingerprint))
+    return state

@@ -53,23 +53,23 @@ class Placed:
         self._earlier = list(heard.values())
         if self._is_at_home():
             self._neighbours |= heard
-        elif (stage := self._loaded) and stage.behind and not stage.private:
-            self._bring_upstream(stage)
+        elif (state := self._loaded) and state.behind and not state.private:
+            self._bring_upstream(state)
 
-    def follow_upstream(self, stage: ComponentState) -> None:
+    def follow_upstream(self, state: ComponentState) -> None:
         """Before further training: read those before it as they are now, trained further too."""
-        self._first_fingerprint = self._first_fingerprint or stage.fingerprint
-        if stage.private:
+        self._first_fingerprint = self._first_fingerprint or state.fingerprint
+        if state.private:
             changed = {each._first_fingerprint: each._loaded for each in self._earlier}
-            stage.private = [changed.get(each.fingerprint) or each for each in stage.private]
-        elif upstream := self._upstream(stage):
-            stage.upstream = list(upstream.values())
-            stage.behind = {each.name: own.fingerprint for each, own in upstream.items()}
+            state.private = [changed.get(each.fingerprint) or each for each in state.private]
+        elif upstream := self._upstream(state):
+            state.upstream = list(upstream.values())
+            state.behind = {each.name: own.fingerprint for each, own in upstream.items()}
             self._neighbours |= {each.name: each for each in upstream}
 
     @property
     def _loaded(self) -> ComponentState | None:
-        return self.model.attrs["stage"]
+        return self.model.attrs["state"]
 
     def _is_at_home(self) -> bool:
         """Whether the linking that has just passed could be that of the pipeline it was made in."""
@@ -78,27 +78,27 @@ class Placed:
         ours = [each for _, each in pipeline if isinstance(each, Placed)]
         return self in ours and ours[: ours.index(self)] == self._earlier
 
-    def _upstream(self, stage: ComponentState) -> dict["Placed", ComponentState]:
+    def _upstream(self, state: ComponentState) -> dict["Placed", ComponentState]:
         """All that it was trained behind, or nothing. Further training changes a fingerprint."""
         neighbours = self._neighbours.values()
         by_fingerprint = {each._loaded.fingerprint: each for each in neighbours if each._loaded}
         found = {}
-        for name, fingerprint in stage.behind.items():
+        for name, fingerprint in state.behind.items():
             each = by_fingerprint.get(fingerprint) or self._neighbours.get(name)
             if each is None or each._loaded is None:
                 return {}
             found[each] = each._loaded
         return found
 
-    def _bring_upstream(self, stage: ComponentState) -> None:
-        upstream = self._upstream(stage)
-        needed = [each.fingerprint for each in upstream.values()] or stage.behind.values()
+    def _bring_upstream(self, state: ComponentState) -> None:
+        upstream = self._upstream(state)
+        needed = [each.fingerprint for each in upstream.values()] or state.behind.values()
         if {each._loaded.fingerprint for each in self._earlier if each._loaded}.issuperset(needed):
             return
-        stage.private = [replace(own, private=[], upstream=[]) for own in upstream.values()]
+        state.private = [replace(own, private=[], upstream=[]) for own in upstream.values()]
         if not upstream:
             warnings.warn(
-                f"{self.name} was trained behind {' and '.join(stage.behind)}, which neither this "
+                f"{self.name} was trained behind {' and '.join(state.behind)}, which neither this "
                 "pipeline nor its source has. It will read whatever annotation the Docs have, "
                 "which may be of another kind. Load the source with nothing excluded.",
                 stacklevel=5,

@@ -31,9 +31,9 @@ def english():
 
 def as_seen(nlp, name, doc):
     """A component's task, and the words that it is given."""
-    stage = nlp.get_pipe(name).stage
-    ((_, words),) = analyse(stage, [doc], (), name)
-    return stage.task, words
+    state = nlp.get_pipe(name).state
+    ((_, words),) = analyse(state, [doc], (), name)
+    return state.task, words
 
 
 def decoders_leads(nlp, doc):

@@ -75,8 +75,8 @@ def doc(nlp):
 
 def as_seen(nlp, name, doc):
     component = nlp.get_pipe(name)
-    ((batch, words),) = analyse(component.stage, [doc], (), name)
-    return component.stage.task, component.read_context(batch, words)
+    ((batch, words),) = analyse(component.state, [doc], (), name)
+    return component.state.task, component.read_context(batch, words)
 
 
 def assert_readable(why):

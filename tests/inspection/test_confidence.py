@@ -170,7 +170,7 @@ def test_a_bad_file_is_reported(stacked_dir, tmp_path):
             spacy.load(model)
     shutil.copy(model / "esl_parser/calibration.json", path)
     with pytest.warns(UserWarning, match="another model"):
-        assert spacy.load(model).get_pipe("esl_tagger").stage.measures is None
+        assert spacy.load(model).get_pipe("esl_tagger").state.statistics is None
 
 
 @pytest.mark.parametrize("has_dev", [True, False])
