@@ -354,11 +354,11 @@ commands:
   - name: induction-tables
     help: Compare induced templates with others, as Fernandes and Milidiú do
     script:
-      - python -m benchmarks.paper_tables --data "${vars.data}"
+      - python -m benchmarks paper-tables --data "${vars.data}"
   - name: ensemble-tables
     help: Compare eleven parsers and their votes, as Rahman and Purwarianti do
     script:
-      - python -m benchmarks.ensemble_tables --data "${vars.data}"
+      - python -m benchmarks ensemble-tables --data "${vars.data}"
 
   - name: verify-bundle
     help: Check the bundled pipeline's corpora

@@ -3,13 +3,12 @@
 None of them is the paper's corpus, CoNLL-2012, which needs a licence.
 """
 
-import argparse
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import spacy
@@ -25,29 +24,14 @@ from spacy_esl.metrics.coref import count_clusters, scores_from_counts
 from spacy_esl.pipelines import bare_copy
 from spacy_esl.tasks.coref.marks import Marks
 
-from .corpora import make_parser
-from .process import Cost
-from .treebanks import percentages, print_table, train_cached
+from .harness.experiment import Experiment, Trained, component_arguments
+from .harness.options import add_data_options, given_model
+from .harness.report import Cells, Figure, Results, Table, percentages
 
 Clusters = list[list[tuple[int, int]]]
 
 
-class Recipe(NamedTuple):
-    lang: str
-    files: dict[str, str]  # By split.
-    score: str = "coref_conll_f"
-
-
-def _splits(pattern: str) -> dict[str, str]:
-    return {split: pattern.format(split) for split in ("train", "dev", "test")}
-
-
-RECIPES = {
-    "ontogum": Recipe("en", _splits("en-ontogum/{}.conllu")),
-    "litbank": Recipe("en", _splits("en-litbank/coref/{}.conll")),
-    "chinese": Recipe("zh", {"train": "zh-mmc/dev.conll", "test": "zh-mmc/test_uncorrected.conll"}),
-    "arabic": Recipe("ar", _splits("ar-qurana/{}")),
-}
+CORPORA = ("ontogum", "litbank", "mmc", "qurana")
 TITLES = {
     "coref_conll_f": "CoNLL F1",
     **{"coref_muc_f": "MUC", "coref_b3_f": "B³", "coref_ceafe_f": "CEAF-e"},
@@ -81,49 +65,30 @@ class ClusterCounts:
         return ClusterCounts(self.counts[documents])
 
 
-@dataclass(frozen=True)
-class CorefCorpus:
-    """As `corpora.Corpus`, for whole documents."""
+class CorefExperiment(Experiment):
+    score = "coref_conll_f"
 
-    name: str
-    options: argparse.Namespace
-
-    @property
-    def recipe(self) -> Recipe:
-        return RECIPES[self.name]
-
-    def file(self, split: str) -> Path:
-        path = self.options.data / self.recipe.files[split]
-        if self.name != "arabic":
-            return path
-        self.options.cache.mkdir(parents=True, exist_ok=True)
-        srsly.write_jsonl(
-            converted := self.options.cache / f"qurana-{split}.jsonl", read_qurana(path)
-        )
+    def readable_file(self, split: str) -> Path:
+        if self.name != "qurana":
+            return self.file(split)
+        converted = self.cache_file(f"{split}.jsonl")
+        srsly.write_jsonl(converted, read_qurana(self.file(split)))
         return converted
 
     @cached_property
     def gold(self) -> list[Doc]:
-        return list(read_docs(self.file(self.options.split), spacy.blank("xx").vocab))
+        return list(read_docs(self.readable_file(self.options.split), spacy.blank("xx").vocab))
 
-    def train(self, label: str, **settings: str) -> tuple[Path, Cost]:
+    def train_component(self, label: str, **settings: str) -> Trained:
         """OntoGUM has trees, so a tagger and parser are trained on it first, and not timed."""
-        splits = [split for split in ("train", "dev") if split in self.recipe.files]
-        files = [word for split in splits for word in (f"--{split}", self.file(split))]
-        start: list[object] = ["--lang", self.recipe.lang]
-        if self.name == "ontogum":
-            upstream = self.options.cache / "esl-ontogum-upstream"
-            train_cached(upstream, [*start, "--components", "tagger,parser", *files], False)
-            start = ["--from", upstream]
-        command = [*start, "--components", "coref", *files]
-        for key, value in settings.items():
-            command += ["--set", f"coref.{key}={value}"]
-        model = self.options.cache / f"esl-{self.name}-coref-{label}"
-        return model, train_cached(model, command, self.options.retrain)
+        label, arguments = f"coref-{label}", component_arguments("coref", settings)
+        if self.name == "ontogum" and not given_model(self.options, f"{self.name}-{label}"):
+            return self.train(label, *arguments, "--from", self.preset("accurate").model)
+        return self.train(label, *arguments)
 
     def count(self, model: Path) -> dict[str, ClusterCounts]:
         found = resolve(spacy.load(model), self.gold)
-        return {self.recipe.score: ClusterCounts.of(self.gold, list(map(clusters_in, found)))}
+        return {self.score: ClusterCounts.of(self.gold, list(map(clusters_in, found)))}
 
     def words_a_second(self, model: Path) -> float:
         """With whatever tagger and parser it stands behind."""
@@ -158,34 +123,34 @@ def _identical_strings(doc: Doc, singletons: bool) -> Clusters:
     return [cluster for cluster in clusters.values() if singletons or len(cluster) > 1]
 
 
-def report(corpus: CorefCorpus) -> dict[str, str]:
-    model, cost = corpus.train("efi")
+def report(corpus: CorefExperiment) -> Cells:
+    model, cost = corpus.train_component("efi")
     nlp, gold, cells = spacy.load(model), corpus.gold, {}
     component = nlp.get_pipe("esl_coref")
     task = component.state.task
     has_speakers = any("speakers" in doc.spans for doc in gold)
-    for speakers in [False, True][: 1 + has_speakers]:
+    for speakers in (False, True) if has_speakers else (False,):
         found = resolve(nlp, gold, speakers)
         ours = ClusterCounts.of(gold, list(map(clusters_in, found)))
         strings = [_identical_strings(doc, task.facts["has_singletons"]) for doc in found]
         titles = {"coref_conll_f": "CoNLL F1, speakers given"} if speakers else TITLES
         cells |= percentages(ours.scores, titles)
-        title = "Identical strings" + ", speakers given" * speakers
-        cells[title] = f"{100 * ClusterCounts.of(gold, strings).f:.2f}"
+        title = "Identical strings, speakers given" if speakers else "Identical strings"
+        cells[title] = Figure(100 * ClusterCounts.of(gold, strings).f, ".2f")
     data = dev_data_in(nlp, component, gold)
     links = task.links(data.words, data.gold)
     n_mentions = len(Marks.from_column(data.gold["clusters"]))
-    cells["Recall of mentions"] = f"{100 * (links.clusters >= 0).sum() / n_mentions:.1f}"
-    cells["Recall of pairs"] = f"{100 * links.pair_recall():.1f}"
-    cells["Arcs a mention"] = f"{len(links.arcs[0]) / len(links.clusters):.0f}"
-    return cells | {"Training, CPU seconds": f"{cost.cpu_seconds:.0f}"}
+    cells["Recall of mentions"] = Figure(100 * (links.clusters >= 0).sum() / n_mentions, ".1f")
+    cells["Recall of pairs"] = Figure(100 * links.pair_recall(), ".1f")
+    cells["Arcs a mention"] = Figure(len(links.arcs[0]) / len(links.clusters), ".0f")
+    return cells | {"Training, CPU seconds": Figure(cost.cpu_seconds, ".0f")}
 
 
-def main() -> None:
-    options = make_parser(__doc__, list(RECIPES)).parse_args()
-    names = [name for name in options.corpora if options.split in RECIPES[name].files]
-    print_table(options.split, {name: report(CorefCorpus(name, options)) for name in names})
+def add_options(parser: ArgumentParser) -> None:
+    add_data_options(parser, CORPORA)
 
 
-if __name__ == "__main__":
-    main()
+def run(options: Namespace) -> Results:
+    corpora = [CorefExperiment(name, options) for name in options.corpora]
+    columns = {corpus.name: report(corpus) for corpus in corpora if corpus.has(options.split)}
+    yield Table(options.split, columns)

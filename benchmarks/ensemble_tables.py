@@ -1,12 +1,11 @@
 """Tables 3 to 5 of Rahman and Purwarianti, "Ensemble Technique Utilization for Indonesian
 Dependency Parser", by cross-validation on Indonesian-GSD's training file with gold UPOS."""
 
-import argparse
 import sys
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -18,7 +17,10 @@ from spacy_esl.pipelines import blank_pipeline
 from spacy_esl.pipelines.crossval import Fold, cross_validate
 from spacy_esl.pipelines.voting import Voted, vote
 
-from .treebanks import TREEBANKS, print_table
+from .harness.cache import PACKAGE, digest
+from .harness.experiment import Experiment
+from .harness.options import add_data_options
+from .harness.report import Cells, Figure, Results, Table
 
 GRAPH = ["eisner", "chu-liu-edmonds"]
 ELEVEN = [*SYSTEMS, *GRAPH]
@@ -36,12 +38,11 @@ COMBINATIONS = {
 LONGEST_SHORT = 15
 
 
-def run_folds(options: argparse.Namespace) -> list[Fold]:
+def run_folds(options: Namespace) -> list[Fold]:
     """One ensemble a fold trains the eleven, so that they share the reading of the corpus."""
-    folder, lang, _ = TREEBANKS["indonesian"]
+    treebank = Experiment("indonesian", options)
     train, dev, test = (
-        list(read_corpus(options.data / folder / f"{split}.conllu"))
-        for split in ("train", "dev", "test")
+        list(read_corpus(treebank.file(split))) for split in ("train", "dev", "test")
     )
     settings = {
         "senter.model.epochs": 1,  # Sentences are gold, so this only spares a better splitter.
@@ -53,14 +54,16 @@ def run_folds(options: argparse.Namespace) -> list[Fold]:
     }
     folds = []
     for fold in cross_validate(
-        partial(blank_pipeline, lang, ["senter", "ensemble"], gold_tags=True, settings=settings),
+        partial(
+            blank_pipeline, treebank.lang, ["senter", "ensemble"], gold_tags=True, settings=settings
+        ),
         train,
         options.folds,
         dev=dev,
         template_corpus=dev + test,
         gold_tags=True,
         n_jobs=options.jobs,
-        cache=options.cache / "folds",
+        cache=treebank.cache_file(f"folds-{digest([PACKAGE])[:16]}"),
     ):
         folds.append(fold)
         print(f"Fold {len(folds)} of {options.folds}", file=sys.stderr)
@@ -94,33 +97,30 @@ def subsets(gold: Sequence[Sentence]) -> dict[str, np.ndarray]:
     }
 
 
-def cells(systems: dict[str, Counts], sentences: np.ndarray | slice = np.s_[:]) -> dict[str, str]:
-    return {name: f"{100 * counts[sentences].f:.2f}" for name, counts in systems.items()}
+def cells(systems: dict[str, Counts], sentences: np.ndarray | slice = np.s_[:]) -> Cells:
+    return {name: Figure(100 * counts[sentences].f, ".2f") for name, counts in systems.items()}
 
 
 def best(systems: dict[str, Counts], names: Collection[str]) -> str:
     return max(names, key=lambda name: systems[name].f)
 
 
-def print_differences(pairs: dict[str, tuple[Counts, Counts]]) -> None:
-    differences = {name: bootstrap_difference(*pair) for name, pair in pairs.items()}
-    columns = {
-        "UAS": {name: f"{100 * d.value:+.2f}" for name, d in differences.items()},
-        "95% interval": {
-            name: f"{100 * d.low:+.2f} to {100 * d.high:+.2f}" for name, d in differences.items()
-        },
-    }
-    print_table("Difference", columns)
+def differences(pairs: dict[str, tuple[Counts, Counts]]) -> Table:
+    rows = {}
+    for name, pair in pairs.items():
+        figures = (Figure(100 * each, "+.2f") for each in bootstrap_difference(*pair))
+        rows[name] = dict(zip(("UAS", "95% interval, from", "to"), figures, strict=True))
+    return Table.from_rows("Difference", rows)
 
 
-def report(folds: Sequence[Fold]) -> None:
+def report(folds: Sequence[Fold]) -> Results:
     gold = [sentence for fold in folds for sentence in fold.gold]
     parts = subsets(gold)
     singles = {n: attachments(gold, [s for fold in folds for s in fold.systems[n]]) for n in ELEVEN}
-    print_table(
+    yield Table(
         "Table 3: parser",
         {
-            name: cells(singles, part) | {"Sentences": f"{part.sum():,}"}
+            name: cells(singles, part) | {"Sentences": Figure(part.sum(), ",")}
             for name, part in parts.items()
         },
     )
@@ -129,19 +129,20 @@ def report(folds: Sequence[Fold]) -> None:
         return attachments(gold, [each.sentence for each in combine(folds, combination, method)])
 
     methods = {method: voted("Top three", method) for method in METHODS}
-    print_table("Table 4: method", {"UAS": cells(methods)})
+    yield Table("Table 4: method", {"UAS": cells(methods)})
     combinations = {name: voted(name, "eisner") for name in COMBINATIONS}
     broken = {
-        name: f"{100 * np.mean([each.broken for each in combine(folds, name, 'majority')]):.1f}"
+        name: Figure(
+            100 * np.mean([each.broken for each in combine(folds, name, "majority")]), ".1f"
+        )
         for name in COMBINATIONS
     }
-    print_table("Table 5: combination", {"UAS": cells(combinations), "Majority no tree, %": broken})
+    yield Table("Table 5: combination", {"UAS": cells(combinations), "Majority no tree, %": broken})
     for trio, n in Counter(", ".join(sorted(ranked(f, ELEVEN)[:3])) for f in folds).most_common():
-        print(f"Top three in {n} of the folds: {trio}")
+        yield f"Top three in {n} of the folds: {trio}"
 
     single, graph, transition = (best(singles, names) for names in (ELEVEN, GRAPH, SYSTEMS))
-    print()
-    print_differences(
+    yield differences(
         {
             **{
                 f"{graph} less {transition}: {name.lower()}": (
@@ -160,18 +161,15 @@ def report(folds: Sequence[Fold]) -> None:
             "Top three less all eleven": (combinations["Top three"], combinations["All eleven"]),
         }
     )
-    print("Words, sentences and UPOS are gold, and punctuation is scored.")
+    yield "Words, sentences and UPOS are gold, and punctuation is scored."
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder with ud-id-gsd")
-    parser.add_argument("--cache", type=Path, default=Path(".cache"), help="for folds' parses")
+def add_options(parser: ArgumentParser) -> None:
+    add_data_options(parser)
     parser.add_argument("--folds", type=int, default=10)
     parser.add_argument("--epochs", type=int, default=2, help="the most that a parser trains for")
     parser.add_argument("--jobs", type=int, default=2, help="folds at a time")
-    report(run_folds(parser.parse_args()))
 
 
-if __name__ == "__main__":
-    main()
+def run(options: Namespace) -> Results:
+    yield from report(run_folds(options))

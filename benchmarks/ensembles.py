@@ -2,6 +2,7 @@
 
 import json
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,10 @@ from spacy_esl.tasks.ensemble.members import name_members
 from spacy_esl.tasks.ensemble.rules import WEIGHTINGS, Hearing, Rules
 
 from .ensemble_tables import ELEVEN
-from .treebanks import Treebank, make_parser, percentages, print_table
+from .harness.experiment import PARSED_TREEBANKS, Experiment, component_arguments
+from .harness.options import add_data_options
+from .harness.report import Results, Table, percentages
+from .peers.spacy_cpu import train_spacy
 
 # Strong, and unlike the greedy arc-eager parsers on which the accurate preset is stacked.
 COMPANIONS = [
@@ -35,19 +39,21 @@ TIMING_ROUNDS = 3
 class Candidates:
     """Trains every candidate once, so that ensembles can be chosen among any of them."""
 
-    def __init__(self, treebank: Treebank, members: Sequence[Any], *arguments: str) -> None:
+    def __init__(self, treebank: Experiment, members: Sequence[Any], *arguments: str) -> None:
         self.treebank = treebank
+        settings = {
+            "members": json.dumps(members),
+            "choose": "false",
+            "train_threads": str(treebank.options.threads),
+        }
         model, _ = treebank.train(
-            "candidates",
-            *("--components", "ensemble", "--set", f"ensemble.members={json.dumps(members)}"),
-            *("--set", "ensemble.choose=false"),
-            *("--set", f"ensemble.train_threads={treebank.options.threads}", *arguments),
+            "candidates", *component_arguments("ensemble", settings), *arguments
         )
         self.pipe = spacy.load(model).get_pipe("esl_ensemble")
         self.task = self.pipe.state.task
         self.dev, self.scored = self._hear(treebank.file("dev")), self._hear(treebank.file())
 
-    def report(self, title: str, groups: dict[str, list[str]]) -> None:
+    def report(self, title: str, groups: dict[str, list[str]]) -> Results:
         """Each member alone, then for each group of candidates the ensembles that dev chooses."""
         rows = {name: percentages(s, TITLES) for name, s in self.scored.member_scores.items()}
         notes = []
@@ -62,9 +68,8 @@ class Candidates:
                 rows[f"{group}: chosen, weights = {weighting}"] = cells
                 if weighting == self.task.options["weights"]:
                     notes.append(f"{group}, with the default settings. {self._describe(rules)}")
-        columns = {t: {name: row.get(t, "") for name, row in rows.items()} for t in TITLES.values()}
-        print_table(f"{self.treebank.name} {self.treebank.options.split}, {title}", columns)
-        print(*notes, sep="\n", end="\n\n")
+        yield Table.from_rows(f"{self.treebank.title}, {title}", rows)
+        yield from notes
 
     def _hear(self, path: Path) -> Hearing:
         examples = [Example(doc, doc) for doc in read_docs(path, self.pipe.vocab)]
@@ -96,13 +101,13 @@ def _seconds(job: Callable[[], object]) -> float:
     return min(times)
 
 
-def with_gold_upos(treebank: Treebank) -> None:
-    Candidates(treebank, ELEVEN, *GOLD_UPOS).report("gold UPOS", {"The eleven": ELEVEN})
+def with_gold_upos(treebank: Experiment) -> Results:
+    yield from Candidates(treebank, ELEVEN, *GOLD_UPOS).report("gold UPOS", {"The eleven": ELEVEN})
 
 
-def with_spacy(treebank: Treebank) -> None:
-    ours = treebank.options.pipeline or treebank.preset("accurate")[0]
-    theirs = treebank.options.spacy or treebank.spacy()[0]
+def with_spacy(treebank: Experiment) -> Results:
+    ours = treebank.preset("accurate").model
+    theirs = train_spacy(treebank).model
     members = [
         {"pipeline": str(ours), "name": "accurate"},
         {"pipeline": str(theirs), "name": "spaCy"},
@@ -110,19 +115,17 @@ def with_spacy(treebank: Treebank) -> None:
     ]
     names = list(name_members(members))
     groups = {"With spaCy": names, "Without": [name for name in names if name != "spaCy"]}
-    Candidates(treebank, members).report("predicted tags", groups)
+    yield from Candidates(treebank, members).report("predicted tags", groups)
 
 
-def main() -> None:
-    parser = make_parser(__doc__, ["indonesian", "bosque"])
-    parser.add_argument("--pipeline", type=Path, help="ours with the accurate preset, if trained")
-    parser.add_argument("--spacy", type=Path, help="spaCy's pipeline, if trained")
+def add_options(parser: ArgumentParser) -> None:
+    add_data_options(parser, PARSED_TREEBANKS, ["indonesian", "bosque"])
     parser.add_argument("--threads", type=int, default=2, help="members to train at a time")
-    options = parser.parse_args()
-    for name in options.treebanks:
-        (with_gold_upos if name == "indonesian" else with_spacy)(Treebank(name, options))
-    print("Words and sentences are gold, and punctuation is scored.")
 
 
-if __name__ == "__main__":
-    main()
+def run(options: Namespace) -> Results:
+    for name in options.corpora:
+        yield from (with_gold_upos if name == "indonesian" else with_spacy)(
+            Experiment(name, options)
+        )
+    yield "Words and sentences are gold, and punctuation is scored."

@@ -1,13 +1,17 @@
 """The graph-based parsers given gold UPOS alone, and the first-order one behind a tagger."""
 
+from argparse import ArgumentParser, Namespace
+
 import spacy
 import srsly
 
 from spacy_esl.corpus import read_corpus
 from spacy_esl.evaluation import evaluate
 
-from .treebanks import Treebank, make_parser, percentages, print_table
-from .written_templates import PARSING
+from .harness.experiment import PARSED_TREEBANKS, Experiment
+from .harness.options import add_data_options
+from .harness.report import Figure, Results, Table, percentages
+from .peers.written_templates import PARSING
 
 PARSERS = {
     "chu-liu-edmonds": ("--algorithm", "chu-liu-edmonds"),
@@ -24,15 +28,15 @@ TITLES = {
 }
 
 
-def with_gold_upos(treebank: Treebank) -> None:
-    gold, columns = list(read_corpus(treebank.file())), {}
+def with_gold_upos(treebank: Experiment) -> Results:
+    gold, columns = treebank.sentences, {}
     for name in treebank.options.parsers:
         model, _ = treebank.train(f"gold-upos-{name}", *GOLD_UPOS, *PARSERS[name])
         columns[name] = percentages(evaluate(spacy.load(model), gold, gold_tags=True), TITLES)
-    print_table(f"{treebank.name} {treebank.options.split}, gold words and UPOS", columns)
+    yield Table(f"{treebank.title}, gold words and UPOS", columns)
 
 
-def against_written(treebank: Treebank) -> None:
+def against_written(treebank: Experiment) -> Results:
     """As many induced templates as the hand-written set has, scored on dev."""
     gold, columns = list(read_corpus(treebank.file("dev"))), {}
     settings = {
@@ -41,42 +45,40 @@ def against_written(treebank: Treebank) -> None:
     }
     for name, setting in settings.items():
         arguments = *GOLD_UPOS, *PARSERS["eisner"], "--set", setting
-        nlp = spacy.load(treebank.train(f"gold-upos-{name}", *arguments)[0])
+        nlp = spacy.load(treebank.train(f"gold-upos-{name}", *arguments).model)
         columns[name] = percentages(evaluate(nlp, gold, gold_tags=True), TITLES)
-        columns[name]["Templates"] = str(len(nlp.get_pipe("esl_parser").templates["arcs"]))
-    print_table(f"{treebank.name} dev, eisner, gold words and UPOS", columns)
+        columns[name]["Templates"] = Figure(len(nlp.get_pipe("esl_parser").templates["arcs"]), "d")
+    yield Table(f"{treebank.name} dev, eisner, gold words and UPOS", columns)
 
 
-def with_predicted_tags(treebank: Treebank) -> None:
+def with_predicted_tags(treebank: Experiment) -> Results:
     components = "--components", "senter,tagger,parser"
     model, cost = treebank.train("first-order", *components, *PARSERS["chu-liu-edmonds"])
-    nlp, gold = spacy.load(model), list(read_corpus(treebank.file()))
-    print_table(
-        f"{treebank.name} {treebank.options.split}, chu-liu-edmonds, predicted tags",
+    nlp, gold = spacy.load(model), treebank.sentences
+    yield Table(
+        f"{treebank.title}, chu-liu-edmonds, predicted tags",
         {
             "Raw text": percentages(evaluate(nlp, gold, raw=True), TITLES),
             "Gold words and sentences": percentages(evaluate(nlp, gold), TITLES),
         },
     )
-    print(
+    yield (
         f"Training took {cost.wall_seconds:.0f} s ({cost.cpu_seconds:.0f} s of CPU) "
-        f"and {cost.peak_megabytes:,.0f} MB.\n"
+        f"and {cost.peak_megabytes:,.0f} MB."
     )
 
 
 MEASURES = {"gold": with_gold_upos, "predicted": with_predicted_tags, "written": against_written}
 
 
-def main() -> None:
-    parser = make_parser(__doc__, ["bosque", "indonesian"])
+def add_options(parser: ArgumentParser) -> None:
+    add_data_options(parser, PARSED_TREEBANKS, ["bosque", "indonesian"])
     parser.add_argument("--measures", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--parsers", nargs="+", choices=PARSERS, default=list(PARSERS))
-    options = parser.parse_args()
-    for name in options.treebanks:
+
+
+def run(options: Namespace) -> Results:
+    for name in options.corpora:
         for measure in options.measures:
-            MEASURES[measure](Treebank(name, options))
-    print("Punctuation is scored.")
-
-
-if __name__ == "__main__":
-    main()
+            yield from MEASURES[measure](Experiment(name, options))
+    yield "Punctuation is scored."

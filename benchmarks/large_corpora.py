@@ -1,6 +1,5 @@
 """Memory over a long stream, the gain from a second worker, outsize inputs, and Ctrl-C."""
 
-import argparse
 import json
 import os
 import random
@@ -8,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from filecmp import cmp
 from itertools import cycle, islice
@@ -16,8 +16,10 @@ from tempfile import TemporaryDirectory
 
 from spacy_esl.corpus import read_corpus
 
-from .process import ONE_BLAS_THREAD, Cost, run_module
-from .treebanks import print_table
+from .harness.experiment import Experiment
+from .harness.options import add_data_options, bundle
+from .harness.process import ONE_BLAS_THREAD, Cost, run_module
+from .harness.report import Cells, Figure, Results, Table
 
 SENTENCES_PER_RECORD = 20
 NEW_WORDS = 0.02  # Real text keeps bringing words that it has not had, so repeated text must too.
@@ -25,31 +27,34 @@ DEFAULT_WORDS = {"memory": 10_000_000, "workers": 3_000_000, "sizes": 20_000, "i
 
 
 class Bench:
-    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
-        self.model, self.folder, self.treebank = options.model, folder, options.data / "ud-en-ewt"
+    def __init__(self, options: Namespace, folder: Path) -> None:
+        self.model, self.folder = bundle(options), folder
+        self.treebank = Experiment("ewt", options)
         self.n_words = options.words or DEFAULT_WORDS[options.measure]
-        self.corpus = [each.forms for each in read_corpus(self.treebank / "train.conllu")]
+        self.corpus = [each.forms for each in read_corpus(self.treebank.file("train"))]
 
-    def memory(self) -> None:
+    def memory(self) -> Results:
         """The same command on a tenth of the stream, and on all of it."""
         costs = {n: self.annotate(self.records(n)) for n in (self.n_words // 10, self.n_words)}
-        print_table("annotate", {f"{n:,} words": cells(cost, n) for n, cost in costs.items()})
+        yield Table("annotate", {f"{n:,} words": cells(cost, n) for n, cost in costs.items()})
         first, whole = (cost.peak_megabytes for cost in costs.values())
-        print(f"Peak memory grew by {whole / first - 1:.1%}. The bar is 10%.")
+        yield f"Peak memory grew by {whole / first - 1:.1%}."
 
-    def workers(self) -> None:
+    def workers(self) -> Results:
         startup = self.annotate(self.records(1)).wall_seconds
         path, outputs = self.records(self.n_words), {n: self.folder / f"{n}.jsonl" for n in (1, 2)}
         costs = {n: self.annotate(path, "--workers", n, output=outputs[n]) for n in outputs}
         if not cmp(*outputs.values(), shallow=False):
             raise SystemExit("Two workers gave a different output.")
         columns = {f"--workers {n}": cells(cost, self.n_words) for n, cost in costs.items()}
-        print_table(f"{self.n_words:,} words", columns)
+        yield Table(f"{self.n_words:,} words", columns)
         one, two = (cost.wall_seconds for cost in costs.values())
-        print(f"Two workers are {one / two:.2f}× as fast, with the same output. The bar is 1.7×.")
-        print(f"Without the {startup:.1f} s of starting, {(one - startup) / (two - startup):.2f}×.")
+        yield f"Two workers are {one / two:.2f}× as fast, with the same output."
+        yield (
+            f"Without the {startup:.1f} s of starting, {(one - startup) / (two - startup):.2f}×."
+        )
 
-    def sizes(self) -> None:
+    def sizes(self) -> Results:
         """What one document, sentence or token costs beyond starting, and one ten times as long."""
         startup, columns = self.annotate(self.records(1)), {}
         for kind in "Document", "Sentence", "Token":
@@ -58,13 +63,14 @@ class Bench:
                 cost = self.annotate(*self.outsize(kind, n))
                 seconds = cost.cpu_seconds - startup.cpu_seconds
                 megabytes = cost.peak_megabytes - startup.peak_megabytes
-                columns[kind][f"{n:,} words' worth"] = f"{seconds:.1f} s, {megabytes:,.0f} MB"
-        print_table("One Doc", columns)
+                columns[kind][f"{n:,} words' worth, seconds"] = Figure(seconds, ".1f")
+                columns[kind][f"{n:,} words' worth, MB"] = Figure(megabytes, ",.0f")
+        yield Table("One Doc", columns)
 
-    def interrupts(self) -> None:
+    def interrupts(self) -> Results:
         """From Ctrl-C to the command's end, at several moments."""
         book = "annotate", "--model", self.model, *self.outsize("Document", self.n_words)
-        training = "train", "--lang", "en", "--train", self.treebank / "dev.conllu"
+        training = "train", "--lang", "en", "--train", self.treebank.file("dev")
         commands = {
             "annotate, one book": (book, (6, 9, 12)),
             "annotate, a worker": ((*book, "--workers", 2), (10,)),
@@ -74,7 +80,10 @@ class Bench:
             name: [interrupt([*command, "--output", self.folder / "out"], at) for at in moments]
             for name, (command, moments) in commands.items()
         }
-        print_table("Ctrl-C", {"Longest wait": {k: f"{max(v):.2f} s" for k, v in delays.items()}})
+        yield Table(
+            "Ctrl-C",
+            {"Longest wait, seconds": {k: Figure(max(v), ".2f") for k, v in delays.items()}},
+        )
 
     def annotate(self, *arguments: object, output: object = os.devnull) -> Cost:
         options = "--model", self.model, "--format", "jsonl", "--output", output
@@ -110,12 +119,12 @@ class Bench:
         return self.folder / "outsize", "--input-format", format
 
 
-def cells(cost: Cost, n_words: int) -> dict[str, str]:
+def cells(cost: Cost, n_words: int) -> Cells:
     return {
-        "Wall seconds": f"{cost.wall_seconds:,.1f}",
-        "CPU seconds": f"{cost.cpu_seconds:,.1f}",
-        "Words a second": f"{n_words / cost.wall_seconds:,.0f}",
-        "Peak MB": f"{cost.peak_megabytes:,.0f}",
+        "Wall seconds": Figure(cost.wall_seconds, ",.1f"),
+        "CPU seconds": Figure(cost.cpu_seconds, ",.1f"),
+        "Words a second": Figure(n_words / cost.wall_seconds, ",.0f"),
+        "Peak MB": Figure(cost.peak_megabytes, ",.0f"),
     }
 
 
@@ -133,16 +142,12 @@ def interrupt(arguments: list[object], after_seconds: float) -> float:
     return time.perf_counter() - sent
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("measure", choices=DEFAULT_WORDS)
-    parser.add_argument("--data", type=Path, required=True, help="the folder with ud-en-ewt")
-    parser.add_argument("--model", default="en")
+    add_data_options(parser)
     parser.add_argument("--words", type=int, help="in place of the measure's own size")
-    options = parser.parse_args()
+
+
+def run(options: Namespace) -> Results:
     with TemporaryDirectory() as folder:
-        getattr(Bench(options, Path(folder)), options.measure)()
-
-
-if __name__ == "__main__":
-    main()
+        yield from getattr(Bench(options, Path(folder)), options.measure)()

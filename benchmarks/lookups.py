@@ -1,6 +1,7 @@
 """The floor on the accurate preset's time: weight lookups for each word, times what one costs."""
 
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -16,7 +17,9 @@ from spacy_esl.tasks.parsing.graph.first_pass import allowed_spans
 from spacy_esl.tasks.parsing.graph.parser import GraphParser
 from spacy_esl.tasks.words import Words
 
-from .treebanks import Treebank, make_parser, print_table
+from .harness.experiment import PARSED_TREEBANKS, Experiment
+from .harness.options import add_data_options
+from .harness.report import Figure, Results, Table
 
 N_ROWS = 20_000
 MOVES_PER_WORD = 2  # At most, for arc-eager.
@@ -54,8 +57,8 @@ def nanoseconds_per_lookup(scorer: Scorer) -> float:
     return 1e9 * min(times) / N_ROWS / len(scorer.templates)
 
 
-def measure(treebank: Treebank) -> None:
-    nlp = spacy.load(treebank.preset("accurate")[0])
+def measure(treebank: Experiment) -> Results:
+    nlp = spacy.load(treebank.preset("accurate").model)
     tagger, parser = (nlp.get_pipe(name).state.task for name in ("esl_tagger", "esl_parser"))
     docs = list(read_docs(treebank.file(), nlp.vocab, annotation="none"))
     words = tagger.predict(Batch(docs).segment())
@@ -70,18 +73,21 @@ def measure(treebank: Treebank) -> None:
                 totals[0] += lookups
                 totals[1] += lookups * nanoseconds_per_lookup(model.scorer) / 1000
     groups["all"] = groups.pop("all")
-    print_table(
+    yield Table(
         f"{treebank.name}, accurate",
         {
-            "Lookups a word": {name: f"{n:.0f}" for name, (n, _) in groups.items()},
-            "ns a lookup": {name: f"{1000 * us / n:.1f}" for name, (n, us) in groups.items()},
-            "µs a word": {name: f"{us:.2f}" for name, (_, us) in groups.items()},
+            "Lookups a word": {name: Figure(n, ".0f") for name, (n, _) in groups.items()},
+            "ns a lookup": {name: Figure(1000 * us / n, ".1f") for name, (n, us) in groups.items()},
+            "µs a word": {name: Figure(us, ".2f") for name, (_, us) in groups.items()},
         },
     )
-    print("Graph parts are counted. A word counts once for each other model, and twice for moves.")
+    yield "Graph parts are counted. A word counts once for each other model, and twice for moves."
 
 
-if __name__ == "__main__":
-    options = make_parser(__doc__, ["bosque"]).parse_args()
-    for name in options.treebanks:
-        measure(Treebank(name, options))
+def add_options(parser: ArgumentParser) -> None:
+    add_data_options(parser, PARSED_TREEBANKS, ["bosque"])
+
+
+def run(options: Namespace) -> Results:
+    for name in options.corpora:
+        yield from measure(Experiment(name, options))

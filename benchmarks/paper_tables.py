@@ -1,22 +1,25 @@
 """The paper's Tables 1 to 4: basic, quadratic, hand-written and induced templates side by side.
 
 See Fernandes and Milidiú, "Entropy-Guided Feature Induction for Structure Learning".
-Each task is trained with each source of templates. To add one, give it a `Recipe` and a `Row`.
+Each task is trained with each source of templates. To add one, give it an experiment and a `Row`.
 """
 
 import json
+from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
+from math import nan
 from typing import NamedTuple
 
 import spacy
 
 from spacy_esl.metrics import bootstrap_difference
 
-from . import written_templates
-from .coreference import CorefCorpus
-from .corpora import Corpus, make_parser
-from .quotes import QuoteCorpus
-from .treebanks import print_table
+from .coreference import CorefExperiment
+from .harness.options import add_data_options
+from .harness.report import Figure, Results, Table
+from .harness.sentence_tasks import SentenceExperiment
+from .peers import written_templates
+from .quotes import QuoteExperiment
 
 GENERATORS = ("basic", "quadratic", "written", "efi")
 
@@ -32,44 +35,60 @@ class Row(NamedTuple):
 ROWS = {
     "mac-morpho": Row(
         written_templates.TAGGING,
-        *(2, {"efi": 97.12}, 96.94),
-        "Version 1's official test set. The paper does not give its split, and may have trained "
-        "on dev too.",
+        quadratic_epochs=2,
+        published={"efi": 97.12},
+        best_cited=96.94,
+        caveat="Version 1's official test set. The paper does not give its split, and may have "
+        "trained on dev too.",
     ),
     "brown": Row(
         written_templates.TAGGING,
-        *(2, {"efi": 96.72}, 96.83),
-        "Our own split by file, with 190 tags. The paper's split is unknown.",
+        quadratic_epochs=2,
+        published={"efi": 96.72},
+        best_cited=96.83,
+        caveat="Our own split by file, with 190 tags. The paper's split is unknown.",
     ),
     "conll2000": Row(
         written_templates.CHUNKING,
-        *(5, {"quadratic": 93.48, "efi": 94.12}, 94.21),
-        "The same test set and given tags. We hold out a tenth of train. The paper decodes by "
-        "Viterbi, and its quadratic figure is a kernel's.",
+        quadratic_epochs=5,
+        published={"quadratic": 93.48, "efi": 94.12},
+        best_cited=94.21,
+        caveat="The same test set and given tags. We hold out a tenth of train. The paper decodes "
+        "by Viterbi, and its quadratic figure is a kernel's.",
     ),
     "bosque-chunks": Row(
         written_templates.CHUNKING,
-        *(5, {"quadratic": 86.67, "efi": 87.72}, 87.46),
-        "Chunks derived by rule from Bosque 7.4, with gold tags. The paper's file is another, "
-        "harder one: compare only the differences.",
+        quadratic_epochs=5,
+        published={"quadratic": 86.67, "efi": 87.72},
+        best_cited=87.46,
+        caveat="Chunks derived by rule from Bosque 7.4, with gold tags. The paper's file is "
+        "another, harder one: compare only the differences.",
     ),
-    "bosque-trees": Row(
+    "bosque": Row(
         written_templates.PARSING,
-        *(1, {"written": 90.06, "efi": 90.28}, 93.03),
-        "UAS on UD Bosque with gold UPOS alone and punctuation scored. The paper has the CoNLL-X "
-        "trees, and reaches 92.66 with two more basic features: compare only the differences.",
+        quadratic_epochs=1,
+        published={"written": 90.06, "efi": 90.28},
+        best_cited=93.03,
+        caveat="UAS on UD Bosque with gold UPOS alone and punctuation scored. The paper has the "
+        "CoNLL-X trees, and reaches 92.66 with two more basic features: compare only the "
+        "differences.",
     ),
-    "german": Row(
+    "german-news": Row(
         written_templates.QUOTING,
-        *(4, {"efi": 76.80}, 71.26),
-        "Direct quotations with their speakers in German news, from raw text. The paper's corpus "
-        "is GloboQuotes, which gives entities and coreference: compare only the differences.",
+        quadratic_epochs=4,
+        published={"efi": 76.80},
+        best_cited=71.26,
+        caveat="Direct quotations with their speakers in German news, from raw text. The paper's "
+        "corpus is GloboQuotes, which gives entities and coreference: compare only the "
+        "differences.",
     ),
     "ontogum": Row(
         written_templates.LINKING,
-        *(1, {}, None),
-        "The paper's Table 4 has efi 8.54 above basic, on the dev set of CoNLL-2012. Here basic "
-        "templates also find the mentions, and written ones only link them.",
+        quadratic_epochs=1,
+        published={},
+        best_cited=None,
+        caveat="The paper's Table 4 has efi 8.54 above basic, on the dev set of CoNLL-2012. Here "
+        "basic templates also find the mentions, and written ones only link them.",
     ),
 }
 NOTES = """\
@@ -77,7 +96,9 @@ Intervals are 95%, from a paired bootstrap over sentences or documents. Speed is
 time, Doc in to Doc out."""
 
 
-def compare(corpus: Corpus | QuoteCorpus | CorefCorpus, generators: Sequence[str]) -> None:
+def compare(
+    corpus: SentenceExperiment | QuoteExperiment | CorefExperiment, generators: Sequence[str]
+) -> Results:
     row, columns, counts = ROWS[corpus.name], {}, {}
     settings = {
         "basic": {"templates": "basic"},
@@ -86,36 +107,37 @@ def compare(corpus: Corpus | QuoteCorpus | CorefCorpus, generators: Sequence[str
         "efi": {},
     }
     for name in generators:
-        model, cost = corpus.train(name, **settings[name])
-        counts[name] = corpus.count(model)[corpus.recipe.score]
+        model, cost = corpus.train_component(name, **settings[name])
+        counts[name] = corpus.count(model)[corpus.score]
         component = spacy.load(model).pipeline[-1][1]
         columns[name] = {
-            "Score": f"{100 * counts[name].f:.2f}",
-            "Published": f"{row.published[name]:.2f}" if name in row.published else "",
-            "efi's lead": "",
-            "Templates": f"{sum(map(len, component.templates.values())):,}",
-            "Epochs, at most": str(component.state.task.settings.epochs),
-            "Training, CPU seconds": f"{cost.cpu_seconds:,.0f}",
-            "Words a second": f"{corpus.words_a_second(model):,.0f}",
+            "Score": Figure(100 * counts[name].f, ".2f"),
+            "Published": Figure(row.published.get(name, nan), ".2f"),
+            "Templates": Figure(sum(map(len, component.templates.values())), ","),
+            "Epochs, at most": Figure(component.state.task.settings.epochs, "d"),
+            "Training, CPU seconds": Figure(cost.cpu_seconds, ",.0f"),
+            "Words a second": Figure(corpus.words_a_second(model), ",.0f"),
         }
-    for name in counts.keys() - {"efi"} if "efi" in counts else ():
-        lead, low, high = (100 * x for x in bootstrap_difference(counts["efi"], counts[name]))
-        columns[name]["efi's lead"] = f"{lead:+.2f} ({low:+.2f} to {high:+.2f})"
-    print_table(f"{corpus.name} {corpus.options.split}, {corpus.recipe.score}", columns)
+    if "efi" in counts:
+        for name in counts.keys() - {"efi"}:
+            gain = bootstrap_difference(counts["efi"], counts[name])
+            for title, value in zip(("efi's gain", "Interval, from", "to"), gain, strict=True):
+                columns[name][title] = Figure(100 * value, "+.2f")
+    yield Table(f"{corpus.title}, {corpus.score}", columns)
     if row.best_cited:
-        print(f"The best other figure that the paper cites is {row.best_cited}.", end=" ")
-    print(f"{row.caveat}\n")
+        yield f"The best other figure that the paper cites is {row.best_cited}."
+    yield row.caveat
 
 
-def main() -> None:
-    parser = make_parser(__doc__, list(ROWS))
+def add_options(parser: ArgumentParser) -> None:
+    add_data_options(parser, list(ROWS))
     parser.add_argument("--templates", nargs="+", choices=GENERATORS, default=GENERATORS)
-    options = parser.parse_args()
+
+
+def run(options: Namespace) -> Results:
     for name in options.corpora:
-        kind = {"german": QuoteCorpus, "ontogum": CorefCorpus}.get(name, Corpus)
-        compare(kind(name, options), options.templates)
-    print(NOTES)
-
-
-if __name__ == "__main__":
-    main()
+        kind = {"german-news": QuoteExperiment, "ontogum": CorefExperiment}.get(
+            name, SentenceExperiment
+        )
+        yield from compare(kind(name, options), options.templates)
+    yield NOTES

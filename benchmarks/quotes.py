@@ -1,13 +1,11 @@
 """Quotations and their speakers in PolNeAR, German news and LitBank, and what finding them costs.
 
-Each corpus trains `spacy-esl train --components quotes` with its default settings. "bundle" trains
-on the bundled model's corpus and is scored on PolNeAR, as is the bundled model itself.
+Each corpus trains `spacy-esl train --components quotes` with its default settings.
 """
 
-import argparse
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -26,64 +24,36 @@ from spacy_esl.metrics import Counts
 from spacy_esl.metrics.quotes import count_quotations
 from spacy_esl.quotation import DIRECT, LEAST_OVERLAP, Quotation, overlap
 
-from .corpora import Recipe
-from .process import Cost
-from .treebanks import print_table, train_cached
+from .harness.experiment import Experiment, Trained, component_arguments
+from .harness.options import add_data_options, bundle
+from .harness.report import Figure, Results, Table
 
-RECIPES = {
-    "polnear": Recipe("en-polnear", "jsonl", "en", "quotes", "direct_quotes"),
-    "german": Recipe("de-news-quotes", "jsonl", "de", "quotes", "direct_quotes"),
-    "litbank": Recipe("en-litbank", "jsonl", "en", "quotes", "quotes"),
-    "bundle": Recipe("en-polnear", "spacy", "en", "quotes", "direct_quotes"),
-}
+CORPORA = ("polnear", "german-news", "litbank-quotes")
 TITLES = {
     "direct_quote_spans": "Direct, span F1",
     "direct_quotes": "Direct, pair F1",
     "quote_spans": "All, span F1",
     "quotes": "All, pair F1",
 }
+SETTINGS: dict[str, dict[str, str]] = {"efi": {}, "basic": {"templates": "basic"}}
 N_ROUNDS = 3
 
 
-@dataclass(frozen=True)
-class QuoteCorpus:
-    """As `corpora.Corpus`, for whole texts."""
-
-    name: str
-    options: argparse.Namespace
-
-    @property
-    def recipe(self) -> Recipe:
-        return RECIPES[self.name]
+class QuoteExperiment(Experiment):
+    score = "direct_quotes"
 
     @cached_property
     def gold(self) -> list[Article]:
-        read = READERS["polnear" if self.name == "bundle" else self.name]
-        return list(read(self.options.data, self.options.split))
+        return list(READERS[self.name](self.file()))
 
-    @cached_property
-    def files(self) -> list[Path]:
-        """Train and dev, in a format that the command reads."""
-        data, splits, suffix = self.options.data, ("train", "dev"), self.recipe.suffix
-        paths = [self.options.cache / f"{self.name}-{split}.{suffix}" for split in splits]
-        self.options.cache.mkdir(parents=True, exist_ok=True)
-        if self.name == "bundle":
-            for path, docs in zip(
-                paths, quotation_docs(data, spacy.blank("en").vocab), strict=True
-            ):
-                DocBin(docs=docs).to_disk(path)
-        else:
-            for path, split in zip(paths, splits, strict=True):
-                srsly.write_jsonl(path, (a.as_record() for a in READERS[self.name](data, split)))
-        return paths
+    def readable_file(self, split: str) -> Path:
+        converted = self.cache_file(f"{split}.jsonl")
+        articles = READERS[self.name](self.file(split))
+        srsly.write_jsonl(converted, (article.as_record() for article in articles))
+        return converted
 
-    def train(self, label: str, **settings: str) -> tuple[Path, Cost]:
-        command: list[object] = ["--lang", self.recipe.lang, "--components", "quotes"]
-        command += ["--train", self.files[0], "--dev", self.files[1]]
-        for key, value in settings.items():
-            command += ["--set", f"quotes.{key}={value}"]
-        model = self.options.cache / f"esl-{self.name}-quotes-{label}"
-        return model, train_cached(model, command, self.options.retrain)
+    def train_component(self, label: str, **settings: str) -> Trained:
+        return self.train(f"quotes-{label}", *component_arguments("quotes", settings))
 
     def count(self, model: Path | str) -> dict[str, Counts]:
         """From raw text."""
@@ -97,11 +67,24 @@ class QuoteCorpus:
         return sum(map(len, nlp.pipe(docs))) / (time.process_time() - started)
 
 
+class BundleCorpusExperiment(QuoteExperiment):
+    """Trains on the bundled model's corpus in place of its own."""
+
+    def readable_file(self, split: str) -> Path:
+        train, dev = quotation_docs(self.options.data, spacy.blank("en").vocab)
+        path = self.cache_file(f"bundle-{split}.spacy")
+        DocBin(docs=train if split == "train" else dev).to_disk(path)
+        return path
+
+    def train_component(self, label: str, **settings: str) -> Trained:
+        return super().train_component(f"bundle-{label}", **settings)
+
+
 def _found(doc: Doc) -> list[Quotation]:
     return [quote.in_characters() for quote in doc._.quotes]
 
 
-def news_scores(corpus: QuoteCorpus, model: Path | str) -> dict[str, float]:
+def news_scores(corpus: QuoteExperiment, model: Path | str) -> dict[str, float]:
     counts = corpus.count(model)
     return {title: counts[name].f for name, title in TITLES.items()}
 
@@ -125,7 +108,7 @@ def fiction_scores(books: Sequence[Article], model: Path | str, coref: str) -> d
     component.overwrite = False
     for clusters in ("gold", "narration's gold", "predicted", "no"):
         docs = [_with_gold_quotations(nlp, book, clusters) for book in books]
-        docs = list(nlp.pipe(docs, disable=["esl_coref"] * (clusters != "predicted")))
+        docs = list(nlp.pipe(docs, disable=[] if clusters == "predicted" else ["esl_coref"]))
         accuracy = count(docs, LEAST_OVERLAP)["quotes"].recall
         scores[f"Speaker accuracy, gold quotations, {clusters} coreference"] = accuracy
     return scores
@@ -140,19 +123,21 @@ def _direct_parts(doc: Doc) -> list[Quotation]:
 def _with_gold_quotations(nlp: Language, book: Article, clusters: str) -> Doc:
     """The narration's clusters leave out "I" and "you" in speech, which give much away."""
     spans = [Quotation(each.parts, each.type) for each in book.key.quotations]
-    parts = [part for each in spans for part in each.parts] * (clusters == "narration's gold")
-    given = [
-        [mention for mention in cluster if not any(overlap(mention, part) for part in parts)]
-        for cluster in book.key.clusters * clusters.endswith("gold")
-    ]
+    given = list(book.key.clusters) if clusters.endswith("gold") else []
+    if clusters == "narration's gold":
+        parts = [part for each in spans for part in each.parts]
+        given = [
+            [mention for mention in cluster if not any(overlap(mention, part) for part in parts)]
+            for cluster in given
+        ]
     return make_doc(TextReader(nlp.vocab), book.text, spans, given)
 
 
-def time_share(texts: Sequence[str]) -> float:
+def time_share(model: str, texts: Sequence[str]) -> float:
     """The CPU time of `esl_quotes` over that of the rest of the bundled pipeline, on raw text."""
     rest, own = [], []
     for _ in range(N_ROUNDS):
-        nlp = spacy_esl.load("en")  # Afresh, so that no cache holds these words.
+        nlp = spacy_esl.load(model)  # Afresh, so that no cache holds these words.
         nlp('"Warm up," she said.')
         started = time.process_time()
         docs = list(nlp.pipe(texts, disable=["esl_quotes"]))
@@ -163,42 +148,44 @@ def time_share(texts: Sequence[str]) -> float:
     return min(own) / min(rest)
 
 
-def report(corpus: QuoteCorpus, models: dict[str, Path | str]) -> None:
+def report(corpus: QuoteExperiment, models: dict[str, Path | str]) -> Table:
     columns = {}
     for label, model in models.items():
-        if corpus.name == "litbank":
+        if corpus.name == "litbank-quotes":
             scores = fiction_scores(corpus.gold, model, corpus.options.coref)
         else:
             scores = news_scores(corpus, model)
-        columns[label] = {title: f"{100 * value:.1f}" for title, value in scores.items()}
-    print_table(f"{corpus.name} {corpus.options.split}", columns)
+        columns[label] = {title: Figure(100 * value, ".1f") for title, value in scores.items()}
+    return Table(corpus.title, columns)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder with the corpora")
-    parser.add_argument("--cache", type=Path, default=Path(".cache"), help="for trained models")
-    parser.add_argument("--corpora", nargs="*", choices=RECIPES, default=list(RECIPES))
-    parser.add_argument(
-        "--templates", nargs="+", choices=("efi", "basic"), default=("efi", "basic")
-    )
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--retrain", action="store_true", help="train ours again")
+def add_options(parser: ArgumentParser) -> None:
+    add_data_options(parser)
+    parser.add_argument("--corpora", nargs="*", choices=CORPORA, default=CORPORA)
+    parser.add_argument("--templates", nargs="+", choices=SETTINGS, default=list(SETTINGS))
     parser.add_argument("--coref", default="en", help="the pipeline whose resolver LitBank gets")
     parser.add_argument("--bundled", action="store_true", help="score and time the bundled model")
-    options = parser.parse_args()
-    settings: dict[str, dict[str, str]] = {"efi": {}, "basic": {"templates": "basic"}}
-    for corpus in (QuoteCorpus(name, options) for name in options.corpora):
-        report(
-            corpus, {name: corpus.train(name, **settings[name])[0] for name in options.templates}
-        )
-    for corpus in (
-        QuoteCorpus(name, options) for name in ("polnear", "litbank") if options.bundled
-    ):
-        report(corpus, {"bundled": "en"})
-        share = time_share([article.text for article in corpus.gold])
-        print(f"esl_quotes adds {share:.1%} to the bundled pipeline's time on {corpus.name}.\n")
+    parser.add_argument(
+        "--bundle-corpus", action="store_true", help="train on its corpus, and score on PolNeAR"
+    )
 
 
-if __name__ == "__main__":
-    main()
+def run(options: Namespace) -> Results:
+    def trained(corpus: QuoteExperiment) -> dict[str, Path | str]:
+        return {
+            key: corpus.train_component(key, **SETTINGS[key]).model for key in options.templates
+        }
+
+    for name in options.corpora:
+        corpus = QuoteExperiment(name, options)
+        yield report(corpus, trained(corpus))
+    if options.bundle_corpus:
+        corpus = BundleCorpusExperiment("polnear", options)
+        yield report(corpus, trained(corpus))
+        yield "Those models were trained on the bundled model's corpus."
+    if options.bundled:
+        for name in "polnear", "litbank-quotes":
+            corpus = QuoteExperiment(name, options)
+            yield report(corpus, {"bundled": bundle(options)})
+            share = time_share(bundle(options), [article.text for article in corpus.gold])
+            yield f"esl_quotes adds {share:.1%} to the bundled pipeline's time on {name}."

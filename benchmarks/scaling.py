@@ -1,40 +1,46 @@
 """How parsing time grows with a sentence's length, and training's cost with the corpus."""
 
+from argparse import ArgumentParser, Namespace
 from itertools import accumulate, takewhile
 
 import spacy
 
-from spacy_esl._util.files import open_output
 from spacy_esl.corpus import Sentence, read_corpus, write_conllu
 from spacy_esl.evaluation import evaluate
 from spacy_esl.pipelines import PRESETS
 
-from .timing import time_pipe
-from .treebanks import Treebank, make_parser, percentages, print_table
+from .harness.experiment import PARSED_TREEBANKS, Experiment
+from .harness.options import add_data_options
+from .harness.report import Cells, Figure, Results, Table, percentages
+from .harness.timing import time_pipe
+from .peers.spacy_cpu import train_spacy
 
 LENGTHS = (25, 100, 1000)
 TIMED_WORDS = 5000
 SMALL_CORPUS = 20_000
 
 
-def by_length(treebank: Treebank) -> None:
+def by_length(treebank: Experiment) -> Results:
     """Running text is cut every so many words, and each piece is marked as one sentence."""
-    models = {"spaCy": treebank.spacy()[0]} | {name: treebank.preset(name)[0] for name in PRESETS}
+    models = {"spaCy": train_spacy(treebank).model} | {
+        name: treebank.preset(name).model for name in PRESETS
+    }
     words = [form for sentence in read_corpus(treebank.file()) for form in sentence.forms]
-    columns: dict[str, dict[str, str]] = {name: {} for name in models}
+    columns: dict[str, Cells] = {name: {} for name in models}
     for length in LENGTHS:
         ends = range(length, min(len(words), TIMED_WORDS) + 1, length)
         sentences = [Sentence(words[end - length : end]) for end in ends]
-        rounds = [{name: time_pipe(models[name], sentences).cpu for name in models} for _ in "ab"]
+        rounds = [{name: time_pipe(models[name], sentences).cpu for name in models} for _ in (1, 2)]
         best = {name: min(times[name] for times in rounds) for name in models}
         for name, seconds in best.items():
-            cell = f"{1e6 * seconds / ends[-1]:.1f} ({best['spaCy'] / seconds:.1f}× as fast)"
-            columns[name][f"Sentences of {length:,} words"] = cell
-    print_table(f"{treebank.name}, µs a word", columns)
+            title = f"Sentences of {length:,} words"
+            columns[name][f"{title}, µs a word"] = Figure(1e6 * seconds / ends[-1], ".1f")
+            columns[name][f"{title}, times as fast"] = Figure(best["spaCy"] / seconds, ".1f")
+    yield Table(treebank.title, columns)
 
 
-def by_size(treebank: Treebank, preset: str, repeats: list[int]) -> None:
-    whole, gold = list(read_corpus(treebank.file("train"))), list(read_corpus(treebank.file()))
+def by_size(treebank: Experiment, preset: str, repeats: list[int]) -> Results:
+    whole, gold = list(read_corpus(treebank.file("train"))), treebank.sentences
     n_small = len(list(takewhile(SMALL_CORPUS.__ge__, accumulate(map(len, whole)))))
     columns = {}
     for corpus in whole[:n_small], *(whole * n for n in repeats):
@@ -42,33 +48,31 @@ def by_size(treebank: Treebank, preset: str, repeats: list[int]) -> None:
         if len(corpus) == len(whole):
             model, cost = treebank.preset(preset)
         else:
-            path = treebank.options.cache / f"{treebank.folder.name}-{n_words}.conllu"
-            with open_output(path) as stream:
+            path = treebank.cache_file(f"{n_words}.conllu")
+            with path.open("w", encoding="utf-8") as stream:
                 write_conllu(corpus, stream)
             arguments = "--components", "tagger,parser", "--preset", preset
             model, cost = treebank.train(f"{preset}-{n_words}", *arguments, corpus=path)
         columns[f"{n_words:,} words"] = {
-            "Wall seconds": f"{cost.wall_seconds:,.0f}",
-            "CPU seconds": f"{cost.cpu_seconds:,.0f}",
-            "CPU ms a word": f"{1000 * cost.cpu_seconds / n_words:.2f}",
-            "Peak MB": f"{cost.peak_megabytes:,.0f}",
+            "Wall seconds": Figure(cost.wall_seconds, ",.0f"),
+            "CPU seconds": Figure(cost.cpu_seconds, ",.0f"),
+            "CPU ms a word": Figure(1000 * cost.cpu_seconds / n_words, ".2f"),
+            "Peak MB": Figure(cost.peak_megabytes, ",.0f"),
         } | percentages(evaluate(spacy.load(model), gold), {"pos_acc": "UPOS", "dep_las": "LAS"})
-    print_table(f"{treebank.name}, training {preset}", columns)
-    print("Repeats add no new words, and templates are induced from one copy.\n")
+    yield Table(f"{treebank.name}, training {preset}", columns)
+    yield "Repeats add no new words, and templates are induced from one copy."
 
 
-def main() -> None:
-    parser = make_parser(__doc__, ["bosque"])
+def add_options(parser: ArgumentParser) -> None:
+    add_data_options(parser, PARSED_TREEBANKS, ["bosque"])
     parser.add_argument("measure", choices=("length", "size"))
     parser.add_argument("--preset", choices=PRESETS, default="accurate", help="for size")
     parser.add_argument("--repeats", nargs="*", type=int, default=[1, 10], help="of the corpus")
-    options = parser.parse_args()
-    for name in options.treebanks:
+
+
+def run(options: Namespace) -> Results:
+    for name in options.corpora:
         if options.measure == "length":
-            by_length(Treebank(name, options))
+            yield from by_length(Experiment(name, options))
         else:
-            by_size(Treebank(name, options), options.preset, options.repeats)
-
-
-if __name__ == "__main__":
-    main()
+            yield from by_size(Experiment(name, options), options.preset, options.repeats)

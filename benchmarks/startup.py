@@ -1,14 +1,16 @@
 """What installing the plugin adds to `spacy.blank("en")`, for those who do not use it."""
 
-import argparse
 import multiprocessing
 import statistics
 import sys
 import time
+from argparse import ArgumentParser, Namespace
 from importlib.metadata import EntryPoints
 
 import catalogue
 import spacy
+
+from .harness.report import Figure, Results, Table
 
 
 def first_blank(with_plugin: bool) -> tuple[float, list[str]]:
@@ -30,16 +32,18 @@ def measure(with_plugin: bool) -> tuple[float, list[str]]:
         return pool.apply(first_blank, [with_plugin])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--rounds", type=int, default=15)
-    rounds = [(measure(False), measure(True)) for _ in range(parser.parse_args().rounds)]
-    for title, runs in zip(("Without", "With"), zip(*rounds, strict=True), strict=True):
-        times, modules = zip(*runs, strict=True)
-        imported = ", ".join(modules[0]) or "nothing of ours"
-        print(f"{title} the plugin: {statistics.median(times):.0f} ms, importing {imported}")
-    print(f"Added: {statistics.median(ours[0] - bare[0] for bare, ours in rounds):.0f} ms")
 
 
-if __name__ == "__main__":
-    main()
+def run(options: Namespace) -> Results:
+    rounds = [(measure(False), measure(True)) for _ in range(options.rounds)]
+    milliseconds = {
+        "Without the plugin": [bare for (bare, _), _ in rounds],
+        "With it": [ours for _, (ours, _) in rounds],
+        "Added": [ours - bare for (bare, _), (ours, _) in rounds],
+    }
+    medians = {name: Figure(statistics.median(each), ".0f") for name, each in milliseconds.items()}
+    yield Table("spacy.blank", {"CPU ms": medians})
+    _, (_, modules) = rounds[0]
+    yield f"It imports {', '.join(modules)}."

@@ -1,12 +1,15 @@
 """The nine transition systems beside MaltParser's, on Indonesian-GSD with gold UPOS alone."""
 
+from argparse import ArgumentParser, Namespace
+
 import spacy
 
-from spacy_esl.corpus import read_corpus
 from spacy_esl.evaluation import evaluate
 
 from .graph_parsers import GOLD_UPOS
-from .treebanks import Treebank, make_parser, print_table
+from .harness.experiment import PARSED_TREEBANKS, Experiment
+from .harness.options import add_data_options
+from .harness.report import Cells, Figure, Results, Table
 
 # UAS and LAS on the test file, measured once with LIBLINEAR and MaltParser's default features.
 MALTPARSER = {
@@ -22,10 +25,10 @@ MALTPARSER = {
 }
 
 
-def compare(treebank: Treebank, algorithms: list[str]) -> None:
-    gold = list(read_corpus(treebank.file()))
+def compare(treebank: Experiment, algorithms: list[str]) -> Results:
+    gold = treebank.sentences
     has_peer = (treebank.name, treebank.options.split) == ("indonesian", "test")
-    columns: dict[str, dict[str, str]] = {}
+    columns: dict[str, Cells] = {}
     for name in algorithms:
         model, cost = treebank.train(f"gold-upos-{name}", *GOLD_UPOS, "--algorithm", name)
         scores = evaluate(spacy.load(model), gold, gold_tags=True)
@@ -33,19 +36,17 @@ def compare(treebank: Treebank, algorithms: list[str]) -> None:
         if has_peer:
             figures["MaltParser UAS"], figures["MaltParser LAS"] = MALTPARSER[name]
         for title, figure in figures.items():
-            columns.setdefault(title, {})[name] = f"{figure:.2f}"
-        columns.setdefault("Training, CPU seconds", {})[name] = f"{cost.cpu_seconds:.0f}"
-    print_table(f"{treebank.name} {treebank.options.split}, gold words and UPOS", columns)
+            columns.setdefault(title, {})[name] = Figure(figure, ".2f")
+        columns.setdefault("Training, CPU seconds", {})[name] = Figure(cost.cpu_seconds, ".0f")
+    yield Table(f"{treebank.title}, gold words and UPOS", columns)
 
 
-def main() -> None:
-    parser = make_parser(__doc__, ["indonesian"])
+def add_options(parser: ArgumentParser) -> None:
+    add_data_options(parser, PARSED_TREEBANKS, ["indonesian"])
     parser.add_argument("--algorithms", nargs="+", choices=MALTPARSER, default=list(MALTPARSER))
-    options = parser.parse_args()
-    for name in options.treebanks:
-        compare(Treebank(name, options), options.algorithms)
-    print("Punctuation is scored. Training is the whole command, with reading and induction.")
 
 
-if __name__ == "__main__":
-    main()
+def run(options: Namespace) -> Results:
+    for name in options.corpora:
+        yield from compare(Experiment(name, options), options.algorithms)
+    yield "Punctuation is scored. Training is the whole command, with reading and induction."

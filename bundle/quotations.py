@@ -18,6 +18,7 @@ from spacy.vocab import Vocab
 from corpora.gum import usable_gum
 from corpora.quotations import Article, read_litbank
 from corpora.quote_samples import FOLDER, read_samples
+from corpora.table import CORPORA
 from spacy_esl.corpus import Sentence, read_corpus
 from spacy_esl.corpus.quote_records import make_doc
 from spacy_esl.corpus.raw_text import TextReader
@@ -48,7 +49,9 @@ def quotation_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
         ]
 
     def corpus(split: str, samples: list[Article], trees: Iterable[Sentence]) -> list[Doc]:
-        books = [_joined(book) for book in read_litbank(data, split)]
+        books = [
+            _joined(book) for book in read_litbank(CORPORA["litbank-quotes"].path(data, split))
+        ]
         groups = [as_docs(_layouts(book, random), direct_only=True) for book in books]
         groups += [as_docs(_variants(each, random), direct_only=False) for each in samples]
         groups += [as_docs([each], direct_only=False) for each in reported_speech(trees)]

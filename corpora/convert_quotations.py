@@ -10,7 +10,7 @@ from spacy_esl import cli
 
 from .quotations import READERS
 
-LAYOUTS = {"en-polnear/*": "polnear", "en-litbank/quotations/*": "litbank"}
+LAYOUTS = {"en-polnear/*": "polnear", "en-litbank/quotations/*": "litbank-quotes"}
 
 
 def main() -> None:
@@ -21,7 +21,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         for pattern, name in LAYOUTS.items():
             if corpus.match(pattern):
-                articles = READERS[name](corpus.parents[pattern.count("/")], corpus.name)
+                articles = READERS[name](corpus)
                 corpus = Path(folder, "quotes.jsonl")
                 srsly.write_jsonl(corpus, (article.as_record() for article in articles))
         cli.main(["convert", str(corpus), *others])

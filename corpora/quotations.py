@@ -28,9 +28,8 @@ class Article(NamedTuple):
         return {"id": self.name, "text": self.text, "quotes": quotes, "clusters": self.key.clusters}
 
 
-def read_polnear(data: Path, split: str) -> Iterator[Article]:
+def read_polnear(folder: Path) -> Iterator[Article]:
     """With each article's first annotation file."""
-    folder = data / "en-polnear" / split
     files = sorted((folder / "attributions").iterdir(), reverse=True)
     first_files = {file.stem.rpartition("_")[0]: file for file in files}
     for path in sorted((folder / "text").iterdir()):
@@ -54,9 +53,9 @@ def _polnear_type(quotation: Quotation, text: str) -> str:
     )
 
 
-def read_german(data: Path, split: str) -> Iterator[Article]:
+def read_german(path: Path) -> Iterator[Article]:
     """Every type but Direct counts as indirect. Of a scattered cue or speaker, the first span."""
-    for _, line in Source(data / "de-news-quotes" / f"{split}.jsonl.gz").lines():
+    for _, line in Source(path).lines():
         record, quotations = json.loads(line), []
         for entry in record["annotations"]:
             parts, cues, speakers = (
@@ -70,13 +69,13 @@ def read_german(data: Path, split: str) -> Iterator[Article]:
         yield Article(record["documentName"], record["originalText"], Key(quotations))
 
 
-def read_litbank(data: Path, split: str) -> Iterator[Article]:
+def read_litbank(folder: Path) -> Iterator[Article]:
     """Tokens are joined by spaces. A speaker is an entity there, so it gets its nearest mention."""
-    for path in sorted((data / "en-litbank/quotations" / split).glob("*.txt")):
+    for path in sorted(folder.glob("*.txt")):
         sentences = [line.split(" ") for line in path.read_text("utf-8").splitlines()]
         text = " ".join(word for words in sentences for word in words)
         extent = _locator(sentences)
-        mentions = _rows(data / "en-litbank/coref_tsv" / split / f"{path.stem}.ann")
+        mentions = _rows(folder.parents[1] / "coref_tsv" / folder.name / f"{path.stem}.ann")
         places = {row[0]: extent(row[1:5]) for row in mentions["MENTION"]}
         clusters = defaultdict(list)
         for mention, entity in mentions["COREF"]:
@@ -126,4 +125,4 @@ def _nearest(mentions: Sequence[Range], name: str, parts: dict[str, Range], text
     return min(mentions, key=cost)
 
 
-READERS = {"polnear": read_polnear, "german": read_german, "litbank": read_litbank}
+READERS = {"polnear": read_polnear, "german-news": read_german, "litbank-quotes": read_litbank}

@@ -10,8 +10,7 @@ from zipfile import Path as Zipped
 from zipfile import ZipFile
 
 from .floresta import chunked_trees
-
-SPLITS = ("train", "dev", "test")
+from .table import SPLITS
 
 Files = Iterator[tuple[str, bytes]]  # By path within the corpus's folder.
 Recipe = Callable[[Path], Files]  # Takes the folder of downloads.

@@ -1,4 +1,4 @@
-"""Ctrl-C, wherever it lands. `benchmarks.large_corpora interrupts` times it."""
+"""Ctrl-C, wherever it lands. `python -m benchmarks large-corpora interrupts` times it."""
 
 import _thread
 import shutil

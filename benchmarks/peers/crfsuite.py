@@ -5,15 +5,16 @@ Run as a module, it trains: MODEL CORPUS.
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pycrfsuite
-import srsly
 
 from spacy_esl.corpus import Chunk, Sentence, read_corpus
 
-from .process import Cost, run_module
+from ..harness.cache import cached
+from ..harness.experiment import Experiment, Trained
+from ..harness.process import run_module
 
 EPOCHS = 10
 PAD = ["<pad>"] * 2
@@ -50,14 +51,11 @@ def chunking_features(sentence: Sentence) -> list[list[str]]:
     ]
 
 
-def train_crfsuite(file: Path, cache: Path) -> tuple[Path, Cost]:
-    """A chunker if the file has chunks, and otherwise a tagger."""
-    model = cache / f"crfsuite-{file.parent.name}"
-    receipt = model.with_suffix(".json")
-    if not receipt.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        srsly.write_json(receipt, asdict(run_module(__name__, model, file)))
-    return model, Cost(**srsly.read_json(receipt))
+def train_crfsuite(corpus: Experiment) -> Trained:
+    """A chunker if the corpus has chunks, and otherwise a tagger."""
+    model, file = corpus.cache_file("crfsuite"), corpus.file("train")
+    cost = cached(model, [Path(__file__), file], lambda: run_module(__name__, model, file))
+    return Trained(model, cost)
 
 
 class Crfsuite:

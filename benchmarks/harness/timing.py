@@ -41,8 +41,8 @@ def time_pipe(
     The pipeline is loaded afresh, so that no cache holds these words from an earlier round.
     """
     nlp = spacy.load(model)
-    for _, component in nlp.pipeline:
-        if hasattr(component, "n_threads"):
+    for name, component in nlp.pipeline:
+        if "n_threads" in nlp.get_pipe_config(name):
             component.n_threads = n_threads
     given: Annotation = "tags" if gold_tags else "none"
     nlp(to_doc(sentences[0], nlp.vocab, given) if gold_tags else "Warm up.")
