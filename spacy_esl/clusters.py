@@ -4,39 +4,40 @@ Importing this module registers the extensions that read them. These store nothi
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from operator import itemgetter
 
-from spacy.tokens import Doc, Span, SpanGroup, Token
+from spacy.tokens import Doc, Span, Token
 
 from .errors import EslError
-from .extensions import CLUSTER_PREFIX, share_extension
+from .extensions import CLUSTER_PREFIX, mark_origin, origin_finder, share_extension
 from .resolving import Entity, Passage, resolve
-from .spans import read_confidence, read_spans, stored_spans, write_spans
+from .spans import CONFIDENCE, StoredSpan, read_confidence, stored_spans, write_spans
 
 _KEY = re.compile(CLUSTER_PREFIX + "([0-9]+)")
+_LAYER = "clusters"
 _LOOKUP = "_esl_cluster_lookup"
 _WATCHED_GROUPS = 200
+
+# A Span, or the start and end of its tokens and perhaps a label.
+Mention = Span | tuple[int, int] | tuple[int, int, int | str]
 
 
 class Cluster(list[Span]):
     """The mentions of one entity, in text order."""
 
-    def __init__(self, key: str, group: SpanGroup, passage: Passage) -> None:
-        given = stored_spans(group)
-        main = group.attrs.get("main")
-        if main is not None and main not in range(len(given)):
-            raise EslError(
-                f"doc.spans[{key!r}].attrs['main'] must be the index of one of the group's "
-                f"{len(given)} mentions, not {main!r}."
-            )
-        mentions = sorted(given, key=lambda span: (span.start_char, -span.end_char))
+    def __init__(
+        self, key: str, stored: list[StoredSpan], main: StoredSpan | None, passage: Passage
+    ) -> None:
+        mentions = sorted(stored, key=lambda span: (span.start_char, -span.end_char))
         # Retokenizing can merge two mentions into one.
         distinct = {(span.start, span.end): span for span in reversed(mentions)}
-        super().__init__(span.on(group.doc) for span in reversed(distinct.values()))
+        super().__init__(span.on(passage.doc) for span in reversed(distinct.values()))
         self.key = key
-        self._entity = Entity(passage, mentions, None if main is None else given[main])
+        self._entity = Entity(passage, mentions, main)
 
     @cached_property
     def main(self) -> Span:
@@ -49,10 +50,18 @@ class Cluster(list[Span]):
         """The text of `main` without appositions, clauses or a possessive ending."""
         return self._entity.name.text
 
+    @cached_property
+    def _confidence(self) -> dict[tuple[int, int], float | None]:
+        group = self[0].doc.spans[self.key]
+        if CONFIDENCE not in group.attrs:
+            return {}
+        places = [(span.start, span.end) for span in stored_spans(group)]
+        return dict(zip(places, read_confidence(group), strict=True))
+
 
 def set_clusters(
     doc: Doc,
-    clusters: Iterable[Iterable[Span | tuple[int, int]]],
+    clusters: Iterable[Iterable[Mention]],
     mains: Sequence[int | None] | None = None,
 ) -> None:
     """Replace the Doc's clusters. A mention is a Span, or the start and end of its tokens.
@@ -68,29 +77,33 @@ def set_clusters(
     for spans, main in zip(given, mains or [None] * len(given), strict=True):
         distinct = {_place(span): span for span in reversed(spans)}
         places = sorted(distinct)
-        attrs = {}
+        attrs = None
         if main is not None:
             if main not in range(len(spans)):
                 raise EslError(f"A cluster of {len(spans)} mentions has no main mention {main!r}.")
-            attrs["main"] = places.index(_place(spans[main]))
+            attrs = {"main": places.index(_place(spans[main]))}
         if places:
-            groups.append(([distinct[place] for place in places], attrs))
-    groups.sort(key=lambda group: _place(group[0][0]))
+            groups.append((places[0], [distinct[place] for place in places], attrs))
+    groups.sort(key=itemgetter(0))
 
     for key in cluster_keys(doc):
         del doc.spans[key]
     vars(doc.spans).pop(_LOOKUP, None)
-    for number, (spans, attrs) in enumerate(groups, 1):
+    for number, (_, spans, attrs) in enumerate(groups, 1):
         write_spans(doc, f"{CLUSTER_PREFIX}{number}", spans, attrs)
+    mark_origin(doc, _LAYER, groups[0][1][0] if groups else None)
 
 
-def _mention(doc: Doc, mention: Span | tuple[int, int]) -> Span:
-    if isinstance(mention, Span) and mention.doc is not doc:
-        raise EslError(f"The mention {mention.text!r} belongs to another Doc.")
-    start, end = (mention.start, mention.end) if isinstance(mention, Span) else mention
+def _mention(doc: Doc, mention: Mention) -> Span:
+    if isinstance(mention, Span):
+        if mention.doc is not doc:
+            raise EslError(f"The mention {mention.text!r} belongs to another Doc.")
+        start, end = mention.start, mention.end
+    else:
+        start, end = mention[0], mention[1]
     if not 0 <= start < end <= len(doc):
         raise EslError(f"Tokens {start} to {end} are not a mention in a Doc of {len(doc)} tokens.")
-    return mention if isinstance(mention, Span) else Span(doc, start, end)
+    return mention if isinstance(mention, Span) else Span(doc, *mention)
 
 
 def _place(span: Span) -> tuple[int, int]:
@@ -99,21 +112,44 @@ def _place(span: Span) -> tuple[int, int]:
 
 def cluster_keys(doc: Doc) -> list[str]:
     """The keys of `doc.spans` that hold clusters, by number."""
-    matches = filter(None, (_KEY.fullmatch(key) for key in doc.spans if isinstance(key, str)))
-    return [match[0] for match in sorted(matches, key=lambda match: int(match[1]))]
+    keys = [key for key in doc.spans.data if isinstance(key, str) and _KEY.fullmatch(key)]
+    return sorted(keys, key=lambda key: int(key.removeprefix(CLUSTER_PREFIX)))
+
+
+def stored_clusters(doc: Doc) -> list[list[StoredSpan]]:
+    """The mentions of each cluster that has any, in the order in which they are stored."""
+    return [mentions for _, mentions in _keyed_clusters(doc)]
 
 
 def cluster_spans(doc: Doc) -> list[list[Span]]:
-    """Each group's mentions as they are stored, over the present tokens."""
-    return [read_spans(doc, key) for key in cluster_keys(doc)]
+    """As `stored_clusters`, as Spans."""
+    return [[span.on(doc) for span in mentions] for mentions in stored_clusters(doc)]
+
+
+def _keyed_clusters(doc: Doc) -> Iterator[tuple[str, list[StoredSpan]]]:
+    """Each cluster's key and mentions. In a joined Doc, a group has a cluster of each part."""
+    origin_of = origin_finder(doc, _LAYER)
+    by_origin: dict[int, dict[str, list[StoredSpan]]] = defaultdict(lambda: defaultdict(list))
+    for key in cluster_keys(doc):
+        for span in stored_spans(doc.spans[key]):
+            by_origin[origin_of(span.start_char)][key].append(span)
+    for origin in sorted(by_origin):
+        yield from by_origin[origin].items()
 
 
 def get_clusters(doc: Doc) -> list[Cluster]:
     """`doc._.coref_clusters`: the clusters that have mentions, read afresh."""
     vars(doc.spans).pop(_LOOKUP, None)
-    passage = Passage(doc)
-    groups = ((key, doc.spans[key]) for key in cluster_keys(doc))
-    return [Cluster(key, group, passage) for key, group in groups if len(group)]
+    passage, clusters = Passage(doc), []
+    for key, mentions in _keyed_clusters(doc):
+        main = doc.spans[key].attrs.get("main")
+        if main is not None and main not in range(len(mentions)):
+            raise EslError(
+                f"doc.spans[{key!r}].attrs['main'] must be the index of one of the group's "
+                f"{len(mentions)} mentions, not {main!r}."
+            )
+        clusters.append(Cluster(key, mentions, None if main is None else mentions[main], passage))
+    return clusters
 
 
 def get_resolved_text(doc: Doc) -> str:
@@ -135,13 +171,9 @@ def get_cluster(place: Token | Span) -> Cluster | None:
 
 
 def get_link_confidence(mention: Span) -> float | None:
-    """`span._.link_confidence`: that a mention corefers with the one that it was linked to."""
+    """`span._.link_confidence`: the probability that a mention corefers with its antecedent."""
     cluster = get_cluster(mention)
-    if cluster is None:
-        return None
-    group = mention.doc.spans[cluster.key]
-    places = [(each.start, each.end) for each in stored_spans(group)]
-    return dict(zip(places, read_confidence(group), strict=True)).get((mention.start, mention.end))
+    return None if cluster is None else cluster._confidence.get((mention.start, mention.end))
 
 
 class _Lookup:

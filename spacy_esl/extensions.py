@@ -2,16 +2,17 @@
 
 A Doc made from raw text holds surface tokens ("das"), and `token._.words` gives their words
 ("de", "as"). A Doc made from a treebank holds the words, and remembers the surface forms.
-Both records are plain data in `doc.user_data`, so they survive DocBin and pickle.
+Both records are plain token data in `doc.user_data`, which spaCy saves, copies and joins.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
 from .errors import EslError
-from .spans import read_spans, token_range, write_spans
+from .spans import anchor_spans, read_spans, stored_spans, token_range, write_spans
 
 FACTORY_PREFIX = "esl_"
 
@@ -21,19 +22,22 @@ CLUSTER_PREFIX = "coref_clusters_"  # Followed by the cluster's number, from 1.
 QUOTES_KEY = "quotes"
 QUOTE_CUES_KEY = "quote_cues"
 QUOTE_SPEAKERS_KEY = "quote_speakers"
+QUOTE_KEYS = QUOTES_KEY, QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY
 TURNS_KEY = "speakers"  # The turns of a conversation, each labelled with who speaks.
+ORIGINS_KEY = "esl_origins"  # See `mark_origin`.
 
 # In the attrs of the group of quotations, for training: only outermost direct ones are marked.
 DIRECT_ONLY = "direct_only"
 
 # Names of token data in `doc.user_data`.
 WORDS_KEY = "esl_words"
+_MULTIWORDS = "esl_multiwords"  # On a text's first token, so that `Doc.from_docs` moves it along.
 TAG_CONFIDENCE = "tag_confidence"
 HEAD_CONFIDENCE = "head_confidence"
 
 # Keys of `doc.user_data`.
 FIELDS_KEY = "fields"  # The other fields of the record that the text came from.
-MULTIWORDS_KEY = ("._.", "esl_multiwords", None, None)
+MULTIWORDS_KEY = ("._.", _MULTIWORDS, 0, None)
 _NAME_KEY = ("._.", "esl_document", None, None)
 _FROM_TEXT_KEY = ("._.", "esl_from_text", None, None)
 
@@ -66,8 +70,9 @@ def words_key(character_offset: int) -> tuple[str, str, int, None]:
     return ("._.", WORDS_KEY, character_offset, None)
 
 
-def stored_keys(doc: Doc) -> list[Any]:
-    return [key for key in doc.user_data if type(key) is tuple and key[1:2] == (WORDS_KEY,)]
+def stored_keys(doc: Doc, name: str = WORDS_KEY) -> list[Any]:
+    """The keys of `doc.user_data` that hold token data of this name."""
+    return [key for key in doc.user_data if type(key) is tuple and key[1:2] == (name,)]
 
 
 def stored_words(token: Token) -> list[Word] | None:
@@ -121,28 +126,31 @@ def get_words(token: Token) -> list[Word]:
     return [word]
 
 
+def has_multiwords(doc: Doc) -> bool:
+    """Whether the Doc's tokens are already words, as `set_multiwords` declares."""
+    return MULTIWORDS_KEY in doc.user_data or bool(stored_keys(doc, _MULTIWORDS))
+
+
 def get_multiwords(doc: Doc) -> list[Multiword] | None:
-    """The surface forms of a Doc whose tokens are already words, or None for any other Doc."""
-    stored = doc.user_data.get(MULTIWORDS_KEY)  # type: ignore[call-overload]
-    if stored is None:
-        return None
-    return [multiword for fields in stored if (multiword := _present_multiword(doc, *fields))]
+    """The surface forms of a Doc whose tokens are already words, or None for any other Doc.
 
-
-def _present_multiword(
-    doc: Doc, start: int, end: int, text: str, *characters: int
-) -> Multiword | None:
-    """None if retokenizing has merged its words into one, or with a neighbour.
-
-    Docs saved by earlier releases have no character offsets.
+    One is left out once retokenizing has merged its words into one, or with a neighbour.
     """
-    if end <= len(doc) and characters in ((), _characters(doc, start, end)):
-        return Multiword(start, end, text)
-    if characters:
-        start, end = token_range(doc, *characters)
-        if end - start > 1 and characters == _characters(doc, start, end):
-            return Multiword(start, end, text)
-    return None
+    if not (keys := stored_keys(doc, _MULTIWORDS)):
+        return None
+    multiwords = set()
+    for key in keys:
+        offset = key[2] or 0
+        for start, end, text, *characters in doc.user_data[key]:
+            if characters:
+                place = characters[0] + offset, characters[1] + offset
+                if end > len(doc) or place != _characters(doc, start, end):
+                    start, end = token_range(doc, *place)
+                    if end - start < 2 or place != _characters(doc, start, end):
+                        continue
+            if end <= len(doc):
+                multiwords.add(Multiword(start, end, text))
+    return sorted(multiwords)
 
 
 def _characters(doc: Doc, start: int, end: int) -> tuple[int, int]:
@@ -157,7 +165,38 @@ def set_multiwords(doc: Doc, multiwords: Iterable[Multiword] = ()) -> None:
         if not 0 <= start < end <= len(doc):
             raise EslError(f"The words of {text!r}, {start} to {end}, are not in the Doc.")
         stored.append((start, end, text, *_characters(doc, start, end)))
+    for key in stored_keys(doc, _MULTIWORDS):
+        del doc.user_data[key]
     doc.user_data[MULTIWORDS_KEY] = stored  # type: ignore[index]
+
+
+def mark_origin(doc: Doc, layer: str, first: Span | None) -> None:
+    """Record the first span of a layer of annotation, such as the quotations, or that it has none.
+
+    `Doc.from_docs` joins groups of the same name, and so the first cluster of each Doc with every
+    other's. It joins these records too, which then say where each Doc's annotation begins.
+    """
+    origins = []
+    if ORIGINS_KEY in doc.spans.data:
+        origins = [span for span in read_spans(doc, ORIGINS_KEY) if span.label_ != layer]
+        del doc.spans[ORIGINS_KEY]
+    if first is not None:
+        origins.append(Span(doc, first.start, first.end, layer))
+    if origins:
+        write_spans(doc, ORIGINS_KEY, origins)
+
+
+def origin_finder(doc: Doc, layer: str) -> Callable[[int], int]:
+    """A function from a character offset to the number of the joined Doc that it came from."""
+    label, origins = doc.vocab.strings[layer], stored_spans(doc.spans.data.get(ORIGINS_KEY))
+    starts = sorted(span.start_char for span in origins if span.label == label)[1:]
+    return lambda character: bisect_right(starts, character)
+
+
+def anchor_own_spans(doc: Doc) -> None:
+    """`anchor_spans` for the groups that this package writes."""
+    own = CHUNKS_KEY, CLUSTER_PREFIX, *QUOTE_KEYS, ORIGINS_KEY
+    anchor_spans(doc, [key for key in doc.spans if str(key).rstrip("0123456789") in own])
 
 
 def get_name(doc: Doc) -> str | None:
@@ -205,5 +244,7 @@ def share_extension(name: str, getter: Callable[[Doc], Any]) -> None:
 
 
 Token.set_extension("words", getter=get_words, force=True)
+for _name in WORDS_KEY, _MULTIWORDS:  # For `Doc.to_json(underscore=...)` and `from_json`.
+    Token.set_extension(_name, default=None, force=True)
 Token.set_extension(TAG_CONFIDENCE, default=None, force=True)
 Token.set_extension(HEAD_CONFIDENCE, default=None, force=True)

@@ -1,22 +1,28 @@
 """Quotations on a Doc: three span groups, whose spans are linked by their ids.
 
+JSON drops a span's `id` and keeps its `kb_id`, so that holds the link as well.
 Importing this module registers `doc._.quotes`, which reads them and stores nothing.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
+from operator import attrgetter
+from typing import Any
 
 from spacy.tokens import Doc, Span
 
 from .clusters import cluster_spans, get_cluster
 from .errors import EslError
-from .extensions import QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY, QUOTES_KEY, share_extension
+from .extensions import QUOTE_CUES_KEY, QUOTE_KEYS, QUOTE_SPEAKERS_KEY, QUOTES_KEY, mark_origin, origin_finder, share_extension
 from .quotation import TYPES, Key, Quotation, Range, in_order, type_by_marks
-from .spans import CONFIDENCE, read_confidence, read_spans, write_spans
+from .spans import CONFIDENCE, read_confidence, read_spans, stored_spans, write_spans
 
 LONGEST_TITLE = 2  # Tokens.
+_LINK_PREFIX = "quote_"
+
+Link = tuple[int | str, int]
 
 
 @dataclass(frozen=True)
@@ -70,70 +76,93 @@ def _is_core(span: Span, mention: Span) -> bool:
 
 def get_quotes(doc: Doc) -> list[Quote]:
     """`doc._.quotes`: in order of their starts, an outer one before those inside it."""
+    if not doc.spans.data.get(QUOTES_KEY):
+        return []
     cues, speakers = (
-        {span.id: span for span in read_spans(doc, key) if span.id and span.start < span.end}
+        {link: span for link, span in _linked_spans(doc, key) if len(span)}
         for key in (QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY)
     )
-    groups: dict[int, list[Span]] = {}
-    for number, span in enumerate(read_spans(doc, QUOTES_KEY), 1):
-        if span.text.strip():
-            groups.setdefault(span.id or -number, []).append(span)
-    chances = {}
-    if groups and CONFIDENCE in doc.spans[QUOTES_KEY].attrs:
-        ids = [span.id for span in read_spans(doc, QUOTES_KEY)]
-        chances = dict(zip(ids, read_confidence(doc.spans[QUOTES_KEY]), strict=True))
+    groups: dict[Link, list[Span]] = {}
+    confidence = {}
+    probabilities = read_confidence(doc.spans[QUOTES_KEY])
+    for (link, span), probability in zip(_linked_spans(doc, QUOTES_KEY), probabilities, strict=True):
+        if not all(token.is_space for token in span):
+            groups.setdefault(link, []).append(span)
+            confidence[link] = probability
     quotes = []
-    for key, parts in groups.items():
+    for link, parts in groups.items():
         parts.sort(key=lambda span: span.start)
         label = parts[0].label_.lower()
         type_ = label if label in TYPES else type_by_marks([part.text for part in parts])
-        quotes.append(Quote(parts, type_, cues.get(key), speakers.get(key), chances.get(key)))
+        quotes.append(Quote(parts, type_, cues.get(link), speakers.get(link), confidence[link]))
     return sorted(quotes, key=lambda quote: (quote.parts[0].start, -quote.parts[-1].end))
+
+
+def _linked_spans(doc: Doc, key: str) -> Iterator[tuple[Link, Span]]:
+    """A group's spans, each with what it shares with the rest of its quotation alone."""
+    origin_of, strings = origin_finder(doc, QUOTES_KEY), doc.vocab.strings
+    for number, span in enumerate(stored_spans(doc.spans.data.get(key))):
+        link = span.id
+        if not link and span.kb_id in strings and strings[span.kb_id].startswith(_LINK_PREFIX):
+            link = span.kb_id
+        yield (origin_of(span.start_char), link) if link else (key, number), span.on(doc)
 
 
 def set_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
     """Replace the Doc's quotations with these, which count tokens."""
     ordered = sorted(quotations, key=in_order)
-    for name, spans in _groups(doc, zip(ordered, _numbers(doc), strict=False)).items():
-        write_spans(doc, name, spans)
+    _write(doc, _groups(doc, ordered, _numbers(doc)), [None] * len(QUOTE_KEYS))
 
 
 def extend_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
     """As `set_quotes`, but the spans that were there keep their labels, ids and attrs."""
-    given = {
-        name: {(span.id, span.start, span.end): span for span in read_spans(doc, name)}
-        for name in (QUOTES_KEY, QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY)
-    }
-    ids = {(start, end): key for key, start, end in given[QUOTES_KEY]}
-    taken = set(ids.values())
-    unused = (key for key in _numbers(doc) if key not in taken)
-    keyed = [(q, ids.get(q.parts[0]) or next(unused)) for q in sorted(quotations, key=in_order)]
-    for name, spans in _groups(doc, keyed).items():
+    ordered = sorted(quotations, key=in_order)
+    old = {quote.in_tokens().parts[0]: quote for quote in get_quotes(doc)}
+    # Joined Docs repeat ids, and then only the first keeps its own.
+    owners = {quote.parts[0].id: place for place, quote in reversed(old.items())}
+    kept = {place: id_ for id_, place in owners.items()}
+    unused = (id_ for id_ in _numbers(doc) if id_ not in owners)
+    ids = [kept.pop(quotation.parts[0], 0) or next(unused) for quotation in ordered]
+    groups, attrs = _groups(doc, ordered, ids), []
+    for key, spans in zip(QUOTE_KEYS, groups, strict=True):
+        given = {(span.id, span.start, span.end): span for span in read_spans(doc, key)}
         for span in spans:
-            unnamed = given[name].get((0, span.start, span.end), span)
-            old = given[name].get((span.id, span.start, span.end), unnamed)
-            span.label, span.kb_id = old.label or span.label, old.kb_id
-        attrs = dict(doc.spans[name].attrs) if name in doc.spans else {}
-        attrs.pop(CONFIDENCE, None)
-        write_spans(doc, name, spans, attrs)
+            unnamed = given.get((0, span.start, span.end), span)
+            before = given.get((span.id, span.start, span.end), unnamed)
+            span.label = before.label or span.label
+            if before.kb_id and not before.kb_id_.startswith(_LINK_PREFIX):
+                span.kb_id = before.kb_id
+        own = doc.spans[key].attrs if key in doc.spans else {}
+        attrs.append({name: value for name, value in own.items() if name != CONFIDENCE})
+    _write(doc, groups, attrs)
 
 
 def _numbers(doc: Doc) -> Iterator[int]:
     return (doc.vocab.strings.add(str(number)) for number in count(1))
 
 
-def _groups(doc: Doc, keyed: Iterable[tuple[Quotation, int]]) -> dict[str, list[Span]]:
+def _groups(doc: Doc, quotations: list[Quotation], ids: Iterable[int]) -> list[list[Span]]:
+    """The parts, the cues and the speakers."""
     parts, cues, speakers = [], [], []
     try:
-        for quotation, key in keyed:
-            parts += [Span(doc, *part, quotation.type, span_id=key) for part in quotation.parts]
+        for number, (quotation, id_) in enumerate(zip(quotations, ids, strict=False), 1):
+            link = doc.vocab.strings.add(f"{_LINK_PREFIX}{number}")
+            for start, end in quotation.parts:
+                parts.append(Span(doc, start, end, quotation.type, kb_id=link, span_id=id_))
             if quotation.cue:
-                cues.append(Span(doc, *quotation.cue, span_id=key))
+                cues.append(Span(doc, *quotation.cue, kb_id=link, span_id=id_))
             if quotation.speaker:
-                speakers.append(Span(doc, *quotation.speaker, span_id=key))
+                speakers.append(Span(doc, *quotation.speaker, kb_id=link, span_id=id_))
     except IndexError as error:
         raise EslError(f"A quotation lacks parts, or lies outside {len(doc)} tokens.") from error
-    return {QUOTES_KEY: parts, QUOTE_CUES_KEY: cues, QUOTE_SPEAKERS_KEY: speakers}
+    return [parts, cues, speakers]
+
+
+def _write(doc: Doc, groups: list[list[Span]], attrs: Sequence[dict[str, Any] | None]) -> None:
+    for key, spans, own in zip(QUOTE_KEYS, groups, attrs, strict=True):
+        write_spans(doc, key, spans, own)
+    spans = [span for spans in groups for span in spans if span.start < span.end]
+    mark_origin(doc, QUOTES_KEY, min(spans, key=attrgetter("start")) if spans else None)
 
 
 def answer_key(doc: Doc) -> Key:
