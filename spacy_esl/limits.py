@@ -13,7 +13,7 @@ FREE_EXPANSION_BYTES = 64 << 20  # Up to this size, a file may expand any number
 
 # Past these, the input is worked on in pieces, with a warning.
 MAX_PARSED_WORDS = 1_000  # A sentence, for a parser. The pieces' roots join the first's.
-MAX_PARAGRAPH_CHARACTERS = 1_000_000  # Raw text with no blank line. It is cut at a line's end.
+MAX_TEXT_CHARACTERS = 500_000  # A text file's Doc. It is cut at a blank line, or a line's end.
 MAX_UNSPACED_CHARACTERS = 2_000  # Raw text with no whitespace, for the tokenizer.
 MAX_DOCUMENT_WORDS = 250_000  # A corpus's document, for coreference. It is cut between sentences.
 

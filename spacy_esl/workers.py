@@ -5,19 +5,22 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from multiprocessing.connection import Connection, wait
 from operator import methodcaller
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.util import import_file
 
 from ._util.interrupts import Item, Result
 from ._util.parallel import in_order
@@ -29,8 +32,11 @@ CONNECT_SECONDS = 10
 
 @dataclass(frozen=True)
 class Workers:
+    """Where to run: in this process by default, in several, or on a cluster."""
+
     n_processes: int = 1
     scheduler: str | None = None  # The address that `dask scheduler` prints.
+    code: Sequence[Path] = ()  # Python files for each local process to import.
 
     def __post_init__(self) -> None:
         if self.n_processes < 1:
@@ -45,9 +51,16 @@ class Workers:
         if self.scheduler:
             yield from _on_cluster(job, items, self.scheduler)
         elif self.n_processes > 1:
-            yield from _in_processes(job, items, self.n_processes)
+            yield from _in_processes(job, items, self.n_processes, self.code)
         else:
             yield from map(job, items)
+
+
+@cache
+def import_once(path: Path) -> None:
+    """Run a Python file, unless this process or the one that it was forked from has done so."""
+    module = import_file(path.stem, path)
+    sys.modules.setdefault(path.stem, module)  # So that its classes can be pickled.
 
 
 def spread_members(nlp: Language, scheduler: str) -> None:
@@ -61,10 +74,11 @@ def spread_members(nlp: Language, scheduler: str) -> None:
 
 
 def _in_processes(
-    job: Callable[[Item], Result], items: Iterable[Item], n_processes: int
+    job: Callable[[Item], Result], items: Iterable[Item], n_processes: int, code: Sequence[Path]
 ) -> Iterator[Result]:
     stopped, stop = multiprocessing.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(n_processes, initializer=_Worker.start, initargs=(job, stopped))
+    arguments = job, stopped, [path.resolve() for path in code]
+    pool = ProcessPoolExecutor(n_processes, initializer=_Worker.start, initargs=arguments)
     try:
         n_ahead = QUEUED_PER_WORKER * n_processes
         yield from in_order(lambda item: pool.submit(_Worker.run, item), items, lambda: n_ahead)
@@ -82,10 +96,12 @@ class _Worker:
     stopped: Connection
 
     @classmethod
-    def start(cls, job: Callable[[Any], Any], stopped: Connection) -> None:
+    def start(cls, job: Callable[[Any], Any], stopped: Connection, code: Sequence[Path]) -> None:
         cls.job, cls.stopped = job, stopped
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         threading.Thread(target=cls._watch_parent, daemon=True).start()
+        for path in code:
+            import_once(path)
 
     @classmethod
     def run(cls, item: Any) -> Any:
@@ -130,7 +146,7 @@ def _connected(address: str) -> Iterator[Any]:
         from distributed import Client, KilledWorker
         from distributed.client import FutureCancelledError
     except ImportError as error:
-        raise EslError('A scheduler needs Dask: pip install "spacy-esl[dask]".') from error
+        raise EslError("A scheduler needs Dask: pip install distributed") from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

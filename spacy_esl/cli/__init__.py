@@ -31,7 +31,8 @@ app = typer.Typer(
 )
 app.callback()(with_plain_errors(import_code))
 for command in COMMANDS:
-    app.command(no_args_is_help=command is not annotate)(with_plain_errors(command))
+    wrapped = with_plain_errors(command, writes_data=command in (annotate, convert, vote))
+    app.command(no_args_is_help=command is not annotate)(wrapped)
 
 
 def main(arguments: list[str] | None = None, name: str = "spacy-esl") -> None:

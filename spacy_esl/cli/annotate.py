@@ -2,13 +2,12 @@
 
 import os
 import sys
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from tqdm import tqdm
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from ..errors import EslError
 from ..streaming import Job, Summary
@@ -24,11 +23,12 @@ SET_ASIDE_STATUS = 3
 
 
 def annotate(
+    context: Context,
     inputs: Annotated[
         list[Path] | None,
         Argument(
             metavar="[INPUT ...]",
-            help="Files or folders of text, JSON Lines or CoNLL-U. By default, standard input.",
+            help="Files or folders of text, CSV, JSON Lines or CoNLL-U, or else standard input.",
         ),
     ] = None,
     model: options.Model = "en",
@@ -45,7 +45,9 @@ def annotate(
     input_format: Annotated[
         str | None, Option(metavar="NAME", help=f"If in doubt: {', '.join(INPUT_FORMATS)}.")
     ] = None,
-    text_field: Annotated[str, Option(metavar="NAME", help="In JSON Lines.")] = "text",
+    text_field: Annotated[
+        str, Option(metavar="NAME", help="The column or key with the text.")
+    ] = "text",
     rejected: Annotated[
         Path | None,
         Option(metavar="FILE", help="For bad records. By default, the output's name + .rejected."),
@@ -56,7 +58,7 @@ def annotate(
         list[str] | None, Option(metavar="NAMES", help="Components to skip, such as coref,quotes.")
     ] = None,
 ) -> None:
-    """Annotate raw text, JSON Lines, or the words of a CoNLL-U file."""
+    """Annotate text, the rows of CSV or JSON Lines, or the words of a CoNLL-U file."""
     path = None if output is None else Path(output)
     is_folder = path is not None and (path.is_dir() or str(output).endswith(("/", os.sep)))
     if is_folder and rejected:
@@ -68,19 +70,18 @@ def annotate(
     on_screen = path is None and sys.stdout.isatty()
     if format == "docbin" and on_screen:
         raise EslError("A DocBin is binary, so it needs --output.")
-    reading = replace(
-        Reading(input_format, encoding, text_field, gold_tags),
-        plain_text="document" if format == "html" else "text",
-    )
+    is_typed = not inputs and sys.stdin.isatty()
+    if is_typed and not gold_tags:  # Answer each paragraph without waiting for the end.
+        input_format = input_format or "text"
     with tqdm(
         unit=" tokens", unit_scale=True, leave=False, disable=on_screen or None, delay=1
     ) as bar:
         job = Job(
             model,
             format,
-            reading,
-            Workers(workers, scheduler),
-            batch_words=1 if not inputs and sys.stdin.isatty() else BATCH_WORDS,
+            Reading(input_format, encoding, text_field, gold_tags),
+            Workers(workers, scheduler, list(map(Path, context.find_root().params["code"] or ()))),
+            batch_words=1 if is_typed else BATCH_WORDS,
             report=lambda error: say(f"Set aside: {error}"),
             progress=partial(_show, bar),
             disable=[name for names in disable or () for name in names.replace(",", " ").split()],

@@ -1,13 +1,12 @@
 """`spacy-esl --code FILE`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
-from spacy.util import import_file
 from typer import Option
 
 from ..errors import EslError
+from ..workers import import_once
 
 
 def import_code(
@@ -19,5 +18,4 @@ def import_code(
     for path in code or ():
         if path.suffix != ".py" or not path.is_file():
             raise EslError(f"--code takes a Python file, and {path} is not one.")
-        module = import_file(path.stem, path)
-        sys.modules.setdefault(path.stem, module)  # So that its classes can be pickled.
+        import_once(path.resolve())

@@ -1,11 +1,9 @@
 """Save and load whole pipelines, with errors that say what is wrong."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -20,8 +18,6 @@ from spacy.vocab import Vocab
 
 from .._util.files import move_into, staging_folder
 from ..components.base.pretrained import find_pipeline
-from ..components.base.state import MODEL_FILE
-from ..components.pipe import EslPipe
 from ..errors import EslError, ModelError
 
 FORMS_FILE = "training_forms.txt"
@@ -61,48 +57,15 @@ def load_folder(folder: Path, **arguments: Any) -> Language:
         return spacy.load(folder, **arguments)
 
 
-class Snapshot:
-    """A saved pipeline's files, to load again or on another machine, whatever becomes of them."""
-
-    def __init__(self, name: str) -> None:
-        self.folder = _folder(name)
-        tops = [self.folder / top for top in (*PIPELINE_FILES, *_component_names(self.folder))]
-        paths = sorted(path for top in tops for path in (top, *top.rglob("*")) if path.exists())
-        self.files = {
-            path.relative_to(self.folder).as_posix(): None if path.is_dir() else path.read_bytes()
-            for path in paths
-        }
-
-    def digest(self) -> str:
-        state = sha256()
-        for name, data in self.files.items():
-            state.update(name.encode() + sha256(data or b"").digest())
-        return state.hexdigest()
-
-    def load(self) -> Language:
-        with TemporaryDirectory(prefix="spacy-esl-") as copy:
-            for name, data in self.files.items():
-                if data is None:
-                    Path(copy, name).mkdir()
-                else:
-                    Path(copy, name).write_bytes(data)
-            try:
-                with warnings.catch_warnings(record=True) as caught:
-                    nlp = load_folder(Path(copy))
-            except EslError as error:
-                raise ModelError(str(error).replace(copy, str(self.folder))) from error
-        for each in caught:
-            message = str(each.message).replace(copy, str(self.folder))
-            warnings.warn_explicit(message, each.category, each.filename, each.lineno)
-        self._name_originals(nlp)
-        return nlp
-
-    def _name_originals(self, nlp: Language) -> None:
-        """So that a model that fails later names its own file, and not the copy."""
-        for name, component in nlp.components:
-            if isinstance(component, EslPipe) and component.is_initialized:
-                for state in component.state, *component.state.private:
-                    state.source = str(self.folder / name / MODEL_FILE)
+def pipeline_digest(name: str) -> str:
+    """A hash of a saved pipeline's files, whatever else its folder holds."""
+    folder, state = _folder(name), sha256()
+    for top in (*PIPELINE_FILES, *_component_names(folder)):
+        for path in sorted([folder / top, *(folder / top).rglob("*")]):
+            if path.is_file():
+                state.update(path.relative_to(folder).as_posix().encode())
+                state.update(sha256(path.read_bytes()).digest())
+    return state.hexdigest()
 
 
 def training_forms(name: str) -> set[str] | None:

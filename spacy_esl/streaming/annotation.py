@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import groupby
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +15,7 @@ from ..errors import CorpusError
 from ..extensions import TURNS_KEY, Turn, get_speakers, set_speakers
 from ..tokenizing import tokenize
 from .docbin_input import PackedDoc, clear_labels, doc_fields, restore_labels
-from .inputs import Reading, Record, Rejection, read_records, sentence_records
+from .inputs import Reading, Record, Rejection, read_records, require_tags, sentence_records
 
 BATCH_WORDS = 20_000
 TAG_ATTRIBUTES = {"token.tag", "token.pos", "token.morph"}
@@ -34,7 +32,7 @@ class Passage:
     fields: dict[str, Any] = field(default_factory=dict)  # Its record's id and the like.
     resolved: bool = False  # By a coreference component, even if that found no clusters.
     given: Doc | None = None  # From a DocBin, with the entities and categories that it had.
-    is_excerpt: bool = False  # As its record is.
+    assigned: Sequence[str] = ()  # As the pipeline's components declare it, in spaCy's names.
     file: str = ""  # Only if the output is to name it.
 
     def sentences(self) -> list[Sentence]:
@@ -101,11 +99,10 @@ def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
     """A record's Doc, before any component has seen it."""
     content = record.content
     if isinstance(content, list):
-        for sentence in content:
-            if gold_tags and not any(sentence.upos + sentence.xpos):
-                raise sentence.error("gold tags were asked for, but this sentence has none")
+        for sentence in content if gold_tags else ():
+            require_tags(sentence)
         doc = to_doc(content, nlp.vocab, "tags" if gold_tags else "none")
-        return Passage(doc, content, record.fields, is_excerpt=record.is_excerpt)
+        return Passage(doc, content, record.fields)
     if isinstance(content, PackedDoc):
         doc = given = content.unpack(nlp.vocab)
         if not all(span.label for span in get_speakers(given)):
@@ -113,7 +110,7 @@ def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
         if given.cats or given.has_annotation("ENT_IOB"):
             doc = content.unpack(nlp.vocab)  # `Doc.copy` fails on an empty span.
             clear_labels(doc)
-        passage = Passage(doc, None, doc_fields(given), given=given, is_excerpt=record.is_excerpt)
+        passage = Passage(doc, None, doc_fields(given), given=given)
     else:
         # Going straight to the tokenizer passes by `max_length`, which guards neural components.
         passage = Passage(tokenize(nlp.tokenizer, content), None, record.fields)
@@ -124,17 +121,15 @@ def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
 
 
 def annotate_batch(nlp: Language, batch: Sequence[Passage], gold_tags: bool) -> list[Passage]:
-    results = []
+    """The passages, annotated."""
     with _trusting_tags(nlp) if gold_tags else ExitStack():
-        for is_excerpt, group in groupby(batch, attrgetter("is_excerpt")):
-            passages, resolved = list(group), finds_clusters(nlp) and not is_excerpt
-            # Without the rest of the document, their answers would be wrong.
-            unfit = _document_components(nlp) if is_excerpt else []
-            docs = list(nlp.pipe((passage.doc for passage in passages), disable=unfit))
-            for passage, doc in zip(passages, docs, strict=True):
-                if passage.given is not None:
-                    restore_labels(doc, passage.given)
-                results.append(replace(passage, doc=doc, resolved=resolved))
+        docs = list(nlp.pipe(passage.doc for passage in batch))
+    results, resolved = [], finds_clusters(nlp)
+    assigned = [each for name in nlp.pipe_names for each in nlp.get_pipe_meta(name).assigns]
+    for passage, doc in zip(batch, docs, strict=True):
+        if passage.given is not None:
+            restore_labels(doc, passage.given)
+        results.append(replace(passage, doc=doc, resolved=resolved, assigned=assigned))
     return results
 
 

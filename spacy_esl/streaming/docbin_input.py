@@ -1,12 +1,8 @@
 """A DocBin's Docs as input. They keep their text and what their owner stored, but no analysis."""
 
-import warnings
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
-from typing import Any, TypeVar
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, MORPH, NORM, POS, SENT_START, TAG
@@ -16,34 +12,26 @@ from spacy.vocab import Vocab
 
 from ..clusters import cluster_keys
 from ..corpus import from_doc
-from ..corpus.records import json_line
 from ..extensions import (
     CHUNKS_KEY,
     FIELDS_KEY,
     HEAD_CONFIDENCE,
-    MULTIWORDS_KEY,
     QUOTE_CUES_KEY,
     QUOTE_SPEAKERS_KEY,
     QUOTES_KEY,
     TAG_CONFIDENCE,
-    TURNS_KEY,
     WORDS_KEY,
-    Multiword,
-    get_multiwords,
     get_name,
     get_words,
     is_from_text,
-    set_multiwords,
     stored_keys,
 )
-from ..spans import StoredSpan, stored_spans, write_spans
+from ..spans import stored_spans, write_spans
 
 _ENTITIES: list[Any] = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
 _TAGS: list[Any] = [TAG, POS, MORPH]
 _OUR_GROUPS = (CHUNKS_KEY, QUOTES_KEY, QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY)
 _OUR_TOKEN_DATA = (WORDS_KEY, TAG_CONFIDENCE, HEAD_CONFIDENCE)
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -80,55 +68,6 @@ def without_analysis(doc: Doc, keep_tags: bool) -> Doc:
     return bare
 
 
-def holds_only_words(doc: Doc) -> bool:
-    """Whether it was made from a corpus's words, and has nothing else stored on it."""
-    has_labels = doc.cats or doc.spans or doc.has_annotation("ENT_IOB")
-    data: dict[Any, Any] = doc.user_data
-    return not has_labels and data.keys() == {MULTIWORDS_KEY}
-
-
-def split_sentences(doc: Doc) -> Iterator[Doc]:
-    """A Doc without analysis as one for each sentence, with what lies within that sentence."""
-    attributes = [NORM, SENT_START, *_ENTITIES, *_TAGS]
-    array, sentences = doc.to_array(attributes), list(doc.sents)
-    starts, offsets = [s.start for s in sentences], [s.start_char for s in sentences]
-    groups = {
-        key: _deal(_within_sentences(doc, key, starts), starts, lambda span: span.start)
-        for key in doc.spans
-    }
-    multiwords = _deal(get_multiwords(doc) or (), starts, lambda each: each.start)
-    shared = {key: value for key, value in doc.user_data.items() if not _is_placed(key)}
-    data: dict[Any, Any] = doc.user_data
-    placed = _deal(filter(_is_placed, data), offsets, lambda key: key[2])
-    for i, sentence in enumerate(sentences):
-        start, end, offset = sentence.start, sentence.end, sentence.start_char
-        own: Any = sentence.as_doc(array_head=attributes, array=array)  # type: ignore[call-arg]
-        moved = {(*k[:2], k[2] - offset, k[3] and k[3] - offset): data[k] for k in placed[i]}
-        own.cats, own.user_data = doc.cats, shared | moved
-        for key, dealt in groups.items():
-            spans = [s._replace(start=s.start - start, end=s.end - start).on(own) for s in dealt[i]]
-            write_spans(own, key, spans, doc.spans[key].attrs)
-        if MULTIWORDS_KEY in data:
-            within = (each for each in multiwords[i] if each.end <= end)
-            set_multiwords(own, [Multiword(a - start, b - start, text) for a, b, text in within])
-        yield own
-
-
-def _within_sentences(doc: Doc, key: str, starts: list[int]) -> Iterator[StoredSpan]:
-    """A speaker's turn is cut where sentences start. Any other span would change its meaning."""
-    for span in stored_spans(doc.spans[key]):
-        cuts = starts[bisect_right(starts, span.start) : bisect_left(starts, span.end)]
-        if cuts and key != TURNS_KEY:
-            warnings.warn(
-                f'Spans in doc.spans["{key}"] that cross sentences are left out. '
-                "To keep each Doc whole, give --input-format docbin.",
-                stacklevel=1,
-            )
-        else:
-            pieces = pairwise([span.start, *cuts, span.end])
-            yield from (span._replace(start=start, end=end) for start, end in pieces)
-
-
 def doc_fields(doc: Doc) -> dict[str, Any]:
     """What is stored on the Doc as a whole, as the fields of a JSON record."""
     fields: dict[str, Any] = {"id": name} if (name := get_name(doc)) else {}
@@ -140,19 +79,6 @@ def doc_fields(doc: Doc) -> dict[str, Any]:
         elif (name := _name(key)) and key[2] is None and not name.startswith("esl_"):
             fields[name] = value
     return fields
-
-
-def printable_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    """Those that JSON can hold. A Doc's may be bytes or arrays."""
-    printable = {}
-    for name, value in fields.items():
-        try:
-            json_line(value)
-        except (TypeError, ValueError):
-            warnings.warn(f"Only a DocBin can hold the field {name!r}.", stacklevel=1)
-        else:
-            printable[name] = value
-    return printable
 
 
 def clear_labels(doc: Doc) -> None:
@@ -197,18 +123,3 @@ def _name(key: Any) -> str | None:
     """Of the extension whose value is stored under a key of the user data."""
     is_extension = type(key) is tuple and len(key) == 4 and key[0] == "._."
     return key[1] if is_extension and isinstance(key[1], str) else None
-
-
-def _is_placed(key: Any) -> bool:
-    """Whether a key of the user data belongs to a token or a span, by its characters."""
-    return bool(_name(key)) and isinstance(key[2], int) and isinstance(key[3], int | None)
-
-
-def _deal(
-    items: Iterable[Item], starts: list[int], place: Callable[[Item], int]
-) -> dict[int, list[Item]]:
-    """The items by the number of the sentence that each starts in."""
-    dealt = defaultdict(list)
-    for item in items:
-        dealt[bisect_right(starts, place(item)) - 1].append(item)
-    return dealt

@@ -1,9 +1,10 @@
 """Cut input files into records: the texts, sentences or given Docs that each become one Doc."""
 
-import warnings
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any, get_args
 
 from spacy.vocab import Vocab
@@ -11,7 +12,6 @@ from spacy.vocab import Vocab
 from ..corpus import (
     Sentence,
     Source,
-    from_doc,
     gives_words,
     group_documents,
     is_treebank,
@@ -20,19 +20,24 @@ from ..corpus import (
 from ..corpus.brat import is_brat
 from ..corpus.cluster_records import has_words
 from ..corpus.docbin import read_docbin
+from ..corpus.documents import document_name, open_document
 from ..corpus.records import first_record, parse_record
 from ..corpus.sentence import Annotation, Format
+from ..corpus.source import Line
 from ..errors import CorpusError, EslError
-from ..limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_PARAGRAPH_CHARACTERS, too_many
-from .docbin_input import PackedDoc, holds_only_words, split_sentences, without_analysis
+from ..limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_TEXT_CHARACTERS
+from .csv_input import CSV_FORMATS, has_header, read_rows
+from .docbin_input import PackedDoc, without_analysis
 from .lookalikes import warn_unless_prose
 
 CORPUS_FORMATS = ("corpus", *get_args(Format))  # The first is whichever of the others fits.
-INPUT_FORMATS = ("text", "lines", "document", "jsonl", *CORPUS_FORMATS)
+INPUT_FORMATS = ("text", "lines", "document", "jsonl", "csv", "tsv", *CORPUS_FORMATS)
 JSONL_SUFFIXES = (".jsonl", ".jsonlines", ".ndjson")
 CHARACTERS_PER_WORD = 5
 INPUT_KEY = "input"  # For a record's fields that would clash with the analysis, or pass for it.
 COUNTING_WORDS = ("clusters", "speakers", "pos")  # Beside text, they would count characters.
+
+_SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)]*\s*$")
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,6 @@ class Record:
     content: str | list[Sentence] | PackedDoc
     fields: dict[str, Any] = field(default_factory=dict)  # A JSON object's, beside its text.
     written: str = ""  # As the file has it, where that is more than the text.
-    is_excerpt: bool = False  # Cut from a document, so it can have no clusters or quotations.
 
     @property
     def size(self) -> int:
@@ -86,8 +90,6 @@ class Reading:
     text_field: str = "text"
     gold_tags: bool = False
     whole_documents: bool = False  # Of a corpus, for coreference. Otherwise, single sentences.
-    splits: bool = False  # Treebanks into sentences even so, and Docs that have theirs marked.
-    plain_text: str = "text"  # The format for a file that is detected to be raw text.
 
     def __post_init__(self) -> None:
         if self.format not in (None, *INPUT_FORMATS):
@@ -149,8 +151,10 @@ def _detect(source: Source, reading: Reading) -> str:
     is_json = first or next((text for _, text in source.preview() if text), "").startswith('{"')
     if is_json or source.suffix in JSONL_SUFFIXES:
         return "jsonl"
-    warn_unless_prose(source, reading.plain_text)
-    return reading.plain_text
+    if source.suffix[1:] in CSV_FORMATS or has_header(source, reading.text_field):
+        return "csv"
+    warn_unless_prose(source, "document")
+    return "document"
 
 
 def _corpus_format(source: Source) -> str:
@@ -166,7 +170,7 @@ def _can_skip_faults(source: Source, format: str) -> bool:
     """Whether a fault spoils only its own record, and not a whole document."""
     if format == "corpus":
         return is_treebank(source)
-    return format in ("text", "lines", "jsonl", "clusters", "quotes", "conllu", "conllx")
+    return format in ("lines", "csv", "tsv", "jsonl", "clusters", "quotes", "conllu", "conllx")
 
 
 def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record | Rejection]:
@@ -174,34 +178,56 @@ def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record |
         return _docs(source, reading)
     if format in ("jsonl", "clusters", "quotes"):
         return _objects(source, reading, prefers_words=format == "clusters")
-    if format in ("document", "brat"):
-        return [_document(_brat_text(source) if format == "brat" else source)]
+    if format in CSV_FORMATS:
+        return _rows(source, reading.text_field)
+    if format == "brat":
+        return _texts(source, _brat_text(source).lines(), MAX_DOCUMENT_CHARACTERS)
     if format in CORPUS_FORMATS:
         return _sentences(source, reading, None if format == "corpus" else format)
     if format == "lines":
         return (Record(source.name, number, line.rstrip()) for number, line in source.lines())
-    return _paragraphs(source)
+    if format == "text":
+        return _paragraphs(source)
+    limit = MAX_DOCUMENT_CHARACTERS if reading.format else MAX_TEXT_CHARACTERS
+    return _texts(source, source.lines(), limit)
 
 
 def _sentences(source: Source, reading: Reading, format: Any) -> Iterator[Record]:
     sentences = read_corpus(source, annotation=reading.annotation, format=format)
-    if reading.splits and is_treebank(source):
-        return (replace(each, is_excerpt=True) for each in sentence_records(sentences, False))
+    if reading.gold_tags and source.on_error:
+        sentences = _tagged(sentences, source)
     return sentence_records(sentences, reading.whole_documents)
 
 
+def _tagged(sentences: Iterable[Sentence], source: Source) -> Iterator[Sentence]:
+    """Those with tags. If one without opens a document, the next good one does so instead."""
+    name = None
+    for sentence in sentences:
+        name = name if document_name(sentence) is None else document_name(sentence)
+        try:
+            require_tags(sentence)
+        except CorpusError as error:
+            source.recover(error, sentence.text)
+            continue
+        if name is not None:
+            open_document(sentence, name)
+            name = None
+        yield sentence
+
+
+def require_tags(sentence: Sentence) -> None:
+    if not any(sentence.upos + sentence.xpos):
+        raise sentence.error("gold tags were asked for, but this sentence has none")
+
+
 def _docs(source: Source, reading: Reading) -> Iterator[Record]:
-    for number, given in enumerate(read_docbin(source, Vocab()), 1):
-        doc = without_analysis(given, reading.gold_tags)
-        is_marked = len(doc) > 0 and doc.has_annotation("SENT_START", require_complete=True)
-        is_split = reading.splits and is_marked
-        if is_split and holds_only_words(doc):  # These are far quicker to send than Docs.
-            for sentence in from_doc(doc):
-                sentence.file = f"{source.name}, Doc {number}"
-                yield Record(source.name, number, [sentence], is_excerpt=True)
-        else:
-            for part in split_sentences(doc) if is_split else [doc]:
-                yield Record(source.name, number, PackedDoc.of(part), is_excerpt=is_split)
+    for number, doc in enumerate(read_docbin(source, Vocab()), 1):
+        yield Record(source.name, number, PackedDoc.of(without_analysis(doc, reading.gold_tags)))
+
+
+def _rows(source: Source, text_field: str) -> Iterator[Record]:
+    for row in read_rows(source, text_field):
+        yield Record(source.name, row.line, row.text, row.fields, row.written)
 
 
 def _objects(source: Source, reading: Reading, prefers_words: bool) -> Iterator[Record | Rejection]:
@@ -242,33 +268,38 @@ def _brat_text(source: Source) -> Source:
     raise CorpusError(f"{source.name}: there is no .txt file of the same name to annotate")
 
 
-def _document(source: Source) -> Record:
-    lines, size = [], 0
-    for number, line in source.lines():
-        lines.append(line)
-        if (size := size + len(line)) > MAX_DOCUMENT_CHARACTERS:
-            cause = too_many("characters in a document", MAX_DOCUMENT_CHARACTERS)
-            raise source.error(number, cause)
-    return Record(source.name, 1, "".join(lines))
-
-
 def _paragraphs(source: Source) -> Iterator[Record]:
-    lines: list[str] = []
-    first = size = 0
-    for number, line in source.lines():
-        is_blank = not line.strip()
-        if lines and (is_blank or size + len(line) > MAX_PARAGRAPH_CHARACTERS):
-            if not is_blank:
-                warnings.warn(
-                    f"{source.name} has over {MAX_PARAGRAPH_CHARACTERS:,} characters with no "
-                    "blank line, so they are cut into several Docs at the ends of lines.",
-                    stacklevel=2,
-                )
-            yield Record(source.name, first, "".join(lines).rstrip())
-            lines, size = [], 0
-        if not is_blank:
-            first = first if lines else number
-            lines.append(line)
-            size += len(line)
-    if lines:
-        yield Record(source.name, first, "".join(lines).rstrip())
+    for _, lines in groupby(source.lines(), lambda line: line[1].isspace()):
+        for record in _texts(source, lines, MAX_TEXT_CHARACTERS):
+            yield replace(record, content=record.text.rstrip())
+
+
+def _texts(source: Source, lines: Iterable[Line], limit: int) -> Iterator[Record]:
+    """The text exactly as it is written, in pieces if it has over `limit` characters."""
+    for piece in _pieces(source, lines, limit):
+        if (text := "".join(line for _, line in piece)).strip():
+            yield Record(source.name, piece[0][0], text)
+
+
+def _pieces(source: Source, lines: Iterable[Line], limit: int) -> Iterator[list[Line]]:
+    piece: list[Line] = []
+    size = 0
+    for number, line in lines:
+        while piece and size + len(line) > limit:
+            source.warn(f"a text of over {limit:,} characters is cut into several Docs", number)
+            end = _best_cut([text for _, text in piece])
+            yield piece[:end]
+            piece = piece[end:]
+            size = sum(len(text) for _, text in piece)
+        piece.append((number, line))
+        size += len(line)
+    yield piece
+
+
+def _best_cut(lines: list[str]) -> int:
+    """How many lines to take: up to the last blank one, or else the last that ends a sentence."""
+    for ends_piece in str.isspace, _SENTENCE_END.search:
+        for end in range(len(lines), 0, -1):
+            if ends_piece(lines[end - 1]):
+                return end
+    return len(lines)

@@ -5,44 +5,54 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import TextIO
 
 from ..corpus import Source, open_sources
+from ..corpus.records import first_record, json_line
 from ..corpus.unpacking import COMPRESSED_SUFFIXES
-from ..errors import EslError
-from .inputs import JSONL_SUFFIXES
+from ..errors import CorpusError, EslError
+from .compression import open_as_named
+from .inputs import JSONL_SUFFIXES, Rejection
 
-RECEIPTS = ".finished"
+MARKERS_FOLDER = ".finished"
 REJECTED_SUFFIX = ".rejected"
 # Any other ending may be all that tells files apart, as in part.001.
 REPLACED_SUFFIXES = {
-    *(".txt", ".json", ".conll", ".conllu", ".conllx", ".spacy", ".zip"),
+    *(".txt", ".json", ".conll", ".conllu", ".conllx", ".spacy", ".csv", ".tsv", ".zip"),
     *JSONL_SUFFIXES,
     *COMPRESSED_SUFFIXES,
 }
-UPDATED_SUFFIXES = (".conllu", ".jsonl", ".spacy")  # Their results can be read as they were.
 BLOCK_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
 class Output:
+    """One result, and the inputs that go into it."""
+
     inputs: Sequence[str | Path]
     path: Path | None  # None for standard output.
     rejected: Path | None  # For the records that are set aside.
-    receipt: "Receipt | None" = None
+    marker: "CompletionMarker | None" = None
 
     @classmethod
     def single(
-        cls, inputs: Sequence[str | Path], path: Path | None, rejected: Path | None, suffix: str
+        cls, inputs: Sequence[str | Path], path: Path | None, rejected: Path | None
     ) -> "Output":
         if rejected is None and path and str(path) != "-" and (path.is_file() or not path.exists()):
-            rejected = _with_ending(path, REJECTED_SUFFIX)
-        _check_apart(inputs, path or Path("-"), rejected, _is_update(inputs, path, suffix))
+            rejected = _rejects_beside(path)
+        _check_apart(inputs, path or Path("-"), rejected)
         return cls(inputs, path, rejected)
+
+    @classmethod
+    def in_folder(cls, file: Path, folder: Path, name: Path, settings: str) -> "Output":
+        path, rejected = folder / name, _rejects_beside(folder / name)
+        inputs = settings + _digest(file)
+        marker = CompletionMarker(folder / MARKERS_FOLDER / name, inputs, [path, rejected])
+        return cls([file], path, rejected, marker)
 
     @property
     def mixes_files(self) -> bool:
@@ -50,30 +60,48 @@ class Output:
         return len(self.inputs) > 1 or any(p.is_dir() or p.suffix.lower() == ".zip" for p in paths)
 
 
-class Receipt:
-    """A file that says what an output was made from, and is written after it."""
+@dataclass(frozen=True)
+class CompletionMarker:
+    """A file, written last, with a digest of some results and of all that they were made from."""
 
-    def __init__(self, path: Path, source: Path, recipe: str) -> None:
-        self.path = path
-        state = sha256(recipe.encode())
-        with source.open("rb") as stream:
-            while block := stream.read(BLOCK_BYTES):
-                state.update(block)
-        self.digest = state.hexdigest()
+    path: Path
+    inputs: str
+    results: Sequence[Path]
 
-    def n_rejected(self) -> int | None:
-        """As an earlier run with the same input and recipe found. None if none finished."""
+    def read(self) -> int | None:
+        """The number of records set aside. None if the results are unfinished or have changed."""
         try:
-            return int(json.loads(self.path.read_bytes())[self.digest])
+            return int(json.loads(self.path.read_bytes())[self._key()])
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
-    def withdraw(self) -> None:
-        self.path.unlink(missing_ok=True)
-
-    def issue(self, n_rejected: int) -> None:
+    def write(self, n_rejected: int) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_text(json.dumps({self.digest: n_rejected}) + "\n", encoding="utf-8")
+        self.path.write_text(json.dumps({self._key(): n_rejected}) + "\n", encoding="utf-8")
+
+    def _key(self) -> str:
+        digests = [_digest(path) if path.is_file() else None for path in self.results]
+        return sha256(repr((self.inputs, digests)).encode()).hexdigest()
+
+
+class RejectsFile(ExitStack):
+    """The records that are set aside, as JSON Lines. It exists only if there are some."""
+
+    def __init__(self, path: Path | None) -> None:
+        super().__init__()
+        self.path, self.n_records = path, 0
+        self._stream: TextIO | None = None
+        self.push(self._remove_stale)
+
+    def add(self, rejection: Rejection) -> None:
+        self.n_records += 1
+        if self.path:
+            self._stream = self._stream or self.enter_context(open_as_named(self.path))
+            self._stream.write(json_line(asdict(rejection)) + "\n")
+
+    def _remove_stale(self, failure: object, *_: object) -> None:
+        if not failure and not self.n_records and self.path and _holds_rejects(self.path):
+            self.path.unlink()
 
 
 def name_outputs(
@@ -98,17 +126,12 @@ def name_outputs(
     return files
 
 
-def in_folder(file: Path, folder: Path, name: Path, recipe: str) -> Output:
-    rejected = _with_ending(folder / name, REJECTED_SUFFIX)
-    return Output([file], folder / name, rejected, Receipt(folder / RECEIPTS / name, file, recipe))
-
-
 def input_files(
     inputs: Iterable[str | Path], folder: Path, on_skip: Callable[[str], object] = lambda name: None
 ) -> Iterator[tuple[Path, Path]]:
     """Each file and its place within its input, but for those in the folder of results."""
     results = folder.resolve()
-    has_results = (folder / RECEIPTS).is_dir()
+    has_results = (folder / MARKERS_FOLDER).is_dir()
     for given in map(Path, inputs):
         if given.is_dir():
             if given.resolve() == results:
@@ -125,16 +148,30 @@ def input_files(
             raise EslError("An output folder needs files to read, not standard input or a pipe.")
 
 
-def _is_update(inputs: Sequence[str | Path], path: Path | None, suffix: str) -> bool:
-    """Whether one file is annotated in place, and keeps its format."""
-    if not path or len(inputs) != 1 or suffix not in UPDATED_SUFFIXES:
-        return False
-    return Source(path).suffix == suffix and Path(inputs[0]).resolve() == path.resolve()
+def _rejects_beside(result: Path) -> Path:
+    path = _with_ending(result, REJECTED_SUFFIX)
+    if path.exists() and not _holds_rejects(path):
+        raise EslError(f"{path} is in the way: records that are set aside go there.")
+    return path
 
 
-def _check_apart(
-    inputs: Iterable[str | Path], path: Path, rejected: Path | None, is_update: bool
-) -> None:
+def _holds_rejects(path: Path) -> bool:
+    """Whether an earlier run wrote this file, which alone makes it ours to replace or delete."""
+    with suppress(CorpusError):
+        if path.is_file():
+            return list(first_record(Source(path)) or ()) == ["error", "record"]
+    return False
+
+
+def _digest(path: Path) -> str:
+    state = sha256()
+    with path.open("rb") as stream:
+        while block := stream.read(BLOCK_BYTES):
+            state.update(block)
+    return state.hexdigest()
+
+
+def _check_apart(inputs: Iterable[str | Path], path: Path, rejected: Path | None) -> None:
     """Refuse to write over an input, or to write results and rejected records to one place."""
     targets = {_identity(each, sys.stdout): each for each in (path, rejected) if each}
     if rejected and (path.is_file() or not path.exists()):  # A device can take both.
@@ -142,8 +179,6 @@ def _check_apart(
         if is_one_file or rejected.resolve() == path.resolve():
             raise EslError(f"{path} cannot hold both the results and the rejected records.")
     targets.pop(None, None)
-    if is_update:
-        targets.pop(_identity(path, sys.stdout), None)
     for given in map(Path, inputs if targets else ()):
         is_folder = str(given) != "-" and given.is_dir()
         for file in (Path(each.name) for each in open_sources(given)) if is_folder else [given]:

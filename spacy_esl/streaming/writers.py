@@ -1,15 +1,18 @@
 """The formats that annotated passages are written in."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from typing import Any, TextIO
 
 from spacy.tokens import Doc, DocBin, Span
 
+from .._util.terminal import escape_controls
 from ..clusters import cluster_keys, cluster_spans
 from ..corpus import Sentence, write_conll2012, write_conllu, write_conllx
 from ..corpus.cluster_records import speaker_fields
+from ..corpus.documents import document_name
 from ..corpus.quote_records import quote_entries
 from ..corpus.records import json_line, name_key
 from ..errors import CorpusError
@@ -17,15 +20,17 @@ from ..extensions import FIELDS_KEY, HEAD_CONFIDENCE, QUOTES_KEY, TAG_CONFIDENCE
 from ..quotes import get_quotes
 from ..spans import CONFIDENCE, read_confidence, read_spans
 from .annotation import Passage
-from .docbin_input import printable_fields
+from .csv_output import QuoteRows, quote_rows, write_rows
+from .custom import extension_names, jsonable, one_line, word_columns
 from .html import render_article, write_page
 from .inputs import INPUT_KEY
 
 FILE_KEY = "input_file"
+TOKEN_KEYS = ("id", "start", "end", "tag", "pos", "morph", "lemma", "dep", "head")
 
 
 @dataclass(frozen=True)
-class Format:
+class Writer:
     """Workers `render` passages, as anything that pickles, and one process must `write` those."""
 
     suffix: str
@@ -39,12 +44,15 @@ class Format:
 def _table(passage: Passage) -> str:
     """For reading: a word a row, with only the columns that hold something."""
     lines = _comments(_fields(passage), "id", "")
-    for sentence in passage.sentences():
-        columns = [[title, *cells] for title, cells in _columns(sentence).items() if any(cells)]
+    for sentence, custom in _with_custom_columns(passage):
+        cells = _columns(sentence) | {name.upper(): each for name, each in custom.items()}
+        columns = [
+            [title, *map(escape_controls, each)] for title, each in cells.items() if any(each)
+        ]
         widths = [max(map(len, column)) for column in columns]
         for row in zip(*columns, strict=True):
-            cells = ((cell or "_").ljust(n) for cell, n in zip(row, widths, strict=True))
-            lines.append("  ".join(cells).rstrip())
+            padded = ((cell or "_").ljust(n) for cell, n in zip(row, widths, strict=True))
+            lines.append("  ".join(padded).rstrip())
         lines.append("")
     clusters = [
         f"Cluster {number}: {', '.join(map(_quoted, mentions))}"
@@ -55,37 +63,47 @@ def _table(passage: Passage) -> str:
         + " ".join(quote.text.split())
         for quote in get_quotes(passage.doc)
     ]
-    notes = clusters + quotations
-    return "".join(line + "\n" for line in lines + notes + [""] * bool(notes))
+    if clusters or quotations:
+        lines += [*clusters, *quotations, ""]
+    return escape_controls("".join(line + "\n" for line in lines))
 
 
 def _sentences(passage: Passage) -> list[Sentence]:
-    sentences = passage.sentences()
+    """The sentences, with custom annotation in MISC and the record's fields as comments."""
+    sentences = []
+    for sentence, custom in _with_custom_columns(passage):
+        for name, cells in custom.items():
+            key = name[0].upper() + name[1:]
+            pairs = zip(sentence.misc, cells, strict=True)
+            sentence.misc = [_with_attribute(misc, key, cell) for misc, cell in pairs]
+        sentences.append(sentence)
     if sentences and (fields := _fields(passage)):
         comments = sentences[0].comments
         opening = [comment for comment in comments if comment.startswith("# newdoc")]
         others = [comment for comment in comments if comment not in opening]
         added = _comments(fields, "newdoc id", "meta::")
-        sentences[0].comments = ([] if name_key(fields) else opening) + added + others
+        sentences[0].comments = ([] if _id_key(fields) else opening) + added + others
     return sentences
 
 
 def _json(passage: Passage) -> str:
     """The record's own fields, then `Doc.to_json` with contractions' words and any clusters."""
     doc = passage.doc
-    record = doc.to_json()
+    record, names = doc.to_json(), extension_names(passage.assigned, "token")
     for token, entry in zip(doc, record["tokens"], strict=True):
         if len(words := get_words(token)) > 1:
             entry["words"] = [word._asdict() for word in words]
         for name in (TAG_CONFIDENCE, HEAD_CONFIDENCE):
             if (chance := doc.user_data.get(("._.", name, token.idx, None))) is not None:  # type: ignore[call-overload]
                 entry[name] = chance
+        for name in names:
+            if (value := token._.get(name)) is not None:
+                entry[f"_.{name}" if name in TOKEN_KEYS else name] = jsonable(value)
     if (keys := cluster_keys(doc)) or passage.resolved:
         record["clusters"] = [_mentions(doc, key) for key in keys]
     if QUOTES_KEY in doc.spans:
         record["quotes"] = _quotes(doc)
-    if passage.file:
-        record[FILE_KEY] = passage.file.encode("utf-8", "backslashreplace").decode()
+    record |= _file_field(passage)
     fields = _own_fields(passage)
     speakers = {} if "speakers" in fields else speaker_fields(doc)
     return json_line(_merged(fields, record | speakers)) + "\n"
@@ -103,8 +121,15 @@ def _docbin(passage: Passage) -> bytes:
 
 def _article(passage: Passage) -> str:
     fields = _fields(passage)
-    title = _one_line(fields[key]) if (key := name_key(fields)) else ""
+    title = one_line(fields[key]) if (key := _id_key(fields)) else ""
     return render_article(passage.doc, passage.sentences(), title)
+
+
+def _quote_rows(passage: Passage) -> QuoteRows:
+    fields = _fields(passage)
+    if isinstance(passage.origin, list) and (name := document_name(passage.origin[0])):
+        fields = fields or {"id": name}
+    return quote_rows(passage.doc, fields | _file_field(passage))
 
 
 def _write_text(pieces: Iterable[str], stream: TextIO) -> None:
@@ -139,6 +164,21 @@ def _write_docbins(pieces: Iterable[bytes], stream: TextIO) -> None:
     stream.buffer.write(whole.to_bytes())
 
 
+def _with_custom_columns(passage: Passage) -> Iterator[tuple[Sentence, dict[str, list[str]]]]:
+    columns = word_columns(passage.doc, passage.assigned)
+    unread = {name: iter(cells) for name, cells in columns.items()}
+    for sentence in passage.sentences():
+        yield sentence, {name: list(islice(cells, len(sentence))) for name, cells in unread.items()}
+
+
+def _with_attribute(misc: str, key: str, value: str) -> str:
+    """MISC with this value in place of any that the input had."""
+    items = [item for item in misc.split("|") if item and not item.startswith(f"{key}=")]
+    if value:
+        items.append(f"{key}=" + value.replace("|", r"\p"))
+    return "|".join(items)
+
+
 def _columns(sentence: Sentence) -> dict[str, list[str]]:
     chunks = [""] * len(sentence)
     for start, end, label in sentence.chunks or ():
@@ -146,6 +186,7 @@ def _columns(sentence: Sentence) -> dict[str, list[str]]:
     return {
         "ID": [str(number) for number in range(1, len(sentence) + 1)],
         "WORD": sentence.forms,
+        "LEMMA": sentence.lemmas,
         "UPOS": sentence.upos,
         "XPOS": sentence.xpos,
         "HEAD": list(map(str, sentence.heads or ())),
@@ -156,7 +197,7 @@ def _columns(sentence: Sentence) -> dict[str, list[str]]:
 
 
 def _mentions(doc: Doc, key: str) -> list[dict[str, Any]]:
-    entries = list(map(_offsets, read_spans(doc, key)))
+    entries = list(map(jsonable, read_spans(doc, key)))
     if CONFIDENCE in doc.spans[key].attrs:
         for entry, chance in zip(entries, read_confidence(doc.spans[key]), strict=True):
             entry["link_confidence"] = chance
@@ -171,28 +212,34 @@ def _quotes(doc: Doc) -> list[dict[str, Any]]:
     return entries
 
 
-def _offsets(span: Span) -> dict[str, Any]:
-    return {"start": span.start_char, "end": span.end_char, "text": span.text}
-
-
 def _quoted(span: Span) -> str:
     return f"{' '.join(span.text.split())} [{span.start_char}:{span.end_char}]"
 
 
 def _fields(passage: Passage) -> dict[str, Any]:
-    return passage.fields if passage.given is None else printable_fields(passage.fields)
+    """The record's own, and then the Doc's extensions that components assign."""
+    fields = passage.fields if passage.given is None else jsonable(passage.fields)
+    names = extension_names(passage.assigned, "doc")
+    return _merged(fields, {name: jsonable(passage.doc._.get(name)) for name in names})
+
+
+def _file_field(passage: Passage) -> dict[str, str]:
+    name = passage.file.encode("utf-8", "backslashreplace").decode()
+    return {FILE_KEY: name} if name else {}
+
+
+def _id_key(fields: dict[str, Any]) -> str | None:
+    """The field that names the record, in any letter case, as a spreadsheet's header may be."""
+    keys = {key.lower(): key for key in fields}
+    name = name_key({lower: fields[key] for lower, key in keys.items()})
+    return keys[name] if name else None
 
 
 def _comments(fields: dict[str, Any], id_name: str, prefix: str) -> list[str]:
     """A line for each field, with the id first."""
-    named = [(id_name, fields[key])] if (key := name_key(fields)) else []
-    named += [(prefix + _one_line(name), value) for name, value in fields.items() if name != key]
-    return [f"# {name} = {_one_line(value)}" for name, value in named]
-
-
-def _one_line(value: object) -> str:
-    is_plain = isinstance(value, str) and value and value == " ".join(value.split())
-    return str(value) if is_plain else json_line(value)
+    named = [(id_name, fields[key])] if (key := _id_key(fields)) else []
+    named += [(prefix + one_line(name), value) for name, value in fields.items() if name != key]
+    return [f"# {name} = {one_line(value)}" for name, value in named]
 
 
 def _own_fields(passage: Passage) -> dict[str, Any]:
@@ -209,19 +256,21 @@ def _merged(fields: dict[str, Any], analysis: dict[str, Any]) -> dict[str, Any]:
     return fields | analysis | {INPUT_KEY: clashing}
 
 
-as_table = Format(".txt", _table, _write_text)
-as_conllu = Format(".conllu", _sentences, _write_sentences)
-as_conll2012 = Format(".conll2012", _sentences, _write_documents)
-as_conllx = Format(".conllx", _sentences, _write_conllx)
-as_conll = Format(".conll", _sentences, _write_conll)
-as_jsonl = Format(".jsonl", _json, _write_text)
-as_docbin = Format(".spacy", _docbin, _write_docbins)
-as_html = Format(".html", _article, write_page)
+as_table = Writer(".txt", _table, _write_text)
+as_conllu = Writer(".conllu", _sentences, _write_sentences)
+as_conll2012 = Writer(".conll2012", _sentences, _write_documents)
+as_conllx = Writer(".conllx", _sentences, _write_conllx)
+as_conll = Writer(".conll", _sentences, _write_conll)
+as_jsonl = Writer(".jsonl", _json, _write_text)
+as_docbin = Writer(".spacy", _docbin, _write_docbins)
+as_html = Writer(".html", _article, write_page)
 
 WRITERS = {
     "table": as_table,
     "conllu": as_conllu,
     "jsonl": as_jsonl,
+    "csv": Writer(".csv", _quote_rows, partial(write_rows, delimiter=",")),
+    "tsv": Writer(".tsv", _quote_rows, partial(write_rows, delimiter="\t")),
     "docbin": as_docbin,
     "html": as_html,
     "conll2012": as_conll2012,

@@ -13,7 +13,7 @@ from spacy_esl.components.base import analysis
 from spacy_esl.components.base.state import state_from_bytes
 from spacy_esl.errors import EslError, ModelError
 from spacy_esl.learn.storage import seal, unseal
-from spacy_esl.pipelines.saving import Snapshot, load_pipeline
+from spacy_esl.pipelines.saving import load_pipeline
 
 from ..components.helpers import TEXT
 
@@ -101,18 +101,18 @@ def test_any_file_that_is_cut_short_is_named(model_dir, tmp_path, file):
     folder = shutil.copytree(model_dir, tmp_path / "model")
     data = (folder / file).read_bytes()
     (folder / file).write_bytes(data[: min(len(data) // 2, 60)])
-    for load in spacy_esl.load, load_pipeline, lambda name: Snapshot(name).load():
+    for load in spacy_esl.load, load_pipeline:
         with pytest.raises(ModelError) as error:
             load(str(folder))
         assert str(folder / file) in str(error.value)
 
 
-def test_a_snapshots_warning_names_the_original(model_dir, tmp_path):
+def test_another_models_calibration_is_named(model_dir, tmp_path):
     folder = shutil.copytree(model_dir, tmp_path / "model")
     file = folder / "esl_tagger/calibration.json"
     shutil.copy(folder / "esl_parser/calibration.json", file)
     with pytest.warns(UserWarning, match=re.escape(f"{file} was made for another model")):
-        Snapshot(str(folder)).load()
+        load_pipeline(str(folder))
 
 
 def test_another_components_model_is_named(model_dir, tmp_path):
@@ -120,6 +120,6 @@ def test_another_components_model_is_named(model_dir, tmp_path):
     file = folder / "esl_tagger/model.esl"
     shutil.copy(folder / "esl_parser/model.esl", file)
     (folder / "esl_tagger/calibration.json").unlink()
-    for load in spacy_esl.load, load_pipeline, lambda name: Snapshot(name).load():
+    for load in spacy_esl.load, load_pipeline:
         with pytest.raises(ModelError, match=re.escape(f"{file}: esl_tagger cannot use")):
             load(str(folder))

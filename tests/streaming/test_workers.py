@@ -179,6 +179,6 @@ def test_a_scheduler_that_does_not_answer_gets_one_message(annotate, monkeypatch
     assert f"Cannot reach a Dask scheduler at {address}" in result.stderr
 
 
-def test_without_dask_the_extra_is_named(annotate, monkeypatch):
+def test_without_dask_its_package_is_named(annotate, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "spacy-esl[dask]" in annotate("--scheduler", "unused", input="Hello", status=1).stderr
+    assert "install distributed" in annotate("--scheduler", "unused", input="Hi", status=1).stderr
