@@ -6,6 +6,14 @@ from numpy.typing import NDArray
 from .._util.arrays import Ints, Values
 from .words import Words
 
+EACH_WORD: tuple[str]
+
+class Plan:
+    features: tuple[str, ...]
+    extras: tuple[str, ...]
+    attributes: tuple[str, ...]
+
+def plan_of(features: tuple[str, ...], roles: tuple[str, ...]) -> Plan: ...
 def window(attribute: str, *offsets: int) -> list[str]: ...
 def in_role(role: str, features: Iterable[str]) -> list[str]: ...
 def split_offset(feature: str) -> tuple[str, int]: ...
@@ -13,7 +21,6 @@ def word_rows(
     words: Words,
     features: Sequence[str],
     derived: Mapping[str, Values] | None = None,
-    n_spare: int = 0,
 ) -> Values: ...
 
 class Layout:

@@ -5,8 +5,12 @@ several roles, and its features name them: "head.pos[1]". So a model's feature n
 must be computed for it, and nothing else is.
 """
 
+from libcpp.algorithm cimport fill_n
+
+from spacy_esl._util.buffers cimport all_within, checked_bounds, ints_of, values_of
+
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -16,6 +20,11 @@ from spacy_esl.errors import EslError
 cdef uint32_t OUTSIDE = 0xFFFFFFFFU
 cdef uint32_t ROOT = 0xFFFFFFFEU
 cdef uint32_t NOBODY = 0xFFFFFFFDU
+
+cdef enum:
+    MAX_OFFSET = 99
+
+EACH_WORD = ("",)  # The roles of a part that is one word. Its features have no prefix.
 
 
 def window(attribute, *offsets):
@@ -29,79 +38,117 @@ def in_role(role, features):
 
 @cache
 def split_offset(feature):
+    """A word feature's attribute and offset."""
     match = re.fullmatch(r"(.+)\[(-?\d{1,4})\]", feature)
     return (match[1], int(match[2])) if match else (feature, 0)
 
 
-def word_rows(words, features, derived=None, int n_spare=0):
-    """A row for each word, then `n_spare` to fill. `derived` has the task's own attributes."""
-    cdef const int[::1] bounds = words.bounds
-    cdef vector[const uint32_t*] attributes
-    cdef vector[int] offsets
-    cdef const uint32_t[::1] values
-    held = []
-    for feature in features:
-        name, offset = split_offset(feature)
-        values = derived[name] if derived and name in derived else words.attribute(name)
-        if values.shape[0] != len(words):
-            raise EslError(f"The attribute {name!r} needs a value for each word.")
-        held.append(values)
-        attributes.push_back(&values[0])
-        offsets.push_back(offset)
-    result = np.empty((len(words) + n_spare, len(features)), dtype=np.uint32)
-    cdef uint32_t[:, ::1] rows = result
-    cdef int sentence, word, k, other, start, end, width = offsets.size()
-    with nogil:
-        for sentence in range(bounds.shape[0] - 1):
-            start, end = bounds[sentence], bounds[sentence + 1]
-            for word in range(start, end):
-                for k in range(width):
-                    other = word + offsets[k]
-                    rows[word, k] = attributes[k][other] if start <= other < end else OUTSIDE
-    return result
+cdef class Plan:
+    """Feature names, resolved to places in a matrix of attributes."""
+
+    def __init__(self, features, roles):
+        self.features = features
+        sources = []
+        self.role_bounds.push_back(0)
+        for role in roles:
+            prefix = f"{role}." if role else ""
+            for feature in features[len(sources):]:
+                if not feature.startswith(prefix):
+                    break
+                sources.append(split_offset(feature.removeprefix(prefix)))
+            self.role_bounds.push_back(len(sources))
+        self.extras = features[len(sources):]
+        self.attributes = tuple(dict.fromkeys([name for name, _ in sources]))
+        self.padding = max([abs(offset) for _, offset in sources], default=0)
+        if self.padding > MAX_OFFSET:
+            raise EslError(f"A feature can look {MAX_OFFSET} words away, not {self.padding}.")
+        width = len(self.attributes)
+        self.deltas = [offset * width + self.attributes.index(name) for name, offset in sources]
 
 
-@cache
-def _plan(features, roles):
-    places, sources, bounds = {}, [], [0]
-    for role in roles:
-        for feature in features[len(sources):]:
-            if not feature.startswith(f"{role}."):
-                break
-            sources.append(places.setdefault(feature[len(role) + 1:], len(places)))
-        bounds.append(len(sources))
-    return list(places), sources, bounds
+@lru_cache(maxsize=512)
+def plan_of(features, roles):
+    """The plan of these tuples. Each model's is made once, when it is first used."""
+    return Plan(features, roles)
 
 
 cdef class Layout:
-    """Rows for the parts of some words. Features come role by role, in the roles' order."""
+    """Rows for the parts of some words. Features come role by role, in the roles' order.
+
+    `derived` has the task's own attributes, each uint32[n_words]. The rest are the words'.
+    """
 
     def __init__(self, words, features, roles, derived=None):
-        self.features = tuple(features)
-        word_features, self.sources, self.role_bounds = _plan(self.features, tuple(roles))
+        self.plan = plan_of(tuple(features), tuple(roles))
+        self.features, self.extras = self.plan.features, self.plan.extras
         self.width = len(self.features)
-        self.first_extra = self.sources.size()
-        self.extras = self.features[self.first_extra:]
+        self.first_extra = self.plan.deltas.size()
+        self.n_roles = self.plan.role_bounds.size() - 1
+        self.role_bounds, self.deltas = self.plan.role_bounds.data(), self.plan.deltas.data()
         self.n_words = len(words)
         self.root, self.nobody = self.n_words, self.n_words + 1
-        by_word = word_rows(words, word_features, derived, 2)
-        by_word[self.root], by_word[self.nobody] = ROOT, NOBODY
-        self.by_word = by_word
+        self.lay_out(words, derived or {})
+
+    cdef int lay_out(self, words, derived) except -1:
+        cdef vector[const uint32_t*] attributes
+        attribute_of = words.attribute
+        arrays = []  # Keeps the pointers valid.
+        for name in self.plan.attributes:
+            values = derived[name] if name in derived else attribute_of(name)
+            if len(values) != self.n_words:
+                raise EslError(f"The attribute {name!r} needs a value for each word.")
+            arrays.append(values)
+            attributes.push_back(values_of(values, self.n_words))
+        cdef const int* bounds = checked_bounds(words.bounds, self.n_words)
+        cdef size_t sentence, word, k, n_sentences = len(words.bounds) - 1
+        cdef size_t width = attributes.size(), gap = self.plan.padding * width
+        cdef uint32_t* cell
+        with nogil:
+            self.matrix.resize((self.n_words + 2) * width + (n_sentences + 5) * gap)
+            self.word_starts.resize(self.n_words + 2)
+            cell = fill_n(self.matrix.data(), gap, OUTSIDE)
+            for sentence in range(n_sentences):
+                for word in range(bounds[sentence], bounds[sentence + 1]):
+                    self.word_starts[word] = cell - self.matrix.data()
+                    for k in range(width):
+                        cell[k] = attributes[k][word]
+                    cell += width
+                cell = fill_n(cell, gap, OUTSIDE)
+            self.word_starts[self.root] = cell - self.matrix.data() + gap
+            cell = fill_n(cell, width + 2 * gap, ROOT)
+            self.word_starts[self.nobody] = cell - self.matrix.data() + gap
+            fill_n(cell, width + 2 * gap, NOBODY)
+        return 0
 
     def rows(self, fillers, extras):
-        """Rows from the words in `fillers[part, role]` and an array for each of the extras."""
-        if fillers.shape[1] != self.role_bounds.size() - 1 or (
-            fillers.size and not 0 <= fillers.min() <= fillers.max() <= self.nobody
+        """The parts' rows, uint32[n_parts, width].
+
+        `fillers` is int32[n_parts, n_roles], and `extras` has an array of n_parts for each extra.
+        """
+        cdef Py_ssize_t part, role, n_parts = len(fillers)
+        cdef const int* words = ints_of(fillers, fillers.size)
+        if fillers.shape[1:] != (self.n_roles,) or not all_within(
+            words, fillers.size, 0, self.nobody + 1
         ):
             raise EslError("Every part needs a word, the root or nobody in each role.")
-        result = np.empty((len(fillers), self.width), dtype=np.uint32)
-        cdef const int[:, ::1] words = fillers
-        cdef uint32_t[:, ::1] rows = result
-        cdef int part, role
+        result = np.empty((n_parts, self.width), np.uint32)
+        cdef uint32_t* rows = values_of(result, n_parts * self.width)
         with nogil:
-            for part in range(words.shape[0]):
-                for role in range(words.shape[1]):
-                    self.fill(&rows[part, 0], role, words[part, role])
+            for part in range(n_parts):
+                for role in range(self.n_roles):
+                    self.fill(rows + part * self.width, role, words[part * self.n_roles + role])
         for place, name in enumerate(self.extras, self.first_extra):
             result[:, place] = extras[name]
         return result
+
+
+def word_rows(words, features, derived=None):
+    """A row for each word, uint32[n_words, n_features]."""
+    cdef Layout layout = Layout(words, features, EACH_WORD, derived)
+    cdef Py_ssize_t word, n_rows = layout.n_words
+    result = np.empty((n_rows, layout.width), np.uint32)
+    cdef uint32_t* rows = values_of(result, n_rows * layout.width)
+    with nogil:
+        for word in range(layout.n_words):
+            layout.fill(rows + word * layout.width, 0, word)
+    return result

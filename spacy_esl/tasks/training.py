@@ -1,9 +1,11 @@
 """Train a task on a whole corpus, and predict a corpus with models that never saw it."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
+from .._util.arrays import Flags, Ints
 from .._util.parallel import in_parallel
 from ..learn import shuffled_epoch
 from ..learn.induction import FEWEST_TO_HOLD_OUT
@@ -11,7 +13,10 @@ from .task import Task
 from .words import Words
 
 PATIENCE = 3  # Epochs without a better dev score.
+N_FOLDS = 5
 
+Model = TypeVar("Model")
+Result = TypeVar("Result")
 EpochReport = Callable[[int, dict[str, float]], None]
 
 
@@ -51,8 +56,22 @@ def fit(task: Task, words: Words, gold: Words) -> Task:
     return task
 
 
-def jackknife(task: Task, words: Words, gold: Words, n_folds: int) -> Words:
-    """Annotate each fold with a twin of the task that was trained on the other folds.
+def cross_fit(
+    fit_on: Callable[[Flags], Model], predict: Callable[[Model, Flags], Result], folds: Ints
+) -> list[Result]:
+    """For each fold, what `predict` makes of it with a model that was fitted on the others.
+
+    `folds` numbers each example's fold from 0. Both functions are given a mask of the examples.
+    """
+
+    def held_out(fold: int) -> Result:
+        return predict(fit_on(folds != fold), folds == fold)
+
+    return in_parallel(held_out, range(folds.max(initial=0) + 1))
+
+
+def jackknife(task: Task, words: Words, gold: Words, n_folds: int = N_FOLDS) -> Words:
+    """The words, with each fold annotated by a fold model that was trained on the others.
 
     Whatever learns from the result meets mistakes as often as it will on new text.
     """
@@ -61,13 +80,12 @@ def jackknife(task: Task, words: Words, gold: Words, n_folds: int) -> Words:
     folds = words.folds(min(n_folds, int(words.is_original.sum())))
     epochs = (task.settings.epochs + 1) // 2
 
-    def predict_fold(fold: int) -> Words:
-        held_out = folds == fold
-        rest = held_out if held_out.all() else ~held_out
-        twin = fit(task.blank(epochs=epochs), words.select(rest), gold.select(rest))
-        return twin.predict(words.select(held_out))
+    def fit_on(kept: Flags) -> Task:
+        rest = kept if kept.any() else ~kept
+        return fit(task.blank(epochs=epochs), words.select(rest), gold.select(rest))
 
-    by_fold = Words.concatenate(in_parallel(predict_fold, range(folds.max() + 1)))
+    by_fold = cross_fit(fit_on, lambda model, held: model.predict(words.select(held)), folds)
+    annotated = Words.concatenate(by_fold)
     if words.is_original.all():
-        return by_fold
-    return by_fold.select(np.argsort(np.argsort(folds, kind="stable")))
+        return annotated
+    return annotated.select(np.argsort(np.argsort(folds, kind="stable")))

@@ -1,8 +1,9 @@
 from collections.abc import Sequence
 
-from ..._util.arrays import Values
+from ..._util.arrays import Ints, Values
 
 SPELLING: tuple[str, ...]
 
 def hash_strings(strings: Sequence[str]) -> Values: ...
 def spell(forms: Sequence[str], lowered: Sequence[str]) -> Values: ...
+def hash_numbers(numbers: Ints) -> Values: ...

@@ -1,6 +1,6 @@
 """Basic features of a word's spelling, for any script. Saved models rely on these values."""
 
-from libc.stdint cimport uint32_t
+from spacy_esl._util.buffers cimport ints_of, values_of
 
 from unicodedata import category
 
@@ -26,21 +26,6 @@ SPELLING = (
     "tail",
 )
 
-cdef uint32_t SEED = 2166136261U
-
-
-cdef inline uint32_t extend(uint32_t state, uint32_t character) noexcept nogil:
-    state = (state ^ character) * 16777619U
-    return state ^ (state >> 15)
-
-
-cdef inline uint32_t hash_text(str text):
-    cdef uint32_t state = SEED
-    cdef Py_UCS4 character
-    for character in text:
-        state = extend(state, character)
-    return state
-
 
 cdef inline Py_UCS4 kind_of(Py_UCS4 character):
     """X, x, d, or l for a letter that has no case. Anything else stands for itself."""
@@ -57,17 +42,28 @@ cdef inline Py_UCS4 kind_of(Py_UCS4 character):
 
 
 def hash_strings(strings):
-    """A feature value for each string."""
-    result = np.empty(len(strings), dtype=np.uint32)
-    cdef uint32_t[::1] values = result
-    cdef Py_ssize_t i
-    for i in range(values.shape[0]):
+    """The feature value of each string, uint32[n_strings]."""
+    cdef Py_ssize_t i, n = len(strings)
+    result = np.empty(n, dtype=np.uint32)
+    cdef uint32_t* values = values_of(result, n)
+    for i in range(n):
         values[i] = hash_text(strings[i])
     return result
 
 
+def hash_numbers(numbers):
+    """The feature value of each of int32[n], which is that of its decimal string."""
+    cdef Py_ssize_t i, n = len(numbers)
+    cdef const int* source = ints_of(numbers, n)
+    result = np.empty(n, dtype=np.uint32)
+    cdef uint32_t* values = values_of(result, n)
+    for i in range(n):
+        values[i] = hash_number(source[i])
+    return result
+
+
 def spell(forms, lowered):
-    """The values of `SPELLING` for each form, by feature and form."""
+    """The values of `SPELLING`, uint32[feature, form]."""
     if len(forms) != len(lowered):
         raise ValueError("Every form needs its lower case.")
     result = np.empty((len(SPELLING), len(forms)), dtype=np.uint32)

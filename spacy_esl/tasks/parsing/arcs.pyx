@@ -105,7 +105,7 @@ cdef class ArcRows:
     """Fills rows for one model. An arc's `standing` is its first-pass rank + 256 * gap."""
 
     def __init__(self, Layout layout not None, Context context not None):
-        if layout.n_words != context.n_words or layout.role_bounds.size() != 4:
+        if layout.n_words != context.n_words or layout.n_roles != 3:
             raise EslError("Expected a layout of three roles over the context's words.")
         self.layout = layout
         self.context = context
