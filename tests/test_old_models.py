@@ -23,7 +23,7 @@ FROZEN = {
 def predictions(doc):
     """A line for each word, then one for each span."""
     words = [
-        " ".join(map(str, (token.i, token.is_sent_start, *word)))
+        " ".join(map(str, (token.i, token.is_sent_start, *word[:7])))
         for token in doc
         for word in token._.words
     ]

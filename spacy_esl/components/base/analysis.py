@@ -73,10 +73,10 @@ def digest(words: Words, *more: str) -> bytes:
     for name in sorted(words.columns):
         hasher.update(name.encode() + words.attribute(name).astype("<u4").tobytes())
     for name, numbers in sorted(words.numbers.items()):
-        state.update(name.encode() + numbers.astype("<f8").tobytes())
+        hasher.update(name.encode() + numbers.astype("<f8").tobytes())
     for name, spans in sorted(words.spans.items()):
         arrays = np.array([spans.starts, spans.ends, spans.values], dtype="<i4")
-        state.update(name.encode() + arrays.tobytes())
+        hasher.update(name.encode() + arrays.tobytes())
     if words.heads is not None:
         hasher.update(words.heads.astype("<i4").tobytes())
     return hasher.digest()
