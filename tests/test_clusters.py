@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy_esl import clusters
 from spacy_esl.clusters import set_clusters
 from spacy_esl.errors import EslError
+from spacy_esl.extensions import ORIGINS_KEY
 
 from .test_resolving import ENGLISH, marked
 from .test_spans import COPIERS
@@ -25,11 +26,13 @@ def test_clusters_are_ordered_and_replace_the_old_ones():
     doc = ENGLISH("a b c d e f")
     doc.spans["coref_clusters_9"] = doc.spans["coref_clusters_notes"] = [doc[0:1]]
     set_clusters(doc, [[(4, 5), (2, 3), (4, 5)], [], [doc[1:2], (1, 3)]], mains=[0, None, None])
-    assert list(doc.spans) == ["coref_clusters_notes", "coref_clusters_1", "coref_clusters_2"]
+    keys = ["coref_clusters_notes", "coref_clusters_1", "coref_clusters_2", ORIGINS_KEY]
+    assert list(doc.spans) == keys
     assert texts(doc) == [["b c", "b"], ["c", "e"]]
     assert doc._.coref_clusters[1].main.text == "e"
     set_clusters(doc, [])
     assert (doc._.coref_clusters, doc._.resolved_text) == ([], doc.text)
+    assert list(doc.spans) == keys[:1]
 
 
 @pytest.mark.parametrize(

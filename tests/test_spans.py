@@ -7,7 +7,7 @@ from spacy.vocab import Vocab
 
 from spacy_esl.corpus import Chunk, Sentence, SurfaceToken, from_doc, to_doc
 from spacy_esl.errors import EslError
-from spacy_esl.extensions import MULTIWORDS_KEY, get_multiwords, set_multiwords
+from spacy_esl.extensions import get_multiwords, set_multiwords
 from spacy_esl.spans import anchor_spans, read_spans, write_spans
 
 
@@ -88,7 +88,7 @@ def test_multiwords_follow_a_split():
 
 def test_multiwords_saved_without_offsets_are_read_and_bad_ones_refused():
     doc = treebank_doc()
-    doc.user_data[MULTIWORDS_KEY] = [(3, 5, "do")]
+    doc.user_data = {("._.", "esl_multiwords", None, None): [(3, 5, "do")]}
     assert get_multiwords(doc) == [(3, 5, "do")]
     with pytest.raises(EslError, match="not in the Doc"):
         set_multiwords(doc, [(5, 7, "do")])

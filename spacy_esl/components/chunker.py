@@ -1,7 +1,7 @@
 """The component `esl_chunker`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -14,8 +14,8 @@ from spacy.training import Example
 from spacy.util import filter_spans
 from thinc.api import Model
 
-from ..errors import CorpusError, EslError, ModelError
-from ..spans import read_spans, stored_spans, write_spans
+from ..errors import CorpusError, EslError
+from ..spans import read_spans, write_spans
 from ..tasks.chunking.chunker import Chunker
 from ..tasks.chunking.semi_markov import SegmentChunker
 from ..tasks.task import Task
@@ -24,28 +24,10 @@ from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.state import ComponentState
 from .chunk_spans import add_chunks, make_spans
+from .noun_chunks import NOUN_PHRASE, NounChunks, use_noun_chunks
 from .tag_reader import TagReader
 
 DECODERS = {"segment": SegmentChunker, "viterbi": Chunker}
-NOUN_PHRASE = "NP"
-
-
-@dataclass(frozen=True)
-class NounChunks:
-    """spaCy's hook for `doc.noun_chunks`. A Doc that was never chunked goes to the `fallback`."""
-
-    spans_key: str
-    fallback: Callable[[Doc | Span], Iterable[Any]] | None
-
-    def __call__(self, doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
-        group = doclike.doc.spans.get(self.spans_key)
-        if group is not None:
-            label = doclike.vocab.strings[NOUN_PHRASE]
-            yield from ((s.start, s.end, label) for s in stored_spans(group) if s.label == label)
-        elif self.fallback is not None:
-            yield from self.fallback(doclike)
-        else:
-            raise ModelError("This Doc has no noun chunks yet: run esl_chunker on it first.")
 
 
 class ChunkerPipe(TagReader):
@@ -56,11 +38,9 @@ class ChunkerPipe(TagReader):
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
         super().__init__(nlp, name, model, **settings)
         self.spans_key: str = self.cfg["spans_key"]
-        self.noun_chunks = None
+        self.noun_chunks: NounChunks | None = None
         if self.cfg["noun_chunks"]:
-            # On the vocab too, which passes it to the Docs that are copied or deserialized.
-            self.noun_chunks = NounChunks(self.spans_key, nlp.vocab.get_noun_chunks)
-            nlp.vocab.get_noun_chunks = self.noun_chunks  # type: ignore[assignment]
+            self.noun_chunks = use_noun_chunks(nlp.vocab, self.spans_key)
 
     def make_task(self) -> Task:
         decoder = self.cfg["decoder"]
@@ -147,7 +127,7 @@ class ChunkerPipe(TagReader):
         if self.cfg["ents"]:
             doc.set_ents(filter_spans(spans) if kept else spans)
         if self.noun_chunks:
-            doc.noun_chunks_iterator = self.noun_chunks  # type: ignore[attr-defined]
+            doc.noun_chunks_iterator = use_noun_chunks(doc.vocab, self.spans_key)  # type: ignore[attr-defined]
 
 
 def _unanswered(data: TrainingData) -> TrainingData:

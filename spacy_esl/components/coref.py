@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..clusters import cluster_keys, set_clusters
+from ..clusters import cluster_keys, set_clusters, stored_clusters
 from ..corpus import Source
 from ..corpus.layers import marks_clusters
 from ..errors import CorpusError, EslError
@@ -130,7 +130,7 @@ class CorefPipe(DocumentPipe):
 
 
 def _clusters(doc: Doc) -> Groups:
-    return [stored_spans(doc.spans[key]) for key in cluster_keys(doc)]
+    return stored_clusters(doc)
 
 
 def _extend_clusters(doc: Doc, found: Iterable[list[Span]]) -> None:

@@ -18,6 +18,7 @@ from ..extensions import anchor_own_spans
 from ..spans import stored_spans
 
 NOUN_PHRASE = "NP"
+MOST_FOREIGN = 0.1  # The share of a parser's labels that may be slips in its treebank.
 
 NAME_PARTS = {"compound", "flat", "goeswith", "fixed"}
 MODIFIERS = NAME_PARTS | {"det", "amod", "nummod", "clf"}
@@ -72,6 +73,22 @@ def use_noun_chunks(vocab: Vocab, spans_key: str | None = None) -> NounChunks:
     return hook
 
 
+def restore_noun_chunks(vocab: Vocab, labels: Sequence[str]) -> None:
+    """Give back the language's own hook, if a parser's labels are plainly of another scheme.
+
+    A short sentence may have only labels that both schemes share.
+    """
+    hook: Any = vocab.get_noun_chunks
+    n_foreign = sum(map(_is_foreign, labels))
+    is_replaced = isinstance(hook, NounChunks) and hook.spans_key is None and hook.fallback
+    if is_replaced and n_foreign > MOST_FOREIGN * len(labels):
+        vocab.get_noun_chunks = hook.fallback
+
+
+def _is_foreign(label: str) -> bool:
+    return label.partition(":")[0] not in RELATIONS
+
+
 def tree_noun_chunks(
     heads: Sequence[int], labels: Sequence[str], is_nominal: Sequence[bool]
 ) -> list[tuple[int, int]]:
@@ -120,7 +137,7 @@ class _Tree:
         columns = doc.to_array([HEAD, DEP, POS, IS_SPACE]).reshape(-1, 4).T
         ids = columns[1].tolist()
         names = {id_: doc.vocab.strings[id_] for id_ in set(ids)}
-        if any(name.partition(":")[0] not in RELATIONS for name in names.values()):
+        if any(map(_is_foreign, names.values())):
             return None
         return cls(
             heads=[i + offset for i, offset in enumerate(columns[0].view("int64").tolist())],
@@ -168,13 +185,14 @@ class _Tree:
             edge = self.firsts[child]
             if self._is_modifier(child):
                 start = edge
-        while start < word and (start in self.spaces or self._is_stray(start)):
+        while start < word and (start in self.spaces or self._is_stray(start, word)):
             start += 1
         return start
 
-    def _is_stray(self, word: int) -> bool:
-        """Whether it links a first modifier to what is outside the chunk: "of / his own / book"."""
-        return self.relations[word] in ("case", "cc", "mark")
+    def _is_stray(self, first: int, word: int) -> bool:
+        """Whether it only introduces a modifier, as "between" does in "between 5 and 10 days"."""
+        is_link = self.relations[first] in ("case", "cc", "mark")
+        return is_link and self.heads[self.heads[first]] == word
 
     def _end(self, word: int) -> int:
         """The end of the last in the unbroken run of modifiers after it."""

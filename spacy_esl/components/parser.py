@@ -1,11 +1,13 @@
 """The component `esl_parser`."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, ClassVar
 
 from spacy.language import Language
 from spacy.scorer import Scorer
 from spacy.training import Example
+from thinc.api import Model
 
 from ..tasks.parsing.algorithms import make_parser
 from ..tasks.parsing.labeller import ROOT
@@ -16,6 +18,7 @@ from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.state import ComponentState
 from .base.writing import write_trees
+from .noun_chunks import NounChunks, restore_noun_chunks, use_noun_chunks
 from .senter import score_sentences
 from .tag_reader import TagReader
 
@@ -25,6 +28,10 @@ class ParserPipe(TagReader):
 
     factory = "esl_parser"
     task_type: ClassVar[type] = Parser
+
+    def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
+        super().__init__(nlp, name, model, **settings)
+        use_noun_chunks(nlp.vocab)
 
     def make_task(self) -> Task:
         settings = {name: value for name, value in self.cfg.items() if name != "train_tags"}
@@ -47,6 +54,14 @@ class ParserPipe(TagReader):
 
     def write(self, batch: Batch, words: Words) -> None:
         write_trees(batch, words)
+        if isinstance(self.vocab.get_noun_chunks, NounChunks):
+            for doc in batch.docs:  # Its vocab is another if the component was sourced.
+                doc.noun_chunks_iterator = use_noun_chunks(doc.vocab)  # type: ignore[attr-defined]
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ParserPipe":
+        super().from_disk(path, exclude=exclude)
+        restore_noun_chunks(self.vocab, self.labels)
+        return self
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """As spaCy's own parser is scored, which leaves punctuation out."""

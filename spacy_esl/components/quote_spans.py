@@ -6,11 +6,10 @@ from itertools import pairwise
 import numpy as np
 from spacy.tokens import Doc
 
-from ..clusters import cluster_keys
+from ..clusters import stored_clusters
 from ..extensions import DIRECT_ONLY, QUOTES_KEY
 from ..quotation import DIRECT, Quotation, Range
 from ..quotes import get_quotes
-from ..spans import stored_spans
 from ..tasks.quotes.column import from_column, to_column
 from ..tasks.quotes.page import BLANK_LINE, LINE
 from ..tasks.words import Column, bounds_of
@@ -32,8 +31,8 @@ def read_clusters(batch: Batch, docs: Sequence[Doc]) -> Column:
     rows = [
         (offset + span.start, offset + span.end, number)
         for doc, offset in zip(docs, batch.doc_bounds.tolist(), strict=False)
-        for number, key in enumerate(cluster_keys(doc), 1)
-        for span in stored_spans(doc.spans[key])
+        for number, mentions in enumerate(stored_clusters(doc), 1)
+        for span in mentions
     ]
     table = np.array(rows, dtype=np.int32).reshape(-1, 3).T
     (starts, ends), numbers = batch.first_words(table[:2]), table[2]

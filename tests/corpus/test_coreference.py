@@ -62,7 +62,8 @@ def corpus(request, save):
 def test_a_doc_is_a_whole_document(corpus):
     assert clusters_of(corpus) == CLUSTERS
     assert speakers_of(corpus) == SPEAKERS
-    assert list(docs_of(corpus)[0].spans) == ["speakers", "coref_clusters_1", "coref_clusters_2"]
+    keys = ["speakers", "coref_clusters_1", "coref_clusters_2", "esl_origins"]
+    assert list(docs_of(corpus)[0].spans) == keys
     assert [len(list(doc.sents)) for doc in docs_of(corpus, n_sentences=5)] == [2, 1]
 
 

@@ -16,7 +16,7 @@ from spacy.attrs import DEP, HEAD, IDX, MORPH, ORTH, POS, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
 from ..._util.arrays import Flags, Ints
-from ...extensions import MULTIWORDS_KEY, Word, stored_keys, stored_words
+from ...extensions import Word, has_multiwords, stored_keys, stored_words
 from ...tasks.task import Task
 from ...tasks.words import NO, UNKNOWN_HEAD, YES, Column, Words, bounds_of, yes_or_no
 from .user_features import read_feature
@@ -137,7 +137,7 @@ class Batch:
     ) -> Column:
         splits = tokens["words"]
         if contractions:
-            is_raw = [MULTIWORDS_KEY not in doc.user_data for doc in self.docs]
+            is_raw = [not has_multiwords(doc) for doc in self.docs]
             if any(is_raw):
                 splits = contractions.predict(tokens)["words"]
                 splits = splits.where(np.repeat(is_raw, self._text_lengths))
