@@ -11,7 +11,6 @@ from spacy.tokens import Doc
 
 from spacy_esl.calibrating import calibrate_pipeline, dev_data_in
 from spacy_esl.corpus import Sentence, read_docs, to_doc
-from spacy_esl.inspection import inspector_for
 from spacy_esl.learn.calibration import calibration_error
 from spacy_esl.pipelines.saving import load_pipeline
 
@@ -83,7 +82,7 @@ def measure_spans(model: str, name: str, corpus: Path) -> Cells:
     component = nlp.get_pipe(name)
     data = dev_data_in(nlp, component, list(read_docs(corpus, nlp.vocab)))
     inspector, predicted = (
-        inspector_for(component.state.task),
+        component.inspector,
         component.model.predict(data.words),
     )
     places, evidence = inspector.decisions(data.words, predicted)

@@ -8,14 +8,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from .components.base.dev_statistics import DevStatistics, Gauge
+from .components.base.dev_statistics import DevStatistics
 from .components.base.examples import TrainingData
+from .components.declarations import our_components
 from .components.pipe import EslPipe
 from .corpus import read_docs
 from .errors import CorpusError, EslError
-from .inspection import inspector_for
 from .pipelines import bare_copy, corpus_vocab
-from .tasks.task import Task
 
 FEWEST_TO_REPLACE = 200  # Decisions. Fewer hold only a handful of mistakes to learn from.
 FEWEST_TO_TRUST = 1000
@@ -27,7 +26,7 @@ def calibrate_pipeline(nlp: Language, dev: str | Path | Iterable[Doc]) -> dict[s
     No weight changes. A component keeps what it had if the corpus has too little of its
     annotation. Returns the new statistics by component.
     """
-    ours = {name: each for name, each in nlp.pipeline if isinstance(each, EslPipe)}
+    ours = our_components(nlp)
     if not ours:
         raise EslError("The pipeline has no spacy-esl component to calibrate.")
     docs = list(read_docs(dev, corpus_vocab(nlp)) if isinstance(dev, str | Path) else dev)
@@ -35,19 +34,20 @@ def calibrate_pipeline(nlp: Language, dev: str | Path | Iterable[Doc]) -> dict[s
     for name, component in ours.items():
         if statistics := _measure(nlp, component, docs):
             taken[name] = statistics
-    could = [name for name, each in ours.items() if inspector_for(each.state.task)] or list(ours)
+    could = [name for name, each in ours.items() if each.explainer] or list(ours)
     if taken.keys().isdisjoint(could):
         raise CorpusError(
             f"The corpus has no annotation, or too little, to judge {' or '.join(could)} by."
         )
     for name, statistics in taken.items():
-        ours[name].state.gauge = Gauge(statistics)
+        ours[name].state.statistics = statistics
+        ours[name].training.get_dev = None
     return taken
 
 
 def _measure(nlp: Language, component: EslPipe, docs: list[Doc]) -> DevStatistics | None:
     """None if the component is better left as it is."""
-    state, task = component.state, component.state.task
+    task, old = component.state.task, component.statistics
     docs = list(filter(component.is_annotated, docs))
     if not docs:
         return None
@@ -55,10 +55,10 @@ def _measure(nlp: Language, component: EslPipe, docs: list[Doc]) -> DevStatistic
     if not any(map(gold.has, task.writes)):
         return None
     data = dev_data_in(nlp, component, docs)
-    if not (n_judged := _count_judged(task, data)):
+    if not (n_judged := _count_judged(component, data)):
         return None
-    has_confidence = inspector_for(task) is not None
-    has_old = state.statistics and (state.statistics.confidence or not has_confidence)
+    has_confidence = component.explainer is not None
+    has_old = old and (old.confidence or not has_confidence)
     size = f"The corpus judges only {n_judged} of the decisions of {component.name}"
     if has_old and n_judged < FEWEST_TO_REPLACE:
         warnings.warn(
@@ -67,14 +67,14 @@ def _measure(nlp: Language, component: EslPipe, docs: list[Doc]) -> DevStatistic
         return None
     if has_confidence and n_judged < FEWEST_TO_TRUST:
         warnings.warn(f"{size}, so its confidence will be rough.", stacklevel=3)
-    return DevStatistics.take(task, data)
+    return component.measure(data)
 
 
-def _count_judged(task: Task, data: TrainingData) -> int:
+def _count_judged(component: EslPipe, data: TrainingData) -> int:
     """A task that gives no confidence decides something about each word."""
-    if not (inspector := inspector_for(task)):
+    if not (inspector := component.inspector):
         return len(data.words)
-    predicted = task.predict(data.words)
+    predicted = component.state.task.predict(data.words)
     places, _ = inspector.decisions(data.words, predicted)
     known, _ = inspector.mark(predicted, data.gold, places)
     return int(known.sum())
@@ -82,14 +82,7 @@ def _count_judged(task: Task, data: TrainingData) -> int:
 
 def dev_data_in(nlp: Language, component: EslPipe, docs: list[Doc]) -> TrainingData:
     """Annotated Docs as a component would meet them in this pipeline, and their answers."""
-    state, upstream = component.state, component.state.upstream
-    ours = {name: each.state for name, each in nlp.pipeline if isinstance(each, EslPipe)}
-    if state.behind.keys() <= ours.keys() and not state.private:
-        state.upstream = upstream or [ours[name] for name in state.behind]
-    try:
-        return component.dev_data(_examples(nlp, component.name, docs))
-    finally:
-        state.upstream = upstream
+    return component.dev_data(_examples(nlp, component.name, docs))
 
 
 def _examples(nlp: Language, name: str, docs: list[Doc]) -> list[Example]:

@@ -199,7 +199,7 @@ def make_ensemble(
 
 @Language.factory(
     "esl_coref",
-    assigns=["doc.spans"],
+    assigns=["doc.spans", "doc._.coref_clusters"],
     default_config=SHARED
     | {"singletons": None, "mentions": None, "confidence": False}
     | {"root_loss": 1.5, "cluster_features": True, "word_classes": None}
@@ -232,7 +232,7 @@ def make_coref(
 
 @Language.factory(
     "esl_quotes",
-    assigns=["doc.spans"],
+    assigns=["doc.spans", "doc._.quotes"],
     default_config=SHARED | {"tags": ALL_TAGS, "train_tags": "jackknife", "confidence": False},
     default_score_weights={
         "quotes_f": 1.0,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from spacy.attrs import ENT_IOB
@@ -34,11 +34,18 @@ class ChunkerPipe(TagReader):
     """Sets a group in `doc.spans`, and on request `doc.noun_chunks` or `doc.ents`."""
 
     factory = "esl_chunker"
+    scores: ClassVar = {
+        "chunks_p": "Chunks precision",
+        "chunks_r": "Chunks recall",
+        "chunks_f": "Chunks F1",
+    }
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
         super().__init__(nlp, name, model, **settings)
         self.spans_key: str = self.cfg["spans_key"]
         self.noun_chunks: NounChunks | None = None
+        if self.cfg["ents"]:
+            self.assigns = (*self.assigns, "doc.ents")
         if self.cfg["noun_chunks"]:
             self.noun_chunks = use_noun_chunks(nlp.vocab, self.spans_key)
 

@@ -35,6 +35,8 @@ class CorefPipe(DocumentPipe):
     """Sets `doc.spans["coref_clusters_1"]`, `"coref_clusters_2"` and so on."""
 
     factory = "esl_coref"
+    scores: ClassVar = {"coref_conll_f": "Coreference CoNLL F1"}
+    explainer = "spacy_esl.inspection.links:LinkInspector"
     task_type: ClassVar[type] = Resolver
 
     def make_task(self) -> Task:

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -19,18 +18,17 @@ from ..tasks.words import Words, yes_or_no
 from .base.analysis import digest
 from .base.batch import Batch
 from .base.examples import References, TrainingData
-from .base.preprocessing import earlier_components
 from .base.pretrained import bundled_languages, load_state
-from .base.state import ComponentState
+from .base.state import ComponentState, Upstream
 from .pipe import EslPipe
-from .tag_reader import N_FOLDS, TagReader, jackknifed_tags
+from .tag_reader import N_FOLDS, TagReader, is_tagger
 
 QUICK_PARSER = "arc-eager"
 FAMILIAR = 0.88  # A parser that gets this share of a corpus's arcs right was trained on it.
 
 
 class DocumentData(TrainingData):
-    """A sentence may come in many documents, so these are recalled a document at a time."""
+    """A sentence may come in many documents, so these are looked up a document at a time."""
 
     def units(self, gold: Words) -> list[tuple[int, int]]:
         return list(pairwise(document_bounds(gold).tolist()))
@@ -44,6 +42,9 @@ class DocumentPipe(TagReader):
     3. else that of the bundled pipeline for the language;
     4. else tags alone, or bare words, which is also what `tags = []` asks for.
     """
+
+    scope = "document"
+    requires = (*TagReader.requires, "token.head", "token.dep")
 
     def annotated(self, examples: Iterable[Example]) -> list[Example]:
         """In a mixed corpus, the documents that were not marked up are no evidence of absence."""
@@ -62,17 +63,17 @@ class DocumentPipe(TagReader):
         if self.cfg["train_tags"] != "jackknife":
             data = super().prepare(state, references, nlp)
             words, given = self._with_gold_trees(data.words, gold), data.given
-        elif self._find_upstream(state, references, nlp):
-            words = _rehearsed(state.upstream, references)
+        elif upstream := self._choose_upstream(state, references, nlp):
+            words = self._jackknifed_parses(upstream, references, nlp)
         else:
             words = super().prepare(state, references, nlp).words
-        reads = [*useful_tags(words, self.cfg["tags"]), *["dep"] * words.has("dep")]
-        state.task.facts["reads"] = reads
+        reads = useful_tags(words, self.cfg["tags"])
+        state.task.update_facts(reads=[*reads, "dep"] if words.has("dep") else reads)
         return DocumentData(*self._in_context(references, words), given)
 
     def training_data(self, references: References) -> TrainingData:
         state = self.state
-        if upstream := state.upstream or state.private:
+        if upstream := self.upstream_models(state):
             words = _predicted(upstream, references)
         elif not state.task.reads:
             words = references.bare()
@@ -104,52 +105,81 @@ class DocumentPipe(TagReader):
             return words
         return words.with_heads(gold.heads).with_columns({"dep": gold["dep"]})
 
-    def _find_upstream(
+    def _choose_upstream(
         self, state: ComponentState, references: References, nlp: Language | None
-    ) -> bool:
-        """Give the state a parser to stand behind, and that parser's tagger, if there is one."""
+    ) -> Sequence[ComponentState]:
+        """A parser to read, after its tagger if it has one; or nothing. The state records them."""
         if not self.cfg["tags"]:
-            return False
-        earlier = list(earlier_components(nlp, self.name))
-        factories = {component.factory for component in earlier}
+            return ()
+        earlier = self.earlier_components(nlp)
         if parsers := [each for each in earlier if "dep" in each.state.task.writes]:
-            _stand_behind(state, parsers[-1].state, earlier)
+            parser = parsers[-1].state
+            self._read_from(state, [*parsers[-1].upstream_models(parser), parser], earlier)
         elif _has_trees(references.gold):
             self.prepare_preprocessing(state, references, nlp)
-            state.private = state.upstream = [*state.upstream, _own_parser(state, references)]
-            state.behind = {}
-        elif "esl_tagger" not in factories and self.lang in bundled_languages():
-            _stand_behind(state, load_state(self.lang, "esl_parser", self.lang), earlier)
-        return bool(state.upstream)
+            taggers = self.upstream_models(state)
+            parser = self._train_private_parser(state, taggers, references)
+            state.upstream = Upstream(private=[*taggers, parser])
+        elif not any(map(is_tagger, earlier)) and self.lang in bundled_languages():
+            parser = load_state(self.lang, "esl_parser", self.lang)
+            self._read_from(state, [*parser.upstream.private, parser], earlier)
+        return self.upstream_models(state)
+
+    def _read_from(
+        self, state: ComponentState, models: Sequence[ComponentState], earlier: Sequence[EslPipe]
+    ) -> None:
+        """Depend on the pipeline if it has all these models, and else keep private copies."""
+        components = {each.state.fingerprint: each for each in earlier}
+        state.senter = models[-1].senter
+        if all(each.fingerprint in components for each in models):
+            self.depend_on(state, [components[each.fingerprint] for each in models])
+        else:
+            state.upstream = Upstream(private=[*models[:-1], models[-1].with_private(())])
+
+    def _train_private_parser(
+        self, state: ComponentState, taggers: Sequence[ComponentState], references: References
+    ) -> ComponentState:
+        references.check_trees()
+        seed, gold = state.task.settings.seed, references.gold
+        words = self._parser_input(taggers, references)
+        parser = fit(make_parser(algorithm=QUICK_PARSER, seed=seed), words, gold)
+        own = ComponentState(parser, state.lang, digest(gold, "private parser", str(seed)).hex())
+        own.contractions, state.contractions = state.contractions, None
+        return own
+
+    def _jackknifed_parses(
+        self, upstream: Sequence[ComponentState], references: References, nlp: Language | None
+    ) -> Words:
+        """The corpus with the mistakes that the tagger and parser will make in new text."""
+        *taggers, parser = upstream
+        gold = references.gold
+        if not _has_trees(gold):
+            return _predicted(upstream, references)
+        in_training = [each for each in self.earlier_components(nlp) if each.training.data]
+        if all(each.state.task is not parser.task for each in in_training):
+            words = _predicted(upstream, references)
+            if attachment_scores(words, gold)["dep_las"] < FAMILIAR:
+                return words
+
+        def parse_folds() -> Words:
+            words = self._parser_input(taggers, references)
+            return jackknife(_quick_parser(parser.task, words, gold), words, gold, N_FOLDS)
+
+        key = digest(gold.without(gold.columns.keys() - {"form", "dep", *TAG_COLUMNS}))
+        parsed = self.training.jackknife(parser.fingerprint, key, parse_folds)
+        columns = {name: parsed[name] for name in ("dep", *TAG_COLUMNS) if name in parsed.columns}
+        assert parsed.heads is not None
+        return references.bare().with_columns(columns).with_heads(parsed.heads)
+
+    def _parser_input(self, taggers: Sequence[ComponentState], references: References) -> Words:
+        if not taggers:
+            return references.bare()
+        tags = useful_tags(references.gold, TAG_COLUMNS)
+        return self.jackknifed_tags(taggers[0], references, tags)
 
 
 def _has_trees(gold: Words) -> bool:
     return bool(gold["dep"].known().mean() > 0.5)
-
-
-def _stand_behind(
-    state: ComponentState, parser: ComponentState, earlier: Sequence[EslPipe]
-) -> None:
-    """Rely on the pipeline for the parser and its tagger if it has both, and else keep copies."""
-    names = {component.state.fingerprint: component.name for component in earlier}
-    taggers = parser.upstream or parser.private
-    taggers = taggers or [each.state for each in earlier if each.name in parser.behind]
-    state.upstream = [*taggers, parser]
-    state.senter = parser.senter
-    if all(each.fingerprint in names for each in state.upstream):
-        state.behind = {names[each.fingerprint]: each.fingerprint for each in state.upstream}
-    else:
-        state.private = [*taggers, replace(parser, private=[])]
-
-
-def _own_parser(state: ComponentState, references: References) -> ComponentState:
-    references.check_trees()
-    seed, gold = state.task.settings.seed, references.gold
-    words = _rehearsed_tags(state.upstream, references)
-    parser = fit(make_parser(algorithm=QUICK_PARSER, seed=seed), words, gold)
-    own = ComponentState(parser, state.lang, digest(gold, "private parser", str(seed)).hex())
-    own.contractions, state.contractions = state.contractions, None
-    return own
 
 
 def _predicted(upstream: Sequence[ComponentState], references: References) -> Words:
@@ -160,36 +190,9 @@ def _predicted(upstream: Sequence[ComponentState], references: References) -> Wo
     return words
 
 
-def _rehearsed(upstream: Sequence[ComponentState], references: References) -> Words:
-    """The corpus with the mistakes that the tagger and parser will make in new text."""
-    *taggers, parser = upstream
-    gold = references.gold
-    if not _has_trees(gold):
-        return _predicted(upstream, references)
-    if parser.training_data is None:  # Its training is over.
-        words = _predicted(upstream, references)
-        if attachment_scores(words, gold)["dep_las"] < FAMILIAR:
-            return words
-    key = digest(gold.without(gold.columns.keys() - {"form", "dep", *TAG_COLUMNS}))
-    if parser.jackknifed is None or parser.jackknifed[0] != key:
-        words = _rehearsed_tags(taggers, references)
-        twin = _quick_twin(parser.task, words, gold)
-        parser.jackknifed = key, jackknife(twin, words, gold, N_FOLDS)
-    parsed = parser.jackknifed[1]
-    columns = {name: parsed[name] for name in ("dep", *TAG_COLUMNS) if name in parsed.columns}
-    assert parsed.heads is not None
-    return references.bare().with_columns(columns).with_heads(parsed.heads)
-
-
-def _rehearsed_tags(taggers: Sequence[ComponentState], references: References) -> Words:
-    if not taggers:
-        return references.bare()
-    return jackknifed_tags(taggers[0], references, useful_tags(references.gold, TAG_COLUMNS))
-
-
-def _quick_twin(parser: Task, words: Words, gold: Words) -> Task:
+def _quick_parser(parser: Task, words: Words, gold: Words) -> Task:
     """A parser that is cheap to train five times. It borrows templates where it can."""
-    twin = make_parser(algorithm=QUICK_PARSER, seed=parser.settings.seed)
+    quick = make_parser(algorithm=QUICK_PARSER, seed=parser.settings.seed)
     for each in (parser, *parser.subtasks.values()):
         options = each.options
         if (
@@ -197,6 +200,6 @@ def _quick_twin(parser: Task, words: Words, gold: Words) -> Task:
             and (options.get("algorithm"), each.extra_columns) == (QUICK_PARSER, [])
             and options.get("direction", "left-to-right") == "left-to-right"
         ):
-            twin.given_templates = each.templates
-    twin.design(words, gold)
-    return twin
+            quick.given_templates = each.templates
+    quick.design(words, gold)
+    return quick

@@ -14,17 +14,16 @@ from thinc.api import Model
 
 from ..errors import EslError, ModelError
 from ..extensions import HEAD_CONFIDENCE
-from ..inspection.trees import readable_trees
 from ..tasks.ensemble.ensemble import Dev, Ensemble, Spread
 from ..tasks.ensemble.members import Guest, name_members
 from ..tasks.ensemble.rules import plain_rules
 from ..tasks.training import EpochReport
 from ..tasks.words import Words
 from .base.batch import Batch
-from .base.dev_statistics import NO_DEV, DevStatistics, Gauge, uncalibrated
+from .base.dev_statistics import NO_DEV, uncalibrated
 from .base.examples import References, TrainingData
 from .base.pretrained import find_pipeline
-from .base.state import ComponentState
+from .base.state import ComponentState, Upstream
 from .guests import add_requirements, load_visitor
 from .parser import ParserPipe
 
@@ -39,6 +38,7 @@ class EnsemblePipe(ParserPipe):
     """Sets `token.head` and `token.dep_` by the vote of several parsers."""
 
     factory = "esl_ensemble"
+    explainer = "spacy_esl.inspection.votes:VoteInspector"
     task_type = Ensemble
     spread: Spread | None = None  # Set by `train_pipeline`, to train the members on a cluster.
 
@@ -124,7 +124,7 @@ class EnsemblePipe(ParserPipe):
         # What a member brings need not be trained again.
         lender = next((visitor for visitor in visitors.values() if visitor.tagger), None)
         if lender and lender.tagger and self.cfg["train_tags"] == "jackknife":
-            state.senter, state.upstream = lender.senter, [lender.tagger]
+            state.senter, state.upstream = lender.senter, Upstream(private=[lender.tagger])
         elif visitors and not references.gold.has("dep"):
             state.senter = next(iter(visitors.values())).senter
         if ensemble.pupils:
@@ -133,7 +133,7 @@ class EnsemblePipe(ParserPipe):
             self.prepare_preprocessing(state, references, nlp)
             data = TrainingData(references.bare(), references.gold)
 
-        shared = state.upstream[0] if state.upstream else None
+        shared = next(iter(self.upstream_models(state)), None)
         ensemble.facts["reads"] = list(shared.task.writes) if shared else []
         for name, visitor in visitors.items():
             own = visitor.tagger
@@ -145,28 +145,30 @@ class EnsemblePipe(ParserPipe):
         self, dev: Iterable[Example] = (), report: EpochReport | None = None
     ) -> dict[str, float]:
         """Train the members, then choose and weigh them on `dev`."""
+        from ..inspection.trees import readable_trees
+
         state, ensemble, dev = self.state, self._ensemble, list(dev)
-        if state.training_data is None:
+        if self.training.data is None:
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
         held_out = self._dev(dev) if dev else ensemble.get_dev and ensemble.get_dev()
         if not held_out:
             self._note_missing_dev()
-        data, state.training_data = state.training_data, None
+        data, self.training.data = self.training.data, None
         scores = ensemble.train(data.words, data.gold, held_out, report or (lambda *_: None))
         # Members that were trained elsewhere have only now brought their trees.
         state.trees = readable_trees(ensemble, data.words) or state.trees
         shown = TrainingData(*held_out) if held_out else data
-        state.gauge = Gauge(DevStatistics.take(ensemble, shown, held_out=False))
+        state.statistics = self.measure(shown, calibrate=False)
         return scores
 
     def update(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float]:
-        if self.state.training_data is not None and not self._ensemble.get_dev:
+        if self.training.data is not None and not self._ensemble.get_dev:
             self._note_missing_dev()
         return super().update(examples, **kwargs)
 
     def add_confidence(self, words: Words, predicted: Words) -> Words:
         """A vote that was tuned on dev has its confidence already, unless calibrated since."""
-        statistics = self.state.statistics
+        statistics = self.statistics
         if HEAD_CONFIDENCE in predicted.columns and not (statistics and statistics.confidence):
             return predicted
         return super().add_confidence(words, predicted)

@@ -110,7 +110,7 @@ class Visitor:
 
     parser: Task
     senter: Task | None
-    tagger: ComponentState | None  # The one that an ESL parser was trained behind.
+    tagger: ComponentState | None  # The one whose tags an ESL parser was trained on.
     requirements: list[str]
 
 
@@ -129,8 +129,7 @@ def load_visitor(source: str, lang: str) -> Visitor:
     requirements = _requirements(nlp)
     if isinstance(parser, ParserPipe) and all(isinstance(c, EslPipe) for _, c in nlp.pipeline):
         state = parser.state
-        behind = [pipe.state for name, pipe in nlp.pipeline if name in state.behind]  # type: ignore[attr-defined]
-        tagger = next(iter(state.private or behind), None)
+        tagger = next(iter(parser.upstream_models(state)), None)
         return Visitor(state.task, state.senter, tagger, requirements)
 
     for name, component in nlp.pipeline:

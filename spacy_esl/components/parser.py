@@ -16,10 +16,10 @@ from ..tasks.task import Task
 from ..tasks.words import Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
+from .base.scoring import score_sentences
 from .base.state import ComponentState
 from .base.writing import write_trees
 from .noun_chunks import NounChunks, restore_noun_chunks, use_noun_chunks
-from .senter import score_sentences
 from .tag_reader import TagReader
 
 
@@ -27,6 +27,8 @@ class ParserPipe(TagReader):
     """Sets `token.head` and `token.dep_`, with one root a sentence."""
 
     factory = "esl_parser"
+    scores: ClassVar = {"dep_uas": "UAS", "dep_las": "LAS"}
+    explainer = "spacy_esl.inspection.arcs:inspect_parser"
     task_type: ClassVar[type] = Parser
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:

@@ -1,13 +1,15 @@
 """The life of a component: predicting, training under spaCy's loop or our own, and saving."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from weakref import ref
 
 import numpy as np
 from spacy.language import Language
@@ -18,17 +20,14 @@ from spacy.util import get_lang_class
 from spacy.vocab import create_vocab
 from thinc.api import Model
 
-from ..corpus import read_docs
 from ..errors import EslError, ModelError
-from ..inspection import inspector_for
-from ..inspection.trees import readable_trees
 from ..learn import shuffled_epoch
 from ..tasks.task import Task
 from ..tasks.training import EpochReport, train
 from ..tasks.words import NO_FEATURES, Words
 from .base.analysis import analyse, digest, note_annotator
 from .base.batch import ATTRIBUTES, Batch
-from .base.dev_statistics import DevStatistics, Gauge, uncalibrated
+from .base.dev_statistics import DevStatistics, uncalibrated
 from .base.examples import References, TrainingData
 from .base.jobs import run_jobs
 from .base.pretrained import check_source, load_state
@@ -39,16 +38,40 @@ from .base.state import (
     state_to_bytes,
     state_to_disk,
 )
-from .base.upstream import Placed
+from .base.training_cache import TrainingCache
+from .base.upstream import Position, UpstreamTracker
 from .base.user_features import column_names
 
+if TYPE_CHECKING:
+    from ..inspection.inspector import Inspector
+
 STREAMED_SAMPLE = 100  # The Examples that spaCy initializes with when `max_epochs` is -1.
+GOLD_TAGS = ("pos", "tag", "morph")
+
+_resolve_name = cache(resolve_name)
 
 
-class EslPipe(Placed, TrainablePipe):
-    """A subclass makes its task, says what that trains on, and writes its results."""
+class EslPipe(UpstreamTracker, TrainablePipe):
+    """A subclass makes its task, says what that trains on, and writes its results.
+
+    Its declarations are all that training, evaluation, annotation and explanation know of it:
+
+    - `scope`: whether it may be given one sentence at a time, or needs whole documents.
+    - `requires`, `assigns`: the attributes that it reads and sets, by spaCy's names, such as
+      "token.tag" or "token._.subject". `assigns` is by default that of its factory.
+    - `scores`: the title of each score, by name. Any that is not a standard one must come from
+      the task's `score` or, if `scored_on_text` is set, from the component's.
+    - `explainer`: an `Inspector` class, or the "module:name" of one, for explanations and
+      confidence. A function from the task to an `Inspector` will also do.
+    """
 
     factory: ClassVar[str]
+    scope: ClassVar[Literal["sentence", "document"]] = "sentence"
+    requires: ClassVar[Sequence[str]] = ("token.is_sent_start",)
+    assigns: Sequence[str] = ()
+    scores: ClassVar[Mapping[str, str]] = {}
+    scored_on_text: ClassVar[bool] = False
+    explainer: ClassVar["str | Callable[[Any], Inspector] | None"] = None
     task_type: ClassVar[type] = Task  # What a loaded model must be.
     # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.
     reuses_training_data: ClassVar[bool] = False
@@ -70,7 +93,10 @@ class EslPipe(Placed, TrainablePipe):
         if n_threads < 1:
             raise EslError(f"n_threads must be 1 or more, not {n_threads}.")
         super().__init__(nlp.vocab, model, name, **settings)
-        self.settle(nlp)
+        self.position = Position(ref(nlp))
+        self.training = TrainingCache()
+        if not self.assigns and nlp.has_factory(self.factory):
+            self.assigns = tuple(nlp.get_factory_meta(self.factory).assigns)
         self.lang = nlp.lang or "xx"
         self.overwrite = overwrite
         self.pretrained = pretrained
@@ -120,14 +146,32 @@ class EslPipe(Placed, TrainablePipe):
 
     @property
     def state(self) -> ComponentState:
-        if self.model.attrs["state"] is None:
+        """The trained model. A pretrained one is loaded when it is first needed."""
+        attrs = self.model.attrs
+        if attrs["state"] is None:
             if self.pretrained is None:
                 raise ModelError(
                     f"The component {self.name!r} is not trained. Train it with `spacy-esl train` "
                     'or `spacy train`, or add it with config={"pretrained": "en"}.'
                 )
-            self.model.attrs["state"] = load_state(self.pretrained, self.factory, self.lang)
-        return self.model.attrs["state"]
+            attrs["state"] = load_state(self.pretrained, self.factory, self.lang)
+        return attrs["state"]
+
+    @property
+    def inspector(self) -> "Inspector | None":
+        """The explainer, for the trained task. Its module is imported only now."""
+        explainer = type(self).explainer
+        make = _resolve_name(explainer) if isinstance(explainer, str) else explainer
+        return make(self.state.task) if make else None
+
+    @property
+    def statistics(self) -> DevStatistics | None:
+        """What dev data showed. Under spaCy's loop they are taken again after any update."""
+        state, training = self.state, self.training
+        if training.get_dev:
+            with training.lock:
+                state.statistics = state.statistics or self.measure(training.get_dev())
+        return state.statistics
 
     @property
     def is_initialized(self) -> bool:
@@ -150,39 +194,51 @@ class EslPipe(Placed, TrainablePipe):
         """What `spacy init labels` saves, so that training can skip induction."""
         return {"templates": self.templates if self.is_initialized else {}}
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        return run_jobs(self._annotate, stream, batch_size, self.n_threads)
+    def __call__(self, doc: Doc, *, gold_tags: bool = False) -> Doc:
+        self._annotate([doc], gold_tags)
+        return doc
 
-    def predict(self, docs: Iterable[Doc]) -> list[tuple[Batch, Words]]:
+    def pipe(
+        self, stream: Iterable[Doc], *, batch_size: int = 1000, gold_tags: bool = False
+    ) -> Iterator[Doc]:
+        job = partial(self._annotate, gold_tags=gold_tags)
+        return run_jobs(job, stream, batch_size, self.n_threads)
+
+    def predict(self, docs: Iterable[Doc], gold_tags: bool = False) -> list[tuple[Batch, Words]]:
+        """The annotated words, in one batch or two. With `gold_tags`, the Docs' own tags hold."""
         state = self.state
         kept = () if self.overwrite else state.task.writes
+        if gold_tags:
+            kept = (*kept, *GOLD_TAGS)
         results = []
         for batch, words in analyse(state, [doc for doc in docs if len(doc)], kept, self.name):
             words = self.read_context(batch, words)
-            given = words if self.overwrite else self.read_kept(batch, words)
-            with state.at_work():
-                results.append((batch, self._decide(given) if len(given) else given))
+            if not self.overwrite:
+                words = self.read_kept(batch, words)
+            if len(words):
+                with state.at_work():
+                    predicted = state.task.predict(words)
+                    words = self.add_confidence(words, predicted) if self.confidence else predicted
+            results.append((batch, words))
         return results
 
-    def _decide(self, words: Words) -> Words:
-        predicted = self.state.task.predict(words)
-        return self.add_confidence(words, predicted) if self.confidence else predicted
-
     def add_confidence(self, words: Words, predicted: Words) -> Words:
-        statistics, inspector = self.state.statistics, inspector_for(self.state.task)
+        """The predicted words, with the calibrated probability of each decision."""
+        statistics, inspector = self.statistics, self.inspector
         if not (statistics and statistics.confidence and inspector):
             raise uncalibrated(self.name)
         return inspector.with_confidence(words, predicted, statistics.confidence)
 
     def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
+        state = self.state
         for batch, words in results:
-            with self.state.at_work():
+            with state.at_work():
                 self.write(batch, words)
-            note_annotator(self.state, batch.docs)
+            note_annotator(state, batch.docs)
 
-    def _annotate(self, docs: list[Doc]) -> list[Doc]:
+    def _annotate(self, docs: list[Doc], gold_tags: bool) -> list[Doc]:
         try:
-            self.set_annotations(docs, self.predict(docs))
+            self.set_annotations(docs, self.predict(docs, gold_tags))
         except Exception as error:
             self.get_error_handler()(self.name, self, docs, error)
             return []
@@ -200,8 +256,12 @@ class EslPipe(Placed, TrainablePipe):
 
         spaCy's loop shows a component no dev data, so `dev` names a corpus to calibrate on.
         """
+        from ..inspection.trees import readable_trees
+
         if self.pretrained is not None:
             return
+        earlier = self.earlier_components(nlp)
+        self.training = TrainingCache(jackknifed=earlier[0].training.jackknifed if earlier else {})
         task = self.make_task()
         task.given_templates = (labels or {}).get("templates", {})
         examples = get_examples()
@@ -220,9 +280,9 @@ class EslPipe(Placed, TrainablePipe):
         task.design(data.words, data.gold)
         state.trees = readable_trees(task, data.words)
         if dev:
-            state.gauge.get_dev = partial(self.dev_data, self.read_dev(dev))
+            self.training.get_dev = partial(self.dev_data, self.read_dev(dev))
         # A sentence that comes again with other answers may have new labels.
-        state.training_data = replace(data, given=(*data.given, *task.writes))
+        self.training.data = replace(data, given=(*data.given, *task.writes))
         self.model.attrs["state"] = state
 
     def resume(self, examples: Iterable[Example], epochs: int | None = None) -> bool:
@@ -236,12 +296,29 @@ class EslPipe(Placed, TrainablePipe):
             return False
         for each in (task, *task.subtasks.values()):
             each.settings = each.settings.updated({"epochs": epochs})
-        state.training_data = None
-        state.training_data = self._new_training_data(references)
+        self.training.data = None
+        self.training.data = self._new_training_data(references)
         return True
+
+    def earlier_components(self, nlp: Language | None) -> list["EslPipe"]:
+        """The initialized components of this package before this one, frozen ones included."""
+        if nlp is None or self.name not in nlp.component_names:
+            return []
+        earlier = [each for _, each in nlp.components[: nlp.component_names.index(self.name)]]
+        return [each for each in earlier if isinstance(each, EslPipe) and each.is_initialized]
+
+    def measure(self, data: TrainingData, *, calibrate: bool = True) -> DevStatistics:
+        """Statistics of the model on some data. Only held-out data can calibrate it."""
+        from ..inspection.importance import measure_importance
+
+        inspector = self.inspector if calibrate else None
+        confidence = inspector.calibrate(data.words, data.gold) if inspector else None
+        return DevStatistics(confidence, measure_importance(self.state.task, data.words))
 
     def read_dev(self, path: str | Path) -> list[Example]:
         """In a vocab of their own, so that their strings are not saved with the pipeline."""
+        from ..corpus import read_docs
+
         vocab = create_vocab(self.lang, get_lang_class(self.lang).Defaults)
         return [Example(doc, doc) for doc in read_docs(path, vocab)]
 
@@ -253,18 +330,15 @@ class EslPipe(Placed, TrainablePipe):
     ) -> dict[str, float]:
         """Train on all that `initialize` saw. Keep the best epoch on `dev`, and give its scores."""
         state, dev = self.state, list(dev)
-        if state.training_data is None:
+        if self.training.data is None:
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
         held_out = self.dev_data(dev) if dev else None
-        words, gold = state.training_data.words, state.training_data.gold
+        words, gold = self.training.data.words, self.training.data.gold
         best = train(
             state.task, words, gold, (held_out.words, held_out.gold) if held_out else None, report
         )
-        statistics = DevStatistics.take(
-            state.task, held_out or state.training_data, held_out=bool(dev)
-        )
-        state.gauge = Gauge(statistics)
-        state.training_data = None
+        state.statistics = self.measure(held_out or self.training.data, calibrate=bool(dev))
+        self.training.data = self.training.get_dev = None
         return best
 
     def update(
@@ -284,16 +358,15 @@ class EslPipe(Placed, TrainablePipe):
             return losses
         references = self.references(examples, state.task.user_features)
         gold = self.read_context(references.batch, references.gold)
-        if (words := state.training_data.look_up(gold) if state.training_data else None) is None:
+        words = self.training.data.look_up(gold) if self.training.data else None
+        if words is None:
             data = self._new_training_data(references)
+        elif self.reuses_training_data:
+            data = TrainingData(words, gold)
         else:
-            data = (
-                TrainingData(words, gold)
-                if self.reuses_training_data
-                else self.training_data(references)
-            )
+            data = self.training_data(references)
         key = digest(data.gold, state.fingerprint)
-        state.gauge.statistics = None  # They held for other weights.
+        state.statistics = None  # They held for other weights.
         random = np.random.default_rng([state.task.settings.seed, *key])
         losses[self.name] += shuffled_epoch(state.task.problems(data.words, data.gold), random)
         return losses
@@ -301,7 +374,7 @@ class EslPipe(Placed, TrainablePipe):
     def _new_training_data(self, references: References) -> TrainingData:
         """Sentences that `initialize` did not see, whose words and labels the task takes in."""
         state = self.state
-        if state.training_data is None:
+        if self.training.data is None:
             self.follow_upstream(state)
             state.fingerprint = digest(references.gold, state.fingerprint).hex()
         data = self.training_data(references)
@@ -329,16 +402,27 @@ class EslPipe(Placed, TrainablePipe):
         yield
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return state_to_bytes(self.state if self.is_initialized else None)
+        return state_to_bytes(self._state_to_save())
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EslPipe":
         return self._adopt(state_from_bytes(data))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        state_to_disk(self.state if self.is_initialized else None, Path(path))
+        state_to_disk(self._state_to_save(), Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EslPipe":
         return self._adopt(state_from_disk(Path(path)))
+
+    def __reduce__(self) -> Any:
+        if self.training.get_dev:
+            self._state_to_save()
+        return super().__reduce__()
+
+    def _state_to_save(self) -> ComponentState | None:
+        if not self.is_initialized:
+            return None
+        self.state.statistics = self.statistics
+        return self.state
 
     def _adopt(self, state: ComponentState | None) -> "EslPipe":
         if state and not isinstance(state.task, self.task_type):
@@ -347,4 +431,5 @@ class EslPipe(Placed, TrainablePipe):
                 f"{self.factory} cannot use the model of a {state.task.kind}."
             )
         self.model.attrs["state"] = state
+        self.training = TrainingCache()
         return self

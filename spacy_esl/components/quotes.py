@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -18,7 +18,6 @@ from ..tasks.task import Task
 from ..tasks.words import Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
-from .base.preprocessing import earlier_components
 from .base.state import ComponentState
 from .document_pipe import DocumentPipe
 from .pipe import EslPipe
@@ -30,6 +29,15 @@ class QuotesPipe(DocumentPipe):
     """Sets the span groups that `doc._.quotes` reads."""
 
     factory = "esl_quotes"
+    requires = (*DocumentPipe.requires, "doc._.coref_clusters")
+    scores: ClassVar = {
+        "quote_spans_f": "Quotations",
+        "quotes_f": "  with speakers",
+        "direct_quote_spans_f": "Direct quotations",
+        "direct_quotes_f": "  with speakers",
+    }
+    scored_on_text = True
+    explainer = "spacy_esl.inspection.speakers:SpeakerInspector"
     task_type = Quoter
 
     def make_task(self) -> Task:
@@ -66,7 +74,7 @@ class QuotesPipe(DocumentPipe):
         self, state: ComponentState, references: References, nlp: Language | None
     ) -> None:
         """The task ignores sentences, so it needs a splitter only for a tagger's sake."""
-        if any(map(references.gold.has, TAG_COLUMNS)) or any(earlier_components(nlp, self.name)):
+        if any(map(references.gold.has, TAG_COLUMNS)) or self.earlier_components(nlp):
             super().prepare_preprocessing(state, references, nlp)
 
     def training_data(self, references: References) -> TrainingData:
@@ -75,8 +83,9 @@ class QuotesPipe(DocumentPipe):
     def _with_found_clusters(self, data: TrainingData, references: References) -> TrainingData:
         """In place of the gold clusters, the words get those of the resolver before us, if any."""
         words = data.words.without(["entity", "marked"])
-        ours = [each for each in self._earlier if isinstance(each, EslPipe) and each.is_initialized]
-        if any(each.factory == "esl_coref" for each in ours):
+        earlier = self.position.earlier
+        ours = [each for each in earlier if isinstance(each, EslPipe) and each.is_initialized]
+        if any("doc._.coref_clusters" in each.assigns for each in ours):
             copies = [_unannotated(doc) for doc in references.batch.docs]
             for each in ours:  # The resolver needs its tagger and parser.
                 copies = list(each.pipe(copies))

@@ -1,10 +1,9 @@
 """The component `esl_senter`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from spacy.language import Language
-from spacy.scorer import Scorer
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -18,6 +17,7 @@ from ..tasks.words import Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.preprocessing import surface_tokens
+from .base.scoring import score_sentences
 from .base.state import ComponentState
 from .base.writing import write_starts
 from .pipe import EslPipe
@@ -27,6 +27,8 @@ class SenterPipe(EslPipe):
     """Sets `token.is_sent_start` wherever it is not set already."""
 
     factory = "esl_senter"
+    requires = ()
+    scores: ClassVar = {"sents_f": "Sentences F1"}
     task_type = Senter
 
     def make_task(self) -> Task:
@@ -81,10 +83,3 @@ def _marks_sentences(doc: Doc) -> bool:
 
 def _with_sentences(examples: Iterable[Example]) -> list[Example]:
     return [example for example in examples if _marks_sentences(example.reference)]
-
-
-def score_sentences(examples: Iterable[Example]) -> dict[str, Any]:
-    scores = Scorer.score_spans(
-        examples, "sents", has_annotation=lambda doc: doc.has_annotation("SENT_START")
-    )
-    return {name: value for name, value in scores.items() if name != "sents_per_type"}

@@ -11,8 +11,8 @@ from ..tasks.training import fit, jackknife
 from ..tasks.words import Words
 from .base.analysis import digest
 from .base.examples import References, TrainingData
-from .base.preprocessing import add_senter, earlier_components, surface_tokens, train_contractions
-from .base.state import ComponentState
+from .base.preprocessing import add_senter, surface_tokens, train_contractions
+from .base.state import ComponentState, Upstream
 from .pipe import EslPipe
 
 TAG_SOURCES = ("jackknife", "gold", "predicted")
@@ -22,12 +22,13 @@ N_FOLDS = 5
 class TagReader(EslPipe):
     """The setting `tags` names the columns to read, and `train_tags` whose tags to train on.
 
-    - "jackknife": those of the `esl_tagger` before it, each fold tagged by a twin that never saw
-      it. With no such tagger, the component trains one of its own and runs it privately.
+    - "jackknife": those of the `esl_tagger` before it, each fold tagged by a fold model that
+      never saw it. With no such tagger, the component trains one of its own and runs it privately.
     - "gold": the corpus's.
     - "predicted": those that annotating components put on the predicted Docs.
     """
 
+    requires = (*EslPipe.requires, "token.pos", "token.tag", "token.morph")
     reuses_training_data = True
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
@@ -50,10 +51,10 @@ class TagReader(EslPipe):
         if self.cfg["train_tags"] == "predicted":
             return TrainingData(_with_host_tags(references, nlp, self.name), references.gold)
         words, gold = references.bare(), references.gold
-        if not state.upstream:
+        if not (upstream := self.upstream_models(state)):
             return TrainingData(words, gold)
         tags = useful_tags(gold, self.cfg["tags"])
-        tagged = jackknifed_tags(state.upstream[0], references, tags)
+        tagged = self.jackknifed_tags(upstream[0], references, tags)
         columns = {name: tagged[name] for name in TAG_COLUMNS if name in tagged.columns}
         return TrainingData(words.with_columns(columns), gold)
 
@@ -61,38 +62,55 @@ class TagReader(EslPipe):
         self, state: ComponentState, references: References, nlp: Language | None
     ) -> None:
         """Take the splitter and tagger from the pipeline, else from the state, else train them."""
-        earlier = list(earlier_components(nlp, self.name))
+        earlier = self.earlier_components(nlp)
         tokens = surface_tokens(references, nlp)
         add_senter(state, tokens, [component.state for component in earlier])
         if self.cfg["train_tags"] != "jackknife":
             return
         gold = references.gold
         tags = useful_tags(gold, self.cfg["tags"])
-        if taggers := [each for each in earlier if each.factory == "esl_tagger"]:
-            state.behind = {taggers[-1].name: taggers[-1].state.fingerprint}
-            state.upstream = [taggers[-1].state]
-        elif state.upstream:
-            state.private = state.upstream
+        seed = state.task.settings.seed
+        if taggers := [each for each in earlier if is_tagger(each)]:
+            self.depend_on(state, taggers[-1:])
+        elif state.upstream.private:
+            return
         elif tags:
-            seed = state.task.settings.seed
             tagger = fit(Tagger(seed=seed, tags=tags), references.bare(), gold)
             own = ComponentState(tagger, self.lang, digest(gold, "private tagger", str(seed)).hex())
             own.contractions = train_contractions(tokens, seed)
-            state.private = state.upstream = [own]
+            state.upstream = Upstream(private=[own])
         else:
-            state.contractions = train_contractions(tokens, state.task.settings.seed)
+            state.contractions = train_contractions(tokens, seed)
+
+    def jackknifed_tags(
+        self, tagger: ComponentState, references: References, tags: list[str]
+    ) -> Words:
+        """The corpus, with each fold tagged by a copy of the tagger trained on the others."""
+        words, gold = references.with_features(tagger.task.user_features).bare(), references.gold
+        tags = [name for name in tags if name in tagger.task.writes]
+        if not tags:  # The corpus has none of its tags, so it cannot have been trained on it.
+            return tagger.task.predict(words)
+        return self.training.jackknife(
+            tagger.fingerprint,
+            digest(gold.without(["chunk"]), *tags),
+            lambda: jackknife(tagger.task.blank(tags=tags), words, gold, N_FOLDS),
+        )
 
     def training_data(self, references: References) -> TrainingData:
         state = self.state
         if self.cfg["train_tags"] == "gold":
             return TrainingData(_with_gold_tags(references), references.gold)
-        if upstream := state.upstream or state.private:
+        if upstream := self.upstream_models(state):
             needed = sorted({*references.features, *upstream[0].task.user_features})
             words = upstream[0].task.predict(references.with_features(needed).bare())
             return TrainingData(words, references.gold)
         words = references.predicted()
         has_tags = all(map(words.has, state.task.reads))
         return TrainingData(words if has_tags else _with_gold_tags(references), references.gold)
+
+
+def is_tagger(component: EslPipe) -> bool:
+    return not set(component.state.task.writes).isdisjoint(TAG_COLUMNS)
 
 
 def _with_gold_tags(references: References) -> Words:
@@ -112,15 +130,3 @@ def _with_host_tags(references: References, nlp: Language | None, name: str) -> 
     if not any(map(words.has, TAG_COLUMNS)):
         raise CorpusError(f'{name} has train_tags = "predicted", but nothing before it gives tags.')
     return words
-
-
-def jackknifed_tags(tagger: ComponentState, references: References, tags: list[str]) -> Words:
-    """Kept on the tagger, so that the components behind it share the work."""
-    words, gold = references.with_features(tagger.task.user_features).bare(), references.gold
-    tags = [name for name in tags if name in tagger.task.writes]
-    if not tags:  # The corpus has none of its tags, so it cannot have been trained on it.
-        return tagger.task.predict(words)
-    key = digest(gold.without(["chunk"]), *tags)
-    if tagger.jackknifed is None or tagger.jackknifed[0] != key:
-        tagger.jackknifed = key, jackknife(tagger.task.blank(tags=tags), words, gold, N_FOLDS)
-    return tagger.jackknifed[1]

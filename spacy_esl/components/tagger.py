@@ -1,7 +1,7 @@
 """The component `esl_tagger`."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 from spacy.language import Language
 from spacy.scorer import Scorer
@@ -12,7 +12,7 @@ from ..tasks.task import Task
 from ..tasks.words import Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
-from .base.preprocessing import add_senter, earlier_components, surface_tokens, train_contractions
+from .base.preprocessing import add_senter, surface_tokens, train_contractions
 from .base.state import ComponentState
 from .base.writing import write_tags
 from .pipe import EslPipe
@@ -22,6 +22,8 @@ class TaggerPipe(EslPipe):
     """Sets whichever of `token.tag_`, `token.pos_` and `token.morph` it was trained on."""
 
     factory = "esl_tagger"
+    scores: ClassVar = {"pos_acc": "UPOS", "tag_acc": "XPOS", "morph_acc": "Morphology"}
+    explainer = "spacy_esl.inspection.tags:TagInspector"
     task_type = Tagger
 
     def make_task(self) -> Task:
@@ -32,7 +34,7 @@ class TaggerPipe(EslPipe):
         self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         tokens = surface_tokens(references, nlp)
-        add_senter(state, tokens, [each.state for each in earlier_components(nlp, self.name)])
+        add_senter(state, tokens, [each.state for each in self.earlier_components(nlp)])
         state.contractions = train_contractions(tokens, state.task.settings.seed)
         return self.training_data(references)
 

@@ -12,6 +12,7 @@ from ..tasks.parsing.graph.first_pass import allowed_spans
 from ..tasks.parsing.graph.parser import GraphParser, inner_siblings
 from ..tasks.parsing.graph.search import RivalSearch
 from ..tasks.parsing.stacking import guide_trees
+from ..tasks.task import Task
 from ..tasks.words import Words
 from .contest import Contest, Part, compare
 from .heads import ANY_HEAD, HeadInspector, Sentence
@@ -24,6 +25,12 @@ NO_TREE = "No tree that the decoder can reach has the runner-up, so these are th
 OUTSCORED = "The decoder chose the lower score, since crossing arcs must win by a wide margin."
 
 
+def inspect_parser(parser: Task) -> HeadInspector:
+    """The inspector for a parser of either family."""
+    is_graph_based = isinstance(parser, GraphParser)
+    return GraphInspector(parser) if is_graph_based else TransitionInspector(parser)
+
+
 class GraphInspector(HeadInspector):
     task: GraphParser
 
@@ -34,8 +41,8 @@ class GraphInspector(HeadInspector):
         signals = [leads, dissent, np.diff(candidates.first_arc).astype(float)]
         # Where pruning left no rival, only a guide can tell close calls from clear ones.
         for guide in self.task.guides[:1]:
-            kind = GraphInspector if isinstance(guide, GraphParser) else TransitionInspector
-            guessed, (margins, *_) = kind(guide).signals(pieces.without(self._guide_columns))
+            unguided = pieces.without(self._guide_columns)
+            guessed, (margins, *_) = inspect_parser(guide).signals(unguided)
             signals.append(np.where(guessed == heads, margins, -margins))
         return heads, signals
 

@@ -15,6 +15,7 @@ from spacy.util import dot_to_dict, registry
 from spacy.vocab import Vocab, create_vocab
 from thinc.api import ConfigValidationError
 
+from ..components.declarations import depends_on, in_dependency_order, our_components
 from ..corpus import read_docs
 from ..errors import CorpusError, EslError
 from ..extensions import FACTORY_PREFIX, set_multiwords
@@ -23,8 +24,6 @@ from ..tasks.words import bounds_of
 from ..tokenizing import blank_language
 from ..workers import spread_members
 
-# Any other follows, in the order given.
-ORDER = ("senter", "tagger", "chunker", "parser", "ensemble", "coref", "quotes")
 # Settings by "component.key".
 PRESETS: dict[str, dict[str, Any]] = {
     "accurate": {
@@ -94,15 +93,10 @@ def add_components(
     replaced = "parser." if "parser.algorithm" in settings else ()
     chosen = {key: value for key, value in PRESETS[preset].items() if not key.startswith(replaced)}
     configs = dot_to_dict(chosen | implied | settings)
-    for name in names:
-        ours = our_components(nlp)
-        later = (each for each in ours if _rank(nlp.get_pipe_meta(each).factory) > _rank(name))
-        try:
-            nlp.add_pipe(
-                FACTORY_PREFIX + name, before=next(later, None), config=configs.get(name, {})
-            )
-        except ConfigValidationError as error:
-            raise EslError(f"Bad settings for {name}: {_causes(error)}.") from error
+    drafts = {name: _create(nlp, name, configs.get(name, {})) for name in names}
+    for name in in_dependency_order(drafts):
+        later = (key for key, each in our_components(nlp).items() if depends_on(each, drafts[name]))
+        nlp.add_pipe(FACTORY_PREFIX + name, before=next(later, None), config=configs.get(name, {}))
     return nlp
 
 
@@ -171,22 +165,17 @@ def continue_training(
     return nlp
 
 
-def our_components(nlp: Language) -> list[str]:
-    return [
-        name
-        for name in nlp.pipe_names
-        if nlp.get_pipe_meta(name).factory.startswith(FACTORY_PREFIX)
-    ]
-
-
 def corpus_vocab(nlp: Language) -> Vocab:
     """A vocab to read corpora into, so that their strings are not saved with the pipeline."""
     return create_vocab(nlp.lang, nlp.Defaults)
 
 
-def _rank(factory: str) -> int:
-    name = factory.removeprefix(FACTORY_PREFIX)
-    return ORDER.index(name) if name in ORDER else len(ORDER)
+def _create(nlp: Language, name: str, config: dict[str, Any]) -> Any:
+    """A component that is in no pipeline, from which to read its declarations."""
+    try:
+        return nlp.create_pipe(FACTORY_PREFIX + name, config=config)
+    except ConfigValidationError as error:
+        raise EslError(f"Bad settings for {name}: {_causes(error)}.") from error
 
 
 def _default_settings(nlp: Language, name: str) -> dict[str, Any]:

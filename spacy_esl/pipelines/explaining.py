@@ -10,10 +10,10 @@ from spacy.tokens import Doc, Span, Token
 
 from ..components.base.analysis import analyse
 from ..components.base.batch import Batch
+from ..components.declarations import our_components
 from ..components.pipe import EslPipe
 from ..errors import EslError
 from ..extensions import get_words
-from ..inspection import inspector_for
 from ..inspection.contest import Answer, Reason
 from ..inspection.inspector import Inspector
 from ..quotes import Quote
@@ -112,8 +112,7 @@ def questions(nlp: Language) -> list[str]:
 
 
 def _inspectors(nlp: Language) -> list[tuple[EslPipe, Inspector]]:
-    ours = [component for _, component in nlp.pipeline if isinstance(component, EslPipe)]
-    return [(each, one) for each in ours if (one := inspector_for(each.state.task))]
+    return [(each, one) for each in our_components(nlp).values() if (one := each.inspector)]
 
 
 def _find_inspector(nlp: Language, question: str) -> tuple[EslPipe, Inspector, str]:

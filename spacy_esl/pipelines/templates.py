@@ -92,7 +92,7 @@ def _importance(component: EslPipe, docs: Sequence[Doc]) -> Importance:
     for batch, words in analyse(state, [doc for doc in docs if len(doc)], (), component.name):
         if len(words):
             return measure_importance(state.task, component.read_context(batch, words))
-    return state.statistics.importance if state.statistics else {}
+    return component.statistics.importance if component.statistics else {}
 
 
 def _with_edge_names(node: TreeSummary) -> TreeSummary:

@@ -1,7 +1,6 @@
 """Run a pipeline over records of raw text, words or Docs, a batch at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..components.declarations import gold_tag_options
 from ..corpus import Sentence, copy_predictions, from_doc, open_sources, to_doc
 from ..corpus.cluster_records import given_turns
 from ..errors import CorpusError
@@ -122,8 +122,8 @@ def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
 
 def annotate_batch(nlp: Language, batch: Sequence[Passage], gold_tags: bool) -> list[Passage]:
     """The passages, annotated."""
-    with _trusting_tags(nlp) if gold_tags else ExitStack():
-        docs = list(nlp.pipe(passage.doc for passage in batch))
+    options = gold_tag_options(nlp) if gold_tags else {}
+    docs = list(nlp.pipe((passage.doc for passage in batch), **options))
     results, resolved = [], finds_clusters(nlp)
     assigned = [each for name in nlp.pipe_names for each in nlp.get_pipe_meta(name).assigns]
     for passage, doc in zip(batch, docs, strict=True):
@@ -157,24 +157,3 @@ def _run(
                 raise CorpusError(record.error)
             passages.append(make_passage(nlp, record, gold_tags))
         yield from annotate_batch(nlp, passages, gold_tags)
-
-
-@contextmanager
-def _trusting_tags(nlp: Language) -> Iterator[None]:
-    """Our taggers only fill gaps, private ones stand aside, and those of others are off."""
-    with ExitStack() as stack:
-
-        def set_for_now(owner: Any, name: str, value: object) -> None:
-            stack.callback(setattr, owner, name, getattr(owner, name))
-            setattr(owner, name, value)
-
-        for name, component in nlp.pipeline:
-            meta = nlp.get_pipe_meta(name)
-            is_tagger = bool(TAG_ATTRIBUTES.intersection(meta.assigns))
-            if not meta.factory.startswith("esl_"):
-                stack.enter_context(nlp.select_pipes(disable=[name] * is_tagger))
-            elif is_tagger:
-                set_for_now(component, "overwrite", False)
-            elif state := getattr(component, "state", None):
-                set_for_now(state, "private", [])
-        yield

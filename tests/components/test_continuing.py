@@ -116,7 +116,7 @@ def test_a_pretrained_parser_follows_its_tagger(model_dir):
         nlp.add_pipe(name, config={"pretrained": str(model_dir)})
     nlp = reloaded(continue_training(nlp, docs(nlp)))
     assert_refined(nlp)
-    assert "NAME" in nlp.get_pipe("esl_parser").state.private[0].task.label_names
+    assert "NAME" in nlp.get_pipe("esl_parser").state.upstream.private[0].task.label_names
 
 
 def test_by_spacy_train(nlp, model_dir, tmp_path):

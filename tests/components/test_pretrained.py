@@ -94,5 +94,5 @@ def test_a_source_may_have_renamed_its_components_but_not_lost_them(trained, tmp
     source.to_disk(tmp_path)
     assert tree(host(tmp_path, "esl_parser")(TEXT)) == tree(trained(TEXT))
     shutil.rmtree(tmp_path / "tags")
-    with pytest.raises(ModelError, match="lacks the esl_tagger that trees was trained behind"):
+    with pytest.raises(ModelError, match="lacks the esl_tagger that trees was trained after"):
         host(tmp_path, "esl_parser")(TEXT)

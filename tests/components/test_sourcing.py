@@ -59,7 +59,7 @@ def test_and_at_second_hand_or_when_the_tagger_was_disabled(trained, model_dir):
 
 def test_another_tagger_of_ours_is_not_mistaken_for_its_own(trained, nlp, quick_train):
     host = quick_train(["tagger"])
-    assert host.add_pipe("esl_parser", source=nlp).state.private
+    assert host.add_pipe("esl_parser", source=nlp).state.upstream.private
     assert tree(host(TEXT)) == tree(trained(TEXT))
 
 
@@ -81,9 +81,17 @@ def test_at_home_a_parser_without_its_tagger_reads_the_tags_it_is_given(trained,
     assert tree(nlp(host_tagger(nlp.make_doc(TEXT)))) != tree(trained(TEXT))
 
 
-def test_a_source_without_the_tagger_is_warned_of(model_dir):
-    with pytest.warns(UserWarning, match="trained behind esl_tagger"):
-        foreign_host().add_pipe("esl_parser", source=spacy.load(model_dir, exclude="esl_tagger"))
+def test_a_tagger_that_the_source_excluded_is_read_from_its_folder(trained, model_dir):
+    host = foreign_host()
+    host.add_pipe("esl_parser", source=spacy.load(model_dir, exclude="esl_tagger"))
+    assert tree(host(TEXT)) == tree(trained(TEXT))
+
+
+def test_a_parser_whose_tagger_is_nowhere_is_refused(trained):
+    source = spacy.blank("en")
+    source.add_pipe("esl_parser").from_bytes(trained.get_pipe("esl_parser").to_bytes())
+    with pytest.raises(ModelError, match="trained after esl_tagger"):
+        foreign_host().add_pipe("esl_parser", source=source)
 
 
 def spans(doc):

@@ -76,7 +76,7 @@ def test_it_trains_on_trees_that_the_guide_did_not_memorise(algorithm):
     nlp = blank_pipeline("xx", ["parser"], gold_tags=True, settings=settings)
     parser, batch = nlp.get_pipe("esl_parser"), examples(nlp, corpus)
     parser.initialize(lambda: batch, labels={"templates": {"guide0/moves": ["s0.lower+b0.lower"]}})
-    data, (guide,) = parser.state.training_data, parser.state.task.guides
+    data, (guide,) = parser.training.data, parser.state.task.guides
     assert np.mean(guide.predict(data.words).heads == data.gold.heads) > 0.95
     assert np.mean(guide_trees(data.words)[0] == data.gold.heads) < 0.65
 

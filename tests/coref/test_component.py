@@ -115,7 +115,9 @@ def test_sentences_are_scored_only_where_the_pipeline_sets_them(bare_dir, parsed
 
 def test_a_corpus_with_trees_gives_it_a_parser_of_its_own():
     nlp = train(n=20, trees=True, settings={"coref.model.budget": 12})
-    assert [state.task.writes for state in nlp.get_pipe("esl_coref").state.private][1] == ("dep",)
+    assert [state.task.writes for state in nlp.get_pipe("esl_coref").state.upstream.private][1] == (
+        "dep",
+    )
     assert nlp(TEXT)._.coref_clusters[0][0].label_ == "NAME"
 
 

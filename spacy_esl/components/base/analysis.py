@@ -1,4 +1,4 @@
-"""Run a state on Docs, behind the host pipeline's components or behind its own copies of them."""
+"""Give a model its input, from the host pipeline's annotation or from its private upstream."""
 
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
@@ -30,7 +30,7 @@ def analyse(
     private = [doc for doc, is_ready in zip(docs, ready, strict=True) if not is_ready]
     if hosted:
         # All tags or none: a contraction's record is rewritten whole.
-        tags = TAG_COLUMNS if state.task.reads or state.behind else ()
+        tags = TAG_COLUMNS if state.task.reads or state.upstream.fingerprints else ()
         batch = Batch(hosted, [*tags, *state.task.reads, *kept], state.task.user_features)
         with state.at_work():
             words = batch.segment(state.senter, state.contractions)
@@ -48,14 +48,14 @@ def _private_work(
     state: ComponentState, docs: Sequence[Doc]
 ) -> tuple[Sequence[ComponentState], list[bool]]:
     """The copies to run privately, and whether each Doc can do without them."""
-    if state.private:
-        needed = {each.fingerprint for each in state.private}
-        return state.private, [needed.issubset(_annotators.get(doc, ())) for doc in docs]
-    if state.behind and "dep" in state.task.reads:
+    if state.upstream.private:
+        needed = {each.fingerprint for each in state.upstream.private}
+        return state.upstream.private, [needed.issubset(_annotators.get(doc, ())) for doc in docs]
+    if state.upstream.fingerprints and "dep" in state.task.reads:
         # The bundled pipeline must still run when its parser is disabled or excluded.
         ready = [doc.has_annotation("DEP") or not doc.text.strip() for doc in docs]
         copies = () if all(ready) else bundled_syntax(state.lang)
-        if {each.fingerprint for each in copies} == set(state.behind.values()):
+        if {each.fingerprint for each in copies} == set(state.upstream.fingerprints.values()):
             return copies, ready
     return (), [True] * len(docs)
 
@@ -99,11 +99,11 @@ def _check_input(state: ComponentState, words: Words, name: str) -> None:
     for column in [*reads[:1], *{"dep"}.intersection(reads[1:])]:
         if not np.logical_or.reduceat(words[column].known(), words.bounds[:-1]).all():
             source, advice = (
-                ("parser", ". A private parser does not run on given tags (--gold-tags)")
+                ("parser", "")
                 if column == "dep"
                 else ("tagger", ", or give it words that already have tags (--gold-tags)")
             )
             raise ModelError(
                 f"{name} needs token.{column}_, which is not set. Put the {source} that it was "
-                f"trained behind before it{advice}."
+                f"trained with before it{advice}."
             )

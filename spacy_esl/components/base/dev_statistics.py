@@ -5,19 +5,13 @@ It is saved as readable text beside the weights, so measuring again leaves those
 
 import json
 import warnings
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from ..._util.files import replacing
 from ...errors import ModelError
-from ...inspection import inspector_for
-from ...inspection.importance import Importance, measure_importance
 from ...learn.calibration import Calibration
-from ...tasks.task import Task
-from .examples import TrainingData
 
 STATISTICS_FILE = "calibration.json"
 VERSION = 1  # Of the signals that inspectors give. A calibration holds only for its own.
@@ -30,14 +24,7 @@ NO_DEV = (
 @dataclass(frozen=True)
 class DevStatistics:
     confidence: Calibration | None = None
-    importance: Importance = field(default_factory=dict)
-
-    @classmethod
-    def take(cls, task: Task, data: TrainingData, *, held_out: bool = True) -> "DevStatistics":
-        """Only data that the task never learned from can calibrate it."""
-        inspector = inspector_for(task) if held_out else None
-        confidence = inspector.calibrate(data.words, data.gold) if inspector else None
-        return cls(confidence, measure_importance(task, data.words))
+    importance: dict[str, dict[str, float]] = field(default_factory=dict)  # By model and template.
 
     def to_state(self) -> dict[str, Any]:
         return {"version": VERSION, **asdict(self)}
@@ -51,21 +38,6 @@ class DevStatistics:
             for model, shares in saved["importance"].items()
         }
         return cls(saved["confidence"] and Calibration(**saved["confidence"]), importance)
-
-
-class Gauge:
-    """Holds a task's statistics, and keeps them true while another's loop trains it."""
-
-    def __init__(self, statistics: DevStatistics | None = None) -> None:
-        self.statistics = statistics
-        self.get_dev: Callable[[], TrainingData] | None = None
-        self._lock = Lock()
-
-    def read(self, task: Task) -> DevStatistics | None:
-        with self._lock:
-            if self.statistics is None and self.get_dev:
-                self.statistics = DevStatistics.take(task, self.get_dev())
-            return self.statistics
 
 
 def uncalibrated(name: str) -> ModelError:

@@ -1,6 +1,6 @@
 """Train what stands between raw tokens and a task: sentence starts, contractions and tags."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from spacy.language import Language
 
@@ -9,19 +9,10 @@ from ...tasks.segmentation.senter import Senter, as_texts
 from ...tasks.task import Task
 from ...tasks.training import fit
 from ...tasks.words import Words
-from ..pipe import EslPipe
 from .examples import References
 from .state import ComponentState
 
 MAX_SENTER_WORDS = 250_000  # For a component's own splitter, which is only its fallback.
-
-
-def earlier_components(nlp: Language | None, name: str) -> Iterator[EslPipe]:
-    """Our initialized components before this one, frozen ones included."""
-    if nlp is not None and name in nlp.component_names:
-        for _, component in nlp.components[: nlp.component_names.index(name)]:
-            if isinstance(component, EslPipe) and component.is_initialized:
-                yield component
 
 
 def surface_tokens(references: References, nlp: Language | None) -> Words:

@@ -1,6 +1,5 @@
 """Take a trained component from the bundled pipeline, or from any saved one."""
 
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -36,13 +35,22 @@ def check_source(source: str, factory: str, lang: str) -> None:
 
 
 def load_state(source: str, factory: str, lang: str) -> ComponentState:
-    """The pipeline's component, with copies of those that it was trained behind."""
+    """The pipeline's component, with private copies of its upstream models."""
     folder = _find_component(source, factory, lang)
     state = _trained_state(folder)
-    if state.private:
-        return state
-    private = [_upstream_state(folder, *each) for each in state.behind.items()]
-    return replace(state, private=private)
+    return state.with_private(state.upstream.private or saved_upstream(state, folder.name))
+
+
+def saved_upstream(state: ComponentState, name: str) -> list[ComponentState]:
+    """The upstream models of the component `name`, from the folder that it was loaded from."""
+    fingerprints = state.upstream.fingerprints
+    if fingerprints and not (state.source and Path(state.source).is_file()):
+        raise ModelError(
+            f"{name} was trained after {' and '.join(fingerprints)}, which neither this pipeline "
+            "nor its source has. Load the source with nothing excluded."
+        )
+    folder = Path(state.source or "").parent
+    return [_upstream_state(folder, *each) for each in fingerprints.items()]
 
 
 @cache
@@ -51,7 +59,7 @@ def bundled_syntax(lang: str) -> tuple[ComponentState, ...]:
     if lang not in bundled_languages():
         return ()
     parser = load_state(lang, "esl_parser", lang)
-    return (*parser.private, replace(parser, private=[]))
+    return (*parser.upstream.private, parser.with_private(()))
 
 
 def _upstream_state(folder: Path, name: str, fingerprint: str) -> ComponentState:
@@ -61,7 +69,7 @@ def _upstream_state(folder: Path, name: str, fingerprint: str) -> ComponentState
     for path in sorted(folder.parent.glob(f"*/{MODEL_FILE}")):
         if (state := state_from_disk(path.parent)) and state.fingerprint == fingerprint:
             return state
-    raise ModelError(f"{folder.parent} lacks the {name} that {folder.name} was trained behind.")
+    raise ModelError(f"{folder.parent} lacks the {name} that {folder.name} was trained after.")
 
 
 def _trained_state(folder: Path) -> ComponentState:

@@ -1,8 +1,7 @@
-"""All that a trained component knows, and its saved form."""
+"""A component's trained model, and its saved form."""
 
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,58 +11,60 @@ from ...errors import CorpusError, EslError, ModelError
 from ...learn.storage import seal, unseal
 from ...learn.tree_summary import TreeSummary
 from ...tasks.task import Task
-from ...tasks.words import Words
-from .dev_statistics import DevStatistics, Gauge, read_statistics, write_statistics
-from .examples import TrainingData
+from .dev_statistics import DevStatistics, read_statistics, write_statistics
 
 MODEL_FILE = "model.esl"
 # What data of the wrong type, shape or range gives rise to.
 MALFORMED = (
-    *(ValueError, LookupError, TypeError, AttributeError),
-    *(ArithmeticError, AssertionError, RecursionError, MemoryError, zlib.error),
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    AssertionError,
+    RecursionError,
+    MemoryError,
+    zlib.error,
 )
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """The models whose predictions a model was trained on, in the order that they run."""
+
+    # Of those that were components of its pipeline, by name.
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
+    # Its own copies, which it runs on any Doc that those components have not annotated.
+    private: Sequence["ComponentState"] = ()
 
 
 @dataclass
 class ComponentState:
-    """A task, with what it needs to start from any Doc."""
+    """A trained task, with the models that it needs in order to start from any Doc."""
 
     task: Task
     lang: str
     fingerprint: str  # Of the data and settings that it was trained with.
     senter: Task | None = None  # For Docs whose sentences are not all marked.
     contractions: Task | None = None
-    behind: dict[str, str] = field(default_factory=dict)  # Upstream names and fingerprints.
-    private: list["ComponentState"] = field(
-        default_factory=list
-    )  # Run where the host pipeline lacks them.
+    upstream: Upstream = field(default_factory=Upstream)
     trees: dict[str, TreeSummary] = field(default_factory=dict)  # By model, for people to read.
-    gauge: Gauge = field(default_factory=Gauge)
-    # Only while training, and never saved.
-    data: TrainingData | None = None
-    jackknifed: tuple[bytes, Words] | None = None  # The training words, and their digest.
-    upstream: list["ComponentState"] = field(default_factory=list)
+    statistics: DevStatistics | None = None
     source: str | None = None  # Where it was loaded from.
 
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:
         return state_from_bytes, (state_to_bytes(self),)
 
-    @property
-    def statistics(self) -> DevStatistics | None:
-        return self.gauge.read(self.task)
+    def with_private(self, private: Sequence["ComponentState"]) -> "ComponentState":
+        """A shallow copy that has these private upstream models."""
+        return replace(self, upstream=replace(self.upstream, private=private))
 
-    @contextmanager
-    def at_work(self) -> Iterator[None]:
-        """Name the file behind a failure. A checksum cannot show that a model makes sense."""
-        try:
-            yield
-        except (ModelError, CorpusError):
-            raise
-        except MALFORMED as error:
-            if self.source is None:
-                raise
-            cause = error if isinstance(error, EslError) else repr(error)
-            raise ModelError(f"The model from {self.source} failed: {cause}") from error
+    def at_work(self) -> "_NamingSource":
+        """A context in which a failure is reported with the model's file.
+
+        A checksum cannot show that a model makes sense.
+        """
+        return _NamingSource(self.source)
 
     def to_state(self) -> dict[str, Any]:
         tasks = {"task": self.task, "senter": self.senter, "contractions": self.contractions}
@@ -71,10 +72,10 @@ class ComponentState:
             "tasks": {name: task.to_state() for name, task in tasks.items() if task},
             "lang": self.lang,
             "fingerprint": self.fingerprint,
-            "behind": self.behind,
-            "private": [state.to_state() for state in self.private],
+            "behind": dict(self.upstream.fingerprints),
+            "private": [state.to_state() for state in self.upstream.private],
             **({"trees": self.trees} if self.trees else {}),
-            **({"measures": statistics.to_state()} if (statistics := self.statistics) else {}),
+            **({"measures": self.statistics.to_state()} if self.statistics else {}),
         }
 
     @classmethod
@@ -85,18 +86,37 @@ class ComponentState:
             names += [*task.reads, *task.writes, *task.user_features, *task.label_names]
         if not all(isinstance(name, str) for name in names):
             raise TypeError("its names and labels must be strings")
+        private = [cls.from_state(each, source) for each in saved["private"]]
         return cls(
-            tasks["task"],
-            saved["lang"],
-            saved["fingerprint"],
-            tasks.get("senter"),
-            tasks.get("contractions"),
-            saved["behind"],
-            [cls.from_state(each, source) for each in saved["private"]],
-            saved.get("trees", {}),
-            Gauge(DevStatistics.from_state(saved["measures"]) if "measures" in saved else None),
+            task=tasks["task"],
+            lang=saved["lang"],
+            fingerprint=saved["fingerprint"],
+            senter=tasks.get("senter"),
+            contractions=tasks.get("contractions"),
+            upstream=Upstream(saved["behind"], private),
+            trees=saved.get("trees", {}),
+            statistics=DevStatistics.from_state(saved["measures"]) if "measures" in saved else None,
             source=source,
         )
+
+
+class _NamingSource:
+    """A class, since `contextmanager` would cost several times as much on every prediction."""
+
+    __slots__ = ("source",)
+
+    def __init__(self, source: str | None) -> None:
+        self.source = source
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, traceback: object) -> None:
+        if error is None or self.source is None or isinstance(error, ModelError | CorpusError):
+            return
+        if isinstance(error, MALFORMED):
+            cause = error if isinstance(error, EslError) else repr(error)
+            raise ModelError(f"The model from {self.source} failed: {cause}") from error
 
 
 def state_to_bytes(state: ComponentState | None) -> bytes:
@@ -115,7 +135,7 @@ def state_from_bytes(data: bytes, source: str = "these bytes") -> ComponentState
 
 def state_to_disk(state: ComponentState | None, folder: Path) -> None:
     with replacing(folder / MODEL_FILE) as draft:
-        draft.write_bytes(state_to_bytes(state and replace(state, gauge=Gauge())))
+        draft.write_bytes(state_to_bytes(state and replace(state, statistics=None)))
     write_statistics(
         folder, state.statistics if state else None, state.fingerprint if state else ""
     )
@@ -128,5 +148,5 @@ def state_from_disk(folder: Path) -> ComponentState | None:
     except OSError as error:
         raise ModelError(f"Cannot load a model from {path}: {error.strerror}.") from error
     if state := state_from_bytes(data, str(path)):
-        state.gauge = Gauge(read_statistics(folder, state.fingerprint))
+        state.statistics = read_statistics(folder, state.fingerprint)
     return state
