@@ -50,7 +50,7 @@ def gold_tag_options(nlp: Language) -> dict[str, Any]:
     }
 
 
-def depends_on(component: EslPipe, other: EslPipe) -> bool:
+def _depends_on(component: EslPipe, other: EslPipe) -> bool:
     """Whether the component reads an attribute that the other introduces.
 
     A parser both requires sentences and assigns them, so it does not introduce them.
@@ -61,15 +61,21 @@ def depends_on(component: EslPipe, other: EslPipe) -> bool:
 def in_dependency_order(components: Mapping[str, EslPipe]) -> list[str]:
     """The names in the order given, but with each after those that it depends on.
 
-    One that declares nothing that it assigns comes as late as possible.
+    Where there is a choice, one that overwrites its own input waits until the others have read
+    that, and one that declares nothing that it assigns comes last.
     """
-    waiting = sorted(components, key=lambda name: not components[name].assigns)
+
+    def lateness(name: str) -> tuple[bool, bool]:
+        component = components[name]
+        return not component.assigns, bool(set(component.assigns) & set(component.requires))
+
+    waiting = sorted(components, key=lateness)
     ordered = []
     while waiting:
         ready = (
             name
             for name in waiting
-            if not any(depends_on(components[name], components[other]) for other in waiting)
+            if not any(_depends_on(components[name], components[other]) for other in waiting)
         )
         ordered.append(next(ready, waiting[0]))
         waiting.remove(ordered[-1])

@@ -290,7 +290,7 @@ class EslPipe(UpstreamTracker, TrainablePipe):
 
         Returns whether they have anything for this component to learn.
         """
-        state, task = self.state, self.state.task
+        task = self.state.task
         references = self.references(examples, task.user_features)
         if not any(map(references.gold.has, task.writes)):
             return False

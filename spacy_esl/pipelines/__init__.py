@@ -15,7 +15,7 @@ from spacy.util import dot_to_dict, registry
 from spacy.vocab import Vocab, create_vocab
 from thinc.api import ConfigValidationError
 
-from ..components.declarations import depends_on, in_dependency_order, our_components
+from ..components.declarations import in_dependency_order, our_components
 from ..corpus import read_docs
 from ..errors import CorpusError, EslError
 from ..extensions import FACTORY_PREFIX, set_multiwords
@@ -93,10 +93,14 @@ def add_components(
     replaced = "parser." if "parser.algorithm" in settings else ()
     chosen = {key: value for key, value in PRESETS[preset].items() if not key.startswith(replaced)}
     configs = dot_to_dict(chosen | implied | settings)
-    drafts = {name: _create(nlp, name, configs.get(name, {})) for name in names}
-    for name in in_dependency_order(drafts):
-        later = (key for key, each in our_components(nlp).items() if depends_on(each, drafts[name]))
-        nlp.add_pipe(FACTORY_PREFIX + name, before=next(later, None), config=configs.get(name, {}))
+    present = our_components(nlp)
+    drafts = {FACTORY_PREFIX + name: _create(nlp, name, configs.get(name, {})) for name in names}
+    order = in_dependency_order(present | drafts)
+    for position, factory in enumerate(order):
+        if factory in drafts:
+            before = next((name for name in order[position + 1 :] if name in present), None)
+            config = configs.get(factory.removeprefix(FACTORY_PREFIX), {})
+            nlp.add_pipe(factory, before=before, config=config)
     return nlp
 
 

@@ -89,6 +89,7 @@ def test_a_tagger_that_the_source_excluded_is_read_from_its_folder(trained, mode
 
 def test_a_parser_whose_tagger_is_nowhere_is_refused(trained):
     source = spacy.blank("en")
+    source.add_pipe("esl_senter")
     source.add_pipe("esl_parser").from_bytes(trained.get_pipe("esl_parser").to_bytes())
     with pytest.raises(ModelError, match="trained after esl_tagger"):
         foreign_host().add_pipe("esl_parser", source=source)

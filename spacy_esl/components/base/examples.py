@@ -24,7 +24,7 @@ class TrainingData:
     gold: Words
     given: Sequence[str] = ("form",)  # The gold columns that `words` were made from.
 
-    def recall(self, gold: Words) -> Words | None:
+    def look_up(self, gold: Words) -> Words | None:
         """These sentences as they were prepared here, if all of them were."""
         keys = self._keys(gold)
         if not all(key in self._places for key in keys):
@@ -32,7 +32,7 @@ class TrainingData:
         return self.words.select(np.array([i for key in keys for i in range(*self._places[key])]))
 
     def units(self, gold: Words) -> list[tuple[int, int]]:
-        """The runs of sentences that are recalled as one."""
+        """The runs of sentences that are looked up as one."""
         return list(pairwise(range(gold.n_sentences + 1)))
 
     @cached_property
