@@ -25,8 +25,10 @@ vars:
   quotes_train: ${vars.data}/en-polnear/train
   quotes_dev: ${vars.data}/en-polnear/dev
   quotes_test: ${vars.data}/en-polnear/test
-  # More options for `spacy-esl train`.
-  options: --preset accurate
+  # For `spacy-esl train`. On the command line, give options in two layers of quotes, or Weasel
+  # drops their dashes: --vars.options '"--algorithm eisner"'
+  preset: accurate
+  options: ""
   # For the workflow `stock`.
   config: configs/accurate.cfg
   # For `spacy package`.
@@ -74,13 +76,13 @@ assets:
   - dest: downloads/en_gum-ud-test.conllu
     url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-GUM/r2.16/en_gum-ud-test.conllu
     extra: true
-  - dest: downloads/id_gsd-ud-train.conllu
+  - dest: downloads/id-ud-train.conllu
     url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.1/id-ud-train.conllu
     extra: true
-  - dest: downloads/id_gsd-ud-dev.conllu
+  - dest: downloads/id-ud-dev.conllu
     url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.1/id-ud-dev.conllu
     extra: true
-  - dest: downloads/id_gsd-ud-test.conllu
+  - dest: downloads/id-ud-test.conllu
     url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.1/id-ud-test.conllu
     extra: true
   - dest: downloads/conll2000.zip
@@ -118,124 +120,135 @@ commands:
   - name: verify-demo
     help: Check the model-labelled sample
     script:
-      - python -m corpora assets/demo/train.conllu assets/demo/dev.conllu
+      - python -m scripts.step corpora assets/demo/train.conllu assets/demo/dev.conllu
         assets/demo/test.conllu
   - name: convert-demo
     help: Write DocBins
     script:
-      - python -m spacy_esl convert assets/demo/train.conllu training/demo-train.spacy
-      - python -m spacy_esl convert assets/demo/dev.conllu training/demo-dev.spacy
+      - python -m scripts.step spacy_esl convert assets/demo/train.conllu training/demo-train.spacy
+      - python -m scripts.step spacy_esl convert assets/demo/dev.conllu training/demo-dev.spacy
     deps: [assets/demo/train.conllu, assets/demo/dev.conllu]
     outputs: [training/demo-train.spacy, training/demo-dev.spacy]
   - name: train-demo
     help: Train a small pipeline
     script:
-      - python -m spacy_esl train --lang en --components senter,tagger,parser
+      - python -m scripts.step spacy_esl train --lang en --components senter,tagger,parser
         --train training/demo-train.spacy --dev training/demo-dev.spacy --output training/demo
-        ${vars.options}
+        --preset ${vars.preset} ${vars.options}
     deps: [training/demo-train.spacy, training/demo-dev.spacy]
     outputs: [training/demo]
   - name: evaluate-demo
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/demo assets/demo/test.conllu
+      - python -m scripts.step spacy_esl evaluate --model training/demo assets/demo/test.conllu
   - name: package-demo
     help: Make it a package
     script:
-      - python -m spacy package training/demo packages --name esl_demo --version ${vars.version}
+      - python -m scripts.step spacy package training/demo packages --name esl_demo
+        --version ${vars.version}
         --build none --force
 
   - name: verify-treebank
     help: Check the treebank
     script:
-      - python -m corpora "${vars.folder}/train.conllu" "${vars.folder}/dev.conllu"
-        "${vars.folder}/test.conllu"
+      - python -m scripts.step corpora "${vars.folder}/train.conllu" "${vars.folder}/dev.conllu"
+        "${vars.folder}/test.conllu" --release ${vars.release}
   - name: convert-treebank
     help: Write DocBins
     script:
-      - python -m spacy_esl convert "${vars.folder}/train.conllu" training/treebank-train.spacy
-      - python -m spacy_esl convert "${vars.folder}/dev.conllu" training/treebank-dev.spacy
+      - python -m scripts.step spacy_esl convert "${vars.folder}/train.conllu"
+        training/treebank-train.spacy
+      - python -m scripts.step spacy_esl convert "${vars.folder}/dev.conllu"
+        training/treebank-dev.spacy
     deps:
-      - ${vars.folder}/train.conllu
-      - ${vars.folder}/dev.conllu
+      - ${vars.folder}/
     outputs: [training/treebank-train.spacy, training/treebank-dev.spacy]
 
   - name: train-senter
     help: Train a sentence splitter
     script:
-      - python -m spacy_esl train --lang ${vars.lang} --components senter
+      - python -m scripts.step spacy_esl train --lang ${vars.lang} --components senter
         --train training/treebank-train.spacy --dev training/treebank-dev.spacy
-        --output training/senter ${vars.options}
+        --output training/senter
+        --preset ${vars.preset} ${vars.options}
     deps: [training/treebank-train.spacy, training/treebank-dev.spacy]
     outputs: [training/senter]
   - name: evaluate-senter
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/senter "${vars.folder}/test.conllu" --raw
+      - python -m scripts.step spacy_esl evaluate --model training/senter
+        "${vars.folder}/test.conllu" --raw
   - name: package-senter
     help: Make it a package
     script:
-      - python -m spacy package training/senter packages --name esl_senter
+      - python -m scripts.step spacy package training/senter packages --name esl_senter
         --version ${vars.version} --build ${vars.build} --force
 
   - name: train-tagger
     help: Train a tagger
     script:
-      - python -m spacy_esl train --lang ${vars.lang} --components tagger
+      - python -m scripts.step spacy_esl train --lang ${vars.lang} --components tagger
         --train training/treebank-train.spacy --dev training/treebank-dev.spacy
-        --output training/tagger ${vars.options}
+        --output training/tagger
+        --preset ${vars.preset} ${vars.options}
     deps: [training/treebank-train.spacy, training/treebank-dev.spacy]
     outputs: [training/tagger]
   - name: evaluate-tagger
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/tagger "${vars.folder}/test.conllu"
+      - python -m scripts.step spacy_esl evaluate --model training/tagger
+        "${vars.folder}/test.conllu"
   - name: package-tagger
     help: Make it a package
     script:
-      - python -m spacy package training/tagger packages --name esl_tagger
+      - python -m scripts.step spacy package training/tagger packages --name esl_tagger
         --version ${vars.version} --build ${vars.build} --force
 
   - name: train-parser
     help: Train a splitter, tagger and parser
     script:
-      - python -m spacy_esl train --lang ${vars.lang} --components senter,tagger,parser
+      - python -m scripts.step spacy_esl train --lang ${vars.lang} --components senter,tagger,parser
         --train training/treebank-train.spacy --dev training/treebank-dev.spacy
-        --output training/parser ${vars.options}
+        --output training/parser
+        --preset ${vars.preset} ${vars.options}
     deps: [training/treebank-train.spacy, training/treebank-dev.spacy]
     outputs: [training/parser]
   - name: evaluate-parser
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/parser "${vars.folder}/test.conllu"
+      - python -m scripts.step spacy_esl evaluate --model training/parser
+        "${vars.folder}/test.conllu"
   - name: package-parser
     help: Make it a package
     script:
-      - python -m spacy package training/parser packages --name esl_parser
+      - python -m scripts.step spacy package training/parser packages --name esl_parser
         --version ${vars.version} --build ${vars.build} --force
 
   - name: train-ensemble
     help: Train a splitter, tagger and ensemble
     script:
-      - python -m spacy_esl train --lang ${vars.lang} --components senter,tagger,ensemble
+      - python -m scripts.step spacy_esl train --lang ${vars.lang}
+        --components senter,tagger,ensemble
         --train training/treebank-train.spacy --dev training/treebank-dev.spacy
-        --output training/ensemble ${vars.options}
+        --output training/ensemble
+        --preset ${vars.preset} ${vars.options}
     deps: [training/treebank-train.spacy, training/treebank-dev.spacy]
     outputs: [training/ensemble]
   - name: evaluate-ensemble
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/ensemble "${vars.folder}/test.conllu"
+      - python -m scripts.step spacy_esl evaluate --model training/ensemble
+        "${vars.folder}/test.conllu"
   - name: package-ensemble
     help: Make it a package
     script:
-      - python -m spacy package training/ensemble packages --name esl_ensemble
+      - python -m scripts.step spacy package training/ensemble packages --name esl_ensemble
         --version ${vars.version} --build ${vars.build} --force
 
   - name: train-stock
     help: Train with `spacy train`
     script:
-      - python -m spacy train "${vars.config}" --nlp.lang ${vars.lang}
+      - python -m scripts.step spacy train "${vars.config}" --nlp.lang ${vars.lang}
         --paths.train training/treebank-train.spacy --paths.dev training/treebank-dev.spacy
         --output training/stock
     deps:
@@ -246,126 +259,136 @@ commands:
   - name: evaluate-stock
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/stock/model-best "${vars.folder}/test.conllu"
+      - python -m scripts.step spacy_esl evaluate --model training/stock/model-best
+        "${vars.folder}/test.conllu"
   - name: package-stock
     help: Make it a package
     script:
-      - python -m spacy package training/stock/model-best packages --name esl_stock
+      - python -m scripts.step spacy package training/stock/model-best packages --name esl_stock
         --version ${vars.version} --build ${vars.build} --force
 
   # Weasel runs a list of bare variables together, so these conversions cannot name their deps.
   - name: verify-chunks
     help: Check the chunked corpus
     script:
-      - python -m corpora "${vars.chunks_train}" "${vars.chunks_test}"
+      - python -m scripts.step corpora "${vars.chunks_train}" "${vars.chunks_test}"
   - name: convert-chunks
     help: Write DocBins
     script:
-      - python -m spacy_esl convert "${vars.chunks_train}" training/chunks-train.spacy
+      - python -m scripts.step spacy_esl convert "${vars.chunks_train}" training/chunks-train.spacy
     no_skip: true
     outputs: [training/chunks-train.spacy]
   - name: train-chunker
     help: Train a tagger and chunker, holding out a tenth
     script:
-      - python -m spacy_esl train --lang ${vars.chunks_lang} --components tagger,chunker
-        --train training/chunks-train.spacy --output training/chunker ${vars.options}
+      - python -m scripts.step spacy_esl train --lang ${vars.chunks_lang}
+        --components tagger,chunker
+        --train training/chunks-train.spacy --output training/chunker
+        --preset ${vars.preset} ${vars.options}
     deps: [training/chunks-train.spacy]
     outputs: [training/chunker]
   - name: evaluate-chunker
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/chunker "${vars.chunks_test}"
+      - python -m scripts.step spacy_esl evaluate --model training/chunker "${vars.chunks_test}"
   - name: package-chunker
     help: Make it a package
     script:
-      - python -m spacy package training/chunker packages --name esl_chunker
+      - python -m scripts.step spacy package training/chunker packages --name esl_chunker
         --version ${vars.version} --build ${vars.build} --force
 
   - name: verify-coref
     help: Check the coreference corpus
     script:
-      - python -m corpora "${vars.coref_train}" "${vars.coref_dev}" "${vars.coref_test}"
+      - python -m scripts.step corpora "${vars.coref_train}" "${vars.coref_dev}"
+        "${vars.coref_test}"
   - name: convert-coref
     help: Write DocBins
     script:
-      - python -m spacy_esl convert "${vars.coref_train}" training/coref-train.spacy
+      - python -m scripts.step spacy_esl convert "${vars.coref_train}" training/coref-train.spacy
         --lang ${vars.coref_lang}
-      - python -m spacy_esl convert "${vars.coref_dev}" training/coref-dev.spacy
+      - python -m scripts.step spacy_esl convert "${vars.coref_dev}" training/coref-dev.spacy
         --lang ${vars.coref_lang}
     no_skip: true
     outputs: [training/coref-train.spacy, training/coref-dev.spacy]
   - name: train-coref
     help: Train a coreference resolver
     script:
-      - python -m spacy_esl train --lang ${vars.coref_lang} --components coref
+      - python -m scripts.step spacy_esl train --lang ${vars.coref_lang} --components coref
         --train training/coref-train.spacy --dev training/coref-dev.spacy --output training/coref
-        ${vars.options}
+        --preset ${vars.preset} ${vars.options}
     deps: [training/coref-train.spacy, training/coref-dev.spacy]
     outputs: [training/coref]
   - name: evaluate-coref
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/coref "${vars.coref_test}"
+      - python -m scripts.step spacy_esl evaluate --model training/coref "${vars.coref_test}"
   - name: package-coref
     help: Make it a package
     script:
-      - python -m spacy package training/coref packages --name esl_coref --version ${vars.version}
+      - python -m scripts.step spacy package training/coref packages --name esl_coref
+        --version ${vars.version}
         --build ${vars.build} --force
 
   - name: verify-quotes
     help: Check the quotation corpus
     script:
-      - python -m corpora "${vars.quotes_train}" "${vars.quotes_dev}" "${vars.quotes_test}"
+      - python -m scripts.step corpora "${vars.quotes_train}" "${vars.quotes_dev}"
+        "${vars.quotes_test}"
   - name: convert-quotes
     help: Write DocBins
     script:
-      - python -m corpora.convert_quotations "${vars.quotes_train}" training/quotes-train.spacy
+      - python -m scripts.step corpora.convert_quotations "${vars.quotes_train}"
+        training/quotes-train.spacy
         --lang ${vars.quotes_lang}
-      - python -m corpora.convert_quotations "${vars.quotes_dev}" training/quotes-dev.spacy
+      - python -m scripts.step corpora.convert_quotations "${vars.quotes_dev}"
+        training/quotes-dev.spacy
         --lang ${vars.quotes_lang}
-      - python -m corpora.convert_quotations "${vars.quotes_test}" training/quotes-test.spacy
+      - python -m scripts.step corpora.convert_quotations "${vars.quotes_test}"
+        training/quotes-test.spacy
         --lang ${vars.quotes_lang}
     no_skip: true
     outputs: [training/quotes-train.spacy, training/quotes-dev.spacy, training/quotes-test.spacy]
   - name: train-quotes
     help: Train a quotation extractor
     script:
-      - python -m spacy_esl train --lang ${vars.quotes_lang} --components quotes
+      - python -m scripts.step spacy_esl train --lang ${vars.quotes_lang} --components quotes
         --train training/quotes-train.spacy --dev training/quotes-dev.spacy
-        --output training/quotes ${vars.options}
+        --output training/quotes
+        --preset ${vars.preset} ${vars.options}
     deps: [training/quotes-train.spacy, training/quotes-dev.spacy]
     outputs: [training/quotes]
   - name: evaluate-quotes
     help: Score it on test
     script:
-      - python -m spacy_esl evaluate --model training/quotes training/quotes-test.spacy
+      - python -m scripts.step spacy_esl evaluate --model training/quotes training/quotes-test.spacy
   - name: package-quotes
     help: Make it a package
     script:
-      - python -m spacy package training/quotes packages --name esl_quotes
+      - python -m scripts.step spacy package training/quotes packages --name esl_quotes
         --version ${vars.version} --build ${vars.build} --force
 
   - name: verify-tables
     help: Check the papers' corpora
     script:
-      - python -m corpora "${vars.data}/pt-mac-morpho" "${vars.data}/en-brown"
+      - python -m scripts.step corpora "${vars.data}/pt-mac-morpho" "${vars.data}/en-brown"
         "${vars.data}/en-conll2000" "${vars.data}/pt-bosque-chunks" "${vars.data}/ud-pt-bosque"
         "${vars.data}/ud-id-gsd"
   - name: induction-tables
     help: Compare induced templates with others, as Fernandes and Milidiú do
     script:
-      - python -m benchmarks paper-tables --data "${vars.data}"
+      - python -m scripts.step benchmarks paper-tables --data "${vars.data}"
   - name: ensemble-tables
     help: Compare eleven parsers and their votes, as Rahman and Purwarianti do
     script:
-      - python -m benchmarks ensemble-tables --data "${vars.data}"
+      - python -m scripts.step benchmarks ensemble-tables --data "${vars.data}"
 
   - name: verify-bundle
     help: Check the bundled pipeline's corpora
     script:
-      - python -m corpora "${vars.data}/ud-en-ewt" "${vars.data}/ud-en-gum"
+      - python -m scripts.step corpora "${vars.data}/ud-en-ewt" "${vars.data}/ud-en-gum"
         "${vars.data}/en-ontogum" "${vars.data}/en-litbank"
   - name: build-bundle
     help: Train spacy_esl/pretrained/en again
     script:
-      - python -m bundle --data "${vars.data}"
+      - python -m scripts.step bundle --data "${vars.data}"

@@ -37,13 +37,23 @@ def extension(name: str, source: str) -> Extension:
     )
 
 
-extensions = [Extension(SHARED_UTILITY, ["spacy_esl/_util/_cython_utility.c"])] + [
-    extension(".".join(path.with_suffix("").parts), path.as_posix())
-    for path in sorted(Path("spacy_esl").rglob("*.pyx"))
-]
-# Translating takes a minute, and listing the sources does not need it.
-if not {"sdist", "egg_info", "dist_info"}.intersection(sys.argv):
-    extensions = cythonize(
-        extensions, compiler_directives=DIRECTIVES, shared_utility_qualified_name=SHARED_UTILITY
-    )
-setup(ext_modules=extensions, options={"build_ext": {"parallel": os.cpu_count()}})
+def main() -> None:
+    n_cores = os.cpu_count() or 1
+    extensions = [Extension(SHARED_UTILITY, ["spacy_esl/_util/_cython_utility.c"])] + [
+        extension(".".join(path.with_suffix("").parts), path.as_posix())
+        for path in sorted(Path("spacy_esl").rglob("*.pyx"))
+    ]
+    # Translating is slow, and listing the sources does not need it.
+    if not {"sdist", "egg_info", "dist_info"}.intersection(sys.argv):
+        extensions = cythonize(
+            extensions,
+            nthreads=n_cores,
+            compiler_directives=DIRECTIVES,
+            shared_utility_qualified_name=SHARED_UTILITY,
+        )
+    setup(ext_modules=extensions, options={"build_ext": {"parallel": n_cores}})
+
+
+# Cython's worker processes import this file again wherever they are spawned.
+if __name__ == "__main__":
+    main()

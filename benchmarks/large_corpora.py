@@ -18,7 +18,7 @@ from spacy_esl.corpus import read_corpus
 
 from .harness.experiment import Experiment
 from .harness.options import add_data_options, bundle
-from .harness.process import ONE_BLAS_THREAD, Cost, run_module
+from .harness.process import Cost, child_environment, run_module
 from .harness.report import Cells, Figure, Results, Table
 
 SENTENCES_PER_RECORD = 20
@@ -131,9 +131,7 @@ def cells(cost: Cost, n_words: int) -> Cells:
 def interrupt(arguments: list[object], after_seconds: float) -> float:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore it.
     command = [sys.executable, "-m", "spacy_esl", *map(str, arguments)]
-    with subprocess.Popen(
-        command, stderr=subprocess.DEVNULL, env=os.environ | ONE_BLAS_THREAD
-    ) as child:
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, env=child_environment()) as child:
         time.sleep(after_seconds)
         sent = time.perf_counter()
         child.send_signal(signal.SIGINT)

@@ -14,7 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile
 
-from .recipes import find_recipe
+from .recipes import find_recipe, is_pinned
+from .table import plain_or_gzipped
 
 CHECKSUMS = Path(__file__).parents[1] / "assets/checksums.json"
 
@@ -28,10 +29,10 @@ def checksum(path: Path) -> str:
     return state.hexdigest()
 
 
-def lay_out(path: Path, downloads: Path) -> None:
+def lay_out(path: Path, downloads: Path, release: str | None) -> None:
     """Make the corpus folder that holds this path, whole or not at all."""
     for folder in (path, *path.parents):
-        if not folder.exists() and (recipe := find_recipe(folder.name)):
+        if not folder.exists() and (recipe := find_recipe(folder.name, release)):
             folder.parent.mkdir(parents=True, exist_ok=True)
             with TemporaryDirectory(dir=folder.parent) as temporary:
                 staged = Path(temporary, folder.name)
@@ -41,18 +42,23 @@ def lay_out(path: Path, downloads: Path) -> None:
                 staged.rename(folder)
 
 
-def verify(path: Path, downloads: Path, known: dict[str, list[str | int]]) -> str:
+def verify(
+    path: Path, downloads: Path, release: str | None, known: dict[str, list[str | int]]
+) -> str:
     """Say how the path was checked. A number in `known` is a count of words."""
     try:
-        lay_out(path, downloads)
+        lay_out(path, downloads, release)
     except (OSError, BadZipFile, KeyError, UnicodeError) as error:
         raise ValueError(
             f"it is absent, and cannot be made from {downloads} ({error}). Run `spacy project "
             "assets --extra`, or point --vars.data at a folder that has it"
         ) from error
+    path = plain_or_gzipped(path)
     if not path.exists():
         raise ValueError("there is no such file")
     accepted = next((known[name] for name in known if path.match(name)), [])
+    if not is_pinned(path.parent.name, release):
+        accepted = []
     if any(isinstance(each, str) for each in accepted):
         if checksum(path) not in accepted:
             raise ValueError(f"its checksum is not in {CHECKSUMS}. Delete it and download again")
@@ -76,11 +82,12 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--downloads", type=Path, default=Path("downloads"))
+    parser.add_argument("--release", help="of UD. Checksums hold for one release of a treebank")
     options = parser.parse_args(arguments)
     known = json.loads(CHECKSUMS.read_text("utf-8"))
     for path in (part for given in options.paths for part in _parts(given, known)):
         try:
-            print(f"{path}: {verify(path, options.downloads, known)}")
+            print(f"{path}: {verify(path, options.downloads, options.release, known)}")
         except (ValueError, OSError, EOFError) as error:
             sys.exit(f"Error: {path}: {str(error).removeprefix(f'{path}: ').rstrip('.')}.")
 

@@ -16,11 +16,17 @@ Files = Iterator[tuple[str, bytes]]  # By path within the corpus's folder.
 Recipe = Callable[[Path], Files]  # Takes the folder of downloads.
 
 
-def find_recipe(name: str) -> Recipe | None:
-    """Any treebank's folder is named as ud-pt-bosque is."""
-    if name not in RECIPES and (treebank := re.fullmatch(r"ud-(\w+)-(\w+)", name)):
-        return partial(_treebank, "_".join(treebank.groups()))
-    return RECIPES.get(name)
+def is_pinned(name: str, release: str | None) -> bool:
+    """Whether this folder is asked for in the release of UD that its checksums are for."""
+    return release in (None, "r2.1" if name == "ud-id-gsd" else "r2.16")
+
+
+def find_recipe(name: str, release: str | None = None) -> Recipe | None:
+    """The folder's own recipe, or the usual one for a treebank's, named as ud-pt-bosque is."""
+    if name in RECIPES and is_pinned(name, release):
+        return RECIPES[name]
+    treebank = re.fullmatch(r"ud-(\w+)-(\w+)", name)
+    return partial(_treebank, "_".join(treebank.groups())) if treebank else None
 
 
 def _treebank(prefix: str, downloads: Path) -> Files:
@@ -77,7 +83,8 @@ def _sentences(text: str) -> Iterator[str]:
     """NLTK's copy has a word a line, no sentence breaks, and suffixes on some tags."""
     words = []
     for form, _, tag in (word.rpartition("_") for word in text.split()):
-        words += [f"{form}_{tag.partition('|')[0]}"] * bool(form)
+        if form:
+            words.append(f"{form}_{tag.partition('|')[0]}")
         if form in (".", "?", "!") and not tag.endswith("-"):
             yield " ".join(words)
             words = []
@@ -142,6 +149,7 @@ def _joined(lines: Iterable[str]) -> bytes:
 
 RECIPES: dict[str, Recipe] = {
     "ud-en-gum": _gum,
+    "ud-id-gsd": partial(_treebank, "id"),
     "en-conll2000": _conll2000,
     "en-brown": _brown,
     "pt-mac-morpho": _mac_morpho,

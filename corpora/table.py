@@ -12,9 +12,13 @@ class Corpus(NamedTuple):
 
     def path(self, data: Path, split: str) -> Path:
         """The split's file or folder. A file may also be gzipped."""
-        path = data / self.files[split]
-        gzipped = path.with_name(f"{path.name}.gz")
-        return gzipped if gzipped.exists() else path
+        return plain_or_gzipped(data / self.files[split])
+
+
+def plain_or_gzipped(path: Path) -> Path:
+    """The path, with `.gz` added if only that file exists."""
+    gzipped = Path(f"{path}.gz")
+    return gzipped if gzipped.exists() and not path.exists() else path
 
 
 def _files(pattern: str, splits: tuple[str, ...] = SPLITS, **others: str) -> dict[str, str]:

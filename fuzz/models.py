@@ -1,9 +1,6 @@
 """The model loader. An input is a list of edits to a saved model, which then loads and predicts."""
 
-import base64
-import io
 import os
-import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from hashlib import sha256
@@ -18,8 +15,8 @@ from spacy_esl.components.base import analysis
 from spacy_esl.components.base.state import state_from_bytes
 from spacy_esl.errors import EslError
 from spacy_esl.learn.storage import HEADER_END, VERSION_END, seal, unseal
-from tests.components.helpers import TEXT
-from tests.test_old_models import FROZEN
+from tests.components.helpers import TEXT, assert_well_formed
+from tests.test_old_models import FROZEN, unpack
 
 Place = tuple[Any, Any]  # A list or a map, and a key in it.
 ODD_VALUES = [None, True, "", b"", -1, 0, 2**31 - 1, 2**40, 1e38, float("nan"), [], {}, [[]]]
@@ -50,15 +47,13 @@ class ModelTarget:
                 file = _changed_file(seal(state), choices)
             analysis._latest.clear()  # It would hide a change to a private model.
             _replace(component.model.attrs, "state", state_from_bytes(file), undo)
-            assert component(doc.copy()).text == doc.text
+            assert_well_formed(component(doc.copy()))
 
 
 def _pipelines() -> Iterator[Language]:
-    for frozen in FROZEN.values():
+    for name in FROZEN:
         with TemporaryDirectory() as folder:
-            archive = io.BytesIO(base64.b64decode("".join(frozen["zip_base64"])))
-            zipfile.ZipFile(archive).extractall(folder)
-            yield spacy.load(folder)
+            yield spacy.load(unpack(name, folder))
     yield from map(spacy.load, filter(None, os.environ.get("FUZZ_PIPELINES", "").split(os.pathsep)))
 
 

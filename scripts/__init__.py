@@ -1,1 +1,1 @@
-"""Rebuild the generated files that the repository holds. Run each as `python -m scripts.NAME`."""
+"""The repository's own tools. Run each as `python -m scripts.NAME`."""

@@ -6,6 +6,7 @@ import pytest
 import spacy
 from typer.testing import CliRunner
 
+import spacy_esl
 from spacy_esl.cli import app
 from spacy_esl.corpus import to_doc
 from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
@@ -64,6 +65,12 @@ def trained(model_dir):
 @pytest.fixture
 def nlp(model_dir):
     return spacy.load(model_dir)
+
+
+@pytest.fixture(scope="session")
+def english():
+    """The bundled pipeline, loaded and shared. Do not change it."""
+    return spacy_esl.load("en")
 
 
 @pytest.fixture(scope="session")

@@ -1,30 +1,31 @@
-from pathlib import Path
+"""The bundled pipeline. It is retrained often, so its answers are judged by the share right."""
+
+from itertools import compress, product
+from statistics import mean
 
 import pytest
 import spacy
 from spacy.tokens import Span
 
 import spacy_esl
-from spacy_esl.corpus import read_corpus
+from spacy_esl.corpus import read_corpus, to_doc
 from spacy_esl.errors import ModelError
 from spacy_esl.evaluation import evaluate
 
-from .components.helpers import tree
+from .components.helpers import assert_trees, tree
+from .paths import DATA, DEMO
 
 TEXT = "The baker opened the door. She didn't see the cat."
-EWT = Path(__file__).parents[2] / "shared/data/ud-en-ewt/dev.conllu"
-
-
-@pytest.fixture(scope="module")
-def english():
-    return spacy_esl.load("en")
+EWT = DATA / "ud-en-ewt/dev.conllu"
+PEOPLE = [("My aunt", "she"), ("Her uncle", "he"), ("Maria", "she"), ("Thomas", "he")]
+ACTS = ["stood up", "opened the door", "came home late"]
 
 
 def test_it_parses_raw_text(english):
-    first, second = english(TEXT).sents
-    assert (first.root.text, second.root.text) == ("opened", "see")
-    assert " ".join(token.pos_ for token in first) == "DET NOUN VERB DET NOUN PUNCT"
-    assert " ".join(token.dep_ for token in first) == "det nsubj ROOT det obj punct"
+    scores = evaluate(english, list(read_corpus(DEMO / "train.conllu")), raw=True)
+    assert min(scores["sents_f"], scores["pos_acc"]) > 0.93
+    assert scores["dep_las"] > 0.85
+    assert_trees(english(TEXT))
 
 
 def test_it_runs_with_its_parser_left_out(english):
@@ -39,8 +40,10 @@ def test_it_credits_its_data(english):
     assert "Silveira" in english.meta["sources"][0]["author"]
 
 
-def test_annotate_uses_it_by_default(cli):
-    assert "nsubj" in cli("annotate", input=TEXT).stdout
+def test_annotate_uses_it_by_default(cli, english):
+    rows = cli("annotate", "--format", "conllu", input=TEXT).stdout.splitlines()
+    tags = [row.split("\t")[3] for row in rows if row.partition("\t")[0].isdigit()]
+    assert tags == [word.pos for token in english(TEXT) for word in token._.words]
 
 
 def test_its_parser_joins_another_english_pipeline(english):
@@ -58,19 +61,39 @@ def test_it_scores_what_its_meta_says(english):
         assert scores[name] == pytest.approx(english.meta["performance"][name], abs=0.002)
 
 
-def test_it_gives_noun_chunks(english):
-    assert [chunk.text for chunk in english(TEXT).noun_chunks] == [
-        *("The baker", "the door", "She", "the cat")
-    ]
+def test_its_noun_chunks_end_in_the_nouns_of_subjects_and_objects(english):
+    docs = list(english.pipe(sentence.text for sentence in read_corpus(DEMO / "train.conllu")))
+    ends = {chunk[-1] for doc in docs for chunk in doc.noun_chunks}
+    assert mean(t in ends for doc in docs for t in doc if t.dep_ in ("nsubj", "obj")) > 0.85
 
 
 def test_it_resolves_pronouns(english):
-    doc = english("My aunt has a cat. She feeds him.")
-    assert next(list(map(str, each)) for each in doc._.coref_clusters) == ["My aunt", "She"]
-    doc = english("Mira bought a lamp. She likes it.")
-    assert doc._.resolved_text == "Mira bought a lamp. Mira likes the lamp."
-    doc = english("Mira opened the door. Tomas saw her, and he smiled.")
-    assert doc._.resolved_text == "Mira opened the door. Tomas saw Mira, and Tomas smiled."
+    def is_resolved(name, pronoun, act):
+        doc = english(f"{name} {act}. Then {pronoun} smiled.")
+        return doc._.resolved_text.lower().endswith(f"{name.split()[-1].lower()} smiled.")
+
+    assert mean(is_resolved(*person, act) for person, act in product(PEOPLE, ACTS)) >= 0.75
+
+
+def test_the_table_says_who_spoke(cli):
+    names = ["Maria", "Anna", "Laura", "Sarah"]
+    texts = {name: f'{name} stood up. "I won," she said.' for name in names}
+    tables = {name: cli("annotate", input=text).stdout for name, text in texts.items()}
+    assert mean(f'Said by {name}: "I won,"' in tables[name] for name in names) >= 0.75
+
+
+def test_a_corrected_tag_reaches_its_parser():
+    nlp = spacy_esl.load("en", config={"components": {"esl_tagger": {"overwrite": False}}})
+
+    def is_root(text, pos):
+        doc = nlp.make_doc(text)
+        doc[0].pos_ = pos
+        assert nlp(doc)[0].pos_ == pos
+        return doc[0].dep_ == "ROOT"
+
+    texts = ["Seal jars tightly", "Water plants daily", "Ship parts early", "Pack lunches first"]
+    as_verbs, as_nouns = (sum(is_root(text, pos) for text in texts) for pos in ("VERB", "NOUN"))
+    assert as_verbs > as_nouns
 
 
 @pytest.mark.parametrize(
@@ -91,7 +114,8 @@ def test_no_cluster_goes_against_the_known_speakers(english, turns):
 
 
 def test_i_never_becomes_he_in_one_voice(english):
-    clusters = english("My sister has a dog. She loves him.")._.coref_clusters
+    texts = [f"My {relative} has a dog. She loves him." for relative in ("sister", "aunt", "wife")]
+    clusters = [cluster for doc in english.pipe(texts) for cluster in doc._.coref_clusters]
     assert clusters
     assert not any({"My", "him"} <= set(map(str, cluster)) for cluster in clusters)
 
@@ -106,19 +130,26 @@ def test_its_coreference_does_not_depend_on_the_host(english):
     assert str(doc._.coref_clusters) == str(alone._.coref_clusters) != "[]"
 
 
+def test_it_is_sure_of_plain_sentences():
+    nlp = spacy_esl.load("en", config={"components": {"esl_parser": {"confidence": True}}})
+    docs = nlp.pipe(sentence.text for sentence in read_corpus(DEMO / "dev.conllu"))
+    assert 0.9 < mean(token._.head_confidence for doc in docs for token in doc) < 1
+
+
+@pytest.mark.skipif(not EWT.exists(), reason="needs the EWT treebank")
 def test_its_confidence_is_calibrated():
     nlp = spacy_esl.load("en", config={"components": {"esl_parser": {"confidence": True}}})
-    assert 0.9 < nlp(TEXT)[0]._.head_confidence < 1
+    sentences = list(read_corpus(EWT))[::10]
+    gold = [token for sentence in sentences for token in to_doc(sentence, nlp.vocab)]
+    docs = nlp.pipe(to_doc(sentence, nlp.vocab, "none") for sentence in sentences)
+    tokens = [token for doc in docs for token in doc]
+    confidence = [token._.head_confidence for token in tokens]
+    is_right = [ours.head.i == theirs.head.i for ours, theirs in zip(tokens, gold, strict=True)]
+    assert mean(confidence) == pytest.approx(mean(is_right), abs=0.03)
+    assert mean(compress(confidence, is_right)) > mean(confidence)
 
 
-def test_a_treebank_keeps_a_json_line_for_each_sentence(cli, dev_file, tmp_path):
+def test_a_treebanks_document_is_one_json_line(cli, dev_file, tmp_path):
     path = tmp_path / "document.conllu"
     path.write_text("# newdoc\n" + dev_file.read_text("utf-8"), "utf-8")
-    command = "annotate", "--format", "jsonl", path
-    assert len(cli(*command).stdout.splitlines()) == len(list(read_corpus(path)))
-    assert len(cli(*command, "--input-format", "corpus").stdout.splitlines()) == 1
-
-
-def test_the_table_says_who_spoke(cli):
-    table = cli("annotate", input='Mira stood up. "I won," she said.').stdout
-    assert 'Said by Mira: "I won,"' in table
+    assert len(cli("annotate", "--format", "jsonl", path).stdout.splitlines()) == 1

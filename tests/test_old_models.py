@@ -3,6 +3,7 @@
 import base64
 import io
 import zipfile
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,11 @@ import spacy
 import srsly
 
 from spacy_esl.corpus import read_corpus, write_conllu
+from spacy_esl.extensions import ORIGINS_KEY
 from spacy_esl.learn.storage import FORMAT_VERSION
 
 FIXTURES = Path(__file__).with_name("fixtures")
+WORD_FIELDS = "text", "tag", "pos", "morph", "dep", "head_offset", "head_part"
 FROZEN = {
     f"{path.stem}-{name}": frozen
     for path in sorted(FIXTURES.glob("format-*.json"))
@@ -23,11 +26,12 @@ FROZEN = {
 def predictions(doc):
     """A line for each word, then one for each span."""
     words = [
-        " ".join(map(str, (token.i, token.is_sent_start, *word[:7])))
+        " ".join(map(str, (token.i, token.is_sent_start, *attrgetter(*WORD_FIELDS)(word))))
         for token in doc
         for word in token._.words
     ]
-    spans = [(key, span) for key, group in sorted(doc.spans.items()) for span in group]
+    keys = sorted(doc.spans.keys() - {ORIGINS_KEY})  # That group is bookkeeping, not a prediction.
+    spans = [(key, span) for key in keys for span in doc.spans[key]]
     return words + [f"{key} {span.start} {span.end} {span.label_}" for key, span in spans]
 
 
@@ -41,11 +45,26 @@ def test_every_format_has_a_fixture():
     assert all((FIXTURES / f"format-{n + 1}.json").exists() for n in range(FORMAT_VERSION))
 
 
+def unpack(name, folder):
+    archive = io.BytesIO(base64.b64decode("".join(FROZEN[name]["zip_base64"])))
+    zipfile.ZipFile(archive).extractall(folder)
+    return folder
+
+
+@pytest.mark.parametrize("name", FROZEN)
+def test_a_loaded_model_saves_the_same_bytes(name, tmp_path):
+    def models(folder):
+        return {file.relative_to(folder): file.read_bytes() for file in folder.glob("esl_*/*")}
+
+    nlp = spacy.load(unpack(name, tmp_path / "old"))
+    nlp(next(iter(FROZEN[name]["predictions"])))  # Use must not change it either.
+    nlp.to_disk(tmp_path / "new")
+    assert models(tmp_path / "new") == models(tmp_path / "old") != {}
+
+
 @pytest.mark.parametrize("name", FROZEN)
 def test_a_saved_pipeline_predicts_as_it_did(name, tmp_path):
-    archive = io.BytesIO(base64.b64decode("".join(FROZEN[name]["zip_base64"])))
-    zipfile.ZipFile(archive).extractall(tmp_path)
-    nlp = spacy.load(tmp_path)
+    nlp = spacy.load(unpack(name, tmp_path))
     expected = FROZEN[name]["predictions"]
     assert {text: predictions(nlp(text)) for text in expected} == expected
     if "corpus" in FROZEN[name]:

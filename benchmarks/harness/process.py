@@ -24,7 +24,13 @@ def run_module(*arguments: object) -> Cost:
     A child's peak memory starts at its parent's, so a small process stands between.
     """
     command = [sys.executable, __file__, *map(str, arguments)]
-    return Cost(**json.loads(subprocess.check_output(command, env=os.environ | ONE_BLAS_THREAD)))
+    return Cost(**json.loads(subprocess.check_output(command, env=child_environment())))
+
+
+def child_environment() -> dict[str, str]:
+    """The variables with which a child imports the same packages as this process."""
+    imports = {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONSAFEPATH": "1"}
+    return os.environ | ONE_BLAS_THREAD | imports
 
 
 def _measure(arguments: list[str]) -> Cost:

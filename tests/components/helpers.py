@@ -45,3 +45,13 @@ def assert_trees(doc):
         assert len(roots) == 1
         assert sorted(token.i for token in roots[0].subtree) == [token.i for token in sentence]
     assert not any(token.head.is_space for token in doc if not token.is_space)
+
+
+def assert_well_formed(doc):
+    """Whatever a model's weights are, its heads make trees and its spans hold words."""
+    if doc.has_annotation("DEP"):
+        assert_trees(doc)
+    for group in doc.spans.values():
+        assert all(span.text.strip() for span in group)
+    mentions = [(span.start, span.end) for cluster in doc._.coref_clusters for span in cluster]
+    assert len(set(mentions)) == len(mentions)

@@ -15,7 +15,7 @@ from spacy_esl.errors import EslError, ModelError
 from spacy_esl.learn.storage import seal, unseal
 from spacy_esl.pipelines.saving import load_pipeline
 
-from ..components.helpers import TEXT
+from ..components.helpers import TEXT, assert_well_formed
 
 N_CHANGES = int(os.environ.get("SPACY_ESL_CHANGES", "60"))  # For each component, of thousands.
 WRONG_VALUES = [None, "", "x", b"x", -1, 0, 1, 2**31 - 1, 2**40, -1e30, float("nan"), [], {}, [[]]]
@@ -70,9 +70,9 @@ def test_an_altered_model_works_or_names_its_file(pipeline):
                 data = seal(state)
             analysis._latest.clear()  # It would hide a change to a private model.
             try:
-                state = state_from_bytes(data, "altered.esl")
-                with replaced(component.model.attrs, "state", state):
-                    assert component(doc.copy()).text == doc.text
+                altered = state_from_bytes(data, "altered.esl")
+                with replaced(component.model.attrs, "state", altered):
+                    assert_well_formed(component(doc.copy()))
             except EslError as error:
                 # A model may ask for any column or feature, and is then told that it is missing.
                 assert re.search("altered.esl|needs token|The feature", str(error)), (key, new)

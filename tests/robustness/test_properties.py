@@ -8,11 +8,12 @@ from unicodedata import normalize
 
 import pytest
 import spacy
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 
 from spacy_esl.corpus import from_doc
+from spacy_esl.learn.storage import seal
 
-from ..components.helpers import analysis, assert_trees, scrambled
+from ..components.helpers import TEXT, analysis, assert_trees, scrambled
 from .conftest import train_tiny
 
 ACCENTED = ["café", "Zoë", "naïve-été", "São", "Việt", "한국어", "Ångström", "ÉTÉ", "é", "\u0958a"]
@@ -135,3 +136,32 @@ def test_threads_may_share_a_pipeline(pipeline, expected, tmp_path, frequent_swi
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(run, [4, 4, 1000])) == [expected] * 3
+
+
+def test_a_word_preset_as_starting_no_sentence_starts_none(pipeline):
+    words, starts = ["Stir", "well", ".", "Then", "serve"], [None, None, None, False, None]
+    assert pipeline(Doc(pipeline.vocab, words, sent_starts=starts))[3].is_sent_start is False
+
+
+@pytest.mark.parametrize("name", ["graph", "beam", "ensemble"])
+@pytest.mark.parametrize("text", ["Hmm...   nearly all of the jam", " \n "])
+def test_no_word_hangs_on_whitespace(name, text):
+    assert_trees(train_tiny(name)(text))
+
+
+@pytest.mark.parametrize("name", ["documents", "bare-documents"])
+def test_tiny_documents_have_no_clusters(name):
+    nlp, texts = train_tiny(name), ["", "Yes", "Mira sat. She read."]
+    docs = list(nlp.pipe(texts))
+    assert docs[0]._.coref_clusters == docs[1]._.coref_clusters == []
+    assert list(map(everything, docs)) == [everything(nlp(text)) for text in texts]
+
+
+def test_two_loads_of_one_pipeline_are_independent(pipeline, tmp_path):
+    pipeline.to_disk(tmp_path)
+    first, second = spacy.load(tmp_path), spacy.load(tmp_path)
+    expected = everything(pipeline(TEXT))
+    assert everything(first(TEXT)) == expected
+    for _, component in first.pipeline:
+        component.from_bytes(seal({}))
+    assert everything(second(TEXT)) == expected

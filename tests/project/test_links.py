@@ -7,7 +7,8 @@ import pytest
 
 import spacy_esl
 
-from .test_docs import BLOCK, ROOT
+from ..paths import ROOT
+from .test_docs import BLOCK
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -1,0 +1,27 @@
+"""Run one step of project.yml: `python -m scripts.step MODULE [ARGUMENT]...`.
+
+It is `python -m MODULE`, except that:
+
+- the quotes around a path are dropped, which Weasel does not do on Windows;
+- a corpus file may be gzipped;
+- the installed spacy-esl comes before this folder's sources, which may not be compiled.
+"""
+
+import runpy
+import sys
+from pathlib import Path
+
+from corpora.table import plain_or_gzipped
+
+
+def read_argument(argument: str) -> str:
+    """The argument without its quotes, and with `.gz` if only that file is there."""
+    if argument.startswith('"') and argument.endswith('"'):
+        argument = argument[1:-1]
+    return str(plain_or_gzipped(Path(argument))) if argument.endswith(".conllu") else argument
+
+
+if __name__ == "__main__":
+    sys.path.append(sys.path.pop(0))
+    sys.argv = list(map(read_argument, sys.argv[1:]))
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
