@@ -18,7 +18,7 @@ from spacy.tokens import Doc, DocBin
 import spacy_esl
 from bundle.quotations import quotation_docs
 from corpora.quotations import READERS, Article
-from spacy_esl.corpus.quote_records import make_doc
+from spacy_esl.corpus.formats.quotations import make_doc
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.metrics import Counts
 from spacy_esl.metrics.quotes import count_quotations

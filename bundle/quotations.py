@@ -20,7 +20,7 @@ from corpora.quotations import Article, read_litbank
 from corpora.quote_samples import FOLDER, read_samples
 from corpora.table import CORPORA
 from spacy_esl.corpus import Sentence, read_corpus
-from spacy_esl.corpus.quote_records import make_doc
+from spacy_esl.corpus.formats.quotations import make_doc
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.quotation import Key, Quotation, Range
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy_esl.corpus import Source
-from spacy_esl.corpus.brat import read_standoff
+from spacy_esl.corpus.formats.brat import read_standoff
 from spacy_esl.quotation import DIRECT, INDIRECT, MIXED, Key, Quotation, Range
 
 _DOUBLE_QUOTED = re.compile(r'["“][^"”]*(["”]|$)')
@@ -36,7 +36,9 @@ def read_polnear(folder: Path) -> Iterator[Article]:
         text = path.read_bytes().decode()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Of the annotators' stray notes.
-            quotations = read_standoff(Source(first_files[path.stem]), text)
+            # A few spans quote other text than their offsets give. The offsets are used.
+            notes = Source(first_files[path.stem], on_error=lambda error: None)
+            quotations = read_standoff(notes, text)
         typed = [each._replace(type=_polnear_type(each, text)) for each in quotations]
         yield Article(path.stem, text, Key(typed))
 

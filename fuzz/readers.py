@@ -19,9 +19,9 @@ from spacy.vocab import Vocab
 from spacy_esl import corpus
 from spacy_esl.corpus.checks import check_corpora
 from spacy_esl.corpus.documents import find_clusters, group_sentences
-from spacy_esl.corpus.quote_records import write_quote_records
-from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.corpus.read import as_sentences, read_source
+from spacy_esl.corpus.formats.records import write_quotes
+from spacy_esl.corpus.raw_text import ReadOptions, TextReader
+from spacy_esl.corpus.read import read_source
 from spacy_esl.errors import CorpusError
 from spacy_esl.streaming.inputs import Reading, read_records
 from tests.corpus.samples import BRAT_NOTES, BRAT_TEXT, LOOSE_SAMPLES, SAMPLES
@@ -49,11 +49,11 @@ def save(data: bytes, name: str = "corpus") -> Path:
 def read(path: Path, format: Any, annotation: Any = "all", on_error: Any = None) -> None:
     with suppress(CorpusError):
         for source in corpus.open_sources(path, on_error=on_error):
-            items = list(read_source(source, _TEXTS, annotation, format))
-            docs = [item for item in items if isinstance(item, Doc)]
+            items = list(read_source(source, ReadOptions(_TEXTS, annotation), format))
+            docs = [item.content for item in items if isinstance(item.content, Doc)]
             corpus.write_cluster_offsets(docs, io.StringIO())
-            write_quote_records(docs, io.StringIO())
-            use(list(as_sentences(items, source)), is_sound=on_error is None)
+            write_quotes(docs, io.StringIO())
+            use([each for item in items for each in item.sentences()], is_sound=on_error is None)
 
 
 def use(sentences: Sequence[corpus.Sentence], is_sound: bool) -> None:
@@ -68,7 +68,8 @@ def use(sentences: Sequence[corpus.Sentence], is_sound: bool) -> None:
         annotation: Any = "none" if format == "conllu" else "all"
         source = corpus.Source(save(stream.getvalue().encode(), "written"))
         try:
-            again = list(as_sentences(read_source(source, _TEXTS, annotation, format), source))
+            items = read_source(source, ReadOptions(_TEXTS, annotation), format)
+            again = [each for item in items for each in item.sentences()]
         except CorpusError as error:
             assert not is_sound, f"what was written as {format} cannot be read: {error}"
         else:

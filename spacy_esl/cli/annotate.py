@@ -9,11 +9,12 @@ from typing import Annotated
 from tqdm import tqdm
 from typer import Argument, Context, Exit, Option
 
+from ..corpus.formats.registry import output_format
 from ..errors import EslError
 from ..streaming import Job, Summary
 from ..streaming.annotation import BATCH_WORDS
 from ..streaming.inputs import INPUT_FORMATS, Reading
-from ..streaming.naming import file_format, folder_format
+from ..streaming.outputs import folder_format
 from ..streaming.writers import WRITERS
 from ..workers import Workers
 from . import options
@@ -66,7 +67,7 @@ def annotate(
     if path and is_folder:
         format = format or folder_format(inputs or ["-"], path)
     else:
-        format = file_format(path, format)
+        format = output_format(path, format, WRITERS, default="table").name
     on_screen = path is None and sys.stdout.isatty()
     if format == "docbin" and on_screen:
         raise EslError("A DocBin is binary, so it needs --output.")

@@ -39,10 +39,10 @@ def check(
 
 
 def _describe(report: Report) -> str:
-    lines = [report.name + f" ({', '.join(report.formats)})" * bool(report.formats)]
+    lines = [f"{report.name} ({', '.join(report.formats)})" if report.formats else report.name]
     lines += [f"{count:12,}  {name}" for name, count in report.statistics.items()]
     lines += [f"Error: {error}" for error in report.errors]
     lines += [f"Warning: {warning}" for warning in report.warnings[:SHOWN_WARNINGS]]
-    rest = ", all listed by --json" * (len(report.warnings) > SHOWN_WARNINGS)
+    rest = ", all listed by --json" if len(report.warnings) > SHOWN_WARNINGS else ""
     lines.append(f"Errors: {len(report.errors):,}. Warnings: {len(report.warnings):,}{rest}.")
     return "\n".join(lines)

@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Iterable
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from typer import Option
 
-from ..corpus.sentence import Format
+from ..corpus.formats.registry import CORPUS_FORMATS
 from ..errors import EslError
 
 Model = Annotated[str, Option(metavar="DIR", help="A trained pipeline, or a bundled language.")]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's, if it is in doubt.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's, if it is not UTF-8.")]
 InputFormat = Annotated[
-    Any, Option(metavar="NAME", parser=str, help=f"If in doubt: {', '.join(get_args(Format))}.")
+    Any, Option(metavar="NAME", parser=str, help=f"If in doubt: {', '.join(CORPUS_FORMATS)}.")
 ]
 TextLang = Annotated[str, Option(metavar="CODE", help="To tokenize a corpus that gives only text.")]
 Lang = Annotated[str, Option(metavar="CODE", help="spaCy's code for the language; xx suits any.")]

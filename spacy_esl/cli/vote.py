@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .._util.files import open_output
 from ..corpus import read_corpus, write_conllu, write_conllx
+from ..corpus.io.outputs import open_result
 from ..decode.voting import METHODS
 from ..errors import EslError
 from ..pipelines import voting
@@ -42,7 +42,7 @@ def vote(
         for number, path in enumerate(files, 1)
     }
     number = n_broken = 0
-    with open_output(output) as stream:
+    with open_result(output, files) as stream:
         results = voting.vote(parses, method, _parse_weights(weights), repair=not raw)
         for number, (sentence, broken) in enumerate(results, 1):
             n_broken += broken

@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from unicodedata import normalize
 
@@ -11,13 +12,14 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from .. import limits
+from ..decode.trees import is_projective
 from ..errors import CorpusError
 from ..quotes import get_quotes
 from .documents import document_name, find_clusters, group_sentences
-from .raw_text import TextReader
-from .read import as_sentences, check_format, read_source
-from .sentence import Format, Sentence
-from .source import Source, open_sources
+from .io.source import Source
+from .raw_text import ReadOptions, TextReader
+from .read import Item, corpus_sources, read_source
+from .sentence import Sentence
 
 # Each label set's column in a Sentence, and the most labels that can be learned.
 LABEL_SETS = {
@@ -43,12 +45,11 @@ class Report:
 def check_corpora(
     paths: Sequence[str | Path],
     *,
-    format: Format | None = None,
+    format: str | None = None,
     encoding: str | None = None,
     lang: str | None = None,
 ) -> list[Report]:
     """A report on each corpus. The first is for training, and the others are compared with it."""
-    check_format(format)
     surveys = [_Survey(str(path), format, TextReader(Vocab(), lang)) for path in paths]
     for survey in surveys:
         survey.read(encoding)
@@ -58,7 +59,7 @@ def check_corpora(
 
 
 class _Survey:
-    def __init__(self, path: str, format: Format | None, texts: TextReader) -> None:
+    def __init__(self, path: str, format: str | None, texts: TextReader) -> None:
         self.path, self.format, self.texts = path, format, texts
         self.report = Report(Source(path).name)
         self.counts: Counter[str] = Counter()
@@ -73,7 +74,7 @@ class _Survey:
             warnings.simplefilter("always", UserWarning)
             warnings.showwarning = lambda text, *_, **__: self.report.warnings.append(str(text))
             try:
-                for source in open_sources(self.path, encoding, self._note):
+                for source in corpus_sources(self.path, encoding, self._note):
                     self._read_file(source)
             except CorpusError as error:
                 self._note(error)
@@ -107,8 +108,8 @@ class _Survey:
     def _read_file(self, source: Source) -> None:
         self.counts["files"] += 1
         try:
-            items = read_source(source, self.texts, "all", self.format)
-            for group in group_sentences(as_sentences(map(self._add_quotations, items), source)):
+            items = read_source(source, ReadOptions(self.texts), self.format)
+            for group in group_sentences(chain.from_iterable(map(self._add_item, items))):
                 for sentence in group:
                     self._add_sentence(sentence)
                 if group[0].mentions is not None:
@@ -116,8 +117,9 @@ class _Survey:
         except CorpusError as error:
             self._note(error)
 
-    def _add_quotations(self, item: Sentence | Doc) -> Sentence | Doc:
-        for quote in get_quotes(item) if isinstance(item, Doc) else ():
+    def _add_item(self, item: Item) -> list[Sentence]:
+        """The item's sentences, once its quotations are counted."""
+        for quote in get_quotes(item.content) if isinstance(item.content, Doc) else ():
             self.counts.update(
                 {
                     "quotations": 1,
@@ -127,7 +129,7 @@ class _Survey:
                     "quotations with a speaker": int(quote.speaker is not None),
                 }
             )
-        return item
+        return item.sentences()
 
     def _add_sentence(self, sentence: Sentence) -> None:
         if sentence.format and sentence.format not in self.report.formats:
@@ -150,7 +152,7 @@ class _Survey:
                 "multiword tokens": len(sentence.multiwords),
                 "empty nodes": len(sentence.empty_nodes),
                 "trees": int(bool(heads)),
-                "trees with crossing arcs": int(_has_crossing_arcs(heads)),
+                "trees with crossing arcs": int(bool(heads) and not is_projective(heads)),
                 "chunks": len(sentence.chunks or ()),
             }
         )
@@ -183,16 +185,3 @@ class _Survey:
                     f"{self.report.name}: {len(labels):,} different {name} in {n_words:,} words, "
                     f"such as {labels.most_common()[-1][0]!r}; is it the right column?"
                 )
-
-
-def _has_crossing_arcs(heads: Sequence[int]) -> bool:
-    """The root's arc counts, from before the first word."""
-    arcs = sorted((min(i, head), -max(i, head)) for i, head in enumerate(heads, 1))
-    ends: list[int] = []
-    for start, minus_end in arcs:
-        while ends and ends[-1] <= start:
-            ends.pop()
-        if ends and ends[-1] < -minus_end:
-            return True
-        ends.append(-minus_end)
-    return False

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, IDX, LEMMA, MORPH, ORTH, POS, SENT_START, SPACY, TAG
@@ -13,12 +13,27 @@ from spacy.tokens import Doc
 
 from ..clusters import cluster_spans
 from ..errors import CorpusError
-from ..extensions import CHUNKS_KEY, get_multiwords, get_name, get_speakers, stored_words, words_key
+from ..extensions import (
+    CHUNKS_KEY,
+    FIELDS_KEY,
+    get_multiwords,
+    get_name,
+    get_speakers,
+    stored_words,
+    words_key,
+)
 from ..spans import read_spans
-from .corefud import without_entities
 from .documents import number_mentions, open_document, place_mentions
-from .features import normalize_features
-from .sentence import NO_SPACE, Chunk, Sentence, SurfaceToken
+from .formats.corefud import without_entities
+from .sentence import (
+    NO_SPACE,
+    SPACES_AFTER,
+    Chunk,
+    Sentence,
+    SurfaceToken,
+    escape_spaces,
+    normalize_features,
+)
 from .trees import find_fault, single_rooted
 
 _ROOT = -1
@@ -36,12 +51,13 @@ class _Row(NamedTuple):
     head: int
 
 
-def from_doc(doc: Doc, *, resolved: bool = False) -> list[Sentence]:
+def from_doc(doc: Doc, *, resolved: bool = False, keep_whitespace: bool = False) -> list[Sentence]:
     """A Doc's sentences as a treebank would have them.
 
     Contractions become multiword tokens over their words, whitespace tokens go, and each
     parsed sentence has one root, labelled `root`. A Doc that has clusters, or was `resolved` and
-    could have had some, is a document.
+    could have had some, is a document. With `keep_whitespace`, whitespace tokens become
+    `SpacesAfter`.
     """
     if not len(doc):
         return []
@@ -56,6 +72,11 @@ def from_doc(doc: Doc, *, resolved: bool = False) -> list[Sentence]:
     misc = [""] * len(words)
     for i in _unspaced_tokens(doc, first_word):
         misc[first_word[i + 1] - 1] = NO_SPACE
+    if keep_whitespace:
+        for token in doc:
+            if token.is_space and (i := first_word[token.i] - 1) >= 0:
+                gap = misc[i] or SPACES_AFTER + escape_spaces(doc[token.i - 1].whitespace_)
+                misc[i] = gap + escape_spaces(token.text_with_ws)
 
     tokens: dict[int, SurfaceToken] = {}
     for start, end, form in multiwords:
@@ -148,6 +169,12 @@ def copy_predictions(
     return results
 
 
+def get_fields(doc: Doc) -> dict[str, Any]:
+    """The other fields of the JSON record that a Doc was made from."""
+    fields = doc.user_data.get(FIELDS_KEY)
+    return fields if isinstance(fields, dict) else {}
+
+
 def _copy_clusters(doc: Doc, sentences: Sequence[Sentence], first_word: Sequence[int]) -> None:
     clusters = (
         [(first_word[span.start], first_word[span.end]) for span in cluster]
@@ -208,8 +235,9 @@ def _read_rows(doc: Doc) -> tuple[list[_Row], list[int], list[tuple[int, int, st
         for word in contractions[i]:
             head = first_row[i + word.head_offset] + word.head_part
             form = _clean(word.text) if sizes[i] > 1 else token.form
+            lemma = word.lemma if sizes[i] > 1 else token.lemma or word.lemma
             labels = word.tag, word.pos, word.morph, word.dep
-            rows.append(_Row(form, "", *labels, _ROOT if head == len(rows) else head))
+            rows.append(_Row(form, lemma, *labels, _ROOT if head == len(rows) else head))
     return rows, first_row, multiwords
 
 

@@ -1,31 +1,27 @@
-"""The layers of annotation that a corpus has, and those that each format has room for."""
+"""The layers of annotation that a corpus has."""
+
+import re
 
 from spacy.tokens import Doc
 
 from ..clusters import cluster_keys
 from ..extensions import CHUNKS_KEY, QUOTES_KEY, TURNS_KEY, get_multiwords, get_name, is_from_text
-from .sentence import Sentence, has_space_after
+from .formats.json_lines import name_key
+from .from_docs import get_fields
+from .sentence import NO_SPACE, Sentence, spaces_after
 
 # As messages name them, and in that order.
 LAYERS = (
     "quotations", "clusters", "speakers", "chunks", "entities", "trees", "XPOS tags", "UPOS tags",
     "morphology", "lemmas", "multiword tokens", "word and sentence boundaries", "spacing",
-    "line breaks",
+    "line breaks", "enhanced graphs", "comments", "MISC attributes", "record fields",
 )  # fmt: skip
 
-_BY_WORD = {"word and sentence boundaries", "XPOS tags"}
-_BY_CHARACTER = {"clusters", "speakers", "spacing", "line breaks"}
-_TREEBANK = _BY_WORD | {"trees", "UPOS tags", "morphology", "lemmas"}
-ROOM = {
-    "quotes": _BY_CHARACTER | {"quotations"},
-    "cluster-offsets": _BY_CHARACTER,
-    "conllu": _TREEBANK | {"clusters", "speakers", "multiword tokens", "spacing"},
-    "conllx": _TREEBANK,
-    "chunks": _BY_WORD | {"chunks"},
-    "conll2012": _BY_WORD | {"clusters", "speakers"},
-    "clusters": _BY_WORD | {"clusters", "speakers"},
-}
-_UPOS_FOR_XPOS = ("chunks", "conll2012")  # Their one column of tags takes either.
+# Comments and attributes that are not layers of their own.
+_DERIVED_COMMENT = re.compile(
+    r"#\s*(text\s*=|sent_id\s*=\s*\d+$|newdoc|speaker|global\.|conll2012_)"
+)
+_DERIVED_MISC = ("SpaceAfter=", "SpacesAfter=", "Entity=", "Speaker=")
 
 
 def layers_of(content: Sentence | Doc) -> set[str]:
@@ -40,16 +36,9 @@ def marks_clusters(doc: Doc) -> bool:
     return bool(cluster_keys(doc)) or (get_name(doc) is not None and QUOTES_KEY not in doc.spans)
 
 
-def left_behind(content: Sentence | Doc, format: str) -> set[str]:
-    if format == "docbin":
-        return set()
-    layers = layers_of(content)
-    if format in _UPOS_FOR_XPOS and "XPOS tags" not in layers:
-        layers.discard("UPOS tags")
-    return layers - ROOM[format]
-
-
 def _in_sentence(sentence: Sentence) -> dict[str, object]:
+    attributes = [item for misc in sentence.misc if misc for item in misc.split("|")]
+    spaces = "".join(spaces_after(item) for item in attributes)
     return {
         "clusters": sentence.mentions,
         "speakers": sentence.speakers,
@@ -61,7 +50,12 @@ def _in_sentence(sentence: Sentence) -> dict[str, object]:
         "lemmas": any(sentence.lemmas),
         "multiword tokens": sentence.multiwords,
         "word and sentence boundaries": True,
-        "spacing": not all(map(has_space_after, sentence.misc)),
+        "spacing": spaces or NO_SPACE in attributes,
+        "line breaks": "\n" in spaces,
+        "enhanced graphs": any(sentence.deps) or sentence.empty_nodes,
+        "comments": not all(map(_DERIVED_COMMENT.match, sentence.comments)),
+        "MISC attributes": not all(item.startswith(_DERIVED_MISC) for item in attributes),
+        "record fields": sentence.fields.keys() - {name_key(sentence.fields)},
     }
 
 
@@ -81,4 +75,5 @@ def _in_doc(doc: Doc) -> dict[str, object]:
         "word and sentence boundaries": not is_from_text(doc),
         "spacing": not doc.to_array("SPACY")[:-1].all(),
         "line breaks": "\n" in doc.text,
+        "record fields": get_fields(doc).keys() - {name_key(get_fields(doc))},
     }

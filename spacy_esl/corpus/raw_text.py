@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 from spacy.util import get_lang_class
@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from ..errors import CorpusError
 from ..extensions import set_from_text
 from ..tokenizing import tokenize
+from .sentence import Annotation
 from .unbroken import find_starts
 
 
@@ -58,6 +59,15 @@ class TextReader:
         doc = Doc(self.vocab, words, spaces, sent_starts=_sentence_starts(words))
         set_from_text(doc)
         return doc, runs
+
+
+class ReadOptions(NamedTuple):
+    """What every format's reader is given. `read_corpus` explains each."""
+
+    texts: TextReader
+    annotation: Annotation = "all"
+    chunk_column: int = -1
+    check_trees: bool = True
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:

@@ -1,22 +1,25 @@
 """The record that every reader yields and every writer and metric takes."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 from ..errors import CorpusError
+from ..limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS, too_many
 
 Annotation = Literal["all", "tags", "none"]
-Format = Literal[
-    "conllu", "conllx", "underscore", "slash", "tags", "columns", "conll2012", "clusters", "docbin",
-    "quotes", "brat",
-]  # fmt: skip
 
 UNIVERSAL_TAGS = frozenset({
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
     "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
 })  # fmt: skip
 NO_SPACE = "SpaceAfter=No"
+SPACES_AFTER = "SpacesAfter="
+
+_SPACE_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
+_ESCAPED_SPACE = re.compile(r"\\[trn]|\\u[0-9a-fA-F]{4}")
 
 
 class Chunk(NamedTuple):
@@ -85,13 +88,15 @@ class Sentence:
     conllx_columns: list[tuple[str, str, str]] = field(default_factory=list)
     # Whether the corpus marks morphology, so that empty `feats` mean "none" and not "unknown".
     has_morphology: bool = field(default=False, compare=False)
-    format: Format | None = field(default=None, compare=False)
+    format: str | None = field(default=None, compare=False)
     file: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
     mentions: list[Mention] | None = None
     speakers: list[str] = field(default_factory=list)
     # Whether the corpus annotates whole documents, which a Doc must then not cut.
     in_document: bool = field(default=False, compare=False)
+    # On a document's first sentence, the other fields of its JSON record.
+    fields: dict[str, Any] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         length = len(self.forms)
@@ -123,7 +128,9 @@ class Sentence:
     @property
     def text(self) -> str:
         """The surface tokens, spaced as `SpaceAfter` says."""
-        return "".join(token.form + " " * token.space_after for token in self.tokens()).rstrip(" ")
+        return "".join(
+            f"{token.form} " if token.space_after else token.form for token in self.tokens()
+        ).rstrip(" ")
 
     @property
     def location(self) -> str:
@@ -132,9 +139,57 @@ class Sentence:
             return f"{self.file}, line {self.line}" if self.line else self.file
         return f"sentence {' '.join(self.forms[:6])!r}"
 
+    def excess(self) -> str | None:
+        """The limit on size that it passes, if any."""
+        if len(self) > MAX_SENTENCE_WORDS:
+            return too_many("words in a sentence", MAX_SENTENCE_WORDS)
+        if max(map(len, self.forms)) > MAX_TOKEN_CHARACTERS:
+            return too_many("characters in a word", MAX_TOKEN_CHARACTERS)
+        return None
+
     def error(self, cause: str) -> CorpusError:
         return CorpusError(f"{self.location}: {cause}")
 
 
 def has_space_after(misc: str) -> bool:
     return NO_SPACE not in misc or NO_SPACE not in misc.split("|")
+
+
+def get_attribute(misc: str, key: str) -> str:
+    """The value in MISC of a key such as `Entity=`, or the empty string."""
+    return next((item[len(key) :] for item in misc.split("|") if item.startswith(key)), "")
+
+
+def add_attribute(misc: str, key: str, value: str) -> str:
+    return "|".join(filter(None, [key + value, misc])) if value else misc
+
+
+def escape_spaces(spaces: str) -> str:
+    """Whitespace as a value of `SpacesAfter`."""
+    return "".join(_SPACE_ESCAPES.get(each, f"\\u{ord(each):04X}") for each in spaces)
+
+
+def spaces_after(misc: str) -> str:
+    """The whitespace that `SpacesAfter` gives, or the empty string."""
+    value = get_attribute(misc, SPACES_AFTER).replace(r"\s", " ")
+    spaces = _ESCAPED_SPACE.sub(lambda found: found[0].encode().decode("unicode_escape"), value)
+    return spaces if spaces.isspace() else ""
+
+
+@lru_cache(maxsize=1 << 16)
+def normalize_features(feats: str) -> str:
+    """`Name=Value` pairs in CoNLL-U's order, which unlike spaCy's ignores case.
+
+    A bare value, as CoNLL-X has them, becomes `Value=Yes`.
+    """
+    values: dict[str, set[str]] = {}
+    for feature in feats.split("|"):
+        name, _, value = feature.partition("=")
+        if name not in ("", "_"):
+            values.setdefault(name, set()).update((value.replace("=", ":") or "Yes").split(","))
+    pairs = [f"{name}={','.join(sorted(values[name], key=_ignoring_case))}" for name in values]
+    return "|".join(sorted(pairs, key=_ignoring_case))
+
+
+def _ignoring_case(text: str) -> tuple[str, str]:
+    return text.lower(), text

@@ -1,7 +1,8 @@
 """Sentences to Docs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import accumulate, chain, groupby
 from typing import Any, get_args
 
 import numpy as np
@@ -11,13 +12,21 @@ from spacy.vocab import Vocab
 
 from ..clusters import set_clusters
 from ..errors import EslError
-from ..extensions import CHUNKS_KEY, Multiword, set_multiwords, set_name, set_speakers
+from ..extensions import CHUNKS_KEY, FIELDS_KEY, Multiword, set_multiwords, set_name, set_speakers
 from ..spans import write_spans
 from .documents import document_name, find_clusters, group_documents
-from .features import normalize_features
-from .sentence import UNIVERSAL_TAGS, Annotation, Sentence, has_space_after
+from .sentence import (
+    NO_SPACE,
+    UNIVERSAL_TAGS,
+    Annotation,
+    Sentence,
+    has_space_after,
+    normalize_features,
+    spaces_after,
+)
 from .trees import find_fault, single_rooted
 
+_WORD_COLUMNS = ("lemmas", "upos", "xpos", "feats", "deprels", "deps")
 _UINT64 = 1 << 64  # spaCy takes negative values wrapped around.
 
 
@@ -27,15 +36,22 @@ def check_annotation(annotation: str) -> None:
 
 
 def to_doc(
-    sentences: Sentence | Iterable[Sentence], vocab: Vocab, annotation: Annotation = "all"
+    sentences: Sentence | Iterable[Sentence],
+    vocab: Vocab,
+    annotation: Annotation = "all",
+    *,
+    keep_whitespace: bool = False,
 ) -> Doc:
     """One Doc whose tokens are the sentences' syntactic words, with every sentence start set.
 
     `annotation` is "none" for that and the speakers, "tags" to add XPOS, UPOS and morphology,
-    and "all" to add lemmas, trees, chunks and clusters too.
+    and "all" to add lemmas, trees, chunks and clusters too. With `keep_whitespace`, `SpacesAfter`
+    adds whitespace tokens, each attached to the word before it.
     """
     check_annotation(annotation)
     group = [sentences] if isinstance(sentences, Sentence) else list(sentences)
+    if keep_whitespace:
+        group = _with_whitespace(group)
     words: list[str] = []
     spaces: list[bool] = []
     starts: list[int] = []
@@ -63,6 +79,8 @@ def to_doc(
     if annotation == "all":
         columns |= _syntax_columns(group, vocab)
         _set_chunks(doc, group, starts)
+        if group[0].fields:
+            doc.user_data[FIELDS_KEY] = group[0].fields
         if any(sentence.mentions for sentence in group):
             set_clusters(doc, _clusters(group))
     if columns:
@@ -73,6 +91,55 @@ def to_doc(
         is_start[start] = 1
     _write(doc, {SENT_START: is_start})
     return doc
+
+
+def _with_whitespace(group: Sequence[Sentence]) -> list[Sentence]:
+    """Copies of the sentences in which whitespace other than one space is a word of its own."""
+    order: list[list[tuple[int, str]]] = []  # Each word's index, with the whitespace that it adds.
+    for sentence in group:
+        order.append([])
+        for token in sentence.tokens():
+            order[-1] += [(i, "") for i in range(token.start, token.end)]
+            if gap := spaces_after(token.misc).removeprefix(" "):
+                order[-1].append((token.end - 1, gap))
+    if sum(map(len, order)) == sum(map(len, group)):
+        return list(group)
+    # The new position of each of the group's words, since mentions run on across sentences.
+    places = [i for i, (_, gap) in enumerate(chain.from_iterable(order)) if not gap]
+    starts = accumulate(map(len, group), initial=0)
+    return [
+        _respaced(sentence, own, places, start)
+        for sentence, own, start in zip(group, order, starts, strict=False)
+    ]
+
+
+def _respaced(
+    sentence: Sentence, order: Sequence[tuple[int, str]], places: Sequence[int], offset: int
+) -> Sentence:
+    def place(word: int) -> int:
+        return places[min(offset + word, len(places) - 1)] - places[offset]
+
+    def moved(spans: list[Any] | None) -> Any:
+        return spans and [s._replace(start=place(s.start), end=place(s.end - 1) + 1) for s in spans]
+
+    def spread(column: Sequence[Any], filler: Any = "") -> list[Any]:
+        return [filler if gap else column[i] for i, gap in order] if column else []
+
+    def spacing(misc: str) -> str:
+        return NO_SPACE if spaces_after(misc)[:1] not in ("", " ") else misc
+
+    heads = sentence.heads and [head and place(head - 1) + 1 for head in sentence.heads]
+    return replace(
+        sentence,
+        **{name: spread(getattr(sentence, name)) for name in _WORD_COLUMNS},
+        forms=[gap or sentence.forms[i] for i, gap in order],
+        heads=heads and [place(i) + 1 if gap else heads[i] for i, gap in order],
+        misc=spread(list(map(spacing, sentence.misc)), NO_SPACE),
+        speakers=sentence.speakers and [sentence.speakers[i] for i, _ in order],
+        multiwords=moved([each._replace(misc=spacing(each.misc)) for each in sentence.multiwords]),
+        chunks=moved(sentence.chunks),
+        mentions=moved(sentence.mentions),
+    )
 
 
 def _write(doc: Doc, columns: dict[int, list[int]]) -> None:

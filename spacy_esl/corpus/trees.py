@@ -2,26 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..decode.trees import find_cycle
+
+SHOWN = 20  # Cycles in a sentence, and words in a cycle.
+
 
 def find_faults(heads: Sequence[int], forms: Sequence[str] = ()) -> Iterator[tuple[int, str]]:
     """The index of a word for each thing that keeps the heads from being a forest, and why."""
-    reached_from = [-1] + [0] * len(heads)
+    mended = list(heads)
     for i, head in enumerate(heads):
         if not 0 <= head <= len(heads):
-            reached_from[i + 1] = -1
+            mended[i] = 0
             yield i, f"head {head} is out of range in a sentence of {len(heads)} words"
-    for start in range(1, len(heads) + 1):
-        word = start
-        while not reached_from[word]:
-            reached_from[word] = start
-            word = heads[word - 1]
-        if reached_from[word] == start:
-            cycle = [word]
-            while (word := heads[word - 1]) != cycle[0]:
-                cycle.append(word)
-            numbers = " -> ".join(map(str, [*cycle[:20], *["..."] * (len(cycle) > 20), word]))
-            named = f" ({' -> '.join(forms[i - 1] for i in cycle[:20])})" if forms else ""
-            yield word - 1, f"the heads form a cycle: {numbers}{named}"
+    for _ in range(SHOWN):
+        if not heads or not (cycle := find_cycle(mended)):
+            return
+        mended[cycle[0] - 1] = 0
+        numbers = " -> ".join(map(str, cycle[:SHOWN])) + (" -> ..." if len(cycle) > SHOWN else "")
+        named = f" ({' -> '.join(forms[i - 1] for i in cycle[:SHOWN])})" if forms else ""
+        yield cycle[0] - 1, f"the heads form a cycle: {numbers} -> {cycle[0]}{named}"
 
 
 def find_fault(heads: Sequence[int]) -> tuple[int, str] | None:

@@ -7,8 +7,8 @@ from itertools import pairwise
 from spacy.pipeline import Sentencizer
 
 from .documents import place_mentions
+from .io.source import Source
 from .sentence import Sentence
-from .source import Source
 
 UNBROKEN = "no sentence breaks are marked, so sentences end at full stops and the like"
 
@@ -57,6 +57,7 @@ def split_unbroken(whole: Sentence, source: Source, lines: Sequence[int]) -> lis
             xpos=whole.xpos[start:end],
             speakers=whole.speakers[start:end],
             comments=[] if start else whole.comments,
+            fields={} if start else whole.fields,
             in_document=whole.in_document,
             format=whole.format,
             file=whole.file,

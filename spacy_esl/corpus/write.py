@@ -1,100 +1,58 @@
-"""Writers for CoNLL-U, CoNLL-X, chunk columns and DocBin."""
+"""Writing a corpus in any format."""
 
-import re
+import warnings
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from itertools import chain, groupby
 from typing import TextIO
 
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
-from .corefud import EntityWriter, with_speakers
-from .documents import group_sentences
-from .sentence import Sentence
-from .source import without_nul
-from .tagged import DOCUMENT_START
+from ..extensions import QUOTES_KEY, is_from_text
+from .formats.registry import FORMATS, Format
+from .layers import LAYERS, layers_of
+from .read import Item, as_docs
 
-_METADATA = re.compile(r"#\s*(sent_id|text)\s*=")
+WRITTEN_FORMATS = [name for name, format in FORMATS.items() if format.write] + ["conll", "jsonl"]
 
-
-def write_conllu(sentences: Iterable[Sentence], stream: TextIO, first_id: int = 1) -> None:
-    """Write sentences read from CoNLL-U as they were; give others a `sent_id` and a `text`."""
-    documents = map(EntityWriter().write, group_sentences(sentences))
-    marked = (with_speakers(sentence) for document in documents for sentence in document)
-    for number, sentence in enumerate(marked, first_id):
-        _write_block([*_comments(sentence, number), *_conllu_rows(sentence)], stream)
+_UPOS_FOR_XPOS = ("chunks", "conll2012")  # Their one column of tags takes either.
 
 
-def write_conllx(sentences: Iterable[Sentence], stream: TextIO) -> None:
-    """Write the words alone: the format has no comments, multiword tokens or empty nodes."""
-    for sentence in sentences:
-        tags = zip(sentence.upos, sentence.xpos, strict=True)
-        own = sentence.conllx_columns or [(upos or xpos, "", "") for upos, xpos in tags]
-        coarse, projective_heads, projective_labels = zip(*own, strict=True)
-        _write_block(_word_rows(sentence, coarse, projective_heads, projective_labels), stream)
+def write_corpus(items: Iterator[Item], format: Format, stream: TextIO, n_sentences: int) -> None:
+    """Write with Docs of `n_sentences`, and warn of the layers that the format has no room for."""
+    if format.name == "conll":
+        first = next(items)
+        has_clusters = any(each.mentions is not None for each in first.sentences())
+        format = FORMATS["conll2012" if has_clusters else "conllx"]
+        items = chain([first], items)
+    lost: dict[str, set[str]] = {}
+    for name, run in groupby(
+        items, _record_format if format.name == "jsonl" else lambda _: format.name
+    ):
+        chosen = FORMATS[name]
+        assert chosen.write is not None
+        noted = _noting_losses(run, chosen, lost.setdefault(name, set()))
+        if chosen.writes_docs:
+            chosen.write(as_docs(noted, Vocab(), n_sentences, keep_whitespace=True), stream)
+        else:
+            chosen.write((each for item in noted for each in item.sentences(True)), stream)
+    for name, layers in lost.items():
+        if names := ", ".join(layer for layer in LAYERS if layer in layers):
+            warnings.warn(f"The format {name} has no room for the {names}.", stacklevel=1)
 
 
-def write_chunks(sentences: Iterable[Sentence], stream: TextIO) -> None:
-    """Write word, tag and IOB2 label, with tabs between them only where a word has a space."""
-    for sentence in sentences:
-        if any(comment.startswith("# newdoc") for comment in sentence.comments):
-            _write_block([f"{DOCUMENT_START} -X- O"], stream)
-        tags = [
-            xpos or upos or "_" for xpos, upos in zip(sentence.xpos, sentence.upos, strict=True)
-        ]
-        rows = zip(sentence.forms, tags, _iob2_labels(sentence), strict=True)
-        _write_block([("\t" if " " in "".join(row) else " ").join(row) for row in rows], stream)
+def _record_format(item: Item) -> str:
+    if isinstance(item.content, Doc) and QUOTES_KEY in item.content.spans:
+        return "quotes"
+    if isinstance(item.content, Doc) and is_from_text(item.content):
+        return "cluster-offsets"
+    return "clusters"
 
 
-def write_docbin(docs: Iterable[Doc], path: str | Path) -> None:
-    """Save Docs with their user data, which holds the contractions."""
-    DocBin(store_user_data=True, docs=docs).to_disk(path)
-
-
-def _comments(sentence: Sentence, number: int) -> list[str]:
-    if sentence.format == "conllu":
-        return sentence.comments
-    present = {match[1] for match in map(_METADATA.match, sentence.comments) if match}
-    metadata = {"sent_id": number, "text": sentence.text}
-    added = [f"# {key} = {value}" for key, value in metadata.items() if key not in present]
-    return sentence.comments + added
-
-
-def _conllu_rows(sentence: Sentence) -> Iterator[str]:
-    before: dict[int, list[str]] = {}
-    for node in sentence.empty_nodes:
-        before.setdefault(node.after, []).append(node.row)
-    for start, end, form, misc, feats in sentence.multiwords:
-        row = _join([f"{start + 1}-{end}", form, "", "", "", feats, "", "", "", misc])
-        before.setdefault(start, []).append(row)
-    for i, row in enumerate(_word_rows(sentence, sentence.upos, sentence.deps, sentence.misc)):
-        yield from before.get(i, ())
-        yield row
-    yield from before.get(len(sentence), ())
-
-
-def _word_rows(
-    sentence: Sentence, fourth: Iterable[str], ninth: Iterable[str], tenth: Iterable[str]
-) -> Iterator[str]:
-    """The rows of either treebank format, given the three columns in which they differ."""
-    ids = map(str, range(1, len(sentence) + 1))
-    heads = [""] * len(sentence) if sentence.heads is None else map(str, sentence.heads)
-    words = ids, sentence.forms, sentence.lemmas, fourth, sentence.xpos, sentence.feats
-    return map(_join, zip(*words, heads, sentence.deprels, ninth, tenth, strict=True))
-
-
-def _iob2_labels(sentence: Sentence) -> list[str]:
-    labels = ["O"] * len(sentence)
-    for start, end, label in sentence.chunks or ():
-        if not 0 <= start < end <= len(labels) or set(labels[start:end]) != {"O"}:
-            raise sentence.error(f"the chunk {start}:{end} overlaps another or is out of range")
-        suffix = f"-{label}" if label else ""
-        labels[start:end] = ["B" + suffix] + ["I" + suffix] * (end - start - 1)
-    return labels
-
-
-def _join(values: Iterable[str]) -> str:
-    return "\t".join([value or "_" for value in values])
-
-
-def _write_block(lines: Iterable[str], stream: TextIO) -> None:
-    stream.write(without_nul("\n".join(lines)) + "\n\n")
+def _noting_losses(items: Iterable[Item], format: Format, lost: set[str]) -> Iterator[Item]:
+    for item in items:
+        layers = layers_of(item.content)
+        if format.name in _UPOS_FOR_XPOS and "XPOS tags" not in layers:
+            layers.discard("UPOS tags")
+        lost |= layers.difference(format.layers)
+        yield item

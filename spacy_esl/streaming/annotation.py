@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..components.declarations import gold_tag_options
 from ..corpus import Sentence, copy_predictions, from_doc, open_sources, to_doc
-from ..corpus.cluster_records import given_turns
+from ..corpus.formats.records import given_turns
 from ..errors import CorpusError
 from ..extensions import TURNS_KEY, Turn, get_speakers, set_speakers
 from ..tokenizing import tokenize

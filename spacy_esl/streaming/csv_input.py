@@ -7,7 +7,7 @@ from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from ..corpus import Source
-from ..corpus.source import Line
+from ..corpus.io.source import Line
 from ..limits import MAX_DOCUMENT_CHARACTERS
 
 CSV_FORMATS = ("csv", "tsv")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TextIO
 
 from spacy.tokens import Doc
 
-from ..corpus.records import json_line
+from ..corpus.formats.json_lines import json_line
 from ..errors import EslError
 from ..extensions import QUOTES_KEY
 from ..quotes import Quote, get_quotes

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
-from ..corpus.records import json_line
+from ..corpus.formats.json_lines import json_line
 from ..extensions import get_words
 
 ENTITY_COLUMN = "NER"

@@ -5,34 +5,32 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import Any, get_args
+from typing import Any
 
 from spacy.vocab import Vocab
 
 from ..corpus import (
     Sentence,
     Source,
-    gives_words,
     group_documents,
     is_treebank,
     read_corpus,
 )
-from ..corpus.brat import is_brat
-from ..corpus.cluster_records import has_words
-from ..corpus.docbin import read_docbin
 from ..corpus.documents import document_name, open_document
-from ..corpus.records import first_record, parse_record
-from ..corpus.sentence import Annotation, Format
-from ..corpus.source import Line
+from ..corpus.formats import registry
+from ..corpus.formats.brat import is_brat
+from ..corpus.formats.docbin import read_docbin
+from ..corpus.formats.json_lines import first_object, parse_object
+from ..corpus.formats.records import has_words
+from ..corpus.io.source import Line
+from ..corpus.sentence import Annotation
 from ..errors import CorpusError, EslError
 from ..limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_TEXT_CHARACTERS
 from .csv_input import CSV_FORMATS, has_header, read_rows
 from .docbin_input import PackedDoc, without_analysis
-from .lookalikes import warn_unless_prose
 
-CORPUS_FORMATS = ("corpus", *get_args(Format))  # The first is whichever of the others fits.
-INPUT_FORMATS = ("text", "lines", "document", "jsonl", "csv", "tsv", *CORPUS_FORMATS)
-JSONL_SUFFIXES = (".jsonl", ".jsonlines", ".ndjson")
+CORPUS_FORMATS = ("corpus", *registry.CORPUS_FORMATS)  # The first is whichever of the others fits.
+INPUT_FORMATS = ("text", "lines", "document", "csv", "tsv", *CORPUS_FORMATS)
 CHARACTERS_PER_WORD = 5
 INPUT_KEY = "input"  # For a record's fields that would clash with the analysis, or pass for it.
 COUNTING_WORDS = ("clusters", "speakers", "pos")  # Beside text, they would count characters.
@@ -96,7 +94,7 @@ class Reading:
             raise EslError(
                 f"The input format must be one of {', '.join(INPUT_FORMATS)}, not {self.format!r}."
             )
-        if self.gold_tags and self.format not in (None, *CORPUS_FORMATS):
+        if self.gold_tags and self.format not in {None, *CORPUS_FORMATS} - {"jsonl"}:
             raise EslError(f"Gold tags need a corpus, and {self.format} input has none.")
 
     @property
@@ -140,20 +138,13 @@ def sentence_records(sentences: Iterable[Sentence], whole_documents: bool) -> It
 
 
 def _detect(source: Source, reading: Reading) -> str:
-    if source.suffix == ".spacy":
-        return "corpus"
-    first = first_record(source) or {}
-    if isinstance(first.get(reading.text_field), str) and "clusters" not in first:
-        return "jsonl"
-    if gives_words(source):
-        return "corpus"
-    # Even a broken object, so that a bad first record does not make the others pass for text.
-    is_json = first or next((text for _, text in source.preview() if text), "").startswith('{"')
-    if is_json or source.suffix in JSONL_SUFFIXES:
-        return "jsonl"
+    if format := registry.sniff_format(source):
+        first = (first_object(source) or {}) if format.name == "jsonl" else {}
+        has_only_text = isinstance(first.get(reading.text_field), str) and "clusters" not in first
+        return "clusters" if has_words(first) and not has_only_text else format.name
     if source.suffix[1:] in CSV_FORMATS or has_header(source, reading.text_field):
         return "csv"
-    warn_unless_prose(source, "document")
+    registry.check_raw_text(source)
     return "document"
 
 
@@ -163,7 +154,7 @@ def _corpus_format(source: Source) -> str:
         return "docbin"
     if is_brat(source):
         return "brat"
-    return "clusters" if first_record(source) else "corpus"
+    return "clusters" if first_object(source) else "corpus"
 
 
 def _can_skip_faults(source: Source, format: str) -> bool:
@@ -176,7 +167,7 @@ def _can_skip_faults(source: Source, format: str) -> bool:
 def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record | Rejection]:
     if format == "docbin":
         return _docs(source, reading)
-    if format in ("jsonl", "clusters", "quotes"):
+    if format in ("jsonl", "clusters", "cluster-offsets", "quotes"):
         return _objects(source, reading, prefers_words=format == "clusters")
     if format in CSV_FORMATS:
         return _rows(source, reading.text_field)
@@ -235,7 +226,7 @@ def _objects(source: Source, reading: Reading, prefers_words: bool) -> Iterator[
         if not (written := line.strip()):
             continue
         try:
-            fields = parse_record(written)
+            fields = parse_object(written)
             has_text = isinstance(fields.get(reading.text_field), str)
             if (prefers_words or not has_text) and has_words(fields):
                 records = _worded_records(source.part([(number, line)]), fields, reading)
@@ -263,7 +254,7 @@ def _worded_records(line: Source, fields: dict[str, Any], reading: Reading) -> l
 
 
 def _brat_text(source: Source) -> Source:
-    if text := source.sibling(".txt") if source.suffix == ".ann" else source:
+    if text := source.brat_partner() if source.suffix == ".ann" else source:
         return text
     raise CorpusError(f"{source.name}: there is no .txt file of the same name to annotate")
 

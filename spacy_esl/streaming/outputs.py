@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import TextIO
 
 from ..corpus import Source, open_sources
-from ..corpus.records import first_record, json_line
-from ..corpus.unpacking import COMPRESSED_SUFFIXES
+from ..corpus.formats.json_lines import SUFFIXES as JSONL_SUFFIXES
+from ..corpus.formats.json_lines import first_object, json_line
+from ..corpus.io.compression import COMPRESSIONS
+from ..corpus.io.outputs import open_result
 from ..errors import CorpusError, EslError
-from .compression import open_as_named
-from .inputs import JSONL_SUFFIXES, Rejection
+from .inputs import Rejection
 
 MARKERS_FOLDER = ".finished"
 REJECTED_SUFFIX = ".rejected"
@@ -24,7 +25,7 @@ REJECTED_SUFFIX = ".rejected"
 REPLACED_SUFFIXES = {
     *(".txt", ".json", ".conll", ".conllu", ".conllx", ".spacy", ".csv", ".tsv", ".zip"),
     *JSONL_SUFFIXES,
-    *COMPRESSED_SUFFIXES,
+    *COMPRESSIONS,
 }
 BLOCK_BYTES = 1 << 20
 
@@ -96,7 +97,7 @@ class RejectsFile(ExitStack):
     def add(self, rejection: Rejection) -> None:
         self.n_records += 1
         if self.path:
-            self._stream = self._stream or self.enter_context(open_as_named(self.path))
+            self._stream = self._stream or self.enter_context(open_result(self.path))
             self._stream.write(json_line(asdict(rejection)) + "\n")
 
     def _remove_stale(self, failure: object, *_: object) -> None:
@@ -159,7 +160,7 @@ def _holds_rejects(path: Path) -> bool:
     """Whether an earlier run wrote this file, which alone makes it ours to replace or delete."""
     with suppress(CorpusError):
         if path.is_file():
-            return list(first_record(Source(path)) or ()) == ["error", "record"]
+            return list(first_object(Source(path)) or ()) == ["error", "record"]
     return False
 
 
@@ -201,3 +202,9 @@ def _identity(path: Path, standard: TextIO) -> tuple[int, int] | None:
 
 def _with_ending(path: Path, ending: str) -> Path:
     return path.with_name(path.name + ending)
+
+
+def folder_format(inputs: Iterable[str | Path], folder: Path) -> str:
+    """The format for a folder of results, if none is named."""
+    files = input_files(inputs, folder)
+    return "conllu" if all(".conllu" in file.name.lower() for file, _ in files) else "jsonl"

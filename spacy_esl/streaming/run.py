@@ -13,12 +13,12 @@ from typing import Any
 
 from .._util.files import STAGING_PREFIX
 from ..corpus import open_sources
+from ..corpus.io.outputs import open_result
 from ..errors import CorpusError, EslError
 from ..pipelines.saving import pipeline_digest
 from ..workers import Workers
 from .annotation import BATCH_WORDS, in_batches, reads_documents
 from .annotator import Annotator, Result, WorkItem, load_unchanged
-from .compression import open_as_named
 from .inputs import Reading, read_records
 from .outputs import MARKERS_FOLDER, Output, RejectsFile, name_outputs
 from .writers import WRITERS
@@ -125,7 +125,7 @@ class Job:
             _name_skipped(skipped)
 
     def _write(self, output: Output, results: Iterable[Result], summary: Summary) -> None:
-        with open_as_named(output.path) as stream, RejectsFile(output.rejected) as rejects:
+        with open_result(output.path) as stream, RejectsFile(output.rejected) as rejects:
             WRITERS[self.format].write(self._rendered(results, rejects, summary), stream)
         if output.marker:
             output.marker.write(rejects.n_records)

@@ -11,10 +11,10 @@ from spacy.tokens import Doc, DocBin, Span
 from .._util.terminal import escape_controls
 from ..clusters import cluster_keys, cluster_spans
 from ..corpus import Sentence, write_conll2012, write_conllu, write_conllx
-from ..corpus.cluster_records import speaker_fields
 from ..corpus.documents import document_name
-from ..corpus.quote_records import quote_entries
-from ..corpus.records import json_line, name_key
+from ..corpus.formats.json_lines import json_line, name_key
+from ..corpus.formats.quotations import quote_entries
+from ..corpus.formats.records import speaker_fields
 from ..errors import CorpusError
 from ..extensions import FIELDS_KEY, HEAD_CONFIDENCE, QUOTES_KEY, TAG_CONFIDENCE, get_words
 from ..quotes import get_quotes

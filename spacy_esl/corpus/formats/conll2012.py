@@ -5,18 +5,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TextIO
 
+from ..documents import document_name, group_documents, open_document, place_mentions
+from ..io.source import Line, Source, trim, without_nul
+from ..raw_text import ReadOptions
+from ..sentence import Annotation, Sentence
+from ..unbroken import split_unbroken
 from .brackets import Bracket, match_brackets, write_brackets
-from .documents import document_name, group_documents, open_document, place_mentions
-from .sentence import Annotation, Sentence
-from .source import Line, Source, without_nul
-from .tagged import split_columns
-from .unbroken import split_unbroken
+from .columns import split_columns
 
-BEGIN = re.compile(r"\s*#\s*begin document\b\s*(.*)", re.IGNORECASE)
+_BEGIN = re.compile(r"\s*#\s*begin document\b\s*(.*)", re.IGNORECASE)
 _END = re.compile(r"\s*#\s*end document\b", re.IGNORECASE)
 _TITLE = re.compile(r"\((.*)\)[\s;]*(?:part\s+(\d+))?")
 _PART = re.compile(r"(.*)#(\d{1,9})")  # How a part is named, once read.
 _BRACKET = re.compile(r"(\(?)((?:[^\W\d]\w{0,20})?\d{1,18})(\)?)")
+_LAST_CELL = re.compile(r"[-_]|\(\d[\d()|]*")
+# Keeps an unusual `#begin` line to the last space, since the scorer pairs documents by it.
+_TITLE_COMMENT = "# conll2012_title = "
 _MISSING = ("", "-", "_", "*")
 
 NAME, PART, NUMBER, WORD, TAG, PARSE = range(6)
@@ -37,53 +41,76 @@ class _Row(NamedTuple):
     width: int  # Without the last column, if that is empty and could have been trimmed.
 
 
-def is_full_row(row: Sequence[str]) -> bool:
+def is_conll2012(source: Source) -> bool:
+    for _, text in source.preview():
+        if _BEGIN.match(text):
+            return True
+        if text and not text.startswith("#"):
+            row = split_columns(text)
+            is_first = _is_full_row(row) and row[NUMBER] == "0" and not row[NAME].isdecimal()
+            return is_first and bool(_LAST_CELL.fullmatch(row[-1]))
+    return False
+
+
+def _is_full_row(row: Sequence[str]) -> bool:
     """Whether a row starts with a document's name, a part's number and a word's."""
     return len(row) > TAG and row[PART].isdecimal() and row[NUMBER].isdecimal()
 
 
-def read_conll2012(source: Source, annotation: Annotation) -> Iterator[Sentence]:
+def read(source: Source, options: ReadOptions) -> Iterator[Sentence]:
     """Each part is a document. Parse bits, senses, entities and arguments are not read."""
-    for name, lines in _documents(source):
+    annotation = options.annotation
+    for name, title, lines in _documents(source):
         blocks = _read_rows(source, lines)
         if not blocks:
             continue
         document = [_make_sentence(source, rows, annotation) for rows in blocks]
         open_document(document[0], name)
+        if title and title != _usual_title(name)[2]:
+            document[0].comments.append(f'{_TITLE_COMMENT}"{title}"')
         if annotation == "all":
             rows = (row for block in blocks for row in block)
             place_mentions(document, match_brackets(source, _brackets(source, rows)))
-        is_full = is_full_row(split_columns(next(text for _, text in lines if text)))
+        is_full = _is_full_row(split_columns(next(text for _, text in lines if text)))
         if len(document) == 1 and not is_full:
             document = split_unbroken(document[0], source, [row.line for row in blocks[0]])
         yield from document
 
 
-def _documents(source: Source) -> Iterator[tuple[str, list[Line]]]:
-    """Each document's name and lines. Without `#begin` lines, the first columns tell them apart."""
-    name, begun = "", 0
+def _documents(source: Source) -> Iterator[tuple[str, str, list[Line]]]:
+    """Each document's name, `#begin` line and rows. Without that line, the rows give the name."""
+    name, title, begun = "", "", 0
     lines: list[Line] = []
-    for number, text in source.trimmed_lines():
-        begin = BEGIN.match(text)
+    for number, written in source.lines():
+        text = trim(written)
+        begin = _BEGIN.match(text)
         if begin or _END.match(text):
-            yield name, lines
-            name, begun, lines = _name(begin[1]) if begin else "", number if begin else 0, []
-        elif not text.startswith("#") or is_full_row(split_columns(text)):
-            if not begun and is_full_row(row := split_columns(text)):
+            yield name, title, lines
+            name, begun = (_name(begin[1]), number) if begin else ("", 0)
+            title, lines = written.strip("\r\n").lstrip() if begin else "", []
+        elif not text.startswith("#") or _is_full_row(split_columns(text)):
+            if not begun and _is_full_row(row := split_columns(text)):
                 own = f"{row[NAME]}#{row[PART]}"
                 if own != name:
-                    yield name, lines
+                    yield name, title, lines
                     name, lines = own, []
             lines.append((number, text))
     if begun:
         source.report(begun, "this document has no `#end document` line; is the file cut short?")
-    yield name, lines
+    yield name, title, lines
 
 
 def _name(title: str) -> str:
     if match := _TITLE.fullmatch(title):
         return f"{match[1]}#{match[2]}" if match[2] else match[1]
     return title
+
+
+def _usual_title(name: str) -> tuple[str, str, str]:
+    """A document's name without its part, the part, and the `#begin` line as OntoNotes has it."""
+    name = "_".join(name.split())
+    name, part = match.groups() if (match := _PART.fullmatch(name)) else (name, "000")
+    return name, part, f"#begin document ({name}); part {part}"
 
 
 def _read_rows(source: Source, lines: Sequence[Line]) -> list[list[_Row]]:
@@ -99,7 +126,7 @@ def _read_rows(source: Source, lines: Sequence[Line]) -> list[list[_Row]]:
             after_blank = not is_double_spaced
             continue
         fields = split_columns(text)
-        is_full = is_full if blocks else is_full_row(fields)
+        is_full = is_full if blocks else _is_full_row(fields)
         row = _read_row(line, fields, is_full)
         if isinstance(row, str):
             source.report(line, row)
@@ -112,7 +139,7 @@ def _read_rows(source: Source, lines: Sequence[Line]) -> list[list[_Row]]:
         # Where sentences number their own words, a blank line among them means nothing.
         if not blocks or restarts or (after_blank and not is_full):
             blocks.append([])
-        elif last and abs(row.width - last.width) > ("\t" in text):
+        elif last and abs(row.width - last.width) > (1 if "\t" in text else 0):
             source.report(line, f"expected {last.width} columns, found {row.width}")
         blocks[-1].append(row)
         last, after_blank = row, False
@@ -185,10 +212,13 @@ def _brackets(source: Source, rows: Iterable[_Row]) -> Iterator[Bracket]:
 def write_conll2012(sentences: Iterable[Sentence], stream: TextIO) -> None:
     """Write words, tags, speakers and clusters in twelve columns, for the official scorer."""
     for number, document in enumerate(group_documents(sentences), 1):
-        name = "_".join(without_nul(document_name(document[0]) or f"document_{number}").split())
-        name, part = match.groups() if (match := _PART.fullmatch(name)) else (name, "000")
-        stream.write(f"#begin document ({name}); part {part}\n")
-        cells = iter(write_brackets(document, str))
+        name, part, title = _usual_title(document_name(document[0]) or f"document_{number}")
+        for comment in document[0].comments:
+            kept = comment.removeprefix(_TITLE_COMMENT)[1:-1]
+            if comment.startswith(_TITLE_COMMENT) and _BEGIN.match(kept):
+                title = kept
+        stream.write(without_nul(title) + "\n")
+        cells = iter(write_brackets(document, str, may_touch=False))
         for sentence in document:
             for i, form in enumerate(sentence.forms):
                 tag = sentence.xpos[i] or sentence.upos[i]

@@ -9,12 +9,12 @@ from unicodedata import normalize
 
 from spacy.tokens import Doc
 
-from ..errors import CorpusError
-from ..extensions import set_name
-from ..quotation import TYPES, Quotation, Range
-from .quote_records import make_doc
-from .raw_text import TextReader
-from .source import Source
+from ...errors import CorpusError
+from ...extensions import set_name
+from ...quotation import TYPES, Quotation, Range
+from ..io.source import Source
+from ..raw_text import ReadOptions
+from .quotations import make_doc
 
 # What a type, a relation or an event's argument may be called, in any case.
 ROLES = (
@@ -22,30 +22,35 @@ ROLES = (
     | dict.fromkeys(("speaker", "source"), "speaker")
     | {"cue": "cue"}
 )
+_BYTE_ORDER_MARK = "\ufeff"  # brat counts it as a character.
 _TEXT_BOUND = re.compile(r"\s*(T\S*)\s+(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s+(.*))?")
 _LINK = re.compile(r"\s*([ER]\S*(?=\t)|[ER]\d+)\s+(.+)")
 _ATTRIBUTE = re.compile(r"\s*[AM]\S*\s+\S+ (\S+) (\S+)")
 _SKIPPED = re.compile(r"\s*([#*NAM]\d*\s.*)?")
 
 
-class Mention(NamedTuple):
+class _TextBound(NamedTuple):
     label: str
     spans: list[Range]
 
 
 def is_brat(source: Source) -> bool:
-    return source.suffix == ".ann" or (source.suffix == ".txt" and bool(source.sibling(".ann")))
+    return source.suffix == ".ann" or source.brat_partner() is not None
 
 
-def read_brat(source: Source, texts: TextReader) -> Iterator[Doc]:
+def read(source: Source, options: ReadOptions) -> Iterator[Doc]:
     """The document of which this is either file."""
     is_notes = source.suffix == ".ann"
-    if not (other := source.sibling(".txt" if is_notes else ".ann")):
+    if not (other := source.brat_partner()):
         raise CorpusError(f"{source.name}: brat needs a .txt and an .ann file of the same name")
     text_file, notes = (other, source) if is_notes else (source, other)
     text = _as_annotated(text_file.text(), notes)
     try:
-        doc = make_doc(texts, text, read_standoff(notes, text))
+        quotations = read_standoff(notes, text)
+        if text.startswith(_BYTE_ORDER_MARK):
+            text = text[1:]
+            quotations = [each.mapped(lambda a, b: (max(a - 1, 0), b - 1)) for each in quotations]
+        doc = make_doc(options.texts, text, quotations)
     except CorpusError:
         raise
     except ValueError as error:
@@ -56,9 +61,10 @@ def read_brat(source: Source, texts: TextReader) -> Iterator[Doc]:
 
 
 def _as_annotated(text: str, notes: Source) -> str:
-    """The text, or its form that fits the offsets if line endings or accents have been changed."""
+    """The text, or its form that fits the offsets if line endings or the like have changed."""
     unix = text.replace("\r\n", "\n")
     versions = [text, unix, unix.replace("\n", "\r\n"), normalize("NFC", unix)]
+    versions += [_BYTE_ORDER_MARK + version for version in versions]
     found = filter(None, (_TEXT_BOUND.fullmatch(content) for _, content in notes.preview()))
     quoted = [(int(each[3].split()[0]), normalize("NFC", each[4][:8])) for each in found if each[4]]
     return max(versions, key=lambda each: sum(each.startswith(words, i) for i, words in quoted))
@@ -66,7 +72,7 @@ def _as_annotated(text: str, notes: Source) -> str:
 
 def read_standoff(notes: Source, text: str) -> list[Quotation]:
     """The quotations in an .ann file: each event with content, and each other quoted span."""
-    mentions: dict[str, Mention] = {}
+    bounds: dict[str, _TextBound] = {}
     links: list[tuple[int, str, list[list[str]]]] = []
     types: dict[str, str] = {}
     misplaced = []
@@ -76,30 +82,29 @@ def read_standoff(notes: Source, text: str) -> list[Quotation]:
             if not all(start < end <= len(text) for start, end in spans):
                 notes.report(line, f"{found[3]} is out of range in {len(text)} characters")
                 continue
-            mentions[found[1]] = Mention(found[2].lower(), spans)
+            bounds[found[1]] = _TextBound(found[2].lower(), spans)
             there = "".join("".join(text[start:end].split()) for start, end in spans)
-            misplaced += [line] * (not there.startswith("".join((found[4] or "").split())))
+            quoted = "".join((found[4] or "").split()).lstrip(_BYTE_ORDER_MARK)
+            if not there.lstrip(_BYTE_ORDER_MARK).startswith(quoted):
+                misplaced.append(line)
         elif found := _LINK.fullmatch(content):
             links.append((line, found[1], [field.split(":") for field in found[2].split()]))
         elif (found := _ATTRIBUTE.fullmatch(content)) and found[2].lower() in TYPES:
             types[found[1]] = found[2].lower()
-        elif re.match(r"\s*T\d+\s", content):
-            notes.report(line, "expected an id, then a type with its offsets, then the text")
+        elif re.match(r"\s*[TER]\d+(\s|$)", content):
+            notes.report(line, "expected an id, then a type with its offsets or its arguments")
         elif not _SKIPPED.fullmatch(content):
             notes.warn("lines that are not brat annotations were skipped")
-    if 2 * len(misplaced) > len(mentions):
+    if misplaced:
         notes.report(misplaced[0], "the offsets do not fit the text. Were line endings changed?")
-    elif misplaced:
-        notes.warn(f"line {misplaced[0]} quotes other text than its offsets give; they were used")
 
-    members = _members(notes, mentions, links)
+    members = _members(notes, bounds, links)
     quotations = []
     for key, roles in members.items():
-        parts = sorted({span for name in roles["parts"] for span in mentions[name].spans})
-        labels = [types.get(key), *(types.get(n, mentions[n].label) for n in roles["parts"])]
+        parts = sorted({span for name in roles["parts"] for span in bounds[name].spans})
+        labels = [types.get(key), *(types.get(n, bounds[n].label) for n in roles["parts"])]
         cue, speaker = (
-            mentions[roles[role][0]].spans[0] if roles[role] else None
-            for role in ("cue", "speaker")
+            bounds[roles[role][0]].spans[0] if roles[role] else None for role in ("cue", "speaker")
         )
         if parts := _united(parts, text):
             type_ = next((label for label in labels if label in TYPES), "")
@@ -108,30 +113,47 @@ def read_standoff(notes: Source, text: str) -> list[Quotation]:
 
 
 def _members(
-    notes: Source, mentions: dict[str, Mention], links: list[tuple[int, str, list[list[str]]]]
+    notes: Source, bounds: dict[str, _TextBound], links: list[tuple[int, str, list[list[str]]]]
 ) -> dict[str, dict[str, list[str]]]:
     """For each quotation, the ids of the spans in each role."""
     members: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for line, key, fields in links:
-        arguments = [field for field in fields if len(field) == 2 and field[1][:1] == "T"]
-        if unknown := [name for _, name in arguments if name not in mentions]:
+    # An argument that is an event stands for the event's trigger.
+    triggers = {key: fields[0][-1] for _, key, fields in links if key[0] == "E"}
+    owners: dict[str, str] = {}  # For an event or a quoted span, the key of its quotation.
+    # Events come before relations, and those of spans alone before those of other events.
+    for line, key, fields in sorted(links, key=lambda link: (link[1][0], _has_event(link[2]))):
+        given = [field for field in fields if len(field) == 2 and field[1][:1] in ("T", "E")]
+        if unknown := [name for _, name in given if triggers.get(name, name) not in bounds]:
             notes.report(line, f"there is no span {unknown[0]}")
-        elif key[0] == "E":
-            for role, name in arguments:
-                members[key][_role(role) or _role(mentions[name].label)].append(name)
+            continue
+        roles = {
+            name: "parts" if name in owners else _role(bounds[triggers.get(name, name)].label)
+            for _, name in given
+        }
+        if key[0] == "E":
+            arguments = [(_role(role) or roles[name], name) for role, name in given]
+            events = (name for role, name in arguments if role == "parts" and name[0] == "E")
+            key = next((owners[name] for name in events if name in owners), key)
+        elif len(given) == 2 and "parts" in roles.values():
+            quote, other = sorted((name for _, name in given), key=lambda n: roles[n] != "parts")
+            arguments = [("parts", quote), (_role(fields[0][0]) or roles[other], other)]
+            key = owners.get(quote, quote)
         else:
-            names = sorted(
-                (n for _, n in arguments), key=lambda n: _role(mentions[n].label) != "parts"
-            )
-            if len(names) == 2 and _role(mentions[names[0]].label) == "parts":
-                role = _role(fields[0][0]) or _role(mentions[names[1]].label)
-                members[names[0]]["parts"] += [names[0]]
-                members[names[0]][role].append(names[1])
+            continue
+        for role, name in arguments:
+            if not (role == "parts" and owners.get(name) == key):
+                members[key][role].append(triggers.get(name, name))
+        if parts := members[key]["parts"]:
+            owners |= dict.fromkeys([key, *parts], key)
     used = {name for roles in members.values() for name in roles["parts"]}
-    for name, mention in mentions.items():
-        if _role(mention.label) == "parts" and name not in used:
+    for name, bound in bounds.items():
+        if _role(bound.label) == "parts" and name not in used:
             members[name]["parts"].append(name)
     return members
+
+
+def _has_event(fields: list[list[str]]) -> bool:
+    return any(len(field) == 2 and field[1].startswith("E") for field in fields)
 
 
 def _role(name: str) -> str:

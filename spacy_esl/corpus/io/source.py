@@ -1,5 +1,6 @@
 """The one input layer: paths in, decoded lines out."""
 
+import codecs
 import io
 import re
 import sys
@@ -9,34 +10,36 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import chain, islice, product
-from pathlib import Path, PurePath
+from itertools import chain, dropwhile, islice, product, takewhile
+from pathlib import Path
 from typing import Any
 
-from ..errors import CorpusError
-from ..limits import MAX_DOCUMENT_CHARACTERS, too_many
-from .encodings import (
-    WESTERN,
-    find_not_western,
-    has_utf8,
-    marked_encoding,
-    unmarked_utf16,
-)
-from .folders import list_archive, list_folder
-from .unpacking import (
-    COMPRESSED_SUFFIXES,
+from ...errors import CorpusError
+from ...limits import MAX_DOCUMENT_CHARACTERS, too_many
+from .compression import (
+    COMPRESSIONS,
     DAMAGE,
     ExpansionError,
+    decompressed,
+    format_suffix,
     open_archive,
-    unpacked,
 )
+from .folders import list_archive, list_folder
 
 Line = tuple[int, str]  # Its number, from 1, and its text.
 OnError = Callable[[CorpusError], object]
 
 PREVIEW_LINES = 5000
 PREVIEW_CHARACTERS = 500_000
+OPENING_LINES = 100
 
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
 _UNDECODED = re.compile("[\ud800-\udfff]")  # These stand for bytes that did not decode.
 _NAME_IT = "name the encoding with --encoding, or save the file as UTF-8"
 
@@ -44,6 +47,7 @@ _NAME_IT = "name the encoding with --encoding, or save the file as UTF-8"
 class Source:
     """A file, or standard input for `-`, that can be previewed and then read once.
 
+    Text is UTF-8, unless a byte order mark or else `encoding` says otherwise.
     Readers stop at the first fault. Given `on_error`, they pass it each one and read on.
     """
 
@@ -55,25 +59,22 @@ class Source:
     ) -> None:
         self.path = None if str(path) == "-" else Path(path) if isinstance(path, str) else path
         self.name = "standard input" if self.path is None else str(path)
+        self.suffix = format_suffix(self.name)
         self.encoding = encoding
         self.on_error = on_error
         self._warned: set[str] = set()
-        self._unread = self._read(encoding)
+        self._decoded_as = encoding or "utf-8"
+        self._unread = self._read()
         self._previewed: deque[Line] = deque()
 
-    @property
-    def suffix(self) -> str:
-        """The name's extension in lower case, under any for compression."""
-        path = PurePath(self.name.lower())
-        return (PurePath(path.stem) if path.suffix in COMPRESSED_SUFFIXES else path).suffix
-
-    def sibling(self, suffix: str) -> "Source | None":
-        """The file of the same name and another extension, to be read in the same way."""
-        if self.path is None or not self.suffix:
+    def brat_partner(self) -> "Source | None":
+        """The .ann file beside a .txt file, or the reverse, to be read in the same way."""
+        suffix = {".txt": ".ann", ".ann": ".txt"}.get(self.suffix)
+        if self.path is None or suffix is None:
             return None
         folder: Any = self.path.parent
         stem = self.path.name[: self.path.name.lower().rindex(self.suffix)]
-        for case, compression in product((suffix, suffix.upper()), ("", *COMPRESSED_SUFFIXES)):
+        for case, compression in product((suffix, suffix.upper()), ("", *COMPRESSIONS)):
             path = folder / (stem + case + compression)
             with suppress(OSError):  # The name may be too long.
                 if path.exists():
@@ -89,31 +90,56 @@ class Source:
         return source
 
     def preview(self) -> Iterator[Line]:
-        """The opening lines without trailing whitespace, left in place for `lines` or `text`."""
+        """The opening lines without trailing whitespace, unchecked and left in place."""
         size = 0
         for number, text in islice(chain(list(self._previewed), self._look_ahead()), PREVIEW_LINES):
-            yield number, _trim(text)
+            yield number, trim(text)
             if (size := size + len(text)) > PREVIEW_CHARACTERS:
                 return
 
+    def sample(self) -> list[str]:
+        """The text of the lines that `preview` gives."""
+        return [text for _, text in self.preview()]
+
+    def first_line(self) -> str:
+        """The first of the preview that is not blank."""
+        return next((text for _, text in self.preview() if text), "")
+
+    def opening(self) -> list[Line]:
+        """The first run of lines in the preview that are not blank."""
+        lines = dropwhile(lambda line: not line[1], self.preview())
+        return list(islice(takewhile(lambda line: line[1], lines), OPENING_LINES))
+
     def skip_blank_lines(self) -> bool:
         """Drop those at the start, and say whether anything follows."""
-        for number, text in self.lines():
-            if _trim(text):
+        for number, text in self.lines(checked=False):
+            if trim(text):
                 self._previewed.appendleft((number, text))
                 return True
         return False
 
-    def lines(self) -> Iterator[Line]:
-        """The lines exactly as written, with their endings."""
-        while self._previewed:
-            yield self._previewed.popleft()
-        # Unlike `yield from`, a loop leaves the file open when a caller stops early.
-        for line in self._unread:  # noqa: UP028
+    def lines(self, checked: bool = True) -> Iterator[Line]:
+        """The lines exactly as written, with their endings, up to any that does not decode.
+
+        A reader that can set a record aside takes them unchecked, and gives the record to `check`.
+        """
+        while line := self._previewed.popleft() if self._previewed else next(self._unread, None):
+            if checked and not line[1].isascii():
+                self.check([line])
             yield line
 
-    def trimmed_lines(self) -> Iterator[Line]:
-        return ((number, _trim(text)) for number, text in self.lines())
+    def trimmed_lines(self, checked: bool = True) -> Iterator[Line]:
+        return ((number, trim(text)) for number, text in self.lines(checked))
+
+    def check(self, lines: Iterable[Line]) -> None:
+        """Refuse lines if any has bytes that did not decode. The error's `skipped` has them all."""
+        lines = list(lines)
+        for number, text in lines:
+            if not text.isascii() and (bad := _UNDECODED.search(text)):
+                cause = f"byte 0x{ord(bad[0]) & 0xFF:02x} is not {self._decoded_as} text"
+                error = self.error(number, f"{cause}; mend the line, or {_NAME_IT}")
+                error.skipped = escape_bytes("\n".join(trim(text) for _, text in lines))
+                raise error
 
     def text(self) -> str:
         return "".join(text for _, text in self.lines())
@@ -122,18 +148,6 @@ class Source:
         """The content of a binary file, in place of its lines."""
         with self._opened() as stream:
             return stream.read()
-
-    def blocks(self) -> Iterator[list[Line]]:
-        """Each run of lines that are not blank, without trailing whitespace."""
-        block: list[Line] = []
-        for number, text in self.trimmed_lines():
-            if text:
-                block.append((number, text))
-            elif block:
-                yield block
-                block = []
-        if block:
-            yield block
 
     def error(self, line: int, cause: str) -> CorpusError:
         return CorpusError(f"{self.name}, line {line}: {cause}")
@@ -152,7 +166,8 @@ class Source:
         """Say how the content was changed in reading: once for a file, or for a whole folder."""
         if message not in self._warned:
             self._warned.add(message)
-            warnings.warn(f"{self.name}{f', line {line}' * bool(line)}: {message}", stacklevel=2)
+            place = f"{self.name}, line {line}" if line else self.name
+            warnings.warn(f"{place}: {message}", stacklevel=2)
 
     def _look_ahead(self) -> Iterator[Line]:
         for line in self._unread:
@@ -163,18 +178,18 @@ class Source:
     def _opened(self) -> Iterator[io.BufferedReader]:
         with _naming_faults(self.name), ExitStack() as stack:
             stream = stack.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
-            yield unpacked(stream, stack)
+            yield decompressed(stream, stack)
 
-    def _read(self, named: str | None) -> Iterator[Line]:
+    def _read(self) -> Iterator[Line]:
         with self._opened() as stream:
-            head = stream.peek(4096)[:4096]
-            known = marked_encoding(head) or named or unmarked_utf16(head)
+            head = stream.peek(4)
+            marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if head.startswith(mark))
+            self._decoded_as = next(marked, self._decoded_as)
             try:
-                reader = io.TextIOWrapper(stream, known or "utf-8", "surrogateescape", newline="")
+                reader = io.TextIOWrapper(stream, self._decoded_as, "surrogateescape", newline="")
             except (LookupError, ValueError) as error:
-                raise CorpusError(f"{self.name}: unknown encoding {named!r}") from error
-            lines = self._split(reader)
-            yield from self._checked(lines, known) if known else self._guessed(lines)
+                raise CorpusError(f"{self.name}: unknown encoding {self.encoding!r}") from error
+            yield from self._split(reader)
 
     def _split(self, reader: io.TextIOWrapper) -> Iterator[Line]:
         number = 0
@@ -190,47 +205,11 @@ class Source:
                 yield number, text.removeprefix("\ufeff")
         except CorpusError:
             raise
+        except UnicodeError as error:
+            cause = f"not {self._decoded_as} text, here or soon after; {_NAME_IT}"
+            raise self.error(number + 1, cause) from error
         except DAMAGE as error:
             raise self.error(number + 1, f"damaged from here or soon after: {error}") from error
-
-    def _checked(self, lines: Iterable[Line], encoding: str) -> Iterator[Line]:
-        for number, text in lines:
-            if text.isascii() or not (bad := _UNDECODED.search(text)):
-                yield number, text
-            else:
-                cause = f"byte 0x{ord(bad[0]) & 0xFF:02x} is not {encoding} text"
-                error = self.error(number, f"{cause}; mend the line, or {_NAME_IT}")
-                self.recover(error, _trim(text).encode("utf-8", "backslashreplace").decode())
-                if text.startswith("# newdoc"):  # Its name is lost, but not that it starts.
-                    yield number, "# newdoc\n"
-
-    def _guessed(self, lines: Iterator[Line]) -> Iterator[Line]:
-        """UTF-8, unless the first bytes beyond ASCII are not that, and none soon after them are."""
-        for number, text in lines:
-            if text.isascii():
-                yield number, text
-                continue
-            ahead, size = [(number, text)], 0
-            if is_western := bool(_UNDECODED.search(text)):
-                while size < PREVIEW_CHARACTERS and (line := next(lines, None)):
-                    ahead.append(line)
-                    size += len(line[1])
-                is_western = not any(has_utf8(_bytes(text)) for _, text in ahead)
-            rest = chain(ahead, lines)
-            yield from self._western(rest) if is_western else self._checked(rest, "utf-8")
-
-    def _western(self, lines: Iterable[Line]) -> Iterator[Line]:
-        for number, text in lines:
-            if not text.isascii():
-                data = _bytes(text)
-                if has_utf8(data):
-                    raise self.error(number, f"this line is UTF-8, but earlier ones are {WESTERN}")
-                if odd := find_not_western(data):
-                    cause = f"the bytes {odd.hex(' ')} are neither UTF-8 nor likely as {WESTERN}"
-                    raise self.error(number, f"{cause}; {_NAME_IT}")
-                self.warn(f"not UTF-8, so read as {WESTERN}; --encoding names another", number)
-                text = data.decode(WESTERN)
-            yield number, text
 
 
 def open_sources(
@@ -239,7 +218,7 @@ def open_sources(
     on_error: OnError | None = None,
     on_skip: Callable[[str], object] = lambda name: None,
 ) -> Generator[Source, None, None]:
-    """A file, or those of a folder or ZIP archive by name, less hidden ones and paperwork.
+    """A file, or those of a folder or ZIP archive by name, less hidden ones and metadata.
 
     `on_skip` is given the name of each entry that is left out.
     """
@@ -262,9 +241,7 @@ def open_sources(
             source = Source(path if file is root else file, encoding, on_error)
             source._warned = warned
             # brat's annotations are read with their text.
-            if file is root or (
-                is_data and (source.suffix != ".ann" or not source.sibling(".txt"))
-            ):
+            if file is root or (is_data and (source.suffix != ".ann" or not source.brat_partner())):
                 yield source
             else:
                 on_skip(source.name)
@@ -288,9 +265,10 @@ def without_nul(text: str) -> str:
     return text.replace("\0", "\ufffd")
 
 
-def _bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+def escape_bytes(text: str) -> str:
+    r"""The text with each byte that did not decode written out, as in `caf\xe9`."""
+    return _UNDECODED.sub(lambda bad: f"\\x{ord(bad[0]) & 0xFF:02x}", text)
 
 
-def _trim(text: str) -> str:
+def trim(text: str) -> str:
     return text.rstrip(" \t\r\n\x1a")  # The last is how DOS ends a file.

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from ..documents import open_document, place_mentions
+from ..io.source import Source
+from ..sentence import Mention, Sentence, add_attribute, get_attribute
 from .brackets import Bracket, match_brackets, write_brackets
-from .documents import open_document, place_mentions
-from .sentence import Mention, Sentence
-from .source import Source
 
 ENTITY = "Entity="
 SPEAKER = "Speaker="
@@ -43,7 +43,7 @@ def read_speakers(sentence: Sentence) -> list[str]:
     matches = (_SPEAKER_COMMENT.match(text) for text in sentence.comments if "speaker" in text)
     speaker = next((match[1] for match in matches if match), "")
     if SPEAKER in "".join(sentence.misc):
-        return [_attribute(misc, SPEAKER) or speaker for misc in sentence.misc]
+        return [get_attribute(misc, SPEAKER) or speaker for misc in sentence.misc]
     return [speaker] * len(sentence) if speaker else []
 
 
@@ -76,7 +76,7 @@ class EntityReader:
                 self.source.warn(f"a span is one run of words, so mentions {change} ({count:,})")
 
     def _brackets(self, line: int, misc: str, start: int, end: int) -> Iterator[Bracket]:
-        value = _attribute(misc, ENTITY)
+        value = get_attribute(misc, ENTITY)
         found = _BRACKET.findall(value)
         if "".join(map("".join, found)) != value or not all(a or b for a, _, b in found):
             self.source.report(
@@ -111,7 +111,8 @@ class EntityReader:
                 waiting.setdefault((cluster, number + 1, total), []).append(parts)
                 continue
             parts = [part for part in parts if part.start < part.end] or parts[:1]
-            self.changes["with gaps take in the words of their gaps"] += len(parts) > 1
+            if len(parts) > 1:
+                self.changes["with gaps take in the words of their gaps"] += 1
             yield Mention(min(p.start for p in parts), max(p.end for p in parts), cluster)
         for (cluster, number, total), unfinished in waiting.items():
             if unfinished:
@@ -175,14 +176,6 @@ def with_speakers(sentence: Sentence) -> Sentence:
     return replace(sentence, misc=[add_attribute(misc, SPEAKER, name) for misc, name in pairs])
 
 
-def add_attribute(misc: str, key: str, value: str) -> str:
-    return "|".join(filter(None, [key + value, misc])) if value else misc
-
-
-def _attribute(misc: str, key: str) -> str:
-    return next((item[len(key) :] for item in misc.split("|") if item.startswith(key)), "")
-
-
 def _without(misc: str) -> str:
     return "|".join(item for item in misc.split("|") if not item.startswith(_ATTRIBUTES))
 
@@ -194,7 +187,7 @@ def _cluster_field(header: str) -> int | None:
 def _has_entities(sentence: Sentence) -> bool:
     others = [token.misc for token in sentence.multiwords]
     others += [node.row.rpartition("\t")[2] for node in sentence.empty_nodes]
-    return any(ENTITY in misc and _attribute(misc, ENTITY) for misc in sentence.misc + others)
+    return any(ENTITY in misc and get_attribute(misc, ENTITY) for misc in sentence.misc + others)
 
 
 def _document_heads(document: Sequence[Sentence]) -> list[int]:

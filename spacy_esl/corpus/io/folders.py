@@ -8,7 +8,7 @@ from typing import Any
 
 File = Path | zipfile.Path
 
-_PAPERWORK = re.compile(
+_METADATA_FILE = re.compile(
     r"(?i:readme|licen[cs]e)(\.\w+)?|(SOURCE|CONTRIBUTING|CONTENTS)(\.\w+)?"
     r"|Thumbs\.db|desktop\.ini|.*~"
     r"|(annotation|visual|tools|kb_shortcuts)\.conf"
@@ -50,7 +50,7 @@ def _is_hidden(name: str) -> bool:
 
 
 def _is_data(file: File) -> bool:
-    return not _PAPERWORK.fullmatch(file.name) and not _is_nltk_index(file)
+    return not _METADATA_FILE.fullmatch(file.name) and not _is_nltk_index(file)
 
 
 def _is_nltk_index(file: File) -> bool:

@@ -1,19 +1,42 @@
 """DocBin files, checked before spaCy's compiled code trusts their arrays."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 from spacy.attrs import HEAD, IDS
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from ..errors import CorpusError
-from ..extensions import get_multiwords, stored_keys
-from ..spans import read_spans
-from .from_docs import from_doc
-from .source import Source
-from .trees import find_fault
-from .unpacking import ExpansionError, check_expansion
+from ...errors import CorpusError
+from ...extensions import get_multiwords, stored_keys
+from ...spans import read_spans
+from ..from_docs import from_doc
+from ..io.compression import ExpansionError, check_expansion
+from ..io.source import Source
+from ..raw_text import ReadOptions
+from ..trees import find_fault
+
+
+def is_docbin(source: Source) -> bool:
+    return source.suffix == ".spacy"
+
+
+def write_docbin(docs: Iterable[Doc], path: str | Path) -> None:
+    """Save Docs with their user data, which holds the multiword tokens."""
+    DocBin(store_user_data=True, docs=docs).to_disk(path)
+
+
+def write(docs: Iterable[Doc], stream: TextIO) -> None:
+    try:
+        stream.buffer.write(DocBin(store_user_data=True, docs=docs).to_bytes())
+    except OverflowError as error:
+        raise CorpusError("a DocBin cannot hold a record's number of over 64 bits") from error
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Doc]:
+    return read_docbin(source, options.texts.vocab)
 
 
 def read_docbin(source: Source, vocab: Vocab) -> Iterator[Doc]:

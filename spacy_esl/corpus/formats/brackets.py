@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from .documents import find_clusters
-from .sentence import Mention, Sentence
-from .source import Source
+from ..documents import find_clusters
+from ..io.source import Source
+from ..sentence import Mention, Sentence
 
 
 class Bracket(NamedTuple):
@@ -37,25 +37,33 @@ def write_brackets(
     document: Sequence[Sentence],
     name: Callable[[int], str],
     describe: Callable[[int, int], str] = lambda start, end: "",
+    may_touch: bool = True,
 ) -> list[list[str]]:
-    """Each word's brackets, given what to call the nth cluster and to say of a run of words."""
+    """Each word's brackets, given what to call the nth cluster and to say of a run of words.
+
+    Two mentions touch if the last word of one is the first of the other. Unless they `may_touch`,
+    those of one cluster are written as nested, which is how the CoNLL-2012 scorer reads them.
+    """
     n_words = sum(map(len, document))
     opening: list[list[str]] = [[] for _ in range(n_words)]
     closing: list[list[str]] = [[] for _ in range(n_words)]
     clusters = find_clusters(document)
-    if any(map(_has_crossing, clusters)):
+    nested = [_nested(cluster, may_touch) for cluster in clusters]
+    if nested != clusters:
         warnings.warn(
             f"{document[0].location}: two mentions of one cluster cross. Brackets cannot show "
-            "that, so they will read as nested.",
+            "that, so they are written as nested.",
             stacklevel=2,
         )
     outermost_first = sorted(
-        (start, -end, name(i)) for i, cluster in enumerate(clusters) for start, end in cluster
+        (start, -end, name(i)) for i, cluster in enumerate(nested) for start, end in cluster
     )
     for start, minus_end, label in outermost_first:
         end = -minus_end
-        opening[start].append(f"({label}{describe(start, end)}" + ")" * (end - start == 1))
-        if end - start > 1:
+        if end - start == 1:
+            opening[start].append(f"({label}{describe(start, end)})")
+        else:
+            opening[start].append(f"({label}{describe(start, end)}")
             closing[end - 1].insert(0, f"{label})")
     # What opens must follow what closes, or it would be closed. One-word mentions are innermost.
     return [
@@ -64,13 +72,17 @@ def write_brackets(
     ]
 
 
-def _has_crossing(cluster: Iterable[tuple[int, int]]) -> bool:
-    """Whether two mentions share two words or more, and neither holds the other."""
-    ends: list[int] = []
-    for start, end in sorted(cluster, key=lambda mention: (mention[0], -mention[1])):
-        while ends and ends[-1] <= start + 1:
-            ends.pop()
-        if ends and ends[-1] < end:
-            return True
-        ends.append(end)
-    return False
+def _nested(cluster: Sequence[tuple[int, int]], may_touch: bool) -> list[tuple[int, int]]:
+    """A cluster's mentions as their brackets read, where each closes the latest open one."""
+    mentions = [(start, end) for start, end in cluster if end - start == 1]
+    longer = [(start, end) for start, end in cluster if end - start > 1]
+    # Each bracket's word, its order among that word's brackets, and whether it opens.
+    edges = [(start, may_touch, True) for start, _ in longer]
+    edges += [(end - 1, not may_touch, False) for _, end in longer]
+    starts: list[int] = []
+    for word, _, opens in sorted(edges):
+        if opens:
+            starts.append(word)
+        else:
+            mentions.append((starts.pop(), word + 1))
+    return sorted(set(mentions))

@@ -1,44 +1,109 @@
-"""Readers for CoNLL-U and CoNLL-X."""
+"""CoNLL-U, CoNLL-U Plus and CoNLL-X."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
 
-from ..errors import CorpusError
-from ..limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS, too_many
-from .corefud import ENTITY, Cell, EntityReader, marks_coreference, read_speakers
-from .documents import document_name
-from .sentence import (
+from ...errors import CorpusError
+from ...limits import MAX_SENTENCE_WORDS, too_many
+from ..documents import document_name, group_sentences
+from ..io.source import Line, Source, escape_bytes
+from ..raw_text import ReadOptions
+from ..sentence import (
     UNIVERSAL_TAGS,
-    Annotation,
     EmptyNode,
-    Format,
     Sentence,
     SurfaceToken,
 )
-from .source import Line, Source
-from .tagged import split_fields
-from .trees import find_faults
+from ..trees import find_faults
+from .columns import DECLARATION, is_spreadsheet_cell, most, split_fields, write_block
+from .corefud import (
+    ENTITY,
+    Cell,
+    EntityReader,
+    EntityWriter,
+    marks_coreference,
+    read_speakers,
+    with_speakers,
+)
+from .json_lines import name_key, one_line
 
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 N_COLUMNS = 10
 MAX_SENTENCE_LINES = 3 * MAX_SENTENCE_WORDS  # With ranges, empty nodes and comments.
 
+_FIRST_ID = re.compile(r"1|1-\d+|0\.1")
+_CONLLU_COMMENT = re.compile(r"#\s*(sent_id|text)\s*=|#\s*new(doc|par)")
+_METADATA = re.compile(r"#\s*(sent_id|text)\s*=")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]+")
 _ID = re.compile(r"([0-9]{1,9})([-. \t])")
 _GAP = re.compile(r" {2,}")
 _DOCUMENT_COMMENT = re.compile(r"#\s*(newdoc|meta::|global\.)")
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")+"')
+# Only the twelve-tag set that preceded UD has these; the rest of it looks universal.
+_TWELVE_TAG_MARKS = {".", "PRT"}
 _VALID_UPOS = UNIVERSAL_TAGS | {""}
 _ALL_OR_NONE = "; give every word of a sentence a head, or none"
 _CONLLX_HINT = "if the file is CoNLL-X, say so with --input-format conllx"
 _SPREADSHEET = (
-    'a cell is quoted as by a spreadsheet, which writes " as """", and such quotes are read as '
-    "part of the words and tags; save the file again with no quoting"
+    'a cell is quoted as by a spreadsheet, which writes " as """"; '
+    "save the file again with no quoting"
 )
 
 
-def split_rows(sample: Sequence[str]) -> list[list[str]]:
+def is_treebank(source: str | Path | Source) -> bool:
+    """Whether a file is meant as CoNLL-U or CoNLL-X, even if malformed, and not as raw text.
+
+    To read standard input afterwards, pass a `Source` here and to the reader.
+    """
+    if not isinstance(source, Source):
+        source = Source(source)
+    announced = False
+    for _, text in source.preview():
+        if declared := DECLARATION.match(text):
+            return "ID" in declared[1].upper().split()
+        if text.lstrip(' \t"').startswith("#"):
+            announced = announced or bool(_CONLLU_COMMENT.match(text.lstrip(' \t"')))
+        elif fields := text.split():
+            if announced:
+                return fields[ID][0].isdecimal() or text.count("\t") >= HEAD
+            return bool(_FIRST_ID.fullmatch(fields[ID].strip('"'))) and _is_word_row(text, fields)
+    return False
+
+
+def _is_word_row(text: str, fields: list[str]) -> bool:
+    if "\t" in text:
+        return text.count("\t") >= HEAD or (text.count("\t") >= UPOS and "_" in fields)
+    return (len(fields) in (DEPS, N_COLUMNS) and "_" in fields) or fields.count("_") > UPOS
+
+
+def is_conllx(source: Source) -> bool:
+    """Whether ten-column rows have none of CoNLL-U's own marks, and something that it forbids."""
+    if not is_treebank(source):
+        return False
+    sample = source.sample()
+    rows = _split_rows(sample)
+    is_announced = any(_CONLLU_COMMENT.match(text) or DECLARATION.match(text) for text in sample)
+    if is_announced or not all(row[ID].isdecimal() for row in rows):
+        return False
+    if most([len(row) == DEPS for row in rows]):
+        return True
+    rows = [row for row in rows if len(row) == N_COLUMNS]
+    if any(row[DEPS].isdecimal() for row in rows):
+        return True
+    if any(row[DEPS] != "_" or "=" in row[MISC] for row in rows):
+        return False
+    tags = {row[UPOS] for row in rows} - {"_"}
+    if tags & _TWELVE_TAG_MARKS or most([tag not in UNIVERSAL_TAGS for tag in tags]):
+        return True
+    has_several_roots = sum(row[HEAD] == "0" for row in rows) > sum(row[ID] == "1" for row in rows)
+    return has_several_roots and tags <= UNIVERSAL_TAGS
+
+
+def _split_rows(sample: Sequence[str]) -> list[list[str]]:
     """The rows among a file's opening lines."""
     lines = [line for line in map(_unindented, sample) if line and line[0] != "#"]
     return [_split_row(line, "\t" in line) for line in lines]
@@ -57,22 +122,40 @@ def _unindented(text: str) -> str:
     return text.lstrip(" \t")
 
 
+def _in_standard_columns(source: Source, lines: Iterable[Line]) -> Iterator[Line]:
+    """CoNLL-U Plus as CoNLL-U. Columns that it adds become attributes in MISC."""
+    names: list[str] = []
+    for number, line in lines:
+        text = _unindented(line)
+        if text.startswith("#") and (declared := DECLARATION.match(text)):
+            names = declared[1].upper().split()
+            if not {"ID", "FORM"} <= set(names) or len(set(names)) < len(names):
+                raise source.error(number, "global.columns needs ID and FORM, and no name twice")
+            if tuple(names) != COLUMNS:
+                continue
+            names = []
+        elif names and text and (text[0] != "#" or (names[0] != "ID" and "\t" in text)):
+            row = text.split("\t") if "\t" in text else split_fields(text)
+            if len(row) != len(names):
+                raise source.error(number, f"{len(row)} columns, but {len(names)} are declared")
+            cells = dict(zip(names, row, strict=True))
+            *standard, misc = (cells.pop(name, "_") for name in COLUMNS)
+            added = [f"{name}={value}" for name, value in cells.items() if value != "_"]
+            text = "\t".join([*standard, "|".join(added if misc == "_" else [misc, *added]) or "_"])
+        yield number, text
+
+
 class TreebankReader:
     """Reads one file, taking its conventions from a sample of its opening lines."""
 
-    def __init__(
-        self,
-        source: Source,
-        sample: Sequence[str],
-        format: Format,
-        annotation: Annotation,
-        check_trees: bool = True,
-    ) -> None:
+    def __init__(self, source: Source, options: ReadOptions, format: str) -> None:
         self.source = source
         self.format = format
-        self.annotation = annotation
-        self.check_trees = check_trees
-        rows = split_rows(sample)
+        self.annotation = annotation = options.annotation
+        self.check_trees = options.check_trees
+        source.skip_blank_lines()
+        sample = [text for _, text in _in_standard_columns(source, source.preview())]
+        rows = _split_rows(sample)
         # CoNLL-X files often leave out PHEAD and PDEPREL.
         is_short = format == "conllx" and bool(rows) and len(rows[0]) == DEPS
         self.width = DEPS if is_short else N_COLUMNS
@@ -104,15 +187,16 @@ class TreebankReader:
         """A bad sentence that opens a document leaves that to the next, or two would merge."""
         carried: list[str] = []
         for block in self._blocks():
-            if line := _find_spreadsheet_quotes(block):
-                self.source.warn(_SPREADSHEET, line)
-            own = [text for _, text in block if _DOCUMENT_COMMENT.match(text)]
+            own = [escape_bytes(text) for _, text in block if _DOCUMENT_COMMENT.match(text)]
             if carried and any(text.lstrip("# \t").startswith("newdoc") for text in own):
                 carried = [text for text in carried if "global." in text and text not in own]
             try:
+                self.source.check(block)
+                if line := _find_spreadsheet_quotes(block):
+                    raise self.source.error(line, _SPREADSHEET)
                 sentence, cells = self._read_sentence(block)
             except CorpusError as error:
-                self.source.recover(error, "\n".join(text for _, text in block))
+                self.source.recover(error, escape_bytes("\n".join(text for _, text in block)))
                 carried += own
             else:
                 sentence.comments[:0], carried = carried, []
@@ -123,12 +207,12 @@ class TreebankReader:
         block: list[Line] = []
         comments: list[Line] = []  # Since the last row.
         is_parted = False  # From the last row, by a comment or a blank line.
-        for number, line in self.source.trimmed_lines():
-            text = _unindented(line)
+        for number, text in _in_standard_columns(self.source, self.source.trimmed_lines(False)):
             if len(block) + len(comments) > MAX_SENTENCE_LINES:
                 raise self.source.error(number, too_many("lines in a sentence", MAX_SENTENCE_LINES))
             if not text or text[0] == "#":
-                comments += [(number, text)] * bool(text)
+                if text:
+                    comments.append((number, text))
                 is_parted = True
                 continue
             if block and _starts_sentence(text, block[-1][1], is_parted):
@@ -177,7 +261,6 @@ class TreebankReader:
             raise self.source.error(range_line, "the range runs past the end of the sentence")
         if not rows:
             raise self.source.error(block[0][0], "a sentence with no words")
-        self._check_limits(rows, block[0][0])
 
         columns = list(zip(*rows, strict=True))
         columns += [("_",) * len(rows)] * (N_COLUMNS - self.width)
@@ -190,6 +273,8 @@ class TreebankReader:
             file=self.source.name,
             line=block[0][0],
         )
+        if cause := sentence.excess():  # Here, so that it is set aside like any other bad one.
+            raise sentence.error(cause)
         if self.format == "conllu":
             marks = (cell[1] for cell in cells)
             self.has_coreference = self.has_coreference or any(map(marks_coreference, marks))
@@ -202,16 +287,10 @@ class TreebankReader:
             self._add_syntax(sentence, columns, numbers)
         return sentence, cells
 
-    def _check_limits(self, rows: list[list[str]], line: int) -> None:
-        """Here, so that an outsize sentence is set aside like any other bad one."""
-        if len(rows) > MAX_SENTENCE_WORDS:
-            raise self.source.error(line, too_many("words in a sentence", MAX_SENTENCE_WORDS))
-        if any(len(row[FORM]) > MAX_TOKEN_CHARACTERS for row in rows):
-            raise self.source.error(line, too_many("characters in a word", MAX_TOKEN_CHARACTERS))
-
     def _describe_bad_row(self, row: list[str], has_tabs: bool) -> str:
         if len(row) != self.width:
-            cause = f"expected {self.width} {'tab-separated ' * has_tabs}columns, found {len(row)}"
+            kind = "tab-separated columns" if has_tabs else "columns"
+            cause = f"expected {self.width} {kind}, found {len(row)}"
             if has_tabs and len(row) < self.width <= len(" ".join(row).split()):
                 return f"{cause}; the sentence has tabs, so a space could be part of a word"
             if not has_tabs and len(row) > self.width:
@@ -270,12 +349,13 @@ class TreebankReader:
         if column.count("_") == len(column):
             return None
         faults = [
-            (i, f"HEAD {value!r} is not a word's number{_ALL_OR_NONE * (value == '_')}")
+            (i, f"HEAD {value!r} is not a word's number{_ALL_OR_NONE if value == '_' else ''}")
             for i, value in enumerate(column)
             if not value.isdecimal() or len(value) > 9
         ]
         heads = [] if faults else list(map(int, column))
-        if self.check_trees or not all(i != head <= len(heads) for i, head in enumerate(heads, 1)):
+        is_sound = all(i != head <= len(heads) for i, head in enumerate(heads, 1))
+        if self.check_trees or not is_sound:
             faults += find_faults(heads, forms)
         if self.check_trees and self.format == "conllu" and heads.count(0) > 1:
             second = heads.index(0, heads.index(0) + 1)
@@ -291,13 +371,10 @@ def _find_spreadsheet_quotes(block: list[Line]) -> int | None:
         if '"' not in text or text[0] == "#":
             continue
         for column, cell in enumerate(text.split("\t")):
-            if not _QUOTED_CELL.fullmatch(cell):
-                continue
-            if column not in (FORM, LEMMA, XPOS):
+            if column not in (FORM, LEMMA, XPOS) and _QUOTED_CELL.fullmatch(cell):
                 return number
             # A word may be in quotes, but then the sentence's text has it so too.
-            is_escaped = '""' in cell[1:-1] or cell == '","'
-            if is_escaped and not any(line[0] == "#" and cell in line for _, line in block):
+            if is_spreadsheet_cell(cell) and not any(c[0] == "#" and cell in c for _, c in block):
                 return number
     return None
 
@@ -313,5 +390,64 @@ def _starts_sentence(text: str, last_row: str, is_parted: bool) -> bool:
     if not before or not own:
         return is_parted
     # The numbers of the word that is due, and of the word that this row is or comes before.
-    due, found = int(before[1]) + (before[2] != "-"), int(own[1]) + (own[2] == ".")
+    due = int(before[1]) if before[2] == "-" else int(before[1]) + 1
+    found = int(own[1]) + 1 if own[2] == "." else int(own[1])
     return found != due and (is_parted or found == 1)
+
+
+def write_conllu(sentences: Iterable[Sentence], stream: TextIO, first_id: int = 1) -> None:
+    """Write sentences read from CoNLL-U as they were; give others a `sent_id` and a `text`."""
+    documents = map(EntityWriter().write, group_sentences(sentences))
+    marked = (with_speakers(sentence) for document in documents for sentence in document)
+    for number, sentence in enumerate(marked, first_id):
+        write_block([*_comments(sentence, number), *_conllu_rows(sentence)], stream)
+
+
+def write_conllx(sentences: Iterable[Sentence], stream: TextIO) -> None:
+    """Write the words alone: the format has no comments, multiword tokens or empty nodes."""
+    for sentence in sentences:
+        tags = zip(sentence.upos, sentence.xpos, strict=True)
+        own = sentence.conllx_columns or [(upos or xpos, "", "") for upos, xpos in tags]
+        coarse, projective_heads, projective_labels = zip(*own, strict=True)
+        write_block(_word_rows(sentence, coarse, projective_heads, projective_labels), stream)
+
+
+def _comments(sentence: Sentence, number: int) -> list[str]:
+    if sentence.format == "conllu":
+        return sentence.comments
+    present = {match[1] for match in map(_METADATA.match, sentence.comments) if match}
+    metadata = {"sent_id": number, "text": sentence.text}
+    added = [f"# {key} = {value}" for key, value in metadata.items() if key not in present]
+    fields = [
+        f"# meta::{one_line(key)} = {one_line(value)}"
+        for key, value in sentence.fields.items()
+        if key != name_key(sentence.fields)
+    ]
+    return sentence.comments + fields + added
+
+
+def _conllu_rows(sentence: Sentence) -> Iterator[str]:
+    before: dict[int, list[str]] = {}
+    for node in sentence.empty_nodes:
+        before.setdefault(node.after, []).append(node.row)
+    for start, end, form, misc, feats in sentence.multiwords:
+        row = _join([f"{start + 1}-{end}", form, "", "", "", feats, "", "", "", misc])
+        before.setdefault(start, []).append(row)
+    for i, row in enumerate(_word_rows(sentence, sentence.upos, sentence.deps, sentence.misc)):
+        yield from before.get(i, ())
+        yield row
+    yield from before.get(len(sentence), ())
+
+
+def _word_rows(
+    sentence: Sentence, fourth: Iterable[str], ninth: Iterable[str], tenth: Iterable[str]
+) -> Iterator[str]:
+    """The rows of either treebank format, given the three columns in which they differ."""
+    ids = map(str, range(1, len(sentence) + 1))
+    heads = [""] * len(sentence) if sentence.heads is None else map(str, sentence.heads)
+    words = ids, sentence.forms, sentence.lemmas, fourth, sentence.xpos, sentence.feats
+    return map(_join, zip(*words, heads, sentence.deprels, ninth, tenth, strict=True))
+
+
+def _join(values: Iterable[str]) -> str:
+    return "\t".join([value or "_" for value in values])

@@ -9,21 +9,36 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
-from typing import Any
+from functools import partial
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
 
-from .. import limits
+from ... import limits
 
-COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 # What the standard library raises for a damaged or unsupported stream, besides OSError.
 DAMAGE = (EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
-_OPENERS: dict[bytes, Callable[[Any], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
-}
 _PIECE = 1 << 20
+
+
+class Compression(NamedTuple):
+    magic: bytes  # A pattern for a file's first bytes.
+    reader: Callable[[Any], Any]
+    writer: Callable[[Any], Any]
+
+
+COMPRESSIONS = {
+    # With no name or time, so that equal runs give equal bytes.
+    ".gz": Compression(rb"\x1f\x8b", gzip.open, lambda to: gzip.GzipFile("", "wb", 6, to, 0)),
+    ".bz2": Compression(rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2.open, partial(bz2.open, mode="wb")),
+    ".xz": Compression(rb"\xfd7zXZ\x00", lzma.open, partial(lzma.open, mode="wb")),
+}
+
+
+def format_suffix(name: str | PurePath) -> str:
+    """A name's extension in lower case, under any for compression."""
+    path = PurePath(str(name).lower())
+    return (PurePath(path.stem) if path.suffix in COMPRESSIONS else path).suffix
 
 
 class ExpansionError(Exception):
@@ -50,13 +65,13 @@ class _Counted(io.RawIOBase):
         return len(data)
 
 
-def unpacked(stream: Any, stack: ExitStack) -> io.BufferedReader:
+def decompressed(stream: Any, stack: ExitStack) -> io.BufferedReader:
     """A stream's content, decompressed if need be. Closing it leaves that stream open."""
     counted = _Counted(stream)
     content: Any = io.BufferedReader(counted)
-    for magic, opener in _OPENERS.items():
+    for magic, reader, _ in COMPRESSIONS.values():
         if re.match(magic, content.peek(16)):
-            return io.BufferedReader(_Counted(stack.enter_context(opener(content)), counted))
+            return io.BufferedReader(_Counted(stack.enter_context(reader(content)), counted))
     return content
 
 

@@ -1,0 +1,92 @@
+"""JSON Lines: an object on each line."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, TextIO
+
+from ...errors import CorpusError
+from ..io.source import Line, Source
+
+JsonObject = dict[str, Any]
+
+SUFFIXES = (".jsonl", ".jsonlines", ".ndjson", ".json")
+NOT_LINES = "not JSON Lines, which has one whole object on each line"
+
+_NAME_KEYS = ("doc_key", "id", "doc_id")
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_JSON = re.compile(rf"[\s\[]*\{{\s*{_STRING}\s*:|\s*\[[\s\[]*{_STRING}\s*(,\s*\"|\]\s*(,|\]|$))")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+# JSON allows these unescaped, but `str.splitlines` would break a record at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def is_json_lines(source: Source) -> bool:
+    """Whether it starts with an object, even a broken one, or is named so and is no other JSON."""
+    if re.match(r'\s*\{\s*"', source.first_line()):
+        return True
+    return source.suffix in SUFFIXES and not is_json(source.opening())
+
+
+def is_json(lines: Sequence[Line]) -> bool:
+    """Whether the lines begin an object, or an array of objects or strings, in any layout."""
+    return bool(_JSON.match("\n".join(text for _, text in lines)))
+
+
+def parse_object(text: str) -> JsonObject:
+    """The object on one line. Raises a ValueError that gives the cause."""
+    try:
+        value = json.loads(text)
+        if _ESCAPED_SURROGATE.search(text):
+            json.dumps(value, ensure_ascii=False).encode()
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not JSON: {error.msg} at column {error.colno}") from None
+    except UnicodeError:
+        raise ValueError("an escape stands for half a character (a lone surrogate)") from None
+    except (ValueError, RecursionError):
+        raise ValueError("a number is too long, or the nesting too deep") from None
+    if not isinstance(value, dict):
+        raise ValueError("expected an object on each line")
+    return value
+
+
+def first_object(source: Source) -> JsonObject | None:
+    """The object on the first line, if there is one. The source stays unread."""
+    try:
+        return parse_object(source.first_line())
+    except ValueError:
+        return None
+
+
+def read_objects(source: Source) -> Iterator[tuple[int, JsonObject]]:
+    """Each object, with its line."""
+    for line, text in source.trimmed_lines(checked=False):
+        try:
+            source.check([(line, text)])
+            value = parse_object(text) if text else None
+        except CorpusError as error:
+            source.recover(error, error.skipped)
+        except ValueError as error:
+            source.report(line, str(error))
+        else:
+            if value is not None:
+                yield line, value
+
+
+def name_key(fields: JsonObject) -> str | None:
+    """The key of the field that names a document."""
+    return next((key for key in _NAME_KEYS if fields.get(key) is not None), None)
+
+
+def json_line(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).translate(_LINE_BREAKS)
+
+
+def one_line(value: object) -> str:
+    """A value for a comment: a plain string as it is, and anything else as JSON."""
+    is_plain = isinstance(value, str) and value and value == " ".join(value.split())
+    return str(value) if is_plain else json_line(value)
+
+
+def write_object(value: JsonObject, stream: TextIO) -> None:
+    stream.write(json_line(value) + "\n")

@@ -1,0 +1,1 @@
+"""Files in and out, whatever their format: folders, archives, compression and decoding."""
