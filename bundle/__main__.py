@@ -18,7 +18,7 @@ from spacy_esl.cli.messages import format_scores, say
 from spacy_esl.components.base.pretrained import BUNDLED
 from spacy_esl.corpus import group_documents, read_corpus, to_doc
 from spacy_esl.pipelines import add_components, continue_training, corpus_vocab
-from spacy_esl.pipelines.saving import save_pipeline, training_forms
+from spacy_esl.pipelines.saving import save_pipeline
 from spacy_esl.tokenizing import MARK_INFIXES, blank_language
 
 from .excerpts import excerpts
@@ -102,7 +102,7 @@ def build(data: Path, folder: Path, first: str, last: str) -> None:
     nlp = spacy_esl.load("en") if kept else blank_language("en")
     infixes = [*(nlp.Defaults.infixes or ()), *MARK_INFIXES]
     nlp.tokenizer.infix_finditer = compile_infix_regex(infixes).finditer
-    forms = (training_forms("en") or set()) - {""} if kept else None
+    forms = set()
     for name in set(nlp.pipe_names) - set(kept):
         nlp.remove_pipe(name)
     performance = dict(nlp.meta.get("performance", {}))
@@ -113,11 +113,12 @@ def build(data: Path, folder: Path, first: str, last: str) -> None:
         }
         add_components(nlp, components, settings=settings)
         train, dev = read(data, corpus_vocab(nlp))
-        forms = forms or {token.text for doc in train for token in doc}
+        if step == steps[0]:
+            forms = {token.text for doc in train for token in doc}
         continue_training(nlp, train, dev, report, names=[f"esl_{name}" for name in components])
         performance |= nlp.meta["performance"]
     nlp.meta.update(META, performance=performance)
-    save_pipeline(nlp, folder, forms)
+    save_pipeline(nlp, folder, forms, source="en" if kept else None)
 
 
 def report(name: str, epoch: int, scores: dict[str, float]) -> None:

@@ -1,21 +1,21 @@
-"""Write outputs so that a failed run leaves what was there before."""
+"""Write outputs so that a run which fails, or is killed, leaves the old or the new one."""
 
 import io
 import os
 import shutil
-import signal
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
-from threading import current_thread, main_thread
+from tempfile import TemporaryFile
 from typing import TextIO
 from uuid import uuid4
 
 from ..errors import EslError
 
 STAGING_PREFIX = ".spacy-esl-"
+_SWAP = STAGING_PREFIX + "swap"
 
 
 @contextmanager
@@ -40,73 +40,112 @@ def open_output(path: str | Path | None) -> Iterator[TextIO]:
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write, which then takes the file's place in one step."""
     target = path.resolve()
-    with staging_folder(target.parent, key=str(target)) as staging:
+    # The name is fixed, so that the next run clears what a killed one leaves.
+    name = STAGING_PREFIX + sha256(os.fsencode(target.name)).hexdigest()[:16]
+    staging = _empty_folder(target.parent / name)
+    try:
         draft = staging / uuid4().hex  # Two runs with one target must not mix their drafts.
         yield draft
-        _flush_to_disk(draft)
+        _fsync(draft)
         if target.exists():
             shutil.copymode(target, draft)
-        target.parent.mkdir(parents=True, exist_ok=True)
         draft.replace(target)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 @contextmanager
-def staging_folder(destination: Path, key: str | None = None) -> Iterator[Path]:
-    """A temporary folder from which files can be renamed into the destination folder.
+def replacing_files(folder: Path, stale: Iterable[Path] = ()) -> Iterator[Path]:
+    """A draft folder, whose files then replace their namesakes and the `stale` ones in one step.
 
-    It replaces any with the same key, which a killed run will have left behind.
+    No system renames several files at once, and the folder itself must stay, as it may hold other
+    work or be the current one. So each file becomes a link through the link "current", which one
+    rename turns from a copy of the old files to the new ones. Then the links become files again.
+    Where there are no links, the files are moved in turn, and `finish_replacing` recovers.
     """
-    places = [each for each in (destination, *destination.absolute().parents) if each.exists()]
-    name = STAGING_PREFIX + (sha256(os.fsencode(key)).hexdigest() if key else uuid4().hex)[:16]
-    for place in places:  # Fewer of the folders may have existed then.
-        shutil.rmtree(place / name, ignore_errors=True)
-    folder = places[0] / name
+    finish_replacing(folder)
+    swap = _empty_folder(folder / _SWAP)
     try:
-        try:
-            folder.mkdir()
-        except OSError as error:
-            raise EslError(f"Cannot write in {places[0]}: {error.strerror}.") from error
-        yield folder
+        (swap / "new").mkdir()
+        yield swap / "new"
+        for name in _files(swap / "new"):
+            _fsync(swap / "new" / name)
+        _switch(folder, swap, {name for name in stale if (folder / name).is_file()})
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        finish_replacing(folder)
 
 
-def move_into(source: Path, destination: Path, stale: Iterable[str] = ()) -> None:
-    """Move a folder's entries in place of their namesakes and the stale ones: all, or none."""
-    names = sorted(entry.name for entry in source.iterdir())
-    for file in filter(Path.is_file, source.rglob("*")):
-        _flush_to_disk(file)
-    destination.mkdir(parents=True, exist_ok=True)
-    with staging_folder(destination) as old, _signals_deferred():
-        leaving = [entry for entry in destination.iterdir() if entry.name in {*names, *stale}]
-        moves = [(entry, old / entry.name) for entry in leaving]
-        moves += [(source / name, destination / name) for name in names]
-        done = []
-        try:
-            for before, after in moves:
-                done.append((before.rename(after), before))
-        except BaseException:
-            for after, before in reversed(done):
-                after.rename(before)
-            raise
+def finish_replacing(folder: Path) -> None:
+    """Put the current version's files in place, wherever `replacing_files` was stopped."""
+    swap = folder / _SWAP
+    if not swap.is_dir():
+        return
+    for name in _files(swap / "current"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (swap / "current" / name).replace(folder / name)
+    for name in _files(swap / "old") + _files(swap / "new"):
+        if (folder / name).is_symlink() and not (folder / name).exists():
+            (folder / name).unlink()
+        with suppress(OSError):  # Only empty folders go, and `folder` still holds the swap.
+            os.removedirs((folder / name).parent)
+    shutil.rmtree(swap)
 
 
-@contextmanager
-def _signals_deferred() -> Iterator[None]:
-    """Ctrl-C and `kill` wait for the end of this block."""
-    arrived: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
-    handlers = {n: signal.signal(n, lambda number, _: arrived.append(number)) for n in numbers}
+def _switch(folder: Path, swap: Path, stale: set[Path]) -> None:
+    for entry in (swap / "new").iterdir():  # A folder cannot be swapped for a file, or a link.
+        old = folder / entry.name
+        if entry.is_dir() and (old.is_file() or old.is_symlink()):
+            old.unlink()
+        elif entry.is_file() and old.is_dir() and not old.is_symlink():
+            shutil.rmtree(old)
     try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        for each in arrived:
-            signal.raise_signal(each)
+        (swap / "next").symlink_to("new", target_is_directory=True)
+    except OSError:
+        for name in stale.difference(_files(swap / "new")):
+            (folder / name).unlink()
+            with suppress(OSError):
+                (folder / name).parent.rmdir()
+        (swap / "new").rename(swap / "current")
+        return
+    names = sorted(stale.union(_files(swap / "new")))
+    for name in names:
+        if (folder / name).is_file():
+            (swap / "old" / name).parent.mkdir(parents=True, exist_ok=True)
+            _fsync(shutil.copyfile(folder / name, swap / "old" / name))
+            shutil.copystat(folder / name, swap / "old" / name)
+    (swap / "current").symlink_to("old", target_is_directory=True)
+    for name in names:
+        place = (folder / name).parent
+        place.mkdir(parents=True, exist_ok=True)
+        (swap / "link").symlink_to(os.path.relpath(swap / "current" / name, place))
+        (swap / "link").replace(folder / name)
+    (swap / "next").replace(swap / "current")
 
 
-def _flush_to_disk(file: Path) -> None:
-    """Or a power cut could keep the new name and lose the data."""
+def check_writable(folder: Path) -> None:
+    """Refuse a folder that cannot be made or written in."""
+    place = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    try:
+        TemporaryFile(dir=place).close()
+    except OSError as error:
+        raise EslError(f"Cannot write in {place}: {error.strerror}.") from error
+
+
+def _empty_folder(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise EslError(f"Cannot write in {folder.parent}: {error.strerror}.") from error
+    return folder
+
+
+def _files(folder: Path) -> list[Path]:
+    """The paths of all files below a folder, relative to it."""
+    return sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+
+
+def _fsync(file: Path) -> None:
+    """Wait until the file is on the disk, so that a power cut cannot keep its name alone."""
     with file.open("ab") as stream:
         os.fsync(stream.fileno())

@@ -19,7 +19,7 @@ from ..pipelines import (
     our_components,
     train_pipeline,
 )
-from ..pipelines.saving import check_destination, load_pipeline, save_pipeline, training_forms
+from ..pipelines.saving import check_destination, load_pipeline, save_pipeline
 from . import options
 from .messages import format_scores, say
 
@@ -89,8 +89,7 @@ def train(
             train_pipeline(nlp, docs, dev_docs, report, scheduler=scheduler)
         else:
             continue_training(nlp, docs, dev_docs, report, names=names or None, epochs=epochs)
-            forms |= (training_forms(source) or set()) - {""}
-    save_pipeline(nlp, output, forms=forms)
+    save_pipeline(nlp, output, forms, source)
     if scores := nlp.meta.get("performance"):
         say(f"Dev, with punctuation scored: {format_scores(scores)}")
     say(f"Saved to {output}")

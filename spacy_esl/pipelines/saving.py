@@ -1,7 +1,9 @@
 """Save and load whole pipelines, with errors that say what is wrong."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -11,39 +13,76 @@ import spacy
 import srsly
 from spacy.language import Language
 from spacy.lookups import Lookups
-from spacy.strings import StringStore
+from spacy.strings import StringStore, hash_string
 from spacy.tokenizer import Tokenizer
 from spacy.util import get_package_path, is_package, load_config, load_meta
 from spacy.vocab import Vocab
 
-from .._util.files import move_into, staging_folder
+from .._util.files import check_writable, finish_replacing, replacing_files
+from ..components.base.dev_statistics import STATISTICS_FILE
+from ..components.base.local_paths import forget_data_paths
 from ..components.base.pretrained import find_pipeline
+from ..components.base.state import MODEL_FILE
 from ..errors import EslError, ModelError
+from ..extensions import FACTORY_PREFIX
 
-FORMS_FILE = "training_forms.txt"
-PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab", FORMS_FILE)
+FORMS_FILE = "training_forms.bin"
+_PLAIN_FORMS_FILE = "training_forms.txt"  # Read, and never written.
+PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab", FORMS_FILE, _PLAIN_FORMS_FILE)
+
+
+@dataclass(frozen=True)
+class HashedForms:
+    """A set of words that can be asked about, and not listed."""
+
+    hashes: frozenset[int]  # Of 32 bits.
+
+    @classmethod
+    def of(cls, forms: Iterable[str]) -> "HashedForms":
+        return cls(frozenset(hash_string(form) & 0xFFFFFFFF for form in forms))
+
+    def __contains__(self, form: object) -> bool:
+        return isinstance(form, str) and hash_string(form) & 0xFFFFFFFF in self.hashes
 
 
 def check_destination(nlp: Language, folder: Path) -> None:
     """Refuse a folder that cannot be written, or where saving would replace other work."""
-    with staging_folder(folder):
-        pass
-    owned = (*PIPELINE_FILES, *earlier) if (earlier := _saved_components(folder)) else ()
+    check_writable(folder)
+    finish_replacing(folder)
+    earlier = _saved_components(folder)
+    owned = () if earlier is None else (*PIPELINE_FILES, *earlier)
     for name in (*PIPELINE_FILES, *nlp.component_names):
-        if name not in owned and (folder / name).exists():
+        if name not in owned and os.path.lexists(folder / name):
             raise EslError(f"{folder / name} is in the way, and is no part of a saved pipeline.")
 
 
-def save_pipeline(nlp: Language, folder: str | Path, forms: Iterable[str] | None = None) -> None:
-    """Save in place of any pipeline there, keeping other files. `forms` are the training words."""
+def save_pipeline(
+    nlp: Language, folder: str | Path, forms: Iterable[str] | None = None, source: str | None = None
+) -> None:
+    """Save in place of any pipeline there, keeping other files.
+
+    `forms` are the training words, and `source` a pipeline whose own count too, as it was trained
+    further. Only their hashes are saved.
+    """
     folder = Path(folder)
     check_destination(nlp, folder)
-    with staging_folder(folder, key=str(folder.resolve())) as staging:
-        nlp.to_disk(staging)
-        if forms is not None:
-            lines = "".join(f"{form}\n" for form in sorted(forms))
-            (staging / FORMS_FILE).write_bytes(lines.encode())
-        move_into(staging, folder, stale=[FORMS_FILE, *_saved_components(folder)])
+    hashes = HashedForms.of(forms or ()).hashes
+    if source is not None and (earlier := training_forms(source)):
+        hashes |= earlier.hashes
+    stale = [Path(FORMS_FILE), Path(_PLAIN_FORMS_FILE)]
+    for name in _saved_components(folder) or ():
+        if (folder / name / MODEL_FILE).is_file() and not (folder / name).is_symlink():
+            stale += Path(name, MODEL_FILE), Path(name, STATISTICS_FILE)
+    with replacing_files(folder, stale) as draft:
+        nlp.to_disk(draft)
+        forget_data_paths(draft / "config.cfg")
+        if all(factory.startswith(FACTORY_PREFIX) for factory in nlp.pipe_factories.values()):
+            # The vocab has every word that it met. Our components add their labels themselves.
+            strings, vectors = nlp.vocab.strings, nlp.vocab.vectors.key2row
+            needed = StringStore([strings[key] for key in vectors if key in strings])
+            needed.to_disk(draft / "vocab/strings.json")
+        if hashes:
+            (draft / FORMS_FILE).write_bytes(np.array(sorted(hashes), dtype="<u4").tobytes())
 
 
 def load_pipeline(name: str) -> Language:
@@ -68,10 +107,14 @@ def pipeline_digest(name: str) -> str:
     return state.hexdigest()
 
 
-def training_forms(name: str) -> set[str] | None:
+def training_forms(name: str) -> HashedForms | None:
     """The words that a pipeline was trained on, if they were saved with it."""
-    path = _folder(name) / FORMS_FILE
-    return set(path.read_text("utf-8", "replace").split("\n")) if path.is_file() else None
+    folder = _folder(name)
+    if (path := folder / FORMS_FILE).is_file():
+        return HashedForms(frozenset(np.fromfile(path, dtype="<u4").tolist()))
+    if (path := folder / _PLAIN_FORMS_FILE).is_file():
+        return HashedForms.of(path.read_text("utf-8", "replace").split("\n"))
+    return None
 
 
 def _component_names(folder: Path) -> list[str]:
@@ -120,8 +163,12 @@ def _folder(name: str) -> Path:
     return find_pipeline(name)
 
 
-def _saved_components(folder: Path) -> list[str]:
+def _saved_components(folder: Path) -> list[str] | None:
+    """The components of the pipeline in a folder, or None if it holds no saved pipeline."""
     try:
-        return list(srsly.read_json(folder / "meta.json")["components"])
-    except (ValueError, KeyError, TypeError, OSError):
-        return []
+        names, meta = _component_names(folder), srsly.read_json(folder / "meta.json")
+        is_saved = "spacy_version" in meta and meta["components"] == names
+    except (EslError, ValueError, KeyError, TypeError, OSError):
+        return None
+    present = {entry.name for entry in folder.iterdir()}
+    return [name for name in names if name in present] if is_saved else None

@@ -16,6 +16,7 @@ from ..extensions import (
     CHUNKS_KEY,
     FIELDS_KEY,
     HEAD_CONFIDENCE,
+    ORIGINS_KEY,
     QUOTE_CUES_KEY,
     QUOTE_SPEAKERS_KEY,
     QUOTES_KEY,
@@ -57,7 +58,7 @@ def without_analysis(doc: Doc, keep_tags: bool) -> Doc:
     if len(doc) and not is_from_text(doc):  # Otherwise a rule made them, and nobody chose them.
         bare.from_array([SENT_START], _starts(doc))
     bare.cats = doc.cats
-    ours = {*_OUR_GROUPS, *cluster_keys(doc)}
+    ours = {*_OUR_GROUPS, ORIGINS_KEY, *cluster_keys(doc)}
     for key, group in doc.spans.items():
         if key not in ours:
             write_spans(bare, key, [span.on(bare) for span in stored_spans(group)], group.attrs)

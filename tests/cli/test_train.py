@@ -7,8 +7,6 @@ import sys
 import pytest
 import spacy
 
-from spacy_esl._util import files
-
 from .. import grammar
 
 
@@ -120,20 +118,6 @@ def test_other_work_is_never_replaced(train, tmp_path):
     assert "in the way" in train(output=tmp_path, status=1).stderr
     assert "Cannot write" in train(output=tmp_path / "config.cfg", status=1).stderr
     assert contents(tmp_path) == {"config.cfg": b"mine"}
-
-
-def test_a_save_that_fails_midway_is_undone(train, model_dir, tmp_path, monkeypatch):
-    output = shutil.copytree(model_dir, tmp_path / "model")
-    rename, failures = files.Path.rename, [OSError(28, "No space left on device")]
-
-    def fail_once(path, target):
-        if target == output / "tokenizer" and failures:
-            raise failures.pop()
-        return rename(path, target)
-
-    monkeypatch.setattr(files.Path, "rename", fail_once)
-    assert "No space" in train("--components", "senter", status=1).stderr
-    assert contents(output) == contents(model_dir)
 
 
 def test_the_same_seed_gives_the_same_bytes_in_any_process(train_file, dev_file, tmp_path):

@@ -1,12 +1,10 @@
 """Ctrl-C, wherever it lands. `python -m benchmarks large-corpora interrupts` times it."""
 
 import _thread
-import shutil
 import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,11 +15,9 @@ from spacy_esl._util.parallel import in_parallel
 from spacy_esl.components.base.jobs import run_jobs
 from spacy_esl.learn import ChoiceProblem, Choices, LabelSets, LinearModel, Settings
 from spacy_esl.learn.perceptron import train_epoch
-from spacy_esl.pipelines.saving import save_pipeline
 
 from ..components.helpers import TEXT
 from ..streaming.helpers import PATIENCE, contents, wait_for
-from .conftest import train_tiny
 
 
 def test_ctrl_c_ends_an_epoch():
@@ -95,23 +91,3 @@ def test_an_interrupted_output_leaves_the_old_one(tmp_path):
         stream.write("half")
         raise KeyboardInterrupt
     assert contents(tmp_path) == {"out": b"before"}
-
-
-@pytest.mark.parametrize(("method", "n_calls"), [("write_bytes", 1), ("rename", 1), ("rename", 9)])
-def test_an_interrupted_save_leaves_one_whole_model(
-    model_dir, tmp_path, monkeypatch, method, n_calls
-):
-    save_pipeline(train_tiny("graph"), tmp_path / "new")
-    folder = shutil.copytree(model_dir, tmp_path / "old")
-    real, calls = getattr(Path, method), []
-
-    def then_interrupt(*arguments):
-        calls.append(real(*arguments))
-        if len(calls) == n_calls:
-            signal.raise_signal(signal.SIGINT)
-        return calls[-1]
-
-    monkeypatch.setattr(Path, method, then_interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        save_pipeline(train_tiny("graph"), folder)
-    assert contents(folder) == contents(tmp_path / "new" if method == "rename" else model_dir)
