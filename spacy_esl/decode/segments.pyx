@@ -12,52 +12,76 @@ import numpy as np
 from spacy_esl.errors import EslError
 
 
+cdef struct OpenSegment:
+    int start
+    double score  # Of its words so far.
+
+
 cdef int shortlist_segments(
     int n, int n_types, const float* scores, float reach, int beam, vector[Segment]& segments
 ) except -1 nogil:
     cdef int width = 1 + N_PLACES * n_types
     # The best scores of the words before each place and after it, with no chunk open there.
     cdef vector[double] before = vector[double](n + 1), after = vector[double](n + 1)
-    cdef vector[double] open_before, open_after  # Likewise, by the type that is open.
-    sweep(n, n_types, scores, False, before.data(), open_before)
-    sweep(n, n_types, scores, True, after.data(), open_after)
+    sweep(n, n_types, scores, False, before.data())
+    sweep(n, n_types, scores, True, after.data())
     segments.clear()
     if before[n] == -INFINITY:
         return 0
 
+    # Which starts are best does not depend on the end, so a beam of them for each type will do.
+    cdef int n_open = min(beam, n)
+    cdef vector[OpenSegment] opened
+    opened.assign(<size_t>n_types * n_open, OpenSegment(0, -INFINITY))
+    cdef OpenSegment* starts
     cdef const float* own
-    cdef double floor, tail
-    cdef int start, end, kind
+    cdef Segment segment
+    cdef double floor
+    cdef int end, kind, k
     cdef size_t first
     for end in range(1, n + 1):
         first, floor = segments.size(), before[n] - reach - after[end]
-        if before[end] <= floor:
-            continue
         own = scores + <size_t>(end - 1) * width
         offer(segments, first, beam, Segment(end - 1, end, OUTSIDE, own[0]), before, &floor)
+        own += 1
         for kind in range(n_types):
-            own = scores + <size_t>(end - 1) * width + 1 + N_PLACES * kind
-            offer(segments, first, beam, Segment(end - 1, end, 1 + kind, own[ONLY]), before, &floor)
-            start, tail = end - 1, own[LAST]
-            while open_before[<size_t>start * n_types + kind] + tail > floor:
-                start -= 1
-                own -= width
-                offer(
-                    segments, first, beam, Segment(start, end, 1 + kind, own[FIRST] + tail),
-                    before, &floor
-                )
-                tail += own[INNER]
+            starts = &opened[<size_t>kind * n_open]
+            if before[end] > floor:
+                segment = Segment(end - 1, end, 1 + kind, own[ONLY])
+                offer(segments, first, beam, segment, before, &floor)
+                for k in range(n_open):
+                    segment.start, segment.score = starts[k].start, starts[k].score + own[LAST]
+                    offer(segments, first, beam, segment, before, &floor)
+            advance(starts, n_open, end - 1, own, before.data())
+            own += N_PLACES
     return 0
 
 
+cdef inline void advance(
+    OpenSegment* starts, int n_open, int word, const float* own, const double* before
+) noexcept nogil:
+    """Extend the open segments, latest first, by a word. One that it starts may oust the worst."""
+    cdef int k, worst = 0
+    cdef double merit, least = INFINITY
+    for k in range(n_open):
+        starts[k].score += own[INNER]
+        merit = before[starts[k].start] + starts[k].score
+        if merit <= least:
+            worst, least = k, merit
+    if before[word] + own[FIRST] >= least:
+        for k in range(worst, 0, -1):
+            starts[k] = starts[k - 1]
+        starts[0] = OpenSegment(word, own[FIRST])
+
+
 cdef int sweep(
-    int n, int n_types, const float* scores, bint backwards, double* closed, vector[double]& opened
+    int n, int n_types, const float* scores, bint backwards, double* closed
 ) except -1 nogil:
     cdef int opening = LAST if backwards else FIRST, closing = FIRST if backwards else LAST
     cdef int _, kind, here = n if backwards else 0, there
     cdef const float* own
-    cdef double inside, best
-    opened.assign(<size_t>(n + 1) * n_types, -INFINITY)
+    cdef double best
+    cdef vector[double] opened = vector[double](n_types, -INFINITY)  # By the type that is open.
     closed[here] = 0
     for _ in range(n):
         there = here - 1 if backwards else here + 1
@@ -65,11 +89,8 @@ cdef int sweep(
         best = closed[here] + own[OUTSIDE]
         own += 1
         for kind in range(n_types):
-            inside = opened[<size_t>here * n_types + kind]
-            best = max(best, closed[here] + own[ONLY], inside + own[closing])
-            opened[<size_t>there * n_types + kind] = max(
-                closed[here] + own[opening], inside + own[INNER]
-            )
+            best = max(best, closed[here] + own[ONLY], opened[kind] + own[closing])
+            opened[kind] = max(closed[here] + own[opening], opened[kind] + own[INNER])
             own += N_PLACES
         closed[there], here = best, there
     return 0
