@@ -30,6 +30,7 @@ from .base.batch import ATTRIBUTES, Batch
 from .base.dev_statistics import DevStatistics, uncalibrated
 from .base.examples import References, TrainingData
 from .base.jobs import run_jobs
+from .base.local_paths import forget_source_paths
 from .base.pretrained import check_source, load_state
 from .base.state import (
     ComponentState,
@@ -409,6 +410,8 @@ class EslPipe(UpstreamTracker, TrainablePipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         state_to_disk(self._state_to_save(), Path(path))
+        # spaCy has just saved the config beside this folder, and offers no hook for that.
+        forget_source_paths(Path(path).parent, Path(path).name)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EslPipe":
         return self._adopt(state_from_disk(Path(path)))

@@ -5,28 +5,30 @@ from typing import Any
 
 from spacy.util import load_config
 
-from ...extensions import FACTORY_PREFIX
-
 SAVED = "(saved with this pipeline)"
 
 
-def forget_source_paths(config_file: Path) -> None:
-    """Rewrite the settings that say where our components' weights and word lists came from.
+def forget_source_paths(folder: Path, name: str) -> None:
+    """Rewrite the settings that say where a saved component's weights and word lists came from.
 
-    The components have saved their own copies.
+    It has its own copies. Only the config of a saved pipeline is changed, and none for training.
     """
-    config = load_config(config_file)
-    before = config.to_str(interpolate=False)
-    for name, block in config["components"].items():
-        if str(block.get("factory")).startswith(FACTORY_PREFIX):
-            if _is_path(block.get("pretrained")):
-                block["pretrained"] = SAVED  # Not null, or `initialize` would drop the weights.
-            if _is_path(block.get("word_classes")):
-                block["word_classes"] = None
-            _forget_paths(block.get("members"))
-            _forget_paths(config["initialize"]["components"].get(name))
-    if config.to_str(interpolate=False) != before:
-        config.to_disk(config_file, interpolate=False)
+    if not ((folder / "config.cfg").is_file() and (folder / "meta.json").is_file()):
+        return
+    if "/" not in (text := (folder / "config.cfg").read_text("utf-8")) and "\\" not in text:
+        return
+    config = load_config(folder / "config.cfg")
+    settings = config.get("components", {}).get(name, {})
+    arguments = config.get("initialize", {}).get("components", {}).get(name)
+    before = repr((settings, arguments))
+    if _is_path(settings.get("pretrained")):
+        settings["pretrained"] = SAVED  # Not null, or `initialize` would drop the weights.
+    if _is_path(settings.get("word_classes")):
+        settings["word_classes"] = None
+    _forget_paths(settings.get("members"))
+    _forget_paths(arguments)
+    if repr((settings, arguments)) != before:
+        config.to_disk(folder / "config.cfg", interpolate=False)
 
 
 def forget_data_paths(config_file: Path) -> None:
