@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ..._util.arrays import Flags, Ints, Values
 from ..documents import document_numbers
+from ..features.punctuation.marks import quoted_spans
+from ..features.punctuation.tokens import Punctuation
 from ..features.spelling import hash_strings
-from ..quotes.marks import marked_pieces
-from ..quotes.page import Page
 from ..tagging.tagger import TAG_COLUMNS
 from ..words import Column, Words
 from .relations import ROUND_NUMBERS
@@ -68,9 +68,8 @@ class Text:
     @cached_property
     def quotations(self) -> tuple[Ints, Ints]:
         """The starts and ends of the outermost stretches that are marked as quoted."""
-        likely = marked_pieces(Page(self.words))[1]
-        is_outer = likely.starts >= np.maximum.accumulate(np.append(0, likely.ends))[:-1]
-        return likely.starts[is_outer], likely.ends[is_outer]
+        starts, ends = quoted_spans(Punctuation(self.words, reads_breaks=False))
+        return starts, ends
 
     @cached_property
     def stretches(self) -> Ints:

@@ -1,0 +1,1 @@
+"""Punctuation, paragraphs and quotation marks, for coreference and quotations."""
