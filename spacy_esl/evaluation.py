@@ -6,6 +6,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .corpus import Sentence, group_documents
+from .corpus.documents import with_clusters
 from .errors import EslError
 from .metrics import score
 from .metrics.mentions import score_mentions
@@ -82,9 +83,11 @@ def score_predictions(
     for name, column in STRUCTURE_SCORES.items():
         if all(getattr(sentence, column) is None for sentence in predicted):
             unscored.add(name)
+    if not any(any(sentence.lemmas) for sentence in predicted):
+        unscored.add("lemma_acc")
     scores = score(gold, predicted, known_forms)
     if any(each.mentions for each in gold) and any(each.mentions is not None for each in predicted):
-        scores |= score_mentions(gold, predicted)
+        scores |= score_mentions(with_clusters(gold), with_clusters(predicted))
     if scores.keys() <= unscored:
         raise NothingToScoreError(
             "There is nothing to score: the pipeline predicts nothing that the corpus annotates "

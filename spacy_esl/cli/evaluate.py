@@ -25,6 +25,7 @@ TITLES = {
     "tag_acc": "XPOS",
     "unknown_tag_acc": "XPOS, unknown words",
     "morph_acc": "Morphology",
+    "lemma_acc": "Lemmas",
     "dep_uas": "UAS",
     "dep_las": "LAS",
     "chunks_p": "Chunks precision",

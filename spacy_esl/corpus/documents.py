@@ -86,6 +86,13 @@ def find_clusters(document: Sequence[Sentence]) -> list[list[tuple[int, int]]]:
     return sorted(clusters.values())
 
 
+def with_clusters(
+    sentences: Iterable[Sentence],
+) -> list[tuple[list[Sentence], list[list[tuple[int, int]]]]]:
+    """Each document's sentences and clusters, as `metrics.mentions` takes them."""
+    return [(document, find_clusters(document)) for document in group_documents(sentences)]
+
+
 def number_mentions(clusters: Iterable[Iterable[tuple[int, int]]]) -> list[Mention]:
     """The mentions of clusters that have no names."""
     return [

@@ -8,7 +8,7 @@ from ..clusters import cluster_keys
 from ..extensions import CHUNKS_KEY, QUOTES_KEY, TURNS_KEY, get_multiwords, get_name, is_from_text
 from .formats.json_lines import name_key
 from .from_docs import get_fields
-from .sentence import NO_SPACE, Sentence, spaces_after
+from .sentence import Sentence, whitespace_after
 
 # As messages name them, and in that order.
 LAYERS = (
@@ -38,7 +38,7 @@ def marks_clusters(doc: Doc) -> bool:
 
 def _in_sentence(sentence: Sentence) -> dict[str, object]:
     attributes = [item for misc in sentence.misc if misc for item in misc.split("|")]
-    spaces = "".join(spaces_after(item) for item in attributes)
+    spaces = {whitespace_after(token.misc) for token in sentence.tokens()}
     return {
         "clusters": sentence.mentions,
         "speakers": sentence.speakers,
@@ -50,8 +50,8 @@ def _in_sentence(sentence: Sentence) -> dict[str, object]:
         "lemmas": any(sentence.lemmas),
         "multiword tokens": sentence.multiwords,
         "word and sentence boundaries": True,
-        "spacing": spaces or NO_SPACE in attributes,
-        "line breaks": "\n" in spaces,
+        "spacing": spaces - {" "},
+        "line breaks": "\n" in "".join(spaces),
         "enhanced graphs": any(sentence.deps) or sentence.empty_nodes,
         "comments": not all(map(_DERIVED_COMMENT.match, sentence.comments)),
         "MISC attributes": not all(item.startswith(_DERIVED_MISC) for item in attributes),

@@ -52,7 +52,7 @@ class SurfaceToken(NamedTuple):
 
     @property
     def space_after(self) -> bool:
-        return has_space_after(self.misc)
+        return bool(whitespace_after(self.misc, is_exact=False))
 
 
 class EmptyNode(NamedTuple):
@@ -128,9 +128,8 @@ class Sentence:
     @property
     def text(self) -> str:
         """The surface tokens, spaced as `SpaceAfter` says."""
-        return "".join(
-            f"{token.form} " if token.space_after else token.form for token in self.tokens()
-        ).rstrip(" ")
+        spaced = (each.form + whitespace_after(each.misc, is_exact=False) for each in self.tokens())
+        return "".join(spaced).rstrip(" ")
 
     @property
     def location(self) -> str:
@@ -151,10 +150,6 @@ class Sentence:
         return CorpusError(f"{self.location}: {cause}")
 
 
-def has_space_after(misc: str) -> bool:
-    return NO_SPACE not in misc or NO_SPACE not in misc.split("|")
-
-
 def get_attribute(misc: str, key: str) -> str:
     """The value in MISC of a key such as `Entity=`, or the empty string."""
     return next((item[len(key) :] for item in misc.split("|") if item.startswith(key)), "")
@@ -169,11 +164,14 @@ def escape_spaces(spaces: str) -> str:
     return "".join(_SPACE_ESCAPES.get(each, f"\\u{ord(each):04X}") for each in spaces)
 
 
-def spaces_after(misc: str) -> str:
-    """The whitespace that `SpacesAfter` gives, or the empty string."""
-    value = get_attribute(misc, SPACES_AFTER).replace(r"\s", " ")
-    spaces = _ESCAPED_SPACE.sub(lambda found: found[0].encode().decode("unicode_escape"), value)
-    return spaces if spaces.isspace() else ""
+def whitespace_after(misc: str, is_exact: bool = True) -> str:
+    """The whitespace after a token. Unless it `is_exact`, that is one space or none."""
+    if is_exact and SPACES_AFTER in misc:
+        value = get_attribute(misc, SPACES_AFTER).replace(r"\s", " ")
+        spaces = _ESCAPED_SPACE.sub(lambda found: found[0].encode().decode("unicode_escape"), value)
+        if spaces.isspace():
+            return spaces
+    return "" if NO_SPACE in misc and NO_SPACE in misc.split("|") else " "
 
 
 @lru_cache(maxsize=1 << 16)

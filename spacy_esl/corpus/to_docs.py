@@ -1,8 +1,7 @@
 """Sentences to Docs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import accumulate, chain, groupby
+from itertools import accumulate, groupby, starmap
 from typing import Any, get_args
 
 import numpy as np
@@ -16,17 +15,16 @@ from ..extensions import CHUNKS_KEY, FIELDS_KEY, Multiword, set_multiwords, set_
 from ..spans import write_spans
 from .documents import document_name, find_clusters, group_documents
 from .sentence import (
-    NO_SPACE,
     UNIVERSAL_TAGS,
     Annotation,
+    Chunk,
     Sentence,
-    has_space_after,
+    SurfaceToken,
     normalize_features,
-    spaces_after,
+    whitespace_after,
 )
 from .trees import find_fault, single_rooted
 
-_WORD_COLUMNS = ("lemmas", "upos", "xpos", "feats", "deprels", "deps")
 _UINT64 = 1 << 64  # spaCy takes negative values wrapped around.
 
 
@@ -50,110 +48,75 @@ def to_doc(
     """
     check_annotation(annotation)
     group = [sentences] if isinstance(sentences, Sentence) else list(sentences)
-    if keep_whitespace:
-        group = _with_whitespace(group)
-    words: list[str] = []
-    spaces: list[bool] = []
-    starts: list[int] = []
-    multiwords: list[Multiword] = []
-    for sentence in group:
-        if not sentence.forms or "" in sentence.forms:
-            raise sentence.error("a sentence needs words, and each word a form")
-        start = len(words)
-        starts.append(start)
-        words += sentence.forms
-        spaces += _spaces(sentence)
-        multiwords += [
-            Multiword(start + token.start, start + token.end, token.form)
-            for token in sentence.multiwords
-        ]
-    doc = Doc(vocab, words=words, spaces=spaces)
-    set_multiwords(doc, multiwords)
-    if not words:
-        return doc
+    if empty := [each for each in group if not each.forms or "" in each.forms]:
+        raise empty[0].error("a sentence needs words, and each word a form")
+    tokens, spaces, places = _tokens(group, keep_whitespace)
+    doc = Doc(vocab, words=tokens, spaces=spaces)
+    starts = [0, *accumulate(map(len, group))][:-1]
 
-    set_speakers(doc, _turns(group, starts))
+    def extent(start: int, end: int) -> tuple[int, int]:
+        return places[start], places[end - 1] + 1
+
+    multiwords = _spans([each.multiwords for each in group], starts)
+    set_multiwords(doc, [Multiword(*extent(start, end), form) for start, end, form in multiwords])
+    if not group:
+        return doc
+    set_speakers(doc, [(*extent(start, end), name) for start, end, name in _turns(group, starts)])
     if group[0].in_document:
         set_name(doc, document_name(group[0]) or "")
     columns = {} if annotation == "none" else _tag_columns(group, vocab)
     if annotation == "all":
-        columns |= _syntax_columns(group, vocab)
-        _set_chunks(doc, group, starts)
+        columns |= _syntax_columns(group, vocab, places)
+        if any(each.chunks is not None for each in group):
+            chunks = _spans([each.chunks or () for each in group], starts)
+            write_spans(doc, CHUNKS_KEY, [Span(doc, *extent(a, b), tag) for a, b, tag in chunks])
         if group[0].fields:
             doc.user_data[FIELDS_KEY] = group[0].fields
-        if any(sentence.mentions for sentence in group):
-            set_clusters(doc, _clusters(group))
+        if any(each.mentions for each in group):
+            set_clusters(doc, [list(starmap(extent, cluster)) for cluster in _clusters(group)])
+    of_whitespace = {HEAD: -1, DEP: vocab.strings.add("dep")}
     if columns:
-        _write(doc, columns)
+        array: Any = np.empty((len(doc), len(columns)), dtype=np.uint64)
+        for i, (name, values) in enumerate(columns.items()):
+            array[:, i] = of_whitespace.get(name, 0) % _UINT64
+            array[places, i] = np.array(values, dtype=np.uint64)
+        doc.from_array(list(columns), array)
     # Last, since writing heads makes spaCy guess the starts, wrongly for some crossing arcs.
-    is_start = [-1 % _UINT64] * len(words)
-    for start in starts:
-        is_start[start] = 1
-    _write(doc, {SENT_START: is_start})
-    return doc
+    is_start: Any = np.full(len(doc), -1 % _UINT64, dtype=np.uint64)
+    is_start[[places[start] for start in starts]] = 1
+    return doc.from_array([SENT_START], is_start)
 
 
-def _with_whitespace(group: Sequence[Sentence]) -> list[Sentence]:
-    """Copies of the sentences in which whitespace other than one space is a word of its own."""
-    order: list[list[tuple[int, str]]] = []  # Each word's index, with the whitespace that it adds.
+def _tokens(
+    group: Sequence[Sentence], keep_whitespace: bool
+) -> tuple[list[str], list[bool], list[int]]:
+    """Each token's text, whether a space follows it, and each word's index among the tokens."""
+    tokens: list[str] = []
+    spaces: list[bool] = []
+    places: list[int] = []
     for sentence in group:
-        order.append([])
-        for token in sentence.tokens():
-            order[-1] += [(i, "") for i in range(token.start, token.end)]
-            if gap := spaces_after(token.misc).removeprefix(" "):
-                order[-1].append((token.end - 1, gap))
-    if sum(map(len, order)) == sum(map(len, group)):
-        return list(group)
-    # The new position of each of the group's words, since mentions run on across sentences.
-    places = [i for i, (_, gap) in enumerate(chain.from_iterable(order)) if not gap]
-    starts = accumulate(map(len, group), initial=0)
-    return [
-        _respaced(sentence, own, places, start)
-        for sentence, own, start in zip(group, order, starts, strict=False)
-    ]
+        gaps = [whitespace_after(misc, keep_whitespace) if misc else " " for misc in sentence.misc]
+        for start, end, form, misc, _ in sentence.multiwords:
+            inner = "" if "".join(sentence.forms[start:end]) == form else " "
+            gaps[start:end] = [inner] * (end - start - 1) + [
+                whitespace_after(misc, keep_whitespace)
+            ]
+        for form, gap in zip(sentence.forms, gaps, strict=True):
+            places.append(len(tokens))
+            tokens.append(form)
+            spaces.append(gap.startswith(" "))
+            if rest := gap.removeprefix(" "):
+                tokens.append(rest)
+                spaces.append(False)
+    return tokens, spaces, places
 
 
-def _respaced(
-    sentence: Sentence, order: Sequence[tuple[int, str]], places: Sequence[int], offset: int
-) -> Sentence:
-    def place(word: int) -> int:
-        return places[min(offset + word, len(places) - 1)] - places[offset]
-
-    def moved(spans: list[Any] | None) -> Any:
-        return spans and [s._replace(start=place(s.start), end=place(s.end - 1) + 1) for s in spans]
-
-    def spread(column: Sequence[Any], filler: Any = "") -> list[Any]:
-        return [filler if gap else column[i] for i, gap in order] if column else []
-
-    def spacing(misc: str) -> str:
-        return NO_SPACE if spaces_after(misc)[:1] not in ("", " ") else misc
-
-    heads = sentence.heads and [head and place(head - 1) + 1 for head in sentence.heads]
-    return replace(
-        sentence,
-        **{name: spread(getattr(sentence, name)) for name in _WORD_COLUMNS},
-        forms=[gap or sentence.forms[i] for i, gap in order],
-        heads=heads and [place(i) + 1 if gap else heads[i] for i, gap in order],
-        misc=spread(list(map(spacing, sentence.misc)), NO_SPACE),
-        speakers=sentence.speakers and [sentence.speakers[i] for i, _ in order],
-        multiwords=moved([each._replace(misc=spacing(each.misc)) for each in sentence.multiwords]),
-        chunks=moved(sentence.chunks),
-        mentions=moved(sentence.mentions),
-    )
-
-
-def _write(doc: Doc, columns: dict[int, list[int]]) -> None:
-    array: Any = np.array(list(columns.values()), dtype=np.uint64)
-    doc.from_array(list(columns), array.T)
-
-
-def _spaces(sentence: Sentence) -> list[bool]:
-    spaces = list(map(has_space_after, sentence.misc))
-    for token in sentence.multiwords:
-        is_fused = "".join(sentence.forms[token.start : token.end]) != token.form
-        spaces[token.start : token.end - 1] = [is_fused] * (token.end - token.start - 1)
-        spaces[token.end - 1] = token.space_after
-    return spaces
+def _spans(
+    by_sentence: Sequence[Iterable[Chunk | SurfaceToken]], starts: Sequence[int]
+) -> Iterator[tuple[int, int, str]]:
+    """Each span's start and end among all the words, and its label or form."""
+    for spans, offset in zip(by_sentence, starts, strict=True):
+        yield from ((offset + span.start, offset + span.end, span[2]) for span in spans)
 
 
 def _tag_columns(group: Sequence[Sentence], vocab: Vocab) -> dict[int, list[int]]:
@@ -173,7 +136,9 @@ def _tag_columns(group: Sequence[Sentence], vocab: Vocab) -> dict[int, list[int]
     return columns
 
 
-def _syntax_columns(group: Sequence[Sentence], vocab: Vocab) -> dict[int, list[int]]:
+def _syntax_columns(
+    group: Sequence[Sentence], vocab: Vocab, places: Sequence[int]
+) -> dict[int, list[int]]:
     columns = {LEMMA: _string_ids([lemma for s in group for lemma in s.lemmas], vocab)}
     offsets: list[int] = []
     labels: list[str] = []
@@ -186,22 +151,13 @@ def _syntax_columns(group: Sequence[Sentence], vocab: Vocab) -> dict[int, list[i
         if fault := find_fault(sentence.heads):
             raise sentence.error(fault[1])
         heads, deprels = single_rooted(sentence.heads, sentence.deprels, "ROOT")
-        offsets += [head and head - i for i, head in enumerate(heads, 1)]
+        own = places[len(offsets) : len(offsets) + len(heads)]
+        offsets += [own[head - 1] - own[i] if head else 0 for i, head in enumerate(heads)]
         labels += deprels
     if any(labels):
         columns[HEAD] = [offset % _UINT64 for offset in offsets]
         columns[DEP] = _string_ids(labels, vocab)
     return columns
-
-
-def _set_chunks(doc: Doc, group: Sequence[Sentence], starts: Sequence[int]) -> None:
-    if any(sentence.chunks is not None for sentence in group):
-        spans = [
-            Span(doc, offset + start, offset + end, label)
-            for sentence, offset in zip(group, starts, strict=True)
-            for start, end, label in sentence.chunks or ()
-        ]
-        write_spans(doc, CHUNKS_KEY, spans)
 
 
 def _clusters(group: Sequence[Sentence]) -> Iterator[list[tuple[int, int]]]:

@@ -7,10 +7,12 @@ Text to Universal Dependencies".
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..corpus import Sentence
 from ..errors import CorpusError
+
+if TYPE_CHECKING:  # Importing `corpus` would load spaCy.
+    from ..corpus import Sentence
 
 Extent = tuple[int, int]  # Character offsets in the text without its spaces.
 
@@ -24,10 +26,10 @@ class PlacedWord(NamedTuple):
     in_multiword: bool
 
 
-class Layout:
+class PlacedCorpus:
     """Where a corpus's sentences, tokens and words lie in its text."""
 
-    def __init__(self, sentences: Sequence[Sentence]) -> None:
+    def __init__(self, sentences: Sequence["Sentence"]) -> None:
         self.sentences = sentences
         self.sentence_extents: list[Extent] = []
         self.token_extents: list[Extent] = []
@@ -58,7 +60,7 @@ class Layout:
         return f"has {self.text[offset : offset + 20]!r} ({self.sentences[index].location})"
 
 
-def align_words(gold: Layout, predicted: Layout) -> list[tuple[int, int]]:
+def align_words(gold: PlacedCorpus, predicted: PlacedCorpus) -> list[tuple[int, int]]:
     """The indices of the gold and predicted words that count as the same word."""
     if gold.text != predicted.text:
         shared = min(len(gold.text), len(predicted.text))

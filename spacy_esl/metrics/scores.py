@@ -1,16 +1,19 @@
-"""Scores that equal `udeval`'s for words, tags and trees, and `conlleval`'s for chunks."""
+"""Scores that equal `udeval`'s for words, tags, lemmas and trees, and `conlleval`'s for chunks."""
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpus import Sentence
 from ..errors import CorpusError
-from .alignment import Extent, Layout, align_words
+from .alignment import Extent, PlacedCorpus, align_words
 from .counts import Counts
+
+if TYPE_CHECKING:  # Importing `corpus` would load spaCy.
+    from ..corpus import Sentence
 
 # The list of the CoNLL 2018 scorer, which later additions to the guidelines have not changed.
 UNIVERSAL_FEATURES = frozenset({
@@ -24,8 +27,8 @@ _UNPARSED = -2
 
 
 def score(
-    gold: Iterable[Sentence],
-    predicted: Iterable[Sentence],
+    gold: Iterable["Sentence"],
+    predicted: Iterable["Sentence"],
     known_forms: Container[str] | None = None,
 ) -> dict[str, float]:
     """Fractions for whatever the gold annotates. The two sides need share only their text.
@@ -41,19 +44,20 @@ def score(
 
 
 def count_sentences(
-    gold: Iterable[Sentence],
-    predicted: Iterable[Sentence],
+    gold: Iterable["Sentence"],
+    predicted: Iterable["Sentence"],
     known_forms: Container[str] | None = None,
 ) -> dict[str, Counts]:
     """The counts behind each score. A predicted item falls to the gold sentence it starts in."""
-    gold_layout = Layout(list(gold))
-    if not gold_layout.words:
+    placed_gold = PlacedCorpus(list(gold))
+    if not placed_gold.words:
         raise CorpusError("there are no gold sentences to score against")
-    comparison = _Comparison(gold_layout, Layout(list(predicted)))
+    comparison = _Comparison(placed_gold, PlacedCorpus(list(predicted)))
     return dict(
         [
             *comparison.segmentation(),
             *comparison.tags(known_forms),
+            *comparison.lemmas(),
             *comparison.trees(),
             *comparison.chunks(),
         ]
@@ -63,7 +67,7 @@ def count_sentences(
 class _Comparison:
     """Two aligned corpora. Each public method yields named counts, if the gold supports them."""
 
-    def __init__(self, gold: Layout, predicted: Layout) -> None:
+    def __init__(self, gold: PlacedCorpus, predicted: PlacedCorpus) -> None:
         self.gold = gold
         self.predicted = predicted
         self.pairs = align_words(gold, predicted)
@@ -96,6 +100,15 @@ class _Comparison:
                 total = self._tally_words(unknown)
                 right = self._tally_words(unknown.intersection(correct))
                 yield f"unknown_{name}", Counts(right, total, total)
+
+    def lemmas(self) -> Iterator[tuple[str, Counts]]:
+        """Any lemma is right for a gold word that has none."""
+        gold, predicted = _column(self.gold, "lemmas"), _column(self.predicted, "lemmas")
+        if any(gold):
+            yield (
+                "lemma_acc",
+                self._words([g for g, p in self.pairs if gold[g] in ("", predicted[p])]),
+            )
 
     def trees(self) -> Iterator[tuple[str, Counts]]:
         is_parsed = np.array([sentence.heads is not None for sentence in self.gold.sentences])
@@ -148,7 +161,8 @@ class _Comparison:
 
 def _only(is_annotated: NDArray[np.bool_], counts: Counts) -> Counts:
     """The counts with zeros for the sentences that the gold says nothing about."""
-    return Counts(*(n * is_annotated for n in (counts.correct, counts.gold, counts.predicted)))
+    columns = counts.correct, counts.gold, counts.predicted
+    return Counts(*(np.where(is_annotated, column, 0) for column in columns))
 
 
 def _is_known(form: str, known_forms: Container[str]) -> bool:
@@ -157,18 +171,18 @@ def _is_known(form: str, known_forms: Container[str]) -> bool:
     )
 
 
-def _column(layout: Layout, name: str) -> list[str]:
-    return [value for sentence in layout.sentences for value in getattr(sentence, name)]
+def _column(placed: PlacedCorpus, name: str) -> list[str]:
+    return [value for sentence in placed.sentences for value in getattr(sentence, name)]
 
 
-def _relations(layout: Layout) -> list[str]:
-    return [label.partition(":")[0] for label in _column(layout, "deprels")]
+def _relations(placed: PlacedCorpus) -> list[str]:
+    return [label.partition(":")[0] for label in _column(placed, "deprels")]
 
 
-def _heads(layout: Layout) -> list[int]:
+def _heads(placed: PlacedCorpus) -> list[int]:
     """Each word's head, as an index among all the words."""
     heads: list[int] = []
-    for sentence, first in zip(layout.sentences, layout.first_words, strict=True):
+    for sentence, first in zip(placed.sentences, placed.first_words, strict=True):
         if sentence.heads is None:
             heads += [_UNPARSED] * len(sentence)
         else:
@@ -176,11 +190,11 @@ def _heads(layout: Layout) -> list[int]:
     return heads
 
 
-def _chunks(layout: Layout) -> list[tuple[int, int, str]]:
+def _chunks(placed: PlacedCorpus) -> list[tuple[int, int, str]]:
     """Each chunk's first and last word, as indices among all the words, and its label."""
     return [
         (first + start, first + end - 1, label)
-        for sentence, first in zip(layout.sentences, layout.first_words, strict=True)
+        for sentence, first in zip(placed.sentences, placed.first_words, strict=True)
         for start, end, label in sentence.chunks or ()
     ]
 

@@ -20,6 +20,7 @@ OFFICIAL_NAMES = {
     "tag_acc": "XPOS",
     "pos_acc": "UPOS",
     "morph_acc": "UFeats",
+    "lemma_acc": "Lemmas",
     "dep_uas": "UAS",
     "dep_las": "LAS",
 }
@@ -51,6 +52,7 @@ def randomly_annotated(forms, multiwords, rng):
         heads[order[rank]] = rng.choice(order[max(rank - 2, 0) : rank]) + 1
     return Sentence(
         forms,
+        lemmas=rng.choices(["a", "A", ""], k=n),
         upos=rng.choices(["NOUN", "PUNCT"], k=n),
         xpos=rng.choices(["N", "V", ""], k=n),
         feats=rng.choices(FEATURES, k=n),
