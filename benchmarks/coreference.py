@@ -22,7 +22,6 @@ from spacy_esl.calibrating import dev_data_in
 from spacy_esl.corpus import read_docs
 from spacy_esl.metrics.coref import count_clusters, scores_from_counts
 from spacy_esl.pipelines import bare_copy
-from spacy_esl.tasks.coref.marks import Marks
 
 from .harness.experiment import Experiment, Trained, component_arguments
 from .harness.options import add_data_options, given_model
@@ -132,14 +131,14 @@ def report(corpus: CorefExperiment) -> Cells:
     for speakers in (False, True) if has_speakers else (False,):
         found = resolve(nlp, gold, speakers)
         ours = ClusterCounts.of(gold, list(map(clusters_in, found)))
-        strings = [_identical_strings(doc, task.facts["has_singletons"]) for doc in found]
+        strings = [_identical_strings(doc, task.facts.has_singletons) for doc in found]
         titles = {"coref_conll_f": "CoNLL F1, speakers given"} if speakers else TITLES
         cells |= percentages(ours.scores, titles)
         title = "Identical strings, speakers given" if speakers else "Identical strings"
         cells[title] = Figure(100 * ClusterCounts.of(gold, strings).f, ".2f")
     data = dev_data_in(nlp, component, gold)
     links = task.links(data.words, data.gold)
-    n_mentions = len(Marks.from_column(data.gold["clusters"]))
+    n_mentions = len(data.gold.spans["clusters"])
     cells["Recall of mentions"] = Figure(100 * (links.clusters >= 0).sum() / n_mentions, ".1f")
     cells["Recall of pairs"] = Figure(100 * links.pair_recall(), ".1f")
     cells["Arcs a mention"] = Figure(len(links.arcs[0]) / len(links.clusters), ".0f")

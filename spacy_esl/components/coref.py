@@ -1,13 +1,13 @@
 """The component `esl_coref`."""
 
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from thinc.api import Model
 
 from ..clusters import cluster_keys, set_clusters, stored_clusters
 from ..corpus import Source
@@ -16,12 +16,12 @@ from ..errors import CorpusError, EslError
 from ..extensions import TURNS_KEY
 from ..metrics.coref import score_clusters
 from ..spans import StoredSpan, read_spans, stored_spans
-from ..tasks.coref.marks import Marks
 from ..tasks.coref.mentions import LABELS
-from ..tasks.coref.resolver import Resolver
+from ..tasks.coref.resolver import Resolver, clusters_in
 from ..tasks.coref.word_classes import default_list, parse_classes
+from ..tasks.spans import SpanArray
 from ..tasks.task import Task
-from ..tasks.words import Column, Words
+from ..tasks.words import NO, YES, Column, Words, yes_or_no
 from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.state import ComponentState
@@ -29,6 +29,14 @@ from .document_pipe import DocumentPipe
 from .span_confidence import write_link_confidence
 
 Groups = Sequence[Sequence[StoredSpan]]
+Mention = tuple[int, int, int]  # Its tokens' start and end in a Doc, and its label's ID.
+
+SETTING_TYPES: dict[str, tuple[Any, str]] = {
+    "singletons": (bool | None, "true, false or null"),
+    "mentions": (str | None, "the key of a span group, or null"),
+    "cluster_features": (bool, "true or false"),
+    "word_classes": (str | None, "the path of a file, or null"),
+}
 
 
 class CorefPipe(DocumentPipe):
@@ -39,27 +47,22 @@ class CorefPipe(DocumentPipe):
     explainer = "spacy_esl.inspection.links:LinkInspector"
     task_type: ClassVar[type] = Resolver
 
+    def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
+        _check_settings(settings)
+        super().__init__(nlp, name, model, **settings)
+
     def make_task(self) -> Task:
         cfg = self.cfg
         return Resolver(
             **self.options, root_loss=cfg["root_loss"], clusters=cfg["cluster_features"]
         )
 
-    @property
-    def state(self) -> ComponentState:
-        """Whether to show singletons is the component's to say, not the saved model's."""
-        state = super().state
-        assert isinstance(state.task, Resolver)
-        state.task.singletons = self.cfg["singletons"]
-        return state
-
     def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
         references = super().references(self.annotated(examples), features)
         batch = references.batch
-        clusters = _read_marks(batch, [_clusters(doc) for doc in batch.docs])
+        clusters = _read_spans(batch, list(map(stored_clusters, batch.docs)))
         if len(clusters):
-            column = clusters.to_column(len(references.gold))
-            references.gold = references.gold.with_columns({"clusters": column})
+            references.gold = references.gold.with_spans({"clusters": clusters})
         return references
 
     def is_annotated(self, reference: Doc) -> bool:
@@ -68,54 +71,57 @@ class CorefPipe(DocumentPipe):
     def prepare(
         self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
-        if not any(len(cluster) > 1 for doc in references.batch.docs for cluster in _clusters(doc)):
+        docs = references.batch.docs
+        if not any(len(cluster) > 1 for doc in docs for cluster in stored_clusters(doc)):
             raise CorpusError(
                 "The corpus has no coreference to learn. It needs whole documents with clusters "
                 "of two or more mentions: CoNLL-2012, CoNLL-U with Entity= in its MISC column, "
                 'JSON Lines with "clusters", or Docs with doc.spans["coref_clusters_1"] and so on.'
             )
-        state.task.facts["word_classes"] = self._word_classes()
+        state.task.update_facts(word_classes=self._word_classes())
         return super().prepare(state, references, nlp)
 
+    def predict(self, docs: Iterable[Doc], gold_tags: bool = False) -> list[tuple[Batch, Words]]:
+        if key := self.cfg["mentions"]:
+            docs = list(docs)
+            for doc in docs:
+                if len(doc) and key not in doc.spans:
+                    raise EslError(
+                        f"{self.name} has mentions = {key!r}, but a Doc has no such span group, "
+                        f"only {sorted(doc.spans)}. Give it one, even if empty, or unset mentions."
+                    )
+        return super().predict(docs, gold_tags)
+
     def read_context(self, batch: Batch, words: Words) -> Words:
-        columns = {}
+        words, columns = super().read_context(batch, words), {}
         if any(TURNS_KEY in doc.spans for doc in batch.docs):
             columns["speaker"] = _read_speakers(batch)
+        if self.cfg["singletons"] is not None:
+            answer = YES if self.cfg["singletons"] else NO
+            columns["singletons"] = Column([answer], np.zeros(len(words), np.int32))
         if key := self.cfg["mentions"]:
+            # A training corpus need not have the group: the detector then finds its mentions.
             groups = [
                 [stored_spans(doc.spans[key])] if key in doc.spans else [] for doc in batch.docs
             ]
-            is_given = np.array(list(map(bool, groups)))[batch.doc_of(batch.token_of)]
-            columns["mentions"] = _read_marks(batch, groups).to_column(len(words)).where(is_given)
-        return super().read_context(batch, words).with_columns(columns)
+            is_given = np.array(list(map(bool, groups)))
+            columns["has_mentions"] = yes_or_no(is_given[batch.doc_of(batch.token_of)])
+            words = words.with_spans({"mentions": _read_spans(batch, groups)})
+        return words.with_columns(columns) if columns else words
 
     def read_kept(self, batch: Batch, words: Words) -> Words:
-        kept = _read_marks(batch, [_clusters(doc) for doc in batch.docs])
-        return words.with_columns({"clusters": kept.to_column(len(words))})
+        kept = _read_spans(batch, list(map(stored_clusters, batch.docs)))
+        return words.with_spans({"clusters": kept}) if len(kept) else words
 
     def write(self, batch: Batch, words: Words) -> None:
-        marks = Marks.from_column(words["clusters"])
-        labels = np.array(list(map(batch.add_label, LABELS)), dtype=np.uint64)
-        starts, ends = batch.token_of[marks.starts], batch.token_of[marks.ends - 1] + 1
-        offsets = batch.doc_bounds[batch.doc_of(starts)]
-        kinds = Marks.from_column(words["kinds"]).values
-        columns = marks.values, starts - offsets, ends - offsets, labels[kinds]
-        rows = list(zip(*(each.tolist() for each in columns), strict=True))
-        bounds = np.searchsorted(starts, batch.doc_bounds).tolist()
-        for doc, (first, last) in zip(batch.docs, pairwise(bounds), strict=True):
-            clusters: dict[int, list[Span]] = {}
-            given = read_spans(doc, self.cfg["mentions"]) if self.cfg["mentions"] else []
-            own = {(span.start, span.end): span for span in given}
-            for cluster, start, end, label in rows[first:last]:
-                span = own.get((start, end)) or Span(doc, start, end)
-                span.label = span.label or label
-                clusters.setdefault(cluster, []).append(span)
-            if self.overwrite:
-                set_clusters(doc, clusters.values())
+        key = self.cfg["mentions"]
+        for doc, clusters in zip(batch.docs, _mentions_by_doc(batch, words), strict=True):
+            if not self.overwrite:
+                _extend_clusters(doc, _as_spans(doc, clusters, key))
             else:
-                _extend_clusters(doc, clusters.values())
-        if "link_confidence" in words.columns:
-            write_link_confidence(batch, words["link_confidence"])
+                set_clusters(doc, _as_spans(doc, clusters, key) if key else clusters)
+        if "link_confidence" in words.spans:
+            write_link_confidence(batch, words.spans["link_confidence"])
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         pairs = [(_places(eg.reference), _places(eg.predicted)) for eg in examples]
@@ -131,8 +137,39 @@ class CorefPipe(DocumentPipe):
         return parse_classes(Source(path).text().splitlines(), str(path)) if path else {}
 
 
-def _clusters(doc: Doc) -> Groups:
-    return stored_clusters(doc)
+def _check_settings(settings: Mapping[str, Any]) -> None:
+    for name, (types, expected) in SETTING_TYPES.items():
+        if not isinstance(settings[name], types):
+            raise EslError(f"{name} must be {expected}, not {settings[name]!r}.")
+
+
+def _mentions_by_doc(batch: Batch, words: Words) -> list[list[list[Mention]]]:
+    """Each Doc's clusters."""
+    spans = clusters_in(words)
+    clusters: list[dict[int, list[Mention]]] = [{} for _ in batch.docs]
+    if len(spans):
+        labels, offsets = list(map(batch.add_label, LABELS)), batch.doc_bounds.tolist()
+        firsts, lasts = batch.token_of[spans.starts], batch.token_of[spans.ends - 1]
+        columns = (firsts, lasts, spans.values, words.spans["kinds"].values)
+        doc = 0
+        for first, last, cluster, kind in zip(*(each.tolist() for each in columns), strict=True):
+            while first >= offsets[doc + 1]:
+                doc += 1
+            mention = first - offsets[doc], last + 1 - offsets[doc], labels[kind]
+            clusters[doc].setdefault(cluster, []).append(mention)
+    return [list(each.values()) for each in clusters]
+
+
+def _as_spans(doc: Doc, clusters: list[list[Mention]], key: str | None) -> list[list[Span]]:
+    """A mention that is one of `doc.spans[key]` keeps its label and ids."""
+    given = {(span.start, span.end): span for span in read_spans(doc, key)} if key else {}
+
+    def as_span(start: int, end: int, label: int) -> Span:
+        span = given.get((start, end)) or Span(doc, start, end)
+        span.label = span.label or label
+        return span
+
+    return [[as_span(*mention) for mention in cluster] for cluster in clusters]
 
 
 def _extend_clusters(doc: Doc, found: Iterable[list[Span]]) -> None:
@@ -154,10 +191,10 @@ def _extend_clusters(doc: Doc, found: Iterable[list[Span]]) -> None:
 def _places(doc: Doc) -> list[list[tuple[int, int]]]:
     """Mentions by their characters other than whitespace, which any tokenization agrees on."""
     before = np.cumsum([0, *(len("".join(token.text.split())) for token in doc)]).tolist()
-    return [[(before[m.start], before[m.end]) for m in cluster] for cluster in _clusters(doc)]
+    return [[(before[m.start], before[m.end]) for m in cluster] for cluster in stored_clusters(doc)]
 
 
-def _read_marks(batch: Batch, groups: Sequence[Groups]) -> Marks:
+def _read_spans(batch: Batch, groups: Sequence[Groups]) -> SpanArray:
     """Each Doc's spans, valued by their group's number. Those of only whitespace are left out."""
     found = [
         (offset + span.start, offset + span.end, number)
@@ -167,7 +204,7 @@ def _read_marks(batch: Batch, groups: Sequence[Groups]) -> Marks:
     ]
     rows = np.array(found, dtype=np.int32).reshape(-1, 3)
     starts, ends = batch.first_words(rows[:, :2].T)
-    return Marks.of(*(each[starts < ends] for each in (starts, ends, rows[:, 2])))
+    return SpanArray.of(*(each[starts < ends] for each in (starts, ends, rows[:, 2])))
 
 
 def _read_speakers(batch: Batch) -> Column:

@@ -101,8 +101,8 @@ class QuotesPipe(DocumentPipe):
     def write(self, batch: Batch, words: Words) -> None:
         for doc, quotations in by_doc(batch, words["quotes"]):
             (set_quotes if self.overwrite else extend_quotes)(doc, quotations)
-        if "speaker_confidence" in words.columns:
-            write_speaker_confidence(batch, words["speaker_confidence"])
+        if "speaker_confidence" in words.spans:
+            write_speaker_confidence(batch, words.spans["speaker_confidence"])
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = [example for example in examples if QUOTES_KEY in example.reference.spans]

@@ -52,13 +52,13 @@ class Inspector(ABC):
 
     def with_confidence(self, words: Words, predicted: Words, calibration: Calibration) -> Words:
         places, evidence = self.decisions(words, predicted)
-        column = self.record(places, calibration(evidence), len(words))
-        return predicted.with_columns({self.confidence: column})
+        return self.record(predicted, places, calibration(evidence))
 
-    def record(self, places: Any, chances: Doubles, n_words: int) -> Column:
-        by_word = np.full(n_words, np.nan)
-        by_word[places] = chances
-        return chances_column(by_word)
+    def record(self, predicted: Words, places: Any, probabilities: Doubles) -> Words:
+        """The words with each decision's probability, under the name `confidence`."""
+        by_word = np.full(len(predicted), np.nan)
+        by_word[places] = probabilities
+        return predicted.with_columns({self.confidence: chances_column(by_word)})
 
 
 def decisions_at(chosen: Flags, signals: Sequence[Doubles], kinds: Column) -> Decisions:

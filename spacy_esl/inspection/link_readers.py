@@ -4,12 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from ..tasks.coref.mentions import LABELS, PRONOUN, Mentions
+from ..tasks.coref.mentions import LABELS, Mentions
 from ..tasks.coref.relations import MEANINGS
 from ..tasks.words import Words
 from .legend import NONE, SMALL, Legend, Reader, braces, one_of, set_of
 
 KINDS = [label.lower() for label in LABELS[:3]]
+PRONOUN = LABELS.index("PRONOUN")
 YES_OR_NO = one_of("no", "yes")
 HASHED = (
     *("number", "gender", "class", "last_child", "cluster_number", "cluster_gender"),
@@ -18,7 +19,8 @@ HASHED = (
 
 
 def link_legend(mentions: Mentions) -> Legend:
-    words, classes = mentions.text.words, mentions.text.classes
+    words, listed = mentions.text.words, mentions.text.facts.word_classes
+    classes = words["form"].map(lambda form: listed.get(form) or listed.get(form.lower(), ""))
     parts = {f"class {k}": classes.map(lambda name, k=k: name.partition(":")[k]) for k in (0, 2)}  # type: ignore[misc]
     legend = Legend(words.with_columns({"classes": classes, **parts}), signed=["score"])
     legend.known = _openings(mentions, words)
@@ -48,14 +50,14 @@ def link_legend(mentions: Mentions) -> Legend:
         "cluster_agreement": _agreement("number", "gender", "class"),
         "cluster_kinds": set_of(KINDS),
         "cluster_persons": set_of(["unknown", "1", "2", "3"]),
-        "quotations_apart": lambda value: f"{value // 10} marks{', quoted' * (value % 10)}",
+        "quotations_apart": _quotations_apart,
     }
     return legend
 
 
 def _openings(mentions: Mentions, words: Words) -> dict[int, str]:
     """The feature "word" is a pronoun's text, or any other mention's kind and function word."""
-    records, known = mentions.records, {}
+    records, known = mentions.to_array(), {}
     _, examples = np.unique(records["word"], return_index=True)
     for value, kind, start, end in records[["word", "kind", "start", "end"]][examples].tolist():
         forms = words.lower.take(slice(start, end)).to_list()
@@ -66,7 +68,8 @@ def _openings(mentions: Mentions, words: Words) -> dict[int, str]:
 
 def _dialogue(mentions: Mentions, word: Reader, value: int) -> str:
     """Two pronouns, and whether one speaker said both."""
-    pronouns = np.unique(mentions.records["word"][mentions.records["kind"] == PRONOUN])
+    records = mentions.to_array()
+    pronouns = np.unique(records["word"][records["kind"] == PRONOUN])
     pairs = (pronouns[:, None] * np.uint32(31) + pronouns) * np.uint32(31)
     for is_same, speakers in enumerate(("two speakers", "one speaker")):
         for anaphor, antecedent in pronouns[
@@ -81,6 +84,11 @@ def _syntax(value: int) -> str:
     if value < 10:
         return one_of("other sentence", "far apart", "nested")(value)
     return f"{value // 10 - 1} up, {value % 10 - 1} down"
+
+
+def _quotations_apart(value: int) -> str:
+    n_marks, is_quoted = divmod(value, 10)
+    return f"{n_marks} marks, quoted" if is_quoted else f"{n_marks} marks"
 
 
 def _repeat(distance: int) -> str:

@@ -7,22 +7,22 @@ import numpy as np
 from .._util.arrays import Doubles, Flags, Ints
 from ..errors import EslError
 from ..learn.calibration import Evidence
-from ..tasks.coref.links import clusters_of
-from ..tasks.coref.marks import Marks
 from ..tasks.coref.mentions import LABELS, Mentions
-from ..tasks.coref.resolver import Resolver
-from ..tasks.coref.trees import Walk
-from ..tasks.words import Column, Words
+from ..tasks.coref.pairs import Pairs
+from ..tasks.coref.resolver import Resolver, clusters_in
+from ..tasks.coref.trees import Walk, clusters_of
+from ..tasks.spans import SpanArray
+from ..tasks.words import Words
 from .contest import Answer, Contest, Part, compare
 from .inspector import Decisions, Inspector
 from .link_readers import link_legend
-from .ranking import NothingToExplainError, Ranking, name_span, smallest_around, span_chances
+from .ranking import NothingToExplainError, Ranking, name_span, smallest_around, span_probabilities
 
 NO_ANTECEDENT = Answer("none")
 
 
 class Links(NamedTuple):
-    anaphors: Marks
+    anaphors: SpanArray
     antecedents: tuple[Ints, Ints]  # Their starts and ends.
 
 
@@ -33,40 +33,41 @@ class LinkInspector(Inspector):
 
     def decisions(self, words: Words, predicted: Words) -> Decisions:
         mentions, tree, walk, ranking = self._rank(words)
-        marks, kinds = mentions.marks, mentions.kinds.astype(np.int32)
-        is_own = (tree >= 0) & (Marks.from_column(words["clusters"]).values_at(marks) < 0)
+        spans, kinds = mentions.spans, mentions.to_array()["kind"].astype(np.int32)
+        is_own = (tree >= 0) & (clusters_in(words).values_at(spans) < 0)
         over_none = ranking.scores[ranking.chosen] - ranking.scores[walk.bounds[:-1]]
-        signals = [ranking.leads, over_none, marks.values, marks.values[tree], ranking.leads[tree]]
+        signals = [ranking.leads, over_none, spans.values, spans.values[tree], ranking.leads[tree]]
         names = [f"{anaphor} after {antecedent}" for anaphor in LABELS for antecedent in LABELS]
         evidence = Evidence(
             [each.astype(float) for each in signals], names, kinds * len(LABELS) + kinds[tree]
         )
-        antecedents = marks.starts[tree[is_own]], marks.ends[tree[is_own]]
-        return Decisions(Links(marks.take(is_own), antecedents), evidence.take(is_own))
+        antecedents = spans.starts[tree[is_own]], spans.ends[tree[is_own]]
+        return Decisions(Links(spans.take(is_own), antecedents), evidence.take(is_own))
 
     def mark(self, predicted: Words, gold: Words, places: Links) -> tuple[Flags, Flags]:
-        truth, (starts, ends) = Marks.from_column(gold["clusters"]), places.antecedents
+        truth, (starts, ends) = clusters_in(gold), places.antecedents
         ours, theirs = (
             truth.values_at(places.anaphors),
-            truth.values_at(Marks(starts, ends, starts)),
+            truth.values_at(SpanArray(starts, ends, starts)),
         )
         return np.full(len(ours), len(truth) > 0), (ours >= 0) & (ours == theirs)
 
-    def record(self, places: Links, chances: Doubles, n_words: int) -> Column:
-        return span_chances(places.anaphors.starts, places.anaphors.ends, chances, n_words)
+    def record(self, predicted: Words, places: Links, probabilities: Doubles) -> Words:
+        spans = span_probabilities(places.anaphors.starts, places.anaphors.ends, probabilities)
+        return predicted.with_spans({self.confidence: spans})
 
     def contest(self, words: Words, question: str, about: range, against: range | None) -> Contest:
         mentions, tree, walk, ranking = self._rank(words)
-        marks, shown = mentions.marks, self.task.shown(mentions, tree)
+        spans, shown = mentions.spans, self.task.shown(mentions, tree)
         # A candidate that was left out can be asked about too, by its exact words.
-        shown |= (marks.starts == about.start) & (marks.ends == about.stop)
-        found = smallest_around(marks.starts[shown], marks.ends[shown], about)
+        shown |= (spans.starts == about.start) & (spans.ends == about.stop)
+        found = smallest_around(spans.starts[shown], spans.ends[shown], about)
         if found is None:
             raise NothingToExplainError(f"{name_span(words, about)} is in no mention.")
         anaphor, antecedents = int(np.flatnonzero(shown)[found]), walk.antecedents
 
         def answer(mention: int) -> Answer:
-            span = range(marks.starts[mention], marks.ends[mention])
+            span = range(spans.starts[mention], spans.ends[mention])
             return Answer(name_span(words, span), span) if mention >= 0 else NO_ANTECEDENT
 
         subject, choice, chosen = answer(anaphor), answer(tree[anaphor]), ranking.chosen[anaphor]
@@ -74,7 +75,7 @@ class LinkInspector(Inspector):
         if against is not None:
             first = int(walk.bounds[anaphor])  # Its first arc is to none, and stands for itself.
             offered = np.append(anaphor, antecedents[first + 1 : walk.bounds[anaphor + 1]])
-            found = smallest_around(marks.starts[offered], marks.ends[offered], against)
+            found = smallest_around(spans.starts[offered], spans.ends[offered], against)
             if found is None or first + found == chosen:
                 fault = "was no candidate" if found is None else "is the choice, and no rival"
                 raise EslError(f"As an antecedent, {name_span(words, against)} {fault}.")
@@ -90,12 +91,12 @@ class LinkInspector(Inspector):
     def _rank(self, words: Words) -> tuple[Mentions, Ints, Walk, Ranking]:
         mentions, tree = self.task.resolve(words)
         scorer = self.task.models["links"].scorer
-        walk = Walk(mentions.pairs(scorer.features), tree)
+        walk = Walk(Pairs(mentions, scorer.features), tree)
         bounds, antecedents = walk.bounds, walk.antecedents
         # A preset antecedent may be no candidate. The first arc then stands in.
         arcs = np.arange(len(antecedents), dtype=np.int32)
         anaphors = np.arange(len(tree)).repeat(np.diff(bounds))
         chosen, is_chosen = bounds[:-1].copy(), antecedents == tree[anaphors]
         chosen[anaphors[is_chosen]] = arcs[is_chosen]
-        clusters = np.append(clusters_of(tree), np.int32(-1))[antecedents]
+        clusters = np.append(clusters_of(mentions, tree), np.int32(-1))[antecedents]
         return mentions, tree, walk, Ranking(walk.scores(scorer), bounds, chosen, clusters)

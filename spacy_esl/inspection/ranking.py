@@ -7,8 +7,8 @@ import numpy as np
 
 from .._util.arrays import Doubles, Floats, Ints
 from ..errors import EslError
-from ..tasks.coref.marks import Marks
-from ..tasks.words import Column, Words
+from ..tasks.spans import SpanArray
+from ..tasks.words import Words
 
 LONGEST_NAME = 5  # Words.
 
@@ -51,9 +51,10 @@ def smallest_around(starts: Ints, ends: Ints, about: range) -> int | None:
     return int(around[(ends - starts)[around].argmin()]) if len(around) else None
 
 
-def span_chances(starts: Ints, ends: Ints, chances: Doubles, n_words: int) -> Column:
-    """As `Marks`, in thousandths."""
-    return Marks.of(starts, ends, np.rint(1000 * chances)).to_column(n_words)
+def span_probabilities(starts: Ints, ends: Ints, probabilities: Doubles) -> SpanArray:
+    """The spans in order, each valued by its probability to three places."""
+    spans = SpanArray.of(starts, ends, np.arange(len(starts)))
+    return SpanArray(spans.starts, spans.ends, probabilities[spans.values].round(3))
 
 
 def name_span(words: Words, span: range) -> str:

@@ -6,10 +6,8 @@ from functools import partial
 import numpy as np
 
 from ..decode.transitions import Move
-from ..tasks.coref.marks import Marks
 from ..tasks.coref.mentions import Mentions
 from ..tasks.coref.resolver import Resolver
-from ..tasks.coref.text import Text
 from ..tasks.features.lexical import APART
 from ..tasks.features.lexicon import RARE_SHARE, SEEN, UNSEEN, Lexicon
 from ..tasks.parsing.arcs import CLASS_LIMIT, INFLECTION_LIMIT
@@ -36,8 +34,7 @@ COUNTS = one_of(ROOT, "0", "1", "2", "3+")
 
 def legend_for(task: Task, words: Words) -> Legend:
     if isinstance(task, Resolver):  # Only for training words, which have their candidates.
-        candidates = Marks.from_column(words["candidates"])
-        return link_legend(Mentions(Text(words, task.facts), candidates))
+        return link_legend(Mentions(task.text(words), words.spans["candidates"]))
     if isinstance(task, Quoter):
         return speaker_legend(words)
     legend = Legend(words, signed=["distance", "other_distance", "direction"])
@@ -58,7 +55,8 @@ def label_names(task: Task, model: str) -> list[str]:
     n_labels = task.models[model].scorer.n_labels
     if isinstance(task, TransitionParser) and model == "moves":
         return [Move(move).name for move in range(n_labels)]
-    if len(labels := task.facts.get("labels", ())) == n_labels > 1:
+    facts = task.facts if isinstance(task.facts, dict) else vars(task.facts)
+    if len(labels := facts.get("labels") or ()) == n_labels > 1:
         return list(map(readable_label, labels))
     return {1: [YES], 2: [NO, YES]}.get(n_labels, [f"label {k}" for k in range(n_labels)])
 

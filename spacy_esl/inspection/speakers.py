@@ -16,7 +16,7 @@ from ..tasks.quotes.quoter import Quoter
 from ..tasks.words import Column, Words, bounds_of
 from .contest import Answer, Contest, Part, compare
 from .inspector import Decisions, Inspector
-from .ranking import NothingToExplainError, Ranking, name_span, smallest_around, span_chances
+from .ranking import NothingToExplainError, Ranking, name_span, smallest_around, span_probabilities
 from .speaker_readers import speaker_legend
 
 NOBODY = Answer("nobody")
@@ -68,8 +68,9 @@ class SpeakerInspector(Inspector):
                 known[i], right[i] = True, right[i] or corefer or speakers_overlap(ours, theirs)
         return known, right
 
-    def record(self, places: list[Quotation], chances: Doubles, n_words: int) -> Column:
-        return span_chances(*_extents(places), chances, n_words)
+    def record(self, predicted: Words, places: list[Quotation], probabilities: Doubles) -> Words:
+        spans = span_probabilities(*_extents(places), probabilities)
+        return predicted.with_spans({self.confidence: spans})
 
     def contest(self, words: Words, question: str, about: range, against: range | None) -> Contest:
         quotations, pieces, ranking, rows, speakers = self._attribute(words)

@@ -19,7 +19,7 @@ class SpanArray:
 
     starts: Ints
     ends: Ints
-    values: Ints
+    values: NDArray[Any]  # int32, but for probabilities.
 
     @classmethod
     def of(cls, starts: ArrayLike, ends: ArrayLike, values: ArrayLike) -> "SpanArray":

@@ -132,12 +132,63 @@ def test_a_users_mentions_replace_the_detectors(bare_dir):
     nlp = load(bare_dir, mentions="people", singletons=True)
     doc = nlp.make_doc(TEXT)
     doc.spans["people"] = [Span(doc, 0, 1, "PERSON", kb_id="Q1"), doc[10:11], doc[6:7]]
-    given, other = nlp.pipe([doc, TEXT])
+    other = nlp.make_doc(TEXT)
+    other.spans["people"] = []
+    given, other = nlp.pipe([doc, other])
     mira = given._.coref_clusters[0][0]
     assert (mira.label_, mira.kb_id_) == ("PERSON", "Q1")
     assert sorted(text for each in texts(given) for text in each) == ["Mira", "She", "opens"]
     assert texts(given)[0][:2] == ["Mira", "She"]
-    assert all(each in texts(other) for each in CLUSTERS)
+    assert texts(other) == []
+
+
+def test_mentions_under_a_key_that_a_doc_lacks_are_an_error(bare_dir):
+    nlp = load(bare_dir, mentions="poeple")
+    doc = nlp.make_doc(TEXT)
+    doc.spans["people"] = [doc[:1]]
+    with pytest.raises(EslError, match=r"'poeple'.*only \['people'\]"):
+        nlp(doc)
+    assert texts(nlp("")) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("singletons", "flase"),
+        ("cluster_features", "ture"),
+        ("mentions", True),
+        ("word_classes", ["person"]),
+        ("root_loss", "1,5"),
+        ("tags", ["poss"]),
+        ("train_tags", "glod"),
+        ("templates", "eif"),
+    ],
+)
+def test_a_misspelt_setting_is_an_error(name, value):
+    with pytest.raises(ValueError, match=name):
+        spacy.blank("xx").add_pipe("esl_coref", config={name: value})
+
+
+def test_no_mention_crosses_a_sentence_or_a_blank_line(bare_dir):
+    nlp = load(bare_dir, singletons=True)
+    for text, starts in [(TEXT, range(3, 30, 5))]:
+        doc = nlp.make_doc(text)
+        for token in doc:
+            token.is_sent_start = token.i == 0 or token.i in starts
+        mentions = [mention for cluster in nlp(doc)._.coref_clusters for mention in cluster]
+        assert mentions
+        assert not any("\n\n" in mention.text for mention in mentions)
+        assert not any(token.is_sent_start for mention in mentions for token in mention[1:])
+
+
+def test_showing_singletons_leaves_a_shared_model_alone(bare_dir):
+    nlp, text = spacy.load(bare_dir), "Mira lifts the jar."
+    other = load(bare_dir, singletons=True)
+    other.get_pipe("esl_coref").model.attrs["state"] = nlp.get_pipe("esl_coref").state
+    before = dict(vars(nlp.get_pipe("esl_coref").state.task))
+    assert texts(other(text))
+    assert not texts(nlp(text))
+    assert vars(nlp.get_pipe("esl_coref").state.task).items() >= before.items()
 
 
 def test_kept_clusters_grow_but_are_neither_split_nor_joined(bare_dir):
@@ -195,7 +246,7 @@ def test_the_speakers_pronouns_are_learned_without_tags():
     task = nlp.get_pipe("esl_coref").state.task
     mentions, _ = task.resolve(dev_data_in(nlp, nlp.get_pipe("esl_coref"), docs[:1]).words)
     for role, word in ("ego", "eu"), ("caller", "te"):
-        found = mentions.records["start"][mentions.records[role] != 0]
+        found = mentions.spans.starts[mentions.to_array()[role] != 0]
         assert {docs[0][int(i)].text for i in found} == {word}
 
 
@@ -290,8 +341,11 @@ def test_a_word_list_is_read_once_and_kept_in_the_model(tmp_path):
     nlp.to_disk(tmp_path / "model")
     path.write_text("Mira\n")
     facts = spacy.load(tmp_path / "model").get_pipe("esl_coref").state.task.facts
-    assert facts["word_classes"]["Zofia"] == "person:Fem"
+    assert facts.word_classes["Zofia"] == "person:Fem"
     with pytest.raises(EslError, match=r"classes\.txt, line 1"):
+        train(n=5, settings={"coref.word_classes": str(path)})
+    path.write_text("[person]\nMira\n[person:Fme]\nInes\n")
+    with pytest.raises(EslError, match=r"line 3.*not :Fme"):
         train(n=5, settings={"coref.word_classes": str(path)})
 
 

@@ -17,6 +17,7 @@ from spacy_esl.learn.calibration import calibration_error
 from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
 from spacy_esl.quotation import Quotation
 from spacy_esl.quotes import set_quotes
+from spacy_esl.tasks.coref.pairs import Pairs
 from spacy_esl.tasks.coref.trees import Walk
 from spacy_esl.tasks.quotes.extraction import Extraction
 
@@ -87,8 +88,8 @@ def test_a_links_weights_add_up_to_the_decoders_margin(nlp, doc):
     task, words = as_seen(nlp, "esl_coref", doc)
     mentions, tree = task.resolve(words)
     scorer = task.models["links"].scorer
-    walk = Walk(mentions.pairs(scorer.features), tree)
-    places = [*zip(mentions.marks.starts, mentions.marks.ends, strict=True), None]
+    walk = Walk(Pairs(mentions, scorer.features), tree)
+    places = [*zip(mentions.spans.starts, mentions.spans.ends, strict=True), None]
     linked = [(mention, cluster) for cluster in doc._.coref_clusters for mention in cluster[1:]]
     assert len(linked) >= 5
     for mention, cluster in linked:

@@ -9,6 +9,7 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..._util.arrays import Values
 from ...decode.trees import find_cycle
 from ...errors import CorpusError
 from ...extensions import get_multiwords
@@ -40,12 +41,22 @@ class TrainingData:
         return dict(zip(self._keys(self.gold), self.units(self.gold), strict=True))
 
     def _keys(self, gold: Words) -> list[bytes]:
-        values = np.stack(list(map(gold.attribute, self.given)), axis=1)
+        values = np.stack([_word_values(gold, name) for name in self.given], axis=1)
         return [
             values[gold.bounds[first] : gold.bounds[last]].tobytes()
             + gold.lengths[first:last].tobytes()
             for first, last in self.units(gold)
         ]
+
+
+def _word_values(gold: Words, name: str) -> Values:
+    """uint32[n_words]: the named attribute, or a checksum of the spans that start at each word."""
+    values = gold.attribute(name)
+    if spans := gold.spans.get(name):
+        values = values.copy()
+        keys = (2 * spans.values + 1) * (4096 * (spans.ends - spans.starts) + 1)
+        np.add.at(values, spans.starts, keys.astype(np.uint32))
+    return values
 
 
 class References:

@@ -4,18 +4,16 @@ from collections.abc import Sequence
 
 from ..layout import in_role, window
 from ..words import Words
+from .mention_features import MENTION_FEATURES
+from .pairs import SIDES
 from .relations import CLUSTER_FEATURES, RELATIONS
+from .span_features import SPAN_FEATURES, SPAN_ROLES
 
-SPAN_ROLES = (
-    *("head", "first", "last", "governor"),
-    *("first_child", "last_child", "cut_before", "cut_after"),
-)
-MENTION_ROLES = SPAN_ROLES[:4]
-SIDES = ("anaphor", "antecedent")
+TREE_FEATURES = ("n_roots", "n_cut")  # Of a span.
 
 
 def edge_features(words: Words, extra: Sequence[str]) -> list[str]:
-    """Of a word at which a mention may start or end."""
+    """The features of a word at which a mention may start or end."""
     features = [
         *window("lower", -2, -1, 0, 1, 2),
         *window("case", -1, 0, 1),
@@ -26,14 +24,15 @@ def edge_features(words: Words, extra: Sequence[str]) -> list[str]:
         *window("pos", -1, 0, 1, 2),
         *window("tag", -1, 0, 1),
         *window("dep", -1, 0, 1),
-        *window("parent", -1, 0, 1) * words.has("dep"),
-        *(feature for name in extra for feature in window(name, -1, 0, 1)),
     ]
+    if words.has("dep"):
+        features += window("parent", -1, 0, 1)
+    features += [feature for name in extra for feature in window(name, -1, 0, 1)]
     return _readable(words, features)
 
 
 def span_features(words: Words, extra: Sequence[str]) -> list[str]:
-    """Of a span that may be a mention. "starts" and "ends" are the edge model's opinions."""
+    """The features of a span. "starts" and "ends" are the edge model's score bins."""
     edge = ["lower", "shape", "case", "pos", "tag", "dep", "class", "starts", "ends", *extra]
     head = ["lower", "suffix2", "suffix4", "case", "pos", "tag", "morph", "dep", "class"]
     head += ["frequency", "seen_before", "seen_after", "ends", "lower[-1]", "lower[1]", *extra]
@@ -43,28 +42,25 @@ def span_features(words: Words, extra: Sequence[str]) -> list[str]:
         *in_role("last", [*edge, "lower[1]", "pos[1]", "ends[1]", "lower[-1]", "shape[1]"]),
         *in_role("last", ["seen_before", "seen_after", "lower[2]", "pos[2]"]),
     ]
-    own = ["length", "text", "text_before", "text_after", "core_before", "core_after"]
-    own += ["inner_starts", "inner_ends", "inner_marks", "next_pronoun", "pronoun_distance"]
+    own = [name for name in SPAN_FEATURES if words.has("dep") or name not in TREE_FEATURES]
     if words.has("dep"):
         features += in_role("governor", ["lower", "pos", "class"])
         features += [name for role in SPAN_ROLES[4:] for name in in_role(role, ["dep", "pos"])]
-        own += ["n_roots", "n_cut"]
     return _readable(words, features) + own
 
 
 def link_features(words: Words, extra: Sequence[str], with_clusters: bool) -> list[str]:
-    """Of an arc from an antecedent, or the root, to an anaphor."""
+    """The features of an arc from an antecedent, or the root, to an anaphor."""
     head = ["lower", "suffix3", "pos", "tag", "dep", "class", "frequency", "case", "quoted"]
     head += ["seen_before", "seen_after", *extra]
     features = [
         *in_role("head", head),
         *in_role("first", ["lower", "tag", "lower[-1]", "pos[-1]"]),
         *in_role("last", ["lower", "lower[1]", "pos[1]", "lower[2]"]),
-        *in_role("governor", ["lower", "pos", "dep"] * words.has("dep")),
     ]
-    own = ["kind", "word", "length", "score", "number", "gender", "person", "class", "place"]
-    own += ["depth", "speaks", "echoes", "core_before", "core_after", "last_child"]
-    mention = _readable(words, features) + own
+    if words.has("dep"):
+        features += in_role("governor", ["lower", "pos", "dep"])
+    mention = [*_readable(words, features), *MENTION_FEATURES]
     relations = [name for name in RELATIONS if with_clusters or name not in CLUSTER_FEATURES]
     return [name for side in SIDES for name in in_role(side, mention)] + relations
 

@@ -9,12 +9,13 @@ import numpy as np
 from ..._util.arrays import Flags, Floats, Ints
 from ...learn import Choices, LinearModel, Problem
 from ...learn.induction import FEWEST_TO_HOLD_OUT
+from .last_seen import previous_alike
 from .mentions import Mentions
-from .text import previous_alike
+from .pairs import Pairs
 from .trees import TreeProblem, Walk
 
 NON_MENTION_STEP = 2
-N_RIVALS = 8  # The wrong arcs that a mention shows to induction.
+N_COMPETITORS = 8  # The wrong arcs that a mention shows to induction.
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Links:
     history: Ints
 
     def walk(self, features: Sequence[str]) -> Walk:
-        return Walk(self.mentions.pairs(features), self.history)
+        return Walk(Pairs(self.mentions, features), self.history)
 
     @cached_property
     def arcs(self) -> tuple[Ints, Ints, Flags]:
@@ -44,44 +45,37 @@ class Links:
         return len(np.unique(anaphors[is_right])) / max(int(is_anaphoric.sum()), 1)
 
     def problem(self, model: LinearModel, root_loss: float, chosen: Flags | None = None) -> Problem:
-        """A missed link costs the scores more than a stray one, so only some non-mentions count."""
+        """The examples to learn from: all the mentions, or those in the mask `chosen`."""
+        # A missed link costs the scores more than a stray one, so only some non-mentions count.
         step = NON_MENTION_STEP if len(self.clusters) >= FEWEST_TO_HOLD_OUT else 1
-        is_taught = (self.clusters >= 0) | (np.cumsum(self.clusters < 0) % step == 0)
-        numbers = np.flatnonzero(is_taught if chosen is None else is_taught & chosen)
+        is_example = (self.clusters >= 0) | (np.cumsum(self.clusters < 0) % step == 0)
+        numbers = np.flatnonzero(is_example if chosen is None else is_example & chosen)
         walk = self.walk(model.features)
         return TreeProblem(model.learner, walk, self.arcs[2], numbers.astype(np.int32), root_loss)
 
     def choices(self, features: Sequence[str], scores: Floats) -> Choices:
-        """For each mention: its best right arc by these scores, the root, and the best rivals."""
+        """For each mention: its best right arc by these scores, the root, and the best wrong."""
         anaphors, antecedents, is_right = self.arcs
         walk = self.walk(features)
         order = np.lexsort((np.where(antecedents < 0, -np.inf, -scores), ~is_right, anaphors))
         places = np.arange(len(order)) - walk.bounds[anaphors]
         n_right = np.bincount(anaphors, is_right)[anaphors]
-        kept = (places == 0) | (places >= n_right) & (places <= n_right + N_RIVALS)
+        kept = (places == 0) | (places >= n_right) & (places <= n_right + N_COMPETITORS)
         bounds = np.append(np.flatnonzero(places[kept] == 0), kept.sum()).astype(np.int32)
         rows = walk.rows(order[kept].astype(np.int32))
         return Choices.among_rows(features, rows, bounds, bounds[:-1])
 
     def rough_scores(self, seed: int) -> Floats:
-        """For want of a model: the same text or head, and nearness with some chance."""
+        """float32[n_arcs] without a model: for the same text or head, and nearness with noise."""
         anaphors, antecedents, _ = self.arcs
         scores = np.random.default_rng(seed).random(len(anaphors)) - np.log(anaphors - antecedents)
-        for name in ("text", "head_word"):
-            values = self.mentions.records[name]
-            scores += 2 * (values[anaphors] == values[antecedents])
+        records = self.mentions.to_array()
+        for values in (records["text"], records["head_word"]):
+            scores[values[anaphors] == values[antecedents]] += 2
         return scores.astype(np.float32)
 
 
 def tree_of(clusters: Ints, documents: Ints) -> Ints:
-    """Hang each mention from the one before it in its cluster. A negative number is no cluster."""
+    """int32[n_mentions]: the mention before each in its cluster, or -1. Cluster -1 is none."""
     previous = previous_alike(clusters.view(np.uint32), documents)
     return np.where(clusters < 0, np.int32(-1), previous)
-
-
-def clusters_of(tree: Ints) -> Ints:
-    """Each mention's cluster, numbered by its first mention."""
-    firsts = np.where(tree < 0, np.arange(len(tree), dtype=np.int32), tree)
-    while not np.array_equal(higher := firsts[firsts], firsts):
-        firsts = higher
-    return firsts

@@ -1,20 +1,23 @@
 from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
+cimport cython
+
+from spacy_esl.tasks.coref.mentions cimport Mentions
 from spacy_esl.tasks.coref.records cimport Arc, Entity, Mention
 
 cdef enum:
     MOST_ARCS = 64  # For one mention: the root's, those near it and those that share a key.
-    N_KEYS = 7
 
 
+@cython.final
 cdef class Pairs:
     cdef readonly int n_mentions
     cdef readonly int width
-    cdef const Mention[::1] mentions
-    cdef const int[:, ::1] alike
-    cdef const uint32_t[:, ::1] as_anaphor
-    cdef const uint32_t[:, ::1] as_antecedent
+    cdef Mentions owner  # Keeps `mentions` alive.
+    cdef const Mention* mentions
+    cdef vector[uint32_t] as_anaphor, as_antecedent  # A row for each mention.
+    cdef int anaphor_width, antecedent_width
     cdef vector[int] relations
     cdef vector[Entity] entities
     # By a cluster's first mention: its last, and the anaphor that last looked back as far as it.

@@ -1,21 +1,10 @@
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from .mentions import Mentions
 
-from ..._util.arrays import Ints, Values
-
-MENTION: np.dtype[Any]
+SIDES: tuple[str, str]
 
 class Pairs:
     n_mentions: int
     width: int
-    def __init__(
-        self,
-        mentions: NDArray[Any],
-        alike: Ints,
-        as_anaphor: Values,
-        as_antecedent: Values,
-        relations: Sequence[str],
-    ) -> None: ...
+    def __init__(self, mentions: Mentions, features: Sequence[str]) -> None: ...

@@ -1,11 +1,15 @@
 """A walk through the mentions: each one's candidate antecedents, and the clusters so far."""
 
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
+cimport cython
+
+from spacy_esl.tasks.coref.mention_features cimport mention_rows
+from spacy_esl.tasks.coref.mentions cimport N_KEYS
 from spacy_esl.tasks.coref.records cimport NAME, PRONOUN, bit
 from spacy_esl.tasks.coref.relations cimport Relations, relate
 
-import numpy as np
+from functools import lru_cache
 
 from spacy_esl.errors import EslError
 from spacy_esl.tasks.coref.relations import RELATIONS
@@ -23,8 +27,7 @@ cdef enum:
 
 cdef uint32_t ROOT = 0xFFFFFFFEU
 
-cdef Mention example
-MENTION = np.asarray(<Mention[:1]>&example).dtype
+SIDES = ("anaphor", "antecedent")
 
 
 cdef inline bint clash(uint32_t ours, uint32_t theirs) noexcept nogil:
@@ -63,27 +66,38 @@ cdef inline int count_cluster(Arc* arcs, int n) noexcept nogil:
     return count
 
 
-cdef class Pairs:
-    """A row has a mention's values as anaphor, another's as antecedent, then the `relations`.
+cdef inline void copy_row(
+    uint32_t* target, const vector[uint32_t]& rows, size_t number, size_t width
+) noexcept nogil:
+    if width:
+        memcpy(target, &rows[number * width], width * sizeof(uint32_t))
 
-    `alike[mention, key]` is the last earlier place in that matrix with the same key, or -1.
-    One object serves one walk.
+
+@lru_cache(maxsize=64)
+def _split(tuple features):
+    """The features of the anaphor, those of the antecedent, and the numbers of the relations."""
+    parts = [name.partition(".") for name in features]
+    sides = [tuple([rest for first, _, rest in parts if first == side]) for side in SIDES]
+    relations = features[len(sides[0]) + len(sides[1]):]
+    if unknown := set(relations) - set(RELATIONS):
+        raise EslError(f"A pair of mentions has no feature {min(unknown)!r}.")
+    return sides[0], sides[1], [RELATIONS.index(name) for name in relations]
+
+
+@cython.final
+cdef class Pairs:
+    """The arcs between some `Mentions`, and their rows. One object serves one walk.
+
+    The `features` are the anaphor's, then the antecedent's, then some of `RELATIONS`.
     """
 
-    def __init__(self, mentions, alike, as_anaphor, as_antecedent, relations):
-        self.n_mentions = n = len(mentions)
-        if alike.shape != (n, N_KEYS) or not len(as_anaphor) == len(as_antecedent) == n:
-            raise EslError("Every mention needs its keys and its features.")
-        if np.any(alike >= np.arange(alike.size).reshape(alike.shape)):
-            raise EslError("A mention can be like only an earlier one.")
-        if np.any(np.maximum(mentions["voice"], mentions["hearer"]) >= n):
-            raise EslError("A quotation's speaker must be one of the mentions.")
-        if unknown := set(relations) - set(RELATIONS):
-            raise EslError(f"A pair of mentions has no feature {min(unknown)!r}.")
-        self.mentions, self.alike = mentions, alike
-        self.as_anaphor, self.as_antecedent = as_anaphor, as_antecedent
-        self.relations = [RELATIONS.index(name) for name in relations]
-        self.width = as_anaphor.shape[1] + as_antecedent.shape[1] + len(relations)
+    def __init__(self, Mentions mentions not None, features):
+        of_anaphor, of_antecedent, self.relations = _split(tuple(features))
+        self.owner, self.mentions = mentions, mentions.records.data()
+        self.n_mentions, self.width = mentions.records.size(), len(features)
+        self.anaphor_width, self.antecedent_width = len(of_anaphor), len(of_antecedent)
+        mention_rows(self.as_anaphor, mentions, of_anaphor)
+        mention_rows(self.as_antecedent, mentions, of_antecedent)
         self.entities.resize(self.n_mentions)
         self.latest.resize(self.n_mentions)
         self.seen_by.assign(self.n_mentions, -1)
@@ -106,22 +120,25 @@ cdef class Pairs:
                 break
             first = self.entities[other].first
             entity = &self.entities[self.latest[first]]
-            if is_ruled_out(&self.mentions[0], a, entity):
+            if is_ruled_out(self.mentions, a, entity):
                 continue
             agrees = not clash(a.number, entity.number) and not clash(a.gender, entity.gender)
             arcs[n] = Arc(other, self.latest[first], rank, agreeing_rank if agrees else FAR, 0)
             if self.seen_by[first] == anaphor:
-                n += n <= near and count_cluster(arcs, n) < PER_CLUSTER
+                if n <= near and count_cluster(arcs, n) < PER_CLUSTER:
+                    n += 1
                 continue
             self.seen_by[first] = anaphor
-            n += n <= near or agrees and (entity.size > 1 or self.mentions[other].kind == NAME)
+            if n <= near or agrees and (entity.size > 1 or self.mentions[other].kind == NAME):
+                n += 1
             rank += 1
-            agreeing_rank += agrees
+            if agrees:
+                agreeing_rank += 1
         return n
 
     cdef int add_alike(self, int anaphor, Arc* arcs, int n) noexcept nogil:
         cdef const Mention* a = &self.mentions[anaphor]
-        cdef const int* alike = &self.alike[0, 0]
+        cdef const int* alike = self.owner.alike.data()
         cdef int key, place, other, k, _step, n_found, cluster
         cdef bint is_listed
         for key in range(N_KEYS):
@@ -134,7 +151,7 @@ cdef class Pairs:
                 if other == anaphor or self.entities[other].first == cluster:
                     continue
                 cluster = self.entities[other].first
-                if is_ruled_out(&self.mentions[0], a, &self.entities[self.latest[cluster]]):
+                if is_ruled_out(self.mentions, a, &self.entities[self.latest[cluster]]):
                     continue
                 n_found += 1
                 arcs[n] = Arc(other, self.latest[cluster], FAR, FAR, 0)
@@ -142,7 +159,8 @@ cdef class Pairs:
                 is_listed = False
                 for k in range(1, n):
                     is_listed |= arcs[k].antecedent == other
-                n += not is_listed
+                if not is_listed:
+                    n += 1
         return n
 
     cdef void rank_heads(self, int anaphor, Arc* arcs, int n) noexcept nogil:
@@ -153,27 +171,25 @@ cdef class Pairs:
                 continue
             rank = 1
             for other in range(1, n):
-                rank += (
+                if (
                     arcs[other].antecedent > arcs[k].antecedent
                     and arcs[other].latest != arcs[k].latest
                     and self.mentions[arcs[other].antecedent].head_word == head
-                )
+                ):
+                    rank += 1
             arcs[k].matching_rank = min(rank, <int>LOWEST_HEAD_RANK)
 
     cdef void fill(self, uint32_t* row, int anaphor, const Arc* arc) noexcept nogil:
         cdef Relations found
-        cdef int k, n = self.as_anaphor.shape[1]
-        for k in range(n):
-            row[k] = self.as_anaphor[anaphor, k]
+        cdef int k, n = self.anaphor_width
+        copy_row(row, self.as_anaphor, anaphor, n)
         if arc.antecedent < 0:
             for k in range(n, self.width):
                 row[k] = ROOT
             return
-        row += n
-        n = self.as_antecedent.shape[1]
-        for k in range(n):
-            row[k] = self.as_antecedent[arc.antecedent, k]
-        relate(&found, &self.mentions[0], self.entities.data(), anaphor, arc)
+        copy_row(row + n, self.as_antecedent, arc.antecedent, self.antecedent_width)
+        n += self.antecedent_width
+        relate(&found, self.mentions, self.entities.data(), anaphor, arc)
         for k in range(<int>self.relations.size()):
             row[n + k] = (<uint32_t*>&found)[self.relations[k]]
 

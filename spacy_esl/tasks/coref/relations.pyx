@@ -6,7 +6,7 @@ Saved models rely on these values.
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport abs
 
-from spacy_esl.tasks.coref.records cimport PRONOUN, bit
+from spacy_esl.tasks.coref.records cimport PRONOUN, bit, rounded
 
 import numpy as np
 
@@ -14,13 +14,6 @@ cdef Relations example
 cdef Relations[::1] examples = <Relations[:1]>&example
 RELATIONS = np.asarray(examples).dtype.names
 CLUSTER_FEATURES = tuple([name for name in RELATIONS if name.startswith("cluster_")])
-ROUND_NUMBERS = np.array([0, 1, 2, 3, 4, 5, 7, 10, 15, 22, 33, 50], dtype=np.uint32)
-
-cdef enum:
-    GREATEST = 50
-
-cdef uint32_t ROUNDED[GREATEST + 1]
-ROUNDED[:] = [ROUND_NUMBERS[ROUND_NUMBERS <= n].max() for n in range(GREATEST + 1)]
 
 COMPARISONS = ("unknown", "no", "yes")
 OVERLAPS = ("unknown", "none", "some", "all of the antecedent's", "all of its own", "all")
@@ -48,10 +41,6 @@ MEANINGS = {
     **dict.fromkeys(("same_word", "same_dep", "same_speaker", "acronym"), ("no", "yes")),
     **dict.fromkeys(("cluster_ends_here", "cluster_has_head"), ("no", "yes")),
 }
-
-
-cdef inline uint32_t rounded(int n) noexcept nogil:
-    return ROUNDED[max(0, min(n, <int>GREATEST))]
 
 
 cdef inline uint32_t compare(uint32_t ours, uint32_t theirs) noexcept nogil:

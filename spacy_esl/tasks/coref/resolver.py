@@ -1,30 +1,34 @@
 """The task of coreference."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..._util.arrays import Flags, Floats, Ints
-from ..._util.parallel import in_parallel
 from ...errors import EslError
 from ...learn import LinearModel, Problem, Settings, shuffled_epoch
 from ...learn.induction import FEWEST_TO_HOLD_OUT
 from ...metrics.coref import score_clusters
 from ..documents import document_numbers
+from ..spans import NO_SPANS, SpanArray
 from ..task import Task, features_used, templates_within
-from ..words import Words
-from .detector import Detector, allowances
+from ..training import cross_fit
+from ..words import YES, Words
+from .candidates import likely_mentions
+from .detector import detector_problems, find_spans, train_detector
+from .facts import Facts, WordLists
 from .features import link_features
-from .links import Links, clusters_of, tree_of
-from .marks import Marks
-from .mentions import Mentions, find_pronouns
-from .persons import find_persons
-from .text import Text, frequent_words
-from .trees import UNDECIDED, link
+from .links import Links, tree_of
+from .mentions import Mentions
+from .pairs import Pairs
+from .text import Text
+from .trees import UNDECIDED, clusters_of, link, linked
+from .vocabulary import find_persons, find_pronouns, frequent_hashes
 
 ROOT_LOSS = 1.5
-N_FOLDS = 3
+FIRST_PASS_FOLDS = 3
 FIRST_PASS_EPOCHS = 3
 FIRST_PASS_SHARE = 0.4  # Of the budget of templates.
 LOOKUPS_PER_MENTION = 4  # Sizes the weight table.
@@ -36,46 +40,91 @@ SINGLETON_SHARE = 0.05  # A corpus in which fewer clusters are singletons does n
 
 
 class Resolver(Task):
-    """Fills the column "clusters" with `Marks`, valued by a cluster's number in its document.
+    """Fills the spans "clusters", valued by a cluster's number in its document, and "kinds".
 
-    It also fills "kinds", and reads "document", "speaker" and the user's own "mentions".
+    "kinds" has the same spans, valued by their places in `LABELS`. It reads the columns "document"
+    and "speaker", and these:
+
+    - The spans "mentions" replace the detector's where the column "has_mentions" says "yes".
+    - The column "singletons" says whether to give mentions that are linked to nothing. Without
+      it, they are given if the corpus had them.
     """
 
     kind = "coref"
     defaults = Settings(budget=120, epochs=8)
+    facts_type = Facts
+    facts: Facts
     writes = ("clusters",)
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.root_loss = self.options.get("root_loss", ROOT_LOSS)
-        if not 0 <= self.root_loss <= 100:
+        if not isinstance(self.root_loss, int | float) or not 0 <= self.root_loss <= 100:
             raise EslError(f"root_loss must be from 0 to 100, not {self.root_loss!r}.")
-        self.singletons: bool | None = None  # Whether to show them. By default, as the corpus did.
         self._first_scores: Floats | None = None
 
+    def predict(self, words: Words) -> Words:
+        return self._annotated(words, *self.resolve(words))
+
+    def text(self, words: Words) -> Text:
+        """The words as this model sees them."""
+        return Text(words, self._word_lists)
+
+    def resolve(self, words: Words) -> tuple[Mentions, Ints]:
+        """The candidate mentions, and each one's antecedent or -1 as int32[n_mentions]."""
+        text = self.text(words)
+        mentions = self._mentions(text, find_spans(self.models, text))
+        if len(mentions) < 2:
+            return mentions, _unlinked(mentions)
+        preset = None
+        if "clusters" in words.spans:
+            kept = words.spans["clusters"].values_at(mentions.spans)
+            preset = np.where(kept < 0, np.int32(UNDECIDED), tree_of(kept, mentions.documents))
+        scorer = self.models["links"].scorer
+        return mentions, link(scorer, Pairs(mentions, scorer.features), preset)
+
+    def shown(self, mentions: Mentions, tree: Ints) -> Flags:
+        """bool[n_mentions]: which candidates are mentions in the end."""
+        words, spans, shown = mentions.text.words, mentions.spans, linked(tree)
+        if "clusters" in words.spans:
+            shown |= words.spans["clusters"].values_at(spans) >= 0
+        if "singletons" in words.columns:
+            may_be_alone = words["singletons"].equals(YES)[spans.starts]
+            shown |= may_be_alone & (spans.values >= self.facts.least_singleton_score)
+        elif self.facts.has_singletons:
+            shown |= spans.values >= self.facts.least_singleton_score
+        return shown
+
+    def score(self, predicted: Words, gold: Words) -> dict[str, float]:
+        scores = score_clusters(clusters_by_document(gold), clusters_by_document(predicted))
+        return {"coref_conll_f": scores["coref_conll_f"]}
+
     def jackknife_inputs(self, words: Words, gold: Words) -> Words:
-        """Add the mentions and clusters that models find in documents they never saw.
+        """The words with the spans "candidates" and "history", from models that never saw them.
 
         Features of partial clusters are then learned from clusters with mistakes in them.
         """
-        truth = Marks.from_column(gold["clusters"])
-        sizes = np.bincount(
-            clusters_of(tree_of(truth.values, document_numbers(gold)[truth.starts]))
+        truth = clusters_in(gold)
+        self.update_facts(
+            has_singletons=_has_singletons(gold), frequent_hashes=frequent_hashes(words)
         )
-        self.facts["has_singletons"] = bool((sizes[sizes > 0] == 1).mean() >= SINGLETON_SHARE)
-        self.facts["frequent"] = frequent_words(words)
-        self.facts.setdefault("word_classes", {})
-        text = Text(words, self.facts)
-        self.facts["pronouns"] = find_pronouns(text, truth)
-        self.facts |= find_persons(text, truth)
-        found = Detector(self).train(text, truth)
-        self.facts["least_score"] = self._least_score(found, truth)
-        mentions = self._mentions(text, found)
-        marks = mentions.marks
-        history = self._first_pass(Links(mentions, truth.values_at(marks), _unlinked(marks)))
+        text = self.text(words)
+        pronouns = find_pronouns(text, truth)
+        egos, callers = find_persons(text, truth, pronouns)
+        found, least_edges = train_detector(self, text, truth)
+        self.update_facts(
+            pronouns=pronouns,
+            egos=egos,
+            callers=callers,
+            least_edges=least_edges,
+            least_score=self._least_score(found, truth),
+        )
+        mentions = self._mentions(self.text(words.without(["singletons"])), found)
+        spans = mentions.spans
+        history = self._first_pass(Links(mentions, truth.values_at(spans), _unlinked(mentions)))
         self._choose_singleton_score(mentions, history, gold)
-        columns = {"candidates": marks, "history": marks.with_values(clusters_of(history))}
-        return words.with_columns({k: each.to_column(len(words)) for k, each in columns.items()})
+        clusters = spans.with_values(clusters_of(mentions, history))
+        return words.with_spans({"candidates": spans, "history": clusters})
 
     def design(self, words: Words, gold: Words) -> None:
         links, scores = self.links(words, gold), self._first_scores
@@ -90,82 +139,59 @@ class Resolver(Task):
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         links = self.links(words, gold)
         problems = [links.problem(self.models["links"], self.root_loss)]
-        if "history" in words.columns:
+        if "history" in words.spans:
             return problems
-        truth = Marks.from_column(gold["clusters"])
-        return problems + Detector(self).problems(links.mentions.text, truth)
+        return problems + detector_problems(self.models, links.mentions.text, clusters_in(gold))
 
     def links(self, words: Words, gold: Words) -> Links:
-        """The arcs that were rehearsed, or else those that the models meet in these words."""
-        if "history" in words.columns:
-            mentions = Mentions(Text(words, self.facts), Marks.from_column(words["candidates"]))
-            tree = tree_of(Marks.from_column(words["history"]).values, mentions.documents)
+        """The arcs that were jackknifed, or else those that the models meet in these words."""
+        if "history" in words.spans:
+            mentions = Mentions(self.text(words), words.spans["candidates"])
+            tree = tree_of(words.spans["history"].values, mentions.documents)
         else:
             mentions, tree = self.resolve(words)
-        return Links(mentions, Marks.from_column(gold["clusters"]).values_at(mentions.marks), tree)
+        return Links(mentions, clusters_in(gold).values_at(mentions.spans), tree)
 
-    def resolve(self, words: Words) -> tuple[Mentions, Ints]:
-        """The candidate mentions, and each one's antecedent or -1."""
-        text, model = Text(words, self.facts), self.models["links"]
-        mentions = self._mentions(text, Detector(self).find(text))
-        kept = Marks.from_column(words["clusters"]).values_at(mentions.marks)
-        preset = np.where(kept < 0, np.int32(UNDECIDED), tree_of(kept, mentions.documents))
-        return mentions, link(model.scorer, mentions.pairs(model.features), preset)
-
-    def predict(self, words: Words) -> Words:
-        return self._annotated(words, *self.resolve(words))
+    @cached_property
+    def _word_lists(self) -> WordLists:
+        return WordLists(self.facts)
 
     def _annotated(self, words: Words, mentions: Mentions, tree: Ints) -> Words:
-        clusters, shown = clusters_of(tree), self.shown(mentions, tree)
-        local = clusters - np.searchsorted(mentions.documents, mentions.documents)
-        columns = {"clusters": local, "kinds": mentions.labels}
-        return words.with_columns(
-            {
-                name: mentions.marks.with_values(values).take(shown).to_column(len(words))
-                for name, values in columns.items()
-            }
-        )
+        (shown,) = self.shown(mentions, tree).nonzero()
+        if not len(shown):
+            return words.with_spans({"clusters": NO_SPANS, "kinds": NO_SPANS})
+        starts, ends = mentions.spans.starts[shown], mentions.spans.ends[shown]
+        clusters = SpanArray(starts, ends, clusters_of(mentions, tree)[shown])
+        kinds = SpanArray(starts, ends, mentions.labels[shown])
+        return words.with_spans({"clusters": clusters, "kinds": kinds})
 
-    def shown(self, mentions: Mentions, tree: Ints) -> Flags:
-        """Which candidates are mentions in the end."""
-        clusters, marks = clusters_of(tree), mentions.marks
-        shown = np.bincount(clusters)[clusters] > 1
-        shown |= Marks.from_column(mentions.text.words["clusters"]).values_at(marks) >= 0
-        if self.facts["has_singletons"] if self.singletons is None else self.singletons:
-            shown |= marks.values >= self.facts["least_singleton_score"]
-        return shown
-
-    def score(self, predicted: Words, gold: Words) -> dict[str, float]:
-        scores = score_clusters(clusters_by_document(gold), clusters_by_document(predicted))
-        return {"coref_conll_f": scores["coref_conll_f"]}
-
-    def _mentions(self, text: Text, found: Marks) -> Mentions:
+    def _mentions(self, text: Text, found: SpanArray) -> Mentions:
         """A document's own mentions replace those found, and its kept clusters add to them."""
         words = text.words
-        given = Marks.from_column(words["mentions"]).union(Marks.from_column(words["clusters"]))
-        given = given.with_values(np.maximum(found.values_at(given, 0), 0))
-        is_open = ~words["mentions"].known()[found.starts]
-        allowed = 0 if self.facts["has_singletons"] else allowances(text, found)
-        is_likely = found.values + allowed >= self.facts["least_score"]
-        return Mentions(text, given.union(found.take(is_open & is_likely)))
+        spans = likely_mentions(text, found, self.facts.least_score, self.facts.has_singletons)
+        if "mentions" in words.spans or "clusters" in words.spans:
+            given = words.spans.get("mentions", NO_SPANS).union(clusters_in(words))
+            given = given.with_values(np.maximum(found.values_at(given, 0), 0))
+            spans = given.union(spans.take(~words["has_mentions"].equals(YES)[spans.starts]))
+        return Mentions(text, spans)
 
-    def _least_score(self, found: Marks, truth: Marks) -> int:
-        """Enough for so many candidates, unless fewer already hold every true one found."""
-        ratio = CANDIDATES_WITH_SINGLETONS if self.facts["has_singletons"] else CANDIDATES
+    def _least_score(self, found: SpanArray, truth: SpanArray) -> int:
+        """A score that lets enough candidates through, or fewer if those hold every true one."""
+        ratio = CANDIDATES_WITH_SINGLETONS if self.facts.has_singletons else CANDIDATES
         best = np.sort(found.values)[::-1][: round(ratio * len(truth))]
         least_true = found.values_at(truth, 0).min(initial=0)
         return int(np.clip(max(best.min(initial=0), least_true), *LEAST_SCORES))
 
     def _choose_singleton_score(self, mentions: Mentions, tree: Ints, gold: Words) -> None:
         def try_score(least: int) -> float:
-            self.facts["least_singleton_score"] = least
+            self.update_facts(least_singleton_score=least)
             return sum(self.score(self._annotated(gold, mentions, tree), gold).values())
 
-        options = SINGLETON_SCORES if self.facts["has_singletons"] else SINGLETON_SCORES[:1]
-        self.facts["least_singleton_score"] = max(options, key=try_score)
+        options = SINGLETON_SCORES if self.facts.has_singletons else SINGLETON_SCORES[:1]
+        self.update_facts(least_singleton_score=max(options, key=try_score))
 
     def _first_pass(self, links: Links) -> Ints:
-        """A tree for each fold from a quick model of pairs alone, trained on the others."""
+        """int32[n_mentions]: a tree from quick fold models that see only pairs of mentions."""
         mentions, n = links.mentions, len(links.clusters)
         features = link_features(mentions.text.words, self.user_features, with_clusters=False)
         budget = max(round(self.settings.budget * FIRST_PASS_SHARE), 1)
@@ -179,34 +205,45 @@ class Resolver(Task):
         )
         self.tree_summaries.pop("first-pass", None)
         features = features_used(features, templates_within(features, templates))
-        folds = np.arange(n) * N_FOLDS // max(n, 1)
-        history = _unlinked(mentions.marks)
 
-        def run_fold(fold: int) -> LinearModel:
-            held_out = folds == fold
+        def fit_on(kept: Flags) -> LinearModel:
             model = LinearModel.blank(features, templates, 1, LOOKUPS_PER_MENTION * n, settings)
-            problem = links.problem(model, self.root_loss, ~held_out | (n < FEWEST_TO_HOLD_OUT))
+            problem = links.problem(model, self.root_loss, None if n < FEWEST_TO_HOLD_OUT else kept)
             random = np.random.default_rng(settings.seed)
             for _ in range(FIRST_PASS_EPOCHS):
                 shuffled_epoch([problem], random)
             model.finish()
-            tree = link(model.scorer, mentions.pairs(features), np.full_like(history, UNDECIDED))
-            history[held_out] = tree[held_out]
             return model
 
-        model = in_parallel(run_fold, range(N_FOLDS))[0]
-        self._first_scores = replace(links, history=history).walk(features).scores(model.scorer)
+        def link_fold(model: LinearModel, held_out: Flags) -> tuple[LinearModel, Ints]:
+            return model, link(model.scorer, Pairs(mentions, features))[held_out]
+
+        folds = (np.arange(n) * FIRST_PASS_FOLDS // max(n, 1)).astype(np.int32)
+        models, trees = zip(*cross_fit(fit_on, link_fold, folds), strict=True)
+        history = np.concatenate(trees)
+        self._first_scores = replace(links, history=history).walk(features).scores(models[0].scorer)
         return history
 
 
+def clusters_in(words: Words) -> SpanArray:
+    """The words' mentions, valued by their clusters. Words without any have none."""
+    return words.spans.get("clusters", NO_SPANS)
+
+
 def clusters_by_document(words: Words) -> list[list[list[tuple[int, int]]]]:
-    marks, documents = Marks.from_column(words["clusters"]), document_numbers(words)
+    """Each document's clusters, as lists of their mentions' starts and ends."""
+    spans, documents = clusters_in(words), document_numbers(words)
     clusters: list[dict[int, list[tuple[int, int]]]] = [{} for _ in range(documents[-1] + 1)]
-    columns = (documents[marks.starts], marks.values, marks.starts, marks.ends)
+    columns = (documents[spans.starts], spans.values, spans.starts, spans.ends)
     for document, cluster, start, end in zip(*(each.tolist() for each in columns), strict=True):
         clusters[document].setdefault(cluster, []).append((start, end))
     return [list(each.values()) for each in clusters]
 
 
-def _unlinked(marks: Marks) -> Ints:
-    return np.full(len(marks), -1, dtype=np.int32)
+def _has_singletons(gold: Words) -> bool:
+    sizes = [len(cluster) for document in clusters_by_document(gold) for cluster in document]
+    return sizes.count(1) >= SINGLETON_SHARE * len(sizes)
+
+
+def _unlinked(mentions: Mentions) -> Ints:
+    return np.full(len(mentions), -1, dtype=np.int32)

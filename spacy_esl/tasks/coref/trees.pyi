@@ -1,11 +1,14 @@
 from ..._util.arrays import Flags, Floats, Ints, Values
 from ...learn.perceptron import Learner, Problem
 from ...learn.scorer import Scorer
+from .mentions import Mentions
 from .pairs import Pairs
 
 UNDECIDED: int
 
-def link(scorer: Scorer, pairs: Pairs, preset: Ints) -> Ints: ...
+def link(scorer: Scorer, pairs: Pairs, preset: Ints | None = None) -> Ints: ...
+def clusters_of(mentions: Mentions, tree: Ints) -> Ints: ...
+def linked(tree: Ints) -> Flags: ...
 
 class Walk:
     pairs: Pairs

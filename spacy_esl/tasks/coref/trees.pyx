@@ -7,10 +7,12 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
+from spacy_esl._util.buffers cimport flags_of, ints_of
+from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.antecedents cimport Losses, best_arc, costly_arc, latent_arc
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
-from spacy_esl._util.polling cimport allow_interrupt
+from spacy_esl.tasks.coref.mentions cimport Mentions
 from spacy_esl.tasks.coref.pairs cimport MOST_ARCS, Pairs
 from spacy_esl.tasks.coref.records cimport Arc
 
@@ -45,37 +47,71 @@ cdef class ArcScorer:
             scores[k] = self.scorer.score_one(self.describe(anaphor, arcs + k))
 
 
-def _check_tree(tree, Pairs pairs not None):
-    if len(tree) != pairs.n_mentions or np.any(np.asarray(tree) >= np.arange(len(tree))):
-        raise EslError("Every mention must hang from an earlier one, or from the root.")
+cdef const int* checked_tree(tree, int n_mentions) except NULL:
+    cdef const int* antecedents = ints_of(tree, n_mentions)
+    cdef int anaphor
+    for anaphor in range(n_mentions):
+        if antecedents[anaphor] >= anaphor:
+            raise EslError("Every mention must hang from an earlier one, or from the root.")
+    return antecedents
 
 
-def link(Scorer scorer, Pairs pairs, const int[::1] preset):
-    """Each mention's antecedent or -1, decided from left to right.
+def link(Scorer scorer, Pairs pairs not None, preset=None):
+    """int32[n_mentions]: each mention's antecedent or -1, decided from left to right.
 
-    Preset clusters may gain mentions, but are neither split nor joined to each other.
+    The clusters of a `preset` tree may gain mentions, but are neither split nor joined.
     """
     cdef ArcScorer arc_scorer = ArcScorer(scorer, pairs)
-    _check_tree(preset, pairs)
-    result = np.empty(pairs.n_mentions, dtype=np.int32)
-    cdef int[::1] tree = result
+    cdef const int* given = NULL
+    if preset is not None:
+        given = checked_tree(preset, pairs.n_mentions)
+    result = np.empty(pairs.n_mentions, np.int32)
+    cdef int* tree = ints_of(result, pairs.n_mentions)
     cdef vector[char] has_preset = vector[char](pairs.n_mentions)  # By a cluster's first mention.
     cdef Arc arcs[MOST_ARCS]
     cdef float scores[MOST_ARCS]
     cdef int anaphor, k, n
+    cdef bint is_preset
     with nogil:
         for anaphor in range(pairs.n_mentions):
             allow_interrupt(anaphor)
-            tree[anaphor] = preset[anaphor]
-            if preset[anaphor] < 0:
-                n = pairs.propose(anaphor, arcs)
+            is_preset = given != NULL and given[anaphor] != OPEN
+            tree[anaphor] = max(given[anaphor], -1) if is_preset else -1
+            n = pairs.propose(anaphor, arcs) if tree[anaphor] < 0 else 0
+            if n > 1:
                 arc_scorer.score(anaphor, arcs, n, scores)
-                for k in range(1, n if preset[anaphor] != OPEN else 0):
-                    if has_preset[pairs.entities[arcs[k].antecedent].first]:
+                for k in range(1, n):
+                    if is_preset and has_preset[pairs.entities[arcs[k].antecedent].first]:
                         scores[k] = -INFINITY
                 tree[anaphor] = arcs[best_arc(scores, n)].antecedent
             pairs.attach(anaphor, tree[anaphor])
-            has_preset[pairs.entities[anaphor].first] |= preset[anaphor] != OPEN
+            if is_preset:
+                has_preset[pairs.entities[anaphor].first] = True
+    return result
+
+
+def clusters_of(Mentions mentions not None, tree):
+    """int32[n_mentions]: each mention's cluster, as the place of its first in the document."""
+    cdef int i, first = 0, n = mentions.records.size()
+    cdef const int* antecedents = checked_tree(tree, n)
+    result = np.empty(n, np.int32)
+    cdef int* clusters = ints_of(result, n)
+    for i in range(n):
+        if mentions.records[i].document != mentions.records[first].document:
+            first = i
+        clusters[i] = clusters[antecedents[i]] if antecedents[i] >= 0 else i - first
+    return result
+
+
+def linked(tree):
+    """bool[n_mentions]: which mentions have an antecedent, or are one."""
+    cdef int i, n = len(tree)
+    cdef const int* antecedents = checked_tree(tree, n)
+    result = np.zeros(n, bool)
+    cdef unsigned char* is_linked = flags_of(result, n)
+    for i in range(n):
+        if antecedents[i] >= 0:
+            is_linked[i] = is_linked[antecedents[i]] = True
     return result
 
 
@@ -89,8 +125,8 @@ cdef class Walk:
     cdef vector[Arc] arcs
     cdef vector[int] firsts
 
-    def __init__(self, Pairs pairs, const int[::1] tree):
-        _check_tree(tree, pairs)
+    def __init__(self, Pairs pairs not None, tree):
+        cdef const int* antecedents = checked_tree(tree, pairs.n_mentions)
         self.pairs = pairs
         cdef int anaphor, n = 0
         with nogil:
@@ -99,7 +135,7 @@ cdef class Walk:
                 self.firsts.push_back(n)
                 self.arcs.resize(n + MOST_ARCS)
                 n += pairs.propose(anaphor, &self.arcs[n])
-                pairs.attach(anaphor, tree[anaphor])
+                pairs.attach(anaphor, antecedents[anaphor])
         self.firsts.push_back(n)
         self.arcs.resize(n)
 
@@ -117,7 +153,7 @@ cdef class Walk:
         return result
 
     def rows(self, const int[::1] numbers):
-        """The features of these arcs."""
+        """uint32[n_numbers, width]: the features of these arcs."""
         if numbers.shape[0] and not 0 <= np.min(numbers) <= np.max(numbers) < self.arcs.size():
             raise EslError(f"There are only {self.arcs.size()} arcs.")
         cdef const Py_ssize_t[::1] anaphors = np.searchsorted(self.bounds, numbers, "right") - 1
@@ -130,7 +166,7 @@ cdef class Walk:
         return result
 
     def scores(self, Scorer scorer):
-        """The score of every arc."""
+        """float32[n_arcs]: the score of every arc."""
         cdef ArcScorer arc_scorer = ArcScorer(scorer, self.pairs)
         result = np.empty(self.arcs.size(), dtype=np.float32)
         cdef float[::1] scores = result

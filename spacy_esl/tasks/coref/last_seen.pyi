@@ -1,0 +1,3 @@
+from ..._util.arrays import Ints, Values
+
+def previous_alike(keys: Values, documents: Ints) -> Ints: ...

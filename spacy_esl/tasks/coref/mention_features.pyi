@@ -1,0 +1,2 @@
+MENTION_ROLES: tuple[str, ...]
+MENTION_FEATURES: tuple[str, ...]
