@@ -47,12 +47,9 @@ def calibrate_pipeline(nlp: Language, dev: str | Path | Iterable[Doc]) -> dict[s
 
 def _measure(nlp: Language, component: EslPipe, docs: list[Doc]) -> DevStatistics | None:
     """None if the component is better left as it is."""
-    task, old = component.state.task, component.statistics
+    old = component.statistics
     docs = list(filter(component.is_annotated, docs))
-    if not docs:
-        return None
-    gold = component.references(map(Example, docs, docs), task.user_features).gold
-    if not any(map(gold.has, task.writes)):
+    if not component.can_learn(map(Example, docs, docs)):
         return None
     data = dev_data_in(nlp, component, docs)
     if not (n_judged := _count_judged(component, data)):

@@ -1,29 +1,53 @@
-"""Score a pipeline on a corpus."""
+"""Score a pipeline on a corpus.
 
+The standard scores come from the official scorers, for whatever any component predicts. A
+component of this package is also scored on any task of its own, as its declarations say.
+"""
+
+import warnings
 from collections.abc import Container, Iterator, Sequence
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.training import Example
 
-from .corpus import Sentence, group_documents
+from .components.base.batch import Batch
+from .components.base.scoring import STANDARD_SCORES
+from .components.declarations import our_components, reads_documents
+from .components.pipe import EslPipe
+from .corpus import Sentence, from_doc, group_documents, to_doc
 from .corpus.documents import with_clusters
+from .corpus.sentence import SurfaceToken
 from .errors import EslError
+from .extensions import is_from_text
 from .metrics import score
+from .metrics.alignment import PlacedCorpus, align_words
 from .metrics.mentions import score_mentions
-from .metrics.quotes import score_quotations
-from .quotes import answer_key, get_quotes
-from .streaming.annotation import annotate_sentences, annotate_texts, finds_clusters
+from .pipelines import corpus_vocab
+from .streaming.annotation import Passage, annotate_sentences, annotate_texts
+from .tasks.words import Words
 
 SEGMENTATION_SCORES = ("token_f", "words_f", "sents_f")
-# The column of a Sentence that each of the other scores judges.
+# The column of a Sentence that each of the other standard scores judges.
 TAG_SCORES = {"pos_acc": "upos", "tag_acc": "xpos", "morph_acc": "feats"}
-STRUCTURE_SCORES = {"dep_uas": "heads", "dep_las": "heads"} | dict.fromkeys(
-    ("chunks_p", "chunks_r", "chunks_f"), "chunks"
-)
+STRUCTURE_SCORES = {
+    "dep_uas": "heads",
+    "dep_las": "heads",
+    "chunks_p": "chunks",
+    "chunks_r": "chunks",
+    "chunks_f": "chunks",
+}
 
 
 class NothingToScoreError(EslError):
     """The pipeline predicts nothing that the corpus annotates."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            "There is nothing to score: the pipeline predicts nothing that the corpus annotates "
+            "beyond what it was given. Sentence splitting is scored from raw text (--raw)."
+        )
 
 
 def evaluate(
@@ -33,38 +57,57 @@ def evaluate(
     gold_tags: bool = False,
     raw: bool = False,
     known_forms: Container[str] | None = None,
+    gold_docs: Sequence[Doc] = (),
 ) -> dict[str, float]:
     """Fractions for whatever the pipeline predicts and the corpus has, with punctuation scored.
 
-    The pipeline is given the gold words and sentences, or with `raw` only the text.
+    The pipeline is given the gold words and sentences, or with `raw` only the text. `gold_docs`
+    are the Docs that the sentences came from, if they did, which may hold more annotation.
     """
     if raw and gold_tags:
         raise EslError("Raw text has no tags, so choose either gold tags or raw text.")
-    if raw and finds_clusters(nlp) and any(sentence.mentions for sentence in gold):
-        texts = ("\n\n".join(raw_texts(document)) for document in group_documents(gold))
-        passages = annotate_texts(nlp, texts)
-    elif raw:
-        passages = annotate_texts(nlp, raw_texts(gold))
-    else:
-        passages = annotate_sentences(nlp, gold, gold_tags=gold_tags)
-    predicted = [sentence for passage in passages for sentence in passage.sentences()]
-    scores = score_predictions(
-        gold, predicted, gold_tags=gold_tags, raw=raw, known_forms=known_forms
+    own_tasks = [each for each in our_components(nlp).values() if _is_scored_by_task(each)]
+    by_document = any(each.scope == "document" for each in own_tasks) or (
+        reads_documents(nlp) and any(sentence.mentions for sentence in gold)
     )
-    if finds_clusters(nlp) and not _sets_sentences(nlp):
-        scores.pop("sents_f", None)  # Those that it found stayed private.
+
+    def annotate(sentences: Sequence[Sentence]) -> list[Passage]:
+        if not raw:
+            return list(annotate_sentences(nlp, sentences, gold_tags=gold_tags))
+        if not by_document:
+            return list(annotate_texts(nlp, raw_texts(sentences)))
+        texts = ("\n\n".join(raw_texts(document)) for document in group_documents(sentences))
+        return list(annotate_texts(nlp, texts))
+
+    passages = annotate(gold)
+    predicted = [sentence for passage in passages for sentence in passage.sentences()]
+    scores = _standard_scores(gold, predicted, gold_tags, raw, known_forms)
+    unscored: Sequence[str] = ()
+    if any(map(is_from_text, gold_docs)) or any(sentence.from_text for sentence in gold):
+        unscored = SEGMENTATION_SCORES  # A rule made the corpus's own.
+    elif not any(len(each.doc) > 1 and each.doc.has_annotation("SENT_START") for each in passages):
+        unscored = ["sents_f"]  # Any sentences that the pipeline found stayed private.
+    scores = {name: value for name, value in scores.items() if name not in unscored}
+
+    for component in own_tasks:
+        references = _references(nlp, component, gold, gold_docs)
+        annotated = [(doc, own) for doc, own in references if component.is_annotated(doc)]
+        docs = [doc for doc, _ in annotated]
+        if component.can_learn([Example(doc, doc) for doc in docs]):
+            sentences = [sentence for _, own in annotated for sentence in own]
+            results = passages if len(annotated) == len(references) else annotate(sentences)
+            outputs = component.predict([each.doc for each in results], gold_tags)
+            scores |= _task_scores(component, docs, sentences, outputs, raw)
+    if not scores:
+        raise NothingToScoreError
     return scores
 
 
-def _sets_sentences(nlp: Language) -> bool:
-    return any("token.is_sent_start" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names)
-
-
-def evaluate_quotations(nlp: Language, gold: Sequence[Doc]) -> dict[str, float]:
-    """From each document's text alone."""
+def evaluate_on_text(nlp: Language, component: EslPipe, gold: Sequence[Doc]) -> dict[str, float]:
+    """A component's own scores, with the pipeline given only each document's text."""
     passages = annotate_texts(nlp, (doc.text for doc in gold))
-    found = ([quote.in_characters() for quote in get_quotes(each.doc)] for each in passages)
-    return score_quotations(map(answer_key, gold), found)
+    examples = [Example(each.doc, doc) for each, doc in zip(passages, gold, strict=True)]
+    return {name: value for name, value in component.score(examples).items() if value is not None}
 
 
 def score_predictions(
@@ -75,7 +118,32 @@ def score_predictions(
     raw: bool = False,
     known_forms: Container[str] | None = None,
 ) -> dict[str, float]:
-    """The scores of what was predicted, leaving out whatever the pipeline was given."""
+    """The standard scores of what was predicted, leaving out whatever the pipeline was given."""
+    scores = _standard_scores(gold, predicted, gold_tags, raw, known_forms)
+    if not scores:
+        raise NothingToScoreError
+    return scores
+
+
+def raw_texts(sentences: Sequence[Sentence]) -> Iterator[str]:
+    """A corpus's text, broken only where it marks a new document or paragraph."""
+    pieces: list[str] = []
+    for sentence in sentences:
+        comments = (comment.lstrip("# ") for comment in sentence.comments)
+        if pieces and any(comment.startswith(("newdoc", "newpar")) for comment in comments):
+            yield "".join(pieces).rstrip()
+            pieces = []
+        pieces += [f"{each.form} " if each.space_after else each.form for each in sentence.tokens()]
+    yield "".join(pieces).rstrip()
+
+
+def _standard_scores(
+    gold: Sequence[Sentence],
+    predicted: Sequence[Sentence],
+    gold_tags: bool,
+    raw: bool,
+    known_forms: Container[str] | None,
+) -> dict[str, float]:
     unscored = set() if raw else set(SEGMENTATION_SCORES)
     for name, column in TAG_SCORES.items():
         if gold_tags or not any(any(getattr(sentence, column)) for sentence in predicted):
@@ -88,21 +156,61 @@ def score_predictions(
     scores = score(gold, predicted, known_forms)
     if any(each.mentions for each in gold) and any(each.mentions is not None for each in predicted):
         scores |= score_mentions(with_clusters(gold), with_clusters(predicted))
-    if scores.keys() <= unscored:
-        raise NothingToScoreError(
-            "There is nothing to score: the pipeline predicts nothing that the corpus annotates "
-            "beyond what it was given. Sentence splitting is scored from raw text (--raw)."
-        )
     return {name: value for name, value in scores.items() if name not in unscored}
 
 
-def raw_texts(sentences: Sequence[Sentence]) -> Iterator[str]:
-    """A corpus's text, broken only where it marks a new document or paragraph."""
-    pieces: list[str] = []
-    for sentence in sentences:
-        comments = (comment.lstrip("# ") for comment in sentence.comments)
-        if pieces and any(comment.startswith(("newdoc", "newpar")) for comment in comments):
-            yield "".join(pieces).rstrip()
-            pieces = []
-        pieces += [token.form + " " * token.space_after for token in sentence.tokens()]
-    yield "".join(pieces).rstrip()
+def _is_scored_by_task(component: EslPipe) -> bool:
+    is_standard = bool(component.scores) and component.scores.keys() <= STANDARD_SCORES.keys()
+    return not (is_standard or component.scored_on_text)
+
+
+def _references(
+    nlp: Language, component: EslPipe, gold: Sequence[Sentence], gold_docs: Sequence[Doc]
+) -> list[tuple[Doc, Sequence[Sentence]]]:
+    """The corpus in units of the component's scope, each as a Doc and as its sentences."""
+    if gold_docs:
+        return [(doc, from_doc(doc)) for doc in gold_docs]
+    units = group_documents(gold) if component.scope == "document" else ([each] for each in gold)
+    vocab = corpus_vocab(nlp)
+    return [(to_doc(unit, vocab), unit) for unit in units]
+
+
+def _task_scores(
+    component: EslPipe,
+    gold_docs: Sequence[Doc],
+    sentences: Sequence[Sentence],
+    outputs: Sequence[tuple[Batch, Words]],
+    raw: bool,
+) -> dict[str, float]:
+    """What the task's `score` makes of its predictions. A word that was cut wrongly is wrong."""
+    task = component.state.task
+    references = component.references(map(Example, gold_docs, gold_docs), ())
+    gold = component.read_context(references.batch, references.gold)
+    ((batch, predicted),) = outputs
+    if not raw:
+        return task.score(predicted, gold)
+    if not set(task.writes) <= predicted.columns.keys():
+        warnings.warn(
+            f"{component.name} is left out: from raw text, only columns of words can be scored.",
+            stacklevel=3,
+        )
+        return {}
+    pairs = align_words(PlacedCorpus(sentences), PlacedCorpus([_as_sentence(batch, predicted)]))
+    sources = np.full(len(gold), -1, dtype=np.int32)
+    sources[[number for number, _ in pairs]] = [number for _, number in pairs]
+    columns = {
+        name: predicted[name].take(sources.clip(0)).where(sources >= 0) for name in task.writes
+    }
+    return task.score(gold.with_columns(columns), gold)
+
+
+def _as_sentence(batch: Batch, words: Words) -> Sentence:
+    """All the words of a batch in one run, with the tokens that its contractions are written as."""
+    tokens = [token for doc in batch.docs for token in doc]
+    numbers, firsts, sizes = np.unique(batch.token_of, return_index=True, return_counts=True)
+    multiwords = [
+        SurfaceToken(first, first + size, tokens[number].text)
+        for number, first, size in zip(numbers, firsts.tolist(), sizes.tolist(), strict=True)
+        if size > 1
+    ]
+    return Sentence(words["form"].to_list(), multiwords=multiwords)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from spacy.attrs import ENT_IOB
@@ -22,6 +22,7 @@ from ..tasks.task import Task
 from ..tasks.words import Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
+from .base.scoring import standard_scores
 from .base.state import ComponentState
 from .chunk_spans import add_chunks, make_spans
 from .noun_chunks import NOUN_PHRASE, NounChunks, use_noun_chunks
@@ -34,11 +35,7 @@ class ChunkerPipe(TagReader):
     """Sets a group in `doc.spans`, and on request `doc.noun_chunks` or `doc.ents`."""
 
     factory = "esl_chunker"
-    scores: ClassVar = {
-        "chunks_p": "Chunks precision",
-        "chunks_r": "Chunks recall",
-        "chunks_f": "Chunks F1",
-    }
+    scores = standard_scores("chunks_p", "chunks_r", "chunks_f")
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
         super().__init__(nlp, name, model, **settings)

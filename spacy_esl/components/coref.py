@@ -24,6 +24,7 @@ from ..tasks.task import Task
 from ..tasks.words import NO, YES, Column, Words, yes_or_no
 from .base.batch import Batch
 from .base.examples import References, TrainingData
+from .base.scoring import standard_scores
 from .base.state import ComponentState
 from .document_pipe import DocumentPipe
 from .span_confidence import write_link_confidence
@@ -43,7 +44,7 @@ class CorefPipe(DocumentPipe):
     """Sets `doc.spans["coref_clusters_1"]`, `"coref_clusters_2"` and so on."""
 
     factory = "esl_coref"
-    scores: ClassVar = {"coref_conll_f": "Coreference CoNLL F1"}
+    scores = standard_scores("coref_conll_f")
     explainer = "spacy_esl.inspection.links:LinkInspector"
     task_type: ClassVar[type] = Resolver
 

@@ -44,6 +44,7 @@ class DocumentPipe(TagReader):
     """
 
     scope = "document"
+    trained_by_default = False
     requires = (*TagReader.requires, "token.head", "token.dep")
 
     def annotated(self, examples: Iterable[Example]) -> list[Example]:
@@ -86,7 +87,7 @@ class DocumentPipe(TagReader):
     ) -> dict[str, float]:
         """Every epoch scores zero on dev data without answers, which would spoil confidence too."""
         dev = list(dev)
-        if dev and not any(map(self.references(dev, ()).gold.has, self.state.task.writes)):
+        if dev and not self.can_learn(dev):
             warnings.warn(
                 f"The dev data has nothing for {self.name} to find, so it trains without any.",
                 stacklevel=2,

@@ -39,6 +39,7 @@ class EnsemblePipe(ParserPipe):
 
     factory = "esl_ensemble"
     explainer = "spacy_esl.inspection.votes:VoteInspector"
+    trained_by_default = False
     task_type = Ensemble
     spread: Spread | None = None  # Set by `train_pipeline`, to train the members on a cluster.
 

@@ -16,7 +16,7 @@ from ..tasks.task import Task
 from ..tasks.words import Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
-from .base.scoring import score_sentences
+from .base.scoring import score_sentences, standard_scores
 from .base.state import ComponentState
 from .base.writing import write_trees
 from .noun_chunks import NounChunks, restore_noun_chunks, use_noun_chunks
@@ -27,7 +27,7 @@ class ParserPipe(TagReader):
     """Sets `token.head` and `token.dep_`, with one root a sentence."""
 
     factory = "esl_parser"
-    scores: ClassVar = {"dep_uas": "UAS", "dep_las": "LAS"}
+    scores = standard_scores("dep_uas", "dep_las")
     explainer = "spacy_esl.inspection.arcs:inspect_parser"
     task_type: ClassVar[type] = Parser
 

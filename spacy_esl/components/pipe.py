@@ -60,8 +60,10 @@ class EslPipe(UpstreamTracker, TrainablePipe):
     - `scope`: whether it may be given one sentence at a time, or needs whole documents.
     - `requires`, `assigns`: the attributes that it reads and sets, by spaCy's names, such as
       "token.tag" or "token._.subject". `assigns` is by default that of its factory.
-    - `scores`: the title of each score, by name. Any that is not a standard one must come from
-      the task's `score` or, if `scored_on_text` is set, from the component's.
+    - `scores`: the title of each score, by name. Unless all are standard ones, they come from
+      the task's `score`. With `scored_on_text` they come from the component's `score` of raw
+      text, and reports quote its `matching_rule`.
+    - `trained_by_default`: whether `train`, given no components, adds it if it `can_learn`.
     - `explainer`: an `Inspector` class, or the "module:name" of one, for explanations and
       confidence. A function from the task to an `Inspector` will also do.
     """
@@ -72,6 +74,8 @@ class EslPipe(UpstreamTracker, TrainablePipe):
     assigns: Sequence[str] = ()
     scores: ClassVar[Mapping[str, str]] = {}
     scored_on_text: ClassVar[bool] = False
+    matching_rule: ClassVar[str] = ""
+    trained_by_default: ClassVar[bool] = True
     explainer: ClassVar["str | Callable[[Any], Inspector] | None"] = None
     task_type: ClassVar[type] = Task  # What a loaded model must be.
     # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.
@@ -133,6 +137,18 @@ class EslPipe(UpstreamTracker, TrainablePipe):
     def is_annotated(self, reference: Doc) -> bool:
         """Whether `update` should learn from it. Tokens mark their own gaps, but spans cannot."""
         return bool(reference.text.strip())
+
+    @property
+    def answer_columns(self) -> Sequence[str]:
+        """The annotation of the gold words that it learns from."""
+        return (self.state.task if self.is_initialized else self.make_task()).writes
+
+    def can_learn(self, examples: Iterable[Example]) -> bool:
+        """Whether any of these Examples has annotation for it to learn, or to be judged by."""
+        annotated = [example for example in examples if self.is_annotated(example.reference)]
+        if not annotated:
+            return False
+        return any(map(self.references(annotated, ()).gold.has, self.answer_columns))
 
     def read_context(self, batch: Batch, words: Words) -> Words:
         """Add whatever else the task reads from the Docs, such as where each one starts."""

@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from ..errors import CorpusError
 from ..extensions import QUOTES_KEY
-from ..metrics.quotes import score_quotations
+from ..metrics.quotes import MATCHING_RULE, score_quotations
 from ..quotes import answer_key, extend_quotes, get_quotes, set_quotes
 from ..tasks.quotes.quoter import Quoter
 from ..tasks.tagging.tagger import TAG_COLUMNS
@@ -37,6 +37,7 @@ class QuotesPipe(DocumentPipe):
         "direct_quotes_f": "  with speakers",
     }
     scored_on_text = True
+    matching_rule = MATCHING_RULE
     explainer = "spacy_esl.inspection.speakers:SpeakerInspector"
     task_type = Quoter
 

@@ -1,7 +1,7 @@
 """The component `esl_senter`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -17,7 +17,7 @@ from ..tasks.words import Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.preprocessing import surface_tokens
-from .base.scoring import score_sentences
+from .base.scoring import score_sentences, standard_scores
 from .base.state import ComponentState
 from .base.writing import write_starts
 from .pipe import EslPipe
@@ -28,7 +28,7 @@ class SenterPipe(EslPipe):
 
     factory = "esl_senter"
     requires = ()
-    scores: ClassVar = {"sents_f": "Sentences F1"}
+    scores = standard_scores("sents_f")
     task_type = Senter
 
     def make_task(self) -> Task:

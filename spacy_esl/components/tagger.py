@@ -1,7 +1,7 @@
 """The component `esl_tagger`."""
 
-from collections.abc import Iterable
-from typing import Any, ClassVar
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from spacy.language import Language
 from spacy.scorer import Scorer
@@ -13,6 +13,7 @@ from ..tasks.words import Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.preprocessing import add_senter, surface_tokens, train_contractions
+from .base.scoring import standard_scores
 from .base.state import ComponentState
 from .base.writing import write_tags
 from .pipe import EslPipe
@@ -22,13 +23,17 @@ class TaggerPipe(EslPipe):
     """Sets whichever of `token.tag_`, `token.pos_` and `token.morph` it was trained on."""
 
     factory = "esl_tagger"
-    scores: ClassVar = {"pos_acc": "UPOS", "tag_acc": "XPOS", "morph_acc": "Morphology"}
+    scores = standard_scores("pos_acc", "tag_acc", "morph_acc")
     explainer = "spacy_esl.inspection.tags:TagInspector"
     task_type = Tagger
 
     def make_task(self) -> Task:
         check_tags(self.cfg["tags"])
         return Tagger(**self.options, tags=self.cfg["tags"])
+
+    @property
+    def answer_columns(self) -> Sequence[str]:
+        return self.state.task.writes if self.is_initialized else self.cfg["tags"]
 
     def prepare(
         self, state: ComponentState, references: References, nlp: Language | None

@@ -68,10 +68,7 @@ def add_components(
 ) -> Language:
     """As `blank_pipeline`, in a pipeline that exists. Each goes before any that may read it."""
     names, settings = list(dict.fromkeys(components)), dict(settings or {})
-    factories = sorted(registry.factories.get_all())
-    known = [
-        name.removeprefix(FACTORY_PREFIX) for name in factories if name.startswith(FACTORY_PREFIX)
-    ]
+    known = component_names()
     if not names or set(names) - set(known):
         raise EslError(f"Choose components from {', '.join(known)}; got {', '.join(names)!r}.")
     if preset not in PRESETS:
@@ -102,6 +99,31 @@ def add_components(
             config = configs.get(factory.removeprefix(FACTORY_PREFIX), {})
             nlp.add_pipe(factory, before=before, config=config)
     return nlp
+
+
+def component_names() -> list[str]:
+    """The names, without "esl_", of the factories that are registered."""
+    factories = sorted(registry.factories.get_all())
+    return [
+        each.removeprefix(FACTORY_PREFIX) for each in factories if each.startswith(FACTORY_PREFIX)
+    ]
+
+
+def learnable_components(docs: Sequence[Doc]) -> list[str]:
+    """The components, named without "esl_", to train on this corpus if none is asked for."""
+    nlp, examples = Language(), [Example(doc, doc) for doc in docs]
+    drafts = {name: _create(nlp, name, {}) for name in component_names()}
+    names = [
+        name
+        for name, each in drafts.items()
+        if each.trained_by_default and each.can_learn(examples)
+    ]
+    if not names:
+        raise CorpusError(
+            "The corpus has no annotation of words or sentences to learn. "
+            f"Name the components to train, from {', '.join(drafts)}."
+        )
+    return names
 
 
 def train_pipeline(

@@ -13,7 +13,7 @@ from corpora.quote_samples import parse_sample, read_samples
 from spacy_esl.clusters import set_clusters
 from spacy_esl.corpus import read_docs
 from spacy_esl.errors import CorpusError
-from spacy_esl.evaluation import evaluate_quotations
+from spacy_esl.evaluation import evaluate_on_text
 from spacy_esl.pipelines import blank_pipeline, continue_training, train_pipeline
 from spacy_esl.quotation import Quotation
 from spacy_esl.quotes import set_quotes
@@ -285,7 +285,7 @@ def test_portuguese_conventions(tmp_path):
     assert [[parts for parts, _ in said(nlp(doc.text))] for doc in gold] == [
         [parts for parts, _ in said(doc)] for doc in gold
     ]
-    assert evaluate_quotations(nlp, gold)["quotes_f"] == 1
+    assert evaluate_on_text(nlp, nlp.get_pipe("esl_quotes"), gold)["quotes_f"] == 1
     assert nlp(gold[1].text)._.quotes[1].cue.text == "disse"
 
 
