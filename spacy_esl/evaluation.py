@@ -20,7 +20,6 @@ from .corpus import Sentence, from_doc, group_documents, to_doc
 from .corpus.documents import with_clusters
 from .corpus.sentence import SurfaceToken
 from .errors import EslError
-from .extensions import is_from_text
 from .metrics import score
 from .metrics.alignment import PlacedCorpus, align_words
 from .metrics.mentions import score_mentions
@@ -83,7 +82,7 @@ def evaluate(
     predicted = [sentence for passage in passages for sentence in passage.sentences()]
     scores = _standard_scores(gold, predicted, gold_tags, raw, known_forms)
     unscored: Sequence[str] = ()
-    if any(map(is_from_text, gold_docs)) or any(sentence.from_text for sentence in gold):
+    if any(sentence.from_text for sentence in gold):
         unscored = SEGMENTATION_SCORES  # A rule made the corpus's own.
     elif not any(len(each.doc) > 1 and each.doc.has_annotation("SENT_START") for each in passages):
         unscored = ["sents_f"]  # Any sentences that the pipeline found stayed private.

@@ -13,7 +13,7 @@ from ..components.declarations import our_components
 from ..components.pipe import EslPipe
 from ..corpus.layers import layers_of
 from ..corpus.read import Item, read_items
-from ..extensions import FACTORY_PREFIX, QUOTES_KEY, is_from_text
+from ..extensions import FACTORY_PREFIX, QUOTES_KEY
 from ..pipelines import corpus_vocab
 from ..pipelines.saving import load_pipeline, training_forms
 from . import options
@@ -44,6 +44,10 @@ def evaluate(
     by_word = [item for item in items if not _has_only_quotations(item)] or items
     sentences = [sentence for item in by_word for sentence in item.sentences()]
     docs = _docs(by_word)
+    from_text = all(sentence.from_text for sentence in sentences)
+    has_speakers = any(sentence.speakers for sentence in sentences)
+    # A rule made such a corpus's sentences, so the pipeline should find its own.
+    raw = raw or (from_text and not has_speakers and not gold_tags)
     scores: dict[str, float] = {}
     if not on_text or any(layers_of(item.content) & SCORED_BY_WORD for item in by_word):
         try:
@@ -59,11 +63,10 @@ def evaluate(
             if not on_text:
                 raise
 
-    is_text = raw or not scores or (len(docs) == len(by_word) and all(map(is_from_text, docs)))
-    given = ["text"] if is_text else ["words", "sentences"]
+    given = ["text"] if raw or from_text or not scores else ["words", "sentences"]
     if gold_tags and scores:
         given.append("tags")
-    if not raw and "coref_conll_f" in scores and any(each.speakers for each in sentences):
+    if not raw and "coref_conll_f" in scores and has_speakers:
         given.append("speakers")
     n_words = sum(map(len, sentences))
     report: dict[str, Any] = dict(scores)

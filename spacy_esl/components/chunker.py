@@ -35,6 +35,7 @@ class ChunkerPipe(TagReader):
     """Sets a group in `doc.spans`, and on request `doc.noun_chunks` or `doc.ents`."""
 
     factory = "esl_chunker"
+    trained_by_default = True
     scores = standard_scores("chunks_p", "chunks_r", "chunks_f")
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:

@@ -44,7 +44,6 @@ class DocumentPipe(TagReader):
     """
 
     scope = "document"
-    trained_by_default = False
     requires = (*TagReader.requires, "token.head", "token.dep")
 
     def annotated(self, examples: Iterable[Example]) -> list[Example]:

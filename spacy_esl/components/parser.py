@@ -27,6 +27,7 @@ class ParserPipe(TagReader):
     """Sets `token.head` and `token.dep_`, with one root a sentence."""
 
     factory = "esl_parser"
+    trained_by_default = True
     scores = standard_scores("dep_uas", "dep_las")
     explainer = "spacy_esl.inspection.arcs:inspect_parser"
     task_type: ClassVar[type] = Parser

@@ -75,7 +75,7 @@ class EslPipe(UpstreamTracker, TrainablePipe):
     scores: ClassVar[Mapping[str, str]] = {}
     scored_on_text: ClassVar[bool] = False
     matching_rule: ClassVar[str] = ""
-    trained_by_default: ClassVar[bool] = True
+    trained_by_default: ClassVar[bool] = False
     explainer: ClassVar["str | Callable[[Any], Inspector] | None"] = None
     task_type: ClassVar[type] = Task  # What a loaded model must be.
     # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.

@@ -27,6 +27,7 @@ class SenterPipe(EslPipe):
     """Sets `token.is_sent_start` wherever it is not set already."""
 
     factory = "esl_senter"
+    trained_by_default = True
     requires = ()
     scores = standard_scores("sents_f")
     task_type = Senter

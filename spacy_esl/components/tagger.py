@@ -23,6 +23,7 @@ class TaggerPipe(EslPipe):
     """Sets whichever of `token.tag_`, `token.pos_` and `token.morph` it was trained on."""
 
     factory = "esl_tagger"
+    trained_by_default = True
     scores = standard_scores("pos_acc", "tag_acc", "morph_acc")
     explainer = "spacy_esl.inspection.tags:TagInspector"
     task_type = Tagger

@@ -19,6 +19,7 @@ from ..extensions import (
     get_multiwords,
     get_name,
     get_speakers,
+    is_from_text,
     stored_words,
     words_key,
 )
@@ -98,6 +99,7 @@ def from_doc(doc: Doc, *, resolved: bool = False, keep_whitespace: bool = False)
         sentence = _make_sentence(words[start:end], heads[start:end], start)
         sentence.misc = misc[start:end]
         sentence.has_morphology |= has_morphology
+        sentence.from_text = is_from_text(doc)
         sentence.multiwords = [
             token._replace(start=i - start, end=token.end - start)
             for i in range(start, end)

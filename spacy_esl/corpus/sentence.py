@@ -95,6 +95,8 @@ class Sentence:
     speakers: list[str] = field(default_factory=list)
     # Whether the corpus annotates whole documents, which a Doc must then not cut.
     in_document: bool = field(default=False, compare=False)
+    # Whether the corpus gave only text, so that a rule made the words and sentences.
+    from_text: bool = field(default=False, compare=False)
     # On a document's first sentence, the other fields of its JSON record.
     fields: dict[str, Any] = field(default_factory=dict, compare=False)
 

@@ -16,10 +16,11 @@ from spacy.training import Example
 
 from .._util.files import open_output
 from .._util.parallel import on_threads
+from ..components.declarations import reads_documents
 from ..components.ensemble import EnsemblePipe
 from ..corpus import Chunk, Mention, Sentence, group_documents, to_doc
 from ..errors import EslError
-from ..streaming.annotation import annotate_sentences, reads_documents
+from ..streaming.annotation import annotate_sentences
 from ..workers import Workers
 from . import corpus_vocab, train_pipeline
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..components.declarations import gold_tag_options
+from ..components.declarations import assigned, gold_tag_options, reads_documents
 from ..corpus import Sentence, copy_predictions, from_doc, open_sources, to_doc
 from ..corpus.formats.records import given_turns
 from ..errors import CorpusError
@@ -18,7 +18,6 @@ from .docbin_input import PackedDoc, clear_labels, doc_fields, restore_labels
 from .inputs import Reading, Record, Rejection, read_records, require_tags, sentence_records
 
 BATCH_WORDS = 20_000
-TAG_ATTRIBUTES = {"token.tag", "token.pos", "token.morph"}
 
 Item = TypeVar("Item", bound=Record | Rejection)
 
@@ -39,20 +38,6 @@ class Passage:
         if self.origin:
             return copy_predictions(self.doc, self.origin, resolved=self.resolved)
         return from_doc(self.doc, resolved=self.resolved)
-
-
-def finds_clusters(nlp: Language) -> bool:
-    return any("coref" in nlp.get_pipe_meta(name).factory for name in nlp.pipe_names)
-
-
-def reads_documents(nlp: Language) -> bool:
-    """Whether a corpus must reach the pipeline as whole documents, and not sentence by sentence."""
-    return bool(_document_components(nlp))
-
-
-def _document_components(nlp: Language) -> list[str]:
-    factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
-    return [name for name, each in factories.items() if "coref" in each or each == "esl_quotes"]
 
 
 def annotate(
@@ -124,12 +109,12 @@ def annotate_batch(nlp: Language, batch: Sequence[Passage], gold_tags: bool) -> 
     """The passages, annotated."""
     options = gold_tag_options(nlp) if gold_tags else {}
     docs = list(nlp.pipe((passage.doc for passage in batch), **options))
-    results, resolved = [], finds_clusters(nlp)
-    assigned = [each for name in nlp.pipe_names for each in nlp.get_pipe_meta(name).assigns]
+    results, attributes = [], assigned(nlp)
+    resolved = "doc._.coref_clusters" in attributes
     for passage, doc in zip(batch, docs, strict=True):
         if passage.given is not None:
             restore_labels(doc, passage.given)
-        results.append(replace(passage, doc=doc, resolved=resolved, assigned=assigned))
+        results.append(replace(passage, doc=doc, resolved=resolved, assigned=attributes))
     return results
 
 

@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from .._util.files import STAGING_PREFIX
+from ..components.declarations import reads_documents
 from ..corpus import open_sources
 from ..corpus.io.outputs import open_result
 from ..errors import CorpusError, EslError
 from ..pipelines.saving import pipeline_digest
 from ..workers import Workers
-from .annotation import BATCH_WORDS, in_batches, reads_documents
+from .annotation import BATCH_WORDS, in_batches
 from .annotator import Annotator, Result, WorkItem, load_unchanged
 from .inputs import Reading, read_records
 from .outputs import MARKERS_FOLDER, Output, RejectsFile, name_outputs

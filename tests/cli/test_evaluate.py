@@ -71,7 +71,7 @@ def test_quotations_and_clusters_are_both_scored(cli, tmp_path):
     corpus = f"{json.dumps(clustered)}\n{json.dumps(quoted)}\n"
     scores = json.loads(cli("evaluate", "-", "--json", input=corpus).stdout)
     assert (scores["coref_conll_f"], scores["quotes_f"]) == (1, 1)
-    assert (scores["gold"], scores["quotes_gold"]) == (["words", "sentences"], ["text"])
+    assert (scores["gold"], scores["quotes_gold"]) == (["text"], ["text"])
     report = cli("evaluate", "-", input=corpus).stdout
     assert "Coreference CoNLL F1" in report
     assert "with speakers" in report
@@ -81,3 +81,12 @@ def test_quotations_and_clusters_are_both_scored(cli, tmp_path):
     nlp.to_disk(tmp_path)
     scores = json.loads(cli("evaluate", "-", "--json", "--model", tmp_path, input=corpus).stdout)
     assert (scores["quotes_f"], scores["gold"], "coref_conll_f" in scores) == (1, ["text"], False)
+
+
+@pytest.mark.parametrize("raw", [[], ["--raw"]])
+def test_words_and_sentences_that_a_rule_made_are_neither_gold_nor_scored(cli, tmp_path, raw):
+    record = {"text": "Mira came in. She sat down.", "clusters": [[[0, 4], [14, 17]]]}
+    (tmp_path / "gold.jsonl").write_text(json.dumps(record))
+    report = json.loads(cli("evaluate", "--json", *raw, tmp_path / "gold.jsonl").stdout)
+    assert "coref_conll_f" in report and not report.keys() & {"token_f", "words_f", "sents_f"}
+    assert report["gold"] == ["text"]
