@@ -75,7 +75,7 @@ def from_doc(doc: Doc, *, resolved: bool = False, keep_whitespace: bool = False)
         misc[first_word[i + 1] - 1] = NO_SPACE
     if keep_whitespace:
         for token in doc:
-            if token.is_space and (i := first_word[token.i] - 1) >= 0:
+            if token.text.isspace() and (i := first_word[token.i] - 1) >= 0:
                 gap = misc[i] or SPACES_AFTER + escape_spaces(doc[token.i - 1].whitespace_)
                 misc[i] = gap + escape_spaces(token.text_with_ws)
 

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,49 @@ def test_the_name_gives_the_format(cli, dev_file, tmp_path):
     heads = [[s.heads for s in read_corpus(path)] for path in (dev_file, tmp_path / "dev.conllx")]
     assert heads[0] == heads[1]
     assert "--format" in cli("convert", dev_file, tmp_path / "dev.xyz", status=1).stderr
+
+
+def test_the_name_gives_the_compression(cli, dev_file, tmp_path):
+    for suffix in ".gz", ".bz2", ".xz":
+        cli("convert", dev_file, path := tmp_path / f"dev.conllu{suffix}")
+        assert path.stat().st_size < dev_file.stat().st_size / 2
+        assert list(read_corpus(path)) == list(read_corpus(dev_file))
+    refusal = cli("convert", dev_file, tmp_path / "a.zip", "--format", "conllu", status=1)
+    assert ".zip is not written" in refusal.stderr
+
+
+def test_exact_spacing_is_kept(cli, tmp_path):
+    rows = [("1", "Owls", r"SpacesAfter=\s\s"), ("2", "hunt", r"SpacesAfter=\n")]
+    text = "".join("\t".join([number, form, *"_" * 7, misc]) + "\n" for number, form, misc in rows)
+    record = cli("convert", "-", "-", "--format", "cluster-offsets", input=text).stdout
+    assert json.loads(record)["text"] == "Owls  hunt\n"
+    cli("convert", "-", tmp_path / "a.spacy", input=text)
+    assert text in cli("convert", tmp_path / "a.spacy", "-", "--format", "conllu").stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "convert in/a.conllu in/a.conllu",
+        "convert in/a.conllu in --format conllu",
+        "convert in in/a.conllu",
+        "convert in/a.conllu link.conllu",
+        "convert link.conllu in/absent/../a.conllu",
+        "convert in/a.conllu hard.conllu",
+        "convert b.txt b.ann --format quotes",
+        "vote link.conllu hard.conllu --output in/a.conllu",
+    ],
+)
+def test_an_input_is_never_written_over(cli, dev_file, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in").mkdir()
+    contents = {"in/a.conllu": dev_file.read_text(), "b.txt": "Go.", "b.ann": "T1\tQuote 0 3\tGo."}
+    for name, text in contents.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "link.conllu").symlink_to("in/a.conllu")
+    (tmp_path / "hard.conllu").hardlink_to("in/a.conllu")
+    assert "is an input" in cli(*command.split(), status=1).stderr
+    assert {name: (tmp_path / name).read_text() for name in contents} == contents
 
 
 @pytest.mark.parametrize("name", MAIN_SCORES)

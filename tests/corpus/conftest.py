@@ -1,10 +1,11 @@
+import io
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from spacy_esl.corpus import write_conllu
+from spacy_esl.corpus import read_corpus, write_conllu
 
 TREEBANK = """\
 # newdoc id = harbour
@@ -27,6 +28,16 @@ TREEBANK = """\
 3 ? ? PUNCT $. _ 1 punct 1:punct _
 
 """
+
+
+def read(path, **options):
+    return list(read_corpus(path, **options))
+
+
+def written(write, sentences):
+    stream = io.StringIO()
+    write(sentences, stream)
+    return stream.getvalue()
 
 
 def with_tabs(text):

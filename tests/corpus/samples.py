@@ -1,5 +1,9 @@
 """A small file in each format. The first three hold the same two documents."""
 
+import bz2
+import gzip
+import lzma
+
 from .conftest import TREEBANK, with_tabs
 
 COREFUD = with_tabs("""\
@@ -123,4 +127,27 @@ LOOSE_SAMPLES = {
     "conll2012-spaced": "d 0 0 海 na na na na na Old Man na na na (0)\ne 0 0 a#b#c#d N * -\n",
     "cluster-tokens": '{"tokens": ["A", ".", "B"], "speakers": ["x"], "clusters": [[[0, 2]]]}\n',
     "columns-2003": "word pos\n-DOCSTART- -X- O O\n\n# id = 1\nAna N I-NP U-PER\n. . O O\n",
+}
+
+# Ways in which people and programs save the same content.
+VARIANTS = {
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    **{name: lambda text, name=name: text.encode(name) for name in ("utf-16", "utf-32")},
+    **{
+        module.__name__: lambda text, module=module: module.compress(text.encode())
+        for module in (gzip, bz2, lzma)
+    },
+    "gzip of UTF-16": lambda text: gzip.compress(text.encode("utf-16")),
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "double-spaced": lambda text: text.replace("\n", "\r\r\n"),
+    "extra blank lines": lambda text: "\n" * 6000 + text.replace("\n\n", "\n\n \n") + "\n\n",
+    "no blank lines": lambda text: text.replace("\n\n", "\n"),
+    "no last newline": str.rstrip,
+    "end-of-file mark": lambda text: text + "\x1a",
+    "trailing spaces": lambda text: text.replace("\n", " \t\n"),
+    "indented": lambda text: text.replace("\n", "\n  "),
+    "spaces for tabs": lambda text: text.replace("\t", " "),
+    "aligned": lambda text: text.expandtabs(8),
+    "padded": lambda text: text.replace("\t", " \t "),
 }

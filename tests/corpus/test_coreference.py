@@ -23,6 +23,7 @@ from spacy_esl.corpus.documents import find_clusters, place_mentions
 from spacy_esl.errors import CorpusError
 from spacy_esl.pipelines import _hold_out
 
+from .conftest import written
 from .samples import COREFUD, ONTONOTES, WORD_RECORDS
 
 SHARED = Path(__file__).parents[3] / "shared/data"
@@ -206,8 +207,11 @@ def test_any_mentions_survive_brackets(tmp_path, write):
         for start, end in {tuple(sorted(rng.sample(range(8), 2))) for _ in range(7)}:
             cluster = rng.choice("xy")
             rivals = [each for each in mentions if each.cluster == cluster]
+            # Only CoNLL-U has a way to write two that share just one word.
+            shared = 1 if write is write_conllu else 0
             if not any(
-                a < start < b - 1 < end - 1 or start < a < end - 1 < b - 1 for a, b, _ in rivals
+                (a < start < b - shared and b < end) or (start < a < end - shared and end < b)
+                for a, b, _ in rivals
             ):
                 mentions.append(Mention(start, end, cluster))
         place_mentions(document, mentions)
@@ -220,6 +224,21 @@ def test_crossing_mentions_of_one_cluster_are_warned_of():
     sentence = Sentence(list("abcd"), mentions=[Mention(0, 3, "x"), Mention(1, 4, "x")])
     with pytest.warns(UserWarning, match="cross"):
         write_conllu([sentence], sys.stdout)
+
+
+def test_touching_mentions_are_written_as_the_official_scorer_reads_them():
+    sentence = Sentence(list("abc"), mentions=[Mention(0, 2, "x"), Mention(1, 3, "x")])
+    with pytest.warns(UserWarning, match="written as nested"):
+        rows = written(write_conll2012, [sentence]).splitlines()[1:4]
+    assert [row.split()[-1] for row in rows] == ["(0", "(0)", "0)"]
+
+
+@pytest.mark.parametrize("via", ["mid.conll", "mid.conllu"])
+@pytest.mark.parametrize("title", ["(tale)", "(a tale);", "tale", "(tale); part 7", ""])
+def test_titles_are_kept_to_the_letter(cli, save, tmp_path, title, via):
+    line = f"#begin document {title}\n"
+    cli("convert", save(f"{line}tale 0 0 Mira NNP (1)\n#end document\n"), tmp_path / via)
+    assert cli("convert", tmp_path / via, "-", "--format", "conll2012").stdout.startswith(line)
 
 
 def test_whole_documents_are_held_out_too(save):

@@ -1,3 +1,4 @@
+import io
 import random
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from spacy.vocab import Vocab
 
 from spacy_esl.corpus import (
     Chunk,
+    Mention,
     Sentence,
     SurfaceToken,
     copy_predictions,
@@ -15,6 +17,7 @@ from spacy_esl.corpus import (
     read_corpus,
     read_docs,
     to_doc,
+    write_conllu,
     write_docbin,
 )
 from spacy_esl.errors import CorpusError
@@ -173,3 +176,44 @@ def test_predictions_replace_all_gold_annotation(treebank, assert_valid):
     assert_valid(copies)
     with pytest.raises(CorpusError, match="does not have the words"):
         copy_predictions(doc, originals[:1])
+
+
+@pytest.mark.parametrize("space", ["\n\t", "  ", " \r\n ", "\u00a0", "\u2028", "\x0b\x0c", "\x85"])
+def test_whitespace_never_reaches_an_export(trained, save, space):
+    text = space.join(["", "Bread", "rises.", "Ovens warm.", ""])
+    write_conllu(from_doc(trained(text)), stream := io.StringIO())
+    rows = [line.split("\t") for line in stream.getvalue().splitlines() if line[:1].isdecimal()]
+    assert [row[1] for row in rows] == ["Bread", "rises", ".", "Ovens", "warm", "."]
+    assert {len(row) for row in rows} == {10}
+    assert all(each.heads.count(0) == 1 for each in read_corpus(save(stream.getvalue())))
+
+
+def test_a_contractions_words_keep_their_lemmas():
+    doc = Doc(Vocab(), ["Gosto", "dele"], lemmas=["gostar", "ele"])
+    doc.user_data[words_key(doc[1].idx)] = [
+        (*Word("de", "", "ADP", "", "", 0, 0, "de"), 4),
+        (*Word("ele", "", "PRON", "", "", 0, 1, "ele"), 4),
+    ]
+    (sentence,) = from_doc(doc)
+    assert sentence.lemmas == ["gostar", "de", "ele"]
+    assert from_doc(to_doc(sentence, Vocab()))[0].lemmas == sentence.lemmas
+
+
+def test_exact_whitespace_survives_a_doc():
+    sentences = [
+        Sentence(
+            ["Gosto", "de", "ele", "!"],
+            heads=[0, 3, 1, 1],
+            deprels=["root", "case", "obl", "punct"],
+            misc=[r"SpacesAfter=\s\s", "", "", r"SpacesAfter=\n\n"],
+            multiwords=[SurfaceToken(1, 3, "dele", r"SpacesAfter=\u00A0")],
+            chunks=[Chunk(1, 3, "PP")],
+            mentions=[Mention(2, 3, "1")],
+            comments=["# newdoc"],
+        ),
+        Sentence(["Ele"], heads=[0], deprels=["root"], chunks=[], mentions=[Mention(0, 1, "1")]),
+    ]
+    doc = to_doc(sentences, Vocab(), keep_whitespace=True)
+    assert doc.text == "Gosto  de ele\xa0!\n\nEle "
+    assert from_doc(doc, keep_whitespace=True) == sentences
+    assert len(to_doc(sentences, Vocab())) == 5

@@ -22,6 +22,7 @@ WORDS = {
     "pos": [["NNP", "VBD"], ["PRP", "_"]],
     "clusters": [[[0, 0], [2, 2]]],
 }
+FIELDS = {"source": "radio", "label": 1, "meta": {"tags": ["a", None]}}
 TURNS = {"speakers": [[0, 19, "Rui"]]}
 
 
@@ -82,16 +83,10 @@ def test_a_later_file_keeps_its_quotations(cli, write, tmp_path):
 @pytest.mark.parametrize(
     ("record", "message"),
     [
-        ({"text": "😀😀 " + TEXT, "quotes": [{"start": 5, "end": 11}]}, "inside a word"),
         (QUOTED | {"quotes": [QUOTE | {"speaker": [14, 18]}]}, "inside a word"),
         (QUOTED | {"clusters": [[[12, 15]]]}, "inside a word"),
         (QUOTED | {"speakers": [[0, 9, "Rui"]]}, "inside a word"),
-        (QUOTED | {"quotes": [{"parts": [[0, 6]], "speker": [12, 18]}]}, '"speker" is not read'),
         (QUOTED | {"quotes": [QUOTE | {"source": [12, 18]}]}, '"source" is not read'),
-        (QUOTED | {"quotes": [{"parts": [[0, 6]], "speaker_name": "Ana"}]}, '"speaker_name" is'),
-        (CLUSTERED | {"quotations": [QUOTE]}, 'should it be "quotes"'),
-        (QUOTED | {"direct-only": True}, 'should it be "direct_only"'),
-        ({"text": TEXT, "quotes": [], "cluster": [[[12, 18]]]}, 'should it be "clusters"'),
     ],
 )
 def test_likely_mistakes_are_warned_of(write, record, message):
@@ -107,6 +102,15 @@ def test_part_of_a_word_is_meant_where_its_text_is_given(write):
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
+        (QUOTED | {"quotes": [{"parts": [[0, 6]], "speker": [12, 18]}]}, '"speker" is not read'),
+        (QUOTED | {"quotes": [{"parts": [[0, 6]], "speaker_name": "Ana"}]}, '"speaker_name" is'),
+        (CLUSTERED | {"quotations": [QUOTE]}, 'should it be "quotes"'),
+        (QUOTED | {"direct-only": True}, 'should it be "direct_only"'),
+        ({"text": TEXT, "quotes": [], "cluster": [[[12, 18]]]}, 'should it be "clusters"'),
+        ({"text": "😀😀 " + TEXT, "clusters": [[[5, 11], [26, 29]]]}, "count UTF-16 units"),
+        ({"text": "Zoë saw Ana.", "clusters": [[[0, 4], [9, 12]]]}, "count UTF-8 bytes"),
+        ({"text": "Zoe\u0308 saw Ana.", "clusters": [[[0, 3], [8, 11]]]}, "composed characters"),
+        (CLUSTERED | {"clusters": [[[12, 17], [21, 23]]]}, "with the end exclusive"),
         (QUOTED | {"direct_only": "yes"}, "must be true or false"),
         (WORDS | {"quotes": [QUOTE]}, 'needs a string "text"'),
         ({"text": TEXT}, 'there are no "clusters" or "quotes"'),
@@ -130,6 +134,9 @@ def test_names(write, annotation, keys, name):
 @pytest.mark.parametrize(
     "record",
     [
+        WORDS | FIELDS,
+        CLUSTERED | FIELDS,
+        {"id": 7, "text": TEXT, "quotes": []} | FIELDS,
         WORDS,
         CLUSTERED | TURNS,
         {"id": "q", "text": TEXT, "quotes": [], "direct_only": True} | TURNS,
@@ -148,6 +155,7 @@ def test_a_record_survives_conversion(cli, write, tmp_path, record, via):
         (QUOTED, "cluster-offsets", "quotations"),
         (CLUSTERED, "clusters", "spacing, line breaks"),
         (WORDS, "quotes", "XPOS tags, word and sentence boundaries"),
+        (WORDS | FIELDS, "conll2012", "record fields"),
         (WORDS, "chunks", "clusters, speakers"),
     ],
 )
@@ -171,3 +179,10 @@ def test_converting_does_not_claim_that_a_text_has_no_quotations(cli, write, tmp
     cli("convert", path, tmp_path / "out.jsonl", "--format", "quotes")
     layers = [each.keys() & {"quotes", "clusters"} for each in records_in(tmp_path / "out.jsonl")]
     assert layers == [{"quotes", "clusters"}, {"clusters"}]
+
+
+@pytest.mark.parametrize("record", [WORDS, CLUSTERED])
+def test_other_fields_become_comments(cli, write, record):
+    result = cli("convert", write(record | FIELDS), "-", "--format", "conllu")
+    assert "# meta::source = radio\n# meta::label = 1\n" in result.stdout
+    assert "Warning" not in result.stderr

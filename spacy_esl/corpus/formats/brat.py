@@ -64,7 +64,7 @@ def _as_annotated(text: str, notes: Source) -> str:
     """The text, or its form that fits the offsets if line endings or the like have changed."""
     unix = text.replace("\r\n", "\n")
     versions = [text, unix, unix.replace("\n", "\r\n"), normalize("NFC", unix)]
-    versions += [_BYTE_ORDER_MARK + version for version in versions]
+    versions = [mark + version for version in versions for mark in ("", _BYTE_ORDER_MARK)]
     found = filter(None, (_TEXT_BOUND.fullmatch(content) for _, content in notes.preview()))
     quoted = [(int(each[3].split()[0]), normalize("NFC", each[4][:8])) for each in found if each[4]]
     return max(versions, key=lambda each: sum(each.startswith(words, i) for i, words in quoted))

@@ -66,7 +66,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Sentence]:
             continue
         document = [_make_sentence(source, rows, annotation) for rows in blocks]
         open_document(document[0], name)
-        if title and title != _usual_title(name)[2]:
+        if title and trim(title) != _usual_title(name)[2]:
             document[0].comments.append(f'{_TITLE_COMMENT}"{title}"')
         if annotation == "all":
             rows = (row for block in blocks for row in block)
