@@ -1,5 +1,7 @@
 """A tiny corpus and pipelines trained on it, made once for the whole run."""
 
+import gc
+import os
 import signal
 
 import pytest
@@ -17,6 +19,12 @@ from . import grammar
 def pytest_configure():
     # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Test processes already fill the cores. They and their children inherit this.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection walks all that was imported.
 
 
 @pytest.fixture(scope="session")

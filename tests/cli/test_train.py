@@ -120,14 +120,15 @@ def test_other_work_is_never_replaced(train, tmp_path):
     assert contents(tmp_path) == {"config.cfg": b"mine"}
 
 
-def test_the_same_seed_gives_the_same_bytes_in_any_process(train_file, dev_file, tmp_path):
-    for seed, command in ("1", ["spacy_esl"]), ("2", ["spacy", "esl"]):
-        arguments = ["--lang", "en", "--train", train_file, "--dev", dev_file]
-        subprocess.run(
-            [sys.executable, "-m", *command, "train", *arguments, "--output", tmp_path / seed],
-            env=os.environ | {"PYTHONHASHSEED": seed},
-            check=True,
-        )
-    first, second = contents(tmp_path / "1"), contents(tmp_path / "2")
+def test_the_same_seed_gives_the_same_bytes_in_any_process(
+    train_file, dev_file, model_dir, tmp_path
+):
+    arguments = ["--lang", "en", "--train", train_file, "--dev", dev_file, "--output", tmp_path]
+    subprocess.run(
+        [sys.executable, "-m", "spacy", "esl", "train", *arguments],
+        env=os.environ | {"PYTHONHASHSEED": "2"},
+        check=True,
+    )
+    first, second = contents(model_dir), contents(tmp_path)
     assert first.keys() == second.keys() >= {"esl_parser/model.esl"}
     assert [name for name in first if first[name] != second[name]] == []

@@ -100,11 +100,6 @@ def spans(doc):
 
 
 @pytest.fixture(scope="module")
-def english():
-    return spacy_esl.load("en")
-
-
-@pytest.fixture(scope="module")
 def stock():
     return pytest.importorskip("en_core_web_sm").load()
 

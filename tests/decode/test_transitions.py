@@ -1,14 +1,15 @@
 import random
 from functools import cache
 from itertools import combinations, product
-from pathlib import Path
 
 import pytest
 
 from spacy_esl.decode.transitions import SYSTEMS, Derivation, Move, Slot
 from spacy_esl.errors import EslError
 
-BOSQUE = Path(__file__).parents[3] / "shared/data/ud-pt-bosque/train.conllu"
+from ..paths import DATA
+
+BOSQUE = DATA / "ud-pt-bosque/train.conllu"
 each_system = pytest.mark.parametrize("name", SYSTEMS)
 
 

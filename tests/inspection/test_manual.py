@@ -1,4 +1,4 @@
-"""The examples in docs/seeing-inside.md run, and print what it shows."""
+"""The examples in docs/seeing-inside.md run, and print in the form that it shows."""
 
 import re
 import shlex
@@ -36,7 +36,17 @@ def test_the_commands_run(cli):
     assert "displacy" in Path("story.html").read_text("utf-8")
 
 
-def test_the_output_is_as_shown(cli):
+def outline(explanation):
+    """What retraining leaves alone: the question, and the form of each line."""
+    title, *reasons, rest = explanation.splitlines()
+    return (
+        re.fullmatch(r"(.+?): .+, not .+, by [\d.]+", title)[1],
+        [bool(re.fullmatch(r" +[+-]\d+\.\d\d  .+=.+", line)) for line in reasons],
+        bool(re.fullmatch(r" +[+-]\d+\.\d\d +\d+ more", rest)),
+    )
+
+
+def test_the_output_has_the_form_shown(cli):
     (block,) = blocks("console")
     command, _, output = block.partition("\n")
-    assert cli(*shlex.split(command)[2:]).stdout == output
+    assert outline(cli(*shlex.split(command)[2:]).stdout) == outline(output)

@@ -4,7 +4,6 @@ import io
 import random
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from udtools import udeval
@@ -12,7 +11,9 @@ from udtools import udeval
 from spacy_esl.corpus import Sentence, SurfaceToken, read_corpus, write_conllu
 from spacy_esl.metrics import score
 
-BOSQUE = Path(__file__).parents[3] / "shared/data/ud-pt-bosque/dev.conllu"
+from ..paths import DATA
+
+BOSQUE = DATA / "ud-pt-bosque/dev.conllu"
 OFFICIAL_NAMES = {
     "token_f": "Tokens",
     "words_f": "Words",

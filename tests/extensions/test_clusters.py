@@ -150,7 +150,7 @@ def test_the_representative(mentions, name):
 
 
 def test_the_manuals_example():
-    manual = (Path(__file__).parents[1] / "docs/coreference.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/coreference.md").read_text("utf-8")
     section = manual.partition("## Reading the results")[2]
     exec(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1], example := {})
     assert texts(example["doc"]) == [["Mira", "her", "her"]]
