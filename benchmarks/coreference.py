@@ -98,7 +98,7 @@ class CorefExperiment(Experiment):
 
 
 def inputs(nlp: Language, gold: Sequence[Doc], speakers: bool = False) -> list[Doc]:
-    docs = [bare_copy(doc, nlp.vocab) for doc in gold]
+    docs = [bare_copy(doc) for doc in gold]
     for doc, source in zip(docs, gold, strict=True):
         if speakers and "speakers" in source.spans:
             turns = source.spans["speakers"]

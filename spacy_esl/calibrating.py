@@ -87,5 +87,5 @@ def _examples(nlp: Language, name: str, docs: list[Doc]) -> list[Example]:
     predicted = docs
     if nlp.get_pipe_config(name).get("train_tags") == "predicted":
         later = nlp.pipe_names[nlp.pipe_names.index(name) :]
-        predicted = list(nlp.pipe((bare_copy(doc, nlp.vocab) for doc in docs), disable=later))
+        predicted = list(nlp.pipe((bare_copy(doc) for doc in docs), disable=later))
     return list(map(Example, predicted, docs))

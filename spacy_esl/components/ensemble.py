@@ -15,7 +15,7 @@ from thinc.api import Model
 from ..errors import EslError, ModelError
 from ..extensions import HEAD_CONFIDENCE
 from ..tasks.ensemble.ensemble import Dev, Ensemble, Spread
-from ..tasks.ensemble.members import Guest, name_members
+from ..tasks.ensemble.members import Guest, name_members, without_paths
 from ..tasks.ensemble.rules import plain_rules
 from ..tasks.training import EpochReport
 from ..tasks.words import Words
@@ -53,6 +53,7 @@ class EnsemblePipe(ParserPipe):
 
     def make_task(self) -> Ensemble:
         settings = {name: value for name, value in self.cfg.items() if name != "train_tags"}
+        settings["members"] = without_paths(settings["members"])
         ensemble = Ensemble(**self.options, **settings)
         ensemble.enrol()
         ensemble.spread, self.spread = self.spread, None
@@ -111,9 +112,10 @@ class EnsemblePipe(ParserPipe):
         self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         ensemble = cast(Ensemble, state.task)
+        given = name_members(self.cfg["members"]).values()
         visitors = {
             name: load_visitor(member["pipeline"], self.lang)
-            for name, member in ensemble.plan.items()
+            for name, member in zip(ensemble.plan, given, strict=True)
             if "pipeline" in member
         }
         for name, visitor in visitors.items():

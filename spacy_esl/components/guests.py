@@ -22,6 +22,7 @@ from ..tasks.parsing.algorithms import PARSERS
 from ..tasks.parsing.parser import attachment_scores
 from ..tasks.task import Task
 from ..tasks.words import NO, YES, Column, Words, yes_or_no
+from .base.local_paths import clear_data_paths
 from .base.pretrained import bundled_languages, find_pipeline
 from .base.state import ComponentState
 from .parser import ParserPipe
@@ -135,9 +136,12 @@ def load_visitor(source: str, lang: str) -> Visitor:
     for name, component in nlp.pipeline:
         if hasattr(component, "to_disk") and not hasattr(component, "to_bytes"):
             raise ModelError(f"Cannot keep the member {source!r}: its {name!r} has no to_bytes.")
-    whole, senter = PipelineParser(source=source), PipelineSenter(source=source)
+    folder = Path(source).name
+    whole, senter = PipelineParser(source=folder), PipelineSenter(source=folder)
+    config = nlp.config.copy()
+    clear_data_paths(config)
     whole.facts = senter.facts = {
-        "config": nlp.config.to_str(interpolate=False),
+        "config": config.to_str(interpolate=False),
         "pipeline": nlp.to_bytes(),
         "labels": list(getattr(parser, "labels", ())),
         "requirements": requirements,

@@ -10,6 +10,7 @@ from spacy.training import Example
 from ..clusters import cluster_keys
 from ..errors import CorpusError
 from ..extensions import QUOTES_KEY, is_from_text
+from ..tasks.features.spelling import hash_strings
 from ..tasks.segmentation.senter import Senter, as_texts
 from ..tasks.task import Task
 from ..tasks.training import EpochReport
@@ -60,14 +61,18 @@ class SenterPipe(EslPipe):
         self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         tokens = surface_tokens(references, nlp)
-        state.task.facts["contractions"] = sorted(
-            tokens["form"].where(tokens["words"].known()).counts()
-        )
+        whole = tokens["form"].where(tokens["words"].known()).counts()
+        state.task.facts["contraction_hashes"] = sorted(hash_strings(list(whole)).tolist())
         return TrainingData(*as_texts(tokens))
 
     def training_data(self, references: References) -> TrainingData:
-        whole = set(self.state.task.facts["contractions"])
-        return TrainingData(*as_texts(references.surface(whole.__contains__)))
+        facts = self.state.task.facts  # A model may have words in place of hashes.
+        hashes = {
+            *facts.get("contraction_hashes", ()),
+            *hash_strings(facts.get("contractions", [])),
+        }
+        tokens = references.surface(lambda form: hash_strings([form])[0] in hashes)
+        return TrainingData(*as_texts(tokens))
 
     def write(self, batch: Batch, words: Words) -> None:
         write_starts(batch, words)

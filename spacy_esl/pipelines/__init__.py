@@ -232,14 +232,15 @@ def _split(
 def _examples(source: str | Path | Iterable[Doc], nlp: Language) -> list[Example]:
     docs = read_docs(source, corpus_vocab(nlp)) if isinstance(source, str | Path) else source
     if any(nlp.get_pipe_config(name).get("train_tags") == "predicted" for name in nlp.pipe_names):
-        return [Example(bare_copy(doc, nlp.vocab), doc) for doc in docs]
+        return [Example(bare_copy(doc), doc) for doc in docs]
     # Otherwise training reads only the reference, so a second copy of each Doc would be wasted.
     return [Example(doc, doc) for doc in docs]
 
 
-def bare_copy(doc: Doc, vocab: Vocab) -> Doc:
+def bare_copy(doc: Doc) -> Doc:
+    """The Doc's words and sentences, in its own vocab, which is not saved with the pipeline."""
     words, spaces = [token.text for token in doc], [bool(token.whitespace_) for token in doc]
-    copy = Doc(vocab, words, spaces, sent_starts=[token.is_sent_start for token in doc])
+    copy = Doc(doc.vocab, words, spaces, sent_starts=[token.is_sent_start for token in doc])
     set_multiwords(copy)
     return copy
 

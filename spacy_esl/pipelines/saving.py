@@ -20,7 +20,7 @@ from spacy.vocab import Vocab
 
 from .._util.files import check_writable, finish_replacing, replacing_files
 from ..components.base.dev_statistics import STATISTICS_FILE
-from ..components.base.local_paths import forget_data_paths
+from ..components.base.local_paths import clear_data_paths
 from ..components.base.pretrained import find_pipeline
 from ..components.base.state import MODEL_FILE
 from ..errors import EslError, ModelError
@@ -75,7 +75,9 @@ def save_pipeline(
             stale += Path(name, MODEL_FILE), Path(name, STATISTICS_FILE)
     with replacing_files(folder, stale) as draft:
         nlp.to_disk(draft)
-        forget_data_paths(draft / "config.cfg")
+        config = load_config(draft / "config.cfg")
+        clear_data_paths(config)
+        config.to_disk(draft / "config.cfg", interpolate=False)
         if all(factory.startswith(FACTORY_PREFIX) for factory in nlp.pipe_factories.values()):
             # The vocab has every word that it met. Our components add their labels themselves.
             strings, vectors = nlp.vocab.strings, nlp.vocab.vectors.key2row

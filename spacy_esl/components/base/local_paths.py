@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy.util import load_config
+from thinc.api import Config
 
 SAVED = "(saved with this pipeline)"
 
@@ -31,18 +32,12 @@ def forget_source_paths(folder: Path, name: str) -> None:
         config.to_disk(folder / "config.cfg", interpolate=False)
 
 
-def forget_data_paths(config_file: Path) -> None:
+def clear_data_paths(config: Config) -> None:
     """Clear the `[paths]` that only training reads."""
-    config = load_config(config_file)
     loaded = str([config["nlp"], config["components"]])
-    unused = [
-        name
-        for name, path in config["paths"].items()
-        if path and f"${{paths.{name}}}" not in loaded
-    ]
-    if unused:
-        config["paths"].update(dict.fromkeys(unused))
-        config.to_disk(config_file, interpolate=False)
+    for name in config["paths"]:
+        if f"${{paths.{name}}}" not in loaded:
+            config["paths"][name] = None
 
 
 def _forget_paths(settings: Any) -> None:

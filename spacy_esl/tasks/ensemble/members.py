@@ -1,6 +1,7 @@
 """The `members` setting, and members that arrive already trained."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import EslError
@@ -27,6 +28,16 @@ def name_members(entries: Sequence[str | Mapping[str, Any]]) -> dict[str, Member
         member = _spelt_out(entry)
         name = str(member.pop("name", None) or _describe(member))
         members[f"{name} #{number}" if name in members else name] = member
+    return members
+
+
+def without_paths(entries: Sequence[str | Mapping[str, Any]]) -> list[str | Mapping[str, Any]]:
+    """The same members, with each pipeline's path cut to its folder's name, as they are saved."""
+    name_members(entries)  # Refuses a bad setting.
+    members = list(entries)
+    for number, member in enumerate(map(_spelt_out, entries)):
+        if "pipeline" in member and (name := Path(member["pipeline"]).name) != member["pipeline"]:
+            members[number] = member | {"pipeline": name}
     return members
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from ..._util.arrays import Flags, Values
 from ...learn import ChoiceProblem, Choices, LabelSets, Problem, Settings, classify
+from ..column import Lookup
+from ..features.spelling import hash_strings
 from ..layout import window, word_rows
 from ..task import Task
 from ..words import YES, Words, yes_or_no
@@ -22,6 +25,7 @@ FEATURES = [
     *window("usual_case", -1, 0, 1),
 ]
 SENTENCES_PER_TEXT = 10
+COMMON = 5  # Occurrences.
 BOTH = LabelSets([[0, 1]], 2)
 
 
@@ -33,7 +37,7 @@ class Senter(Task):
     writes = ("start",)
 
     def design(self, words: Words, gold: Words) -> None:
-        self.facts["uncapitalised"] = _uncapitalised(words, gold)
+        self.update_facts(case_hashes=_case_hashes(words, gold))
         features = FEATURES + [f for name in self.user_features for f in window(name, -1, 0)]
         templates = self.induce(
             "starts", lambda: self._choices(words, gold, features), self.settings
@@ -60,8 +64,18 @@ class Senter(Task):
         )
         return {"sents_f": 2 * len(shared) / max(len(ours) + len(theirs), 1)}
 
+    @cached_property
+    def _usual_case(self) -> Lookup:
+        """1 for a word that is mostly small inside a sentence, 2 for another, 0 for a rare one."""
+        listed = self.facts.get("uncapitalised", {})  # A model may have words in place of hashes.
+        small, capitalised = self.facts.get("case_hashes", ((), ()))
+        cases = dict.fromkeys(small, 1) | dict.fromkeys(capitalised, 2)
+        return Lookup(
+            lambda word: listed.get(word) or cases.get(int(hash_strings([word])[0]), 0), np.uint32
+        )
+
     def _rows(self, words: Words, features: Sequence[str]) -> Values:
-        usual = words.lower.lookup(self.facts["uncapitalised"], 0).view(np.uint32)
+        usual = self._usual_case(words.lower)
         return word_rows(words, features, {"usual_case": usual})
 
     def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
@@ -82,12 +96,16 @@ def as_texts(sentences: Words) -> tuple[Words, Words]:
     return texts, texts.with_columns({"start": yes_or_no(starts)})
 
 
-def _uncapitalised(words: Words, gold: Words) -> dict[str, int]:
-    """Common words, with 1 if they are mostly small inside a sentence and 2 if they are not.
+def _case_hashes(words: Words, gold: Words) -> list[list[int]]:
+    """The hashes of the common words that are mostly small inside a sentence, and of the rest.
 
     Rare words are left out, since new text has many that training never saw.
     """
     inside = ~gold["start"].equals(YES)
     totals = words.lower.take(inside).counts()
     small = words.lower.take(inside & words["form"].matches(words.lower)).counts()
-    return {word: 1 + (2 * small.get(word, 0) < n) for word, n in totals.items() if n >= 5}
+    common = {word for word, n in totals.items() if n >= COMMON}
+    capitalised = {word for word in common if 2 * small.get(word, 0) < totals[word]}
+    return [
+        sorted(hash_strings(list(each)).tolist()) for each in (common - capitalised, capitalised)
+    ]
