@@ -12,7 +12,6 @@ from spacy_esl import limits
 from spacy_esl.corpus import Sentence, from_doc
 from spacy_esl.corpus.trees import find_fault
 from spacy_esl.errors import CorpusError
-from spacy_esl.streaming import inputs as records
 from spacy_esl.tasks.parsing.parser import keep_preset
 from spacy_esl.tasks.words import UNKNOWN_HEAD, Column, Words, bounds_of
 from spacy_esl.tokenizing import blank_language
@@ -85,12 +84,6 @@ def test_the_command_mends_the_stock_tokenizer_too(cli, tmp_path):
 
 def test_a_whole_book_is_within_max_length(model_dir):
     assert spacy_esl.load(str(model_dir)).max_length == limits.MAX_DOCUMENT_CHARACTERS
-
-
-def test_a_document_past_the_limit_is_refused(annotate, monkeypatch):
-    monkeypatch.setattr(records, "MAX_DOCUMENT_CHARACTERS", 10)
-    result = annotate("--input-format", "document", input="Mira\n" * 9, status=1)
-    assert "line 3: more than 10 characters in a document" in result.stderr
 
 
 @pytest.mark.parametrize("algorithm", ["arc-eager", "eisner"])

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from .. import grammar
 
 PATIENCE = 180  # Seconds. Only a hang takes so long.
+STORY = 'Mira opened her  shop.\n\n"The ovens are hot," she said.\n'
 
 
 def write_records(path, n, seed=0):

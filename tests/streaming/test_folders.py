@@ -1,3 +1,5 @@
+"""An output folder: a result for each file, made once."""
+
 import shutil
 
 import pytest
@@ -42,6 +44,18 @@ def test_a_rerun_does_only_what_is_missing_or_out_of_date(annotate, inputs, mode
     assert n_written("--model", other) == "3."
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.rejected"])
+@pytest.mark.parametrize("size", [0, 30])
+def test_a_result_that_was_cut_short_is_made_again(annotate, inputs, tmp_path, name, size):
+    with (inputs / "a.jsonl").open("a") as stream:
+        stream.write("oops\n")
+    annotate(inputs, "--output", f"{tmp_path}/out/", status=3)
+    before = contents(tmp_path / "out")
+    (tmp_path / "out" / name).write_bytes(before[name][:size])
+    assert "written: 1." in annotate(inputs, "--output", f"{tmp_path}/out/", status=3).stderr
+    assert contents(tmp_path / "out") == before
+
+
 def test_a_rerun_still_says_that_records_were_set_aside(annotate, inputs, tmp_path):
     with (inputs / "a.jsonl").open("a") as stream:
         stream.write("oops\n")
@@ -57,6 +71,25 @@ def test_an_unreadable_file_does_not_stop_the_others(annotate, inputs, tmp_path)
     assert "b.txt.gz" in result.stderr and "1 of 4 files" in result.stderr
     results = contents(tmp_path / "out")
     assert results["deep/a.jsonl"] and "b.jsonl" not in results
+
+
+def test_a_folder_of_treebanks_gives_treebanks(annotate, dev_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bank").mkdir()
+    shutil.copy(dev_file, "bank/a.conllu")
+    annotate("bank", "--output", "bank/out/")
+    assert "Skipped as finished: 1" in annotate("bank", "--output", "bank/out/").stderr
+    assert [path.name for path in tmp_path.glob("bank/out/a*")] == ["a.conllu"]
+
+
+def test_disabled_components_do_not_run_and_count_on_a_rerun(annotate, inputs, tmp_path):
+    def run(*arguments):
+        result = annotate(inputs, "--output", f"{tmp_path}/out/", *arguments)
+        return result.stderr.split()[2], "dep" in (tmp_path / "out/a.jsonl").read_text()
+
+    assert run() == ("3.", True)
+    assert run("--disable", "parser,esl_tagger", "--workers", 2) == ("3.", False)
+    assert run("--disable", "esl_tagger", "--disable", "parser") == ("0.", False)
 
 
 @pytest.mark.parametrize(

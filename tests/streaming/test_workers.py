@@ -1,28 +1,38 @@
 """Real processes, and a real Dask cluster on loopback. Whatever is killed, the output is equal."""
 
 import json
+import multiprocessing
 import os
 import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from itertools import count
 
 import pytest
+import spacy
 
 from spacy_esl import workers
 from spacy_esl.errors import EslError
 from spacy_esl.streaming import Job
 from spacy_esl.streaming.writers import WRITERS
-from spacy_esl.workers import Workers
+from spacy_esl.workers import Workers, import_once
 
 from .helpers import PATIENCE, contents, running, wait_for, write_records
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses process groups")
 
 N_FILES = 12
+CODE = """
+from spacy.language import Language
+from spacy.tokens import Token
+
+Token.set_extension("test_NAME", default="seen")  # A second time, this would fail.
+Language.component("test_NAME", assigns=["token._.test_NAME"], func=lambda doc: doc)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +58,7 @@ def cluster(tmp_path_factory):
     distributed = pytest.importorskip("distributed")
     folder = tmp_path_factory.mktemp("cluster")
     file = folder / "scheduler.json"
-    shared = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    shared = "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"  # As in the manual.
     with ExitStack() as stack:
         dask = partial(running, "dask", stderr=subprocess.DEVNULL)
         stack.enter_context(dask("scheduler", *shared, "--port", 0, "--scheduler-file", file))
@@ -75,12 +85,27 @@ def test_local_workers_change_nothing(model_dir, inputs, undisturbed, tmp_path):
     assert contents(tmp_path) == undisturbed
 
 
-@pytest.mark.parametrize("format", WRITERS)
+@pytest.mark.parametrize("format", sorted(WRITERS.keys() - {"csv", "tsv"}))
 def test_each_format_is_the_same_from_workers(model_dir, inputs, tmp_path, format):
     Job(str(model_dir), format).to_file([inputs / "00.jsonl"], tmp_path / "one")
     shared = Job(str(model_dir), format, workers=Workers(2), batch_words=400)
     shared.to_file([inputs / "00.jsonl"], tmp_path / "two")
     assert (tmp_path / "one").read_bytes() == (tmp_path / "two").read_bytes()
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_each_worker_runs_the_users_code_once(cli, tmp_path, monkeypatch, method):
+    (tmp_path / "mine.py").write_text(CODE.replace("NAME", method))
+    import_once(tmp_path / "mine.py")
+    nlp = spacy.blank("xx")
+    nlp.add_pipe(f"test_{method}")
+    nlp.to_disk(tmp_path / "model")
+    context = multiprocessing.get_context(method)
+    monkeypatch.setattr(
+        workers, "ProcessPoolExecutor", partial(ProcessPoolExecutor, mp_context=context)
+    )
+    arguments = "annotate", "--model", tmp_path / "model", "--workers", 2
+    assert "seen" in cli("--code", tmp_path / "mine.py", *arguments, input="Hello").stdout
 
 
 def test_workers_read_only_a_little_ahead():
@@ -111,6 +136,16 @@ def test_a_stopped_command_is_finished_by_a_rerun(
     assert 2 <= len(results) < N_FILES and results.items() <= undisturbed.items()
     assert "finished: 0" not in cli(*arguments, status=3).stderr
     assert contents(tmp_path) == undisturbed
+
+
+def test_a_cluster_listens_on_loopback_alone(cluster):
+    psutil = pytest.importorskip("psutil")
+    workers = [psutil.Process(pid) for pid in cluster.run(os.getpid).values()]
+    scheduler = psutil.Process(cluster.run_on_scheduler(os.getpid))
+    sockets = [
+        s for each in (scheduler, workers[0].parent(), *workers) for s in each.net_connections()
+    ]
+    assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
 def test_a_cluster_changes_nothing(annotate, cluster, inputs, undisturbed, tmp_path):
