@@ -24,7 +24,8 @@ from .metrics import score
 from .metrics.alignment import PlacedCorpus, align_words
 from .metrics.mentions import score_mentions
 from .pipelines import corpus_vocab
-from .streaming.annotation import Passage, annotate_sentences, annotate_texts
+from .streaming.annotation import annotate_sentences, annotate_texts
+from .streaming.passage import Passage
 from .tasks.words import Words
 
 SEGMENTATION_SCORES = ("token_f", "words_f", "sents_f")

@@ -12,7 +12,7 @@ from ..errors import EslError
 from ..inspection.importance import SAMPLE_WORDS
 from ..pipelines.saving import load_pipeline
 from ..pipelines.templates import ModelTemplates, list_templates
-from ..streaming.annotation import annotate
+from ..streaming.annotation import annotate_file
 from . import options
 from .messages import say
 
@@ -33,7 +33,7 @@ def templates(
 ) -> None:
     """List each model's templates by importance, or draw its decision tree."""
     nlp, docs, n_words = load_pipeline(model), [], 0
-    for passage in annotate(nlp, [sample], encoding=encoding) if sample else ():
+    for passage in annotate_file(nlp, sample, encoding) if sample else ():
         docs.append(passage.doc)
         if (n_words := n_words + len(passage.doc)) >= SAMPLE_WORDS:
             break

@@ -1,7 +1,7 @@
 """Run a pipeline over records of raw text, words or Docs, a batch at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,63 +9,39 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..components.declarations import assigned, gold_tag_options, reads_documents
-from ..corpus import Sentence, copy_predictions, from_doc, open_sources, to_doc
+from ..corpus import Sentence, open_sources, to_doc
 from ..corpus.formats.records import given_turns
 from ..errors import CorpusError
 from ..extensions import TURNS_KEY, Turn, get_speakers, set_speakers
 from ..tokenizing import tokenize
 from .docbin_input import PackedDoc, clear_labels, doc_fields, restore_labels
 from .inputs import Reading, Record, Rejection, read_records, require_tags, sentence_records
+from .passage import Passage
 
 BATCH_WORDS = 20_000
 
 Item = TypeVar("Item", bound=Record | Rejection)
 
 
-@dataclass(frozen=True)
-class Passage:
-    """A Doc, with the corpus's sentences that it was made from if it was not raw text."""
-
-    doc: Doc
-    origin: Sentence | list[Sentence] | None = None
-    fields: dict[str, Any] = field(default_factory=dict)  # Its record's id and the like.
-    resolved: bool = False  # By a coreference component, even if that found no clusters.
-    given: Doc | None = None  # From a DocBin, with the entities and categories that it had.
-    assigned: Sequence[str] = ()  # As the pipeline's components declare it, in spaCy's names.
-    file: str = ""  # Only if the output is to name it.
-
-    def sentences(self) -> list[Sentence]:
-        if self.origin:
-            return copy_predictions(self.doc, self.origin, resolved=self.resolved)
-        return from_doc(self.doc, resolved=self.resolved)
-
-
-def annotate(
-    nlp: Language,
-    inputs: Iterable[str | Path],
-    *,
-    gold_tags: bool = False,
-    encoding: str | None = None,
-    batch_words: int = BATCH_WORDS,
+def annotate_file(
+    nlp: Language, path: str | Path, encoding: str | None = None
 ) -> Iterator[Passage]:
-    """A passage for each record of some files. A bad record is an error."""
-    reading = Reading(encoding=encoding, gold_tags=gold_tags, whole_documents=reads_documents(nlp))
-    for path in inputs:
-        for source in open_sources(path, encoding):
-            yield from _run(nlp, read_records(source, reading), batch_words, gold_tags)
+    """A passage for each record of a file or a folder. A bad record is an error."""
+    reading = Reading(encoding=encoding, whole_documents=reads_documents(nlp))
+    for source in open_sources(path, encoding):
+        yield from _run(nlp, read_records(source, reading))
 
 
 def annotate_sentences(
     nlp: Language, sentences: Iterable[Sentence], *, gold_tags: bool = False
 ) -> Iterator[Passage]:
-    """Annotate given words. Of what the sentences hold, only their tags are read, if asked."""
-    return _run(nlp, sentence_records(sentences, reads_documents(nlp)), BATCH_WORDS, gold_tags)
+    """Passages of given words. Of what the sentences hold, only their tags are read, if asked."""
+    return _run(nlp, sentence_records(sentences, reads_documents(nlp)), gold_tags)
 
 
-def annotate_texts(
-    nlp: Language, texts: Iterable[str], batch_words: int = BATCH_WORDS
-) -> Iterator[Passage]:
-    return _run(nlp, (Record("", 0, text) for text in texts), batch_words, False)
+def annotate_texts(nlp: Language, texts: Iterable[str]) -> Iterator[Passage]:
+    """A passage for each text."""
+    return _run(nlp, (Record("", 0, text) for text in texts))
 
 
 def in_batches(records: Iterable[Item], n_words: int) -> Iterator[list[Item]]:
@@ -109,13 +85,11 @@ def annotate_batch(nlp: Language, batch: Sequence[Passage], gold_tags: bool) -> 
     """The passages, annotated."""
     options = gold_tag_options(nlp) if gold_tags else {}
     docs = list(nlp.pipe((passage.doc for passage in batch), **options))
-    results, attributes = [], assigned(nlp)
-    resolved = "doc._.coref_clusters" in attributes
-    for passage, doc in zip(batch, docs, strict=True):
+    attributes, pairs = assigned(nlp), list(zip(batch, docs, strict=True))
+    for passage, doc in pairs:
         if passage.given is not None:
             restore_labels(doc, passage.given)
-        results.append(replace(passage, doc=doc, resolved=resolved, assigned=attributes))
-    return results
+    return [replace(passage, doc=doc, assigned=attributes) for passage, doc in pairs]
 
 
 def _turns(doc: Doc, fields: dict[str, Any]) -> Iterator[Turn]:
@@ -133,9 +107,9 @@ def _turns(doc: Doc, fields: dict[str, Any]) -> Iterator[Turn]:
 
 
 def _run(
-    nlp: Language, records: Iterable[Record | Rejection], batch_words: int, gold_tags: bool
+    nlp: Language, records: Iterable[Record | Rejection], gold_tags: bool = False
 ) -> Iterator[Passage]:
-    for batch in in_batches(records, batch_words):
+    for batch in in_batches(records, BATCH_WORDS):
         passages = []
         for record in batch:
             if isinstance(record, Rejection):

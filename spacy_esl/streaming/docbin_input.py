@@ -17,9 +17,7 @@ from ..extensions import (
     FIELDS_KEY,
     HEAD_CONFIDENCE,
     ORIGINS_KEY,
-    QUOTE_CUES_KEY,
-    QUOTE_SPEAKERS_KEY,
-    QUOTES_KEY,
+    QUOTE_KEYS,
     TAG_CONFIDENCE,
     WORDS_KEY,
     get_name,
@@ -31,7 +29,7 @@ from ..spans import stored_spans, write_spans
 
 _ENTITIES: list[Any] = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
 _TAGS: list[Any] = [TAG, POS, MORPH]
-_OUR_GROUPS = (CHUNKS_KEY, QUOTES_KEY, QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY)
+_OUR_GROUPS = (CHUNKS_KEY, ORIGINS_KEY, *QUOTE_KEYS)
 _OUR_TOKEN_DATA = (WORDS_KEY, TAG_CONFIDENCE, HEAD_CONFIDENCE)
 
 
@@ -58,7 +56,7 @@ def without_analysis(doc: Doc, keep_tags: bool) -> Doc:
     if len(doc) and not is_from_text(doc):  # Otherwise a rule made them, and nobody chose them.
         bare.from_array([SENT_START], _starts(doc))
     bare.cats = doc.cats
-    ours = {*_OUR_GROUPS, ORIGINS_KEY, *cluster_keys(doc)}
+    ours = {*_OUR_GROUPS, *cluster_keys(doc)}
     for key, group in doc.spans.items():
         if key not in ours:
             write_spans(bare, key, [span.on(bare) for span in stored_spans(group)], group.attrs)
@@ -83,7 +81,7 @@ def doc_fields(doc: Doc) -> dict[str, Any]:
 
 
 def clear_labels(doc: Doc) -> None:
-    """Entities and categories would guide a component that predicts them."""
+    """Remove the entities and categories, which would guide a component that predicts them."""
     doc.cats = {}
     doc.set_ents([], default="missing")
 
@@ -109,7 +107,7 @@ def _copy(attributes: list[Any], origin: Doc, target: Doc) -> None:
 
 
 def _starts(doc: Doc) -> Any:
-    """On loading a Doc, spaCy guesses its starts from any heads, and `from_doc` corrects that."""
+    """SENT_START as uint64[n_tokens], by `from_doc` if spaCy has guessed it from heads."""
     if not doc.has_annotation("DEP"):
         return doc.to_array(SENT_START)
     firsts = set(accumulate(map(len, from_doc(doc))))
@@ -121,6 +119,6 @@ def _starts(doc: Doc) -> Any:
 
 
 def _name(key: Any) -> str | None:
-    """Of the extension whose value is stored under a key of the user data."""
+    """The name of the extension whose value is stored under a key of the user data, if any."""
     is_extension = type(key) is tuple and len(key) == 4 and key[0] == "._."
     return key[1] if is_extension and isinstance(key[1], str) else None

@@ -1,32 +1,26 @@
 """Where results go, and which of them an earlier run has finished."""
 
 import json
-import os
-import stat
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import TextIO
 
-from ..corpus import Source, open_sources
-from ..corpus.formats.json_lines import SUFFIXES as JSONL_SUFFIXES
-from ..corpus.formats.json_lines import first_object, json_line
+from ..corpus import open_sources
+from ..corpus.formats.json_lines import json_line
+from ..corpus.formats.registry import FORMATS
 from ..corpus.io.compression import COMPRESSIONS
-from ..corpus.io.outputs import open_result
-from ..errors import CorpusError, EslError
+from ..corpus.io.outputs import check_apart, open_result
+from ..errors import EslError
 from .inputs import Rejection
 
 MARKERS_FOLDER = ".finished"
 REJECTED_SUFFIX = ".rejected"
+REJECTS_OPENING = b'{"error": "'
 # Any other ending may be all that tells files apart, as in part.001.
-REPLACED_SUFFIXES = {
-    *(".txt", ".json", ".conll", ".conllu", ".conllx", ".spacy", ".csv", ".tsv", ".zip"),
-    *JSONL_SUFFIXES,
-    *COMPRESSIONS,
-}
+REPLACED_SUFFIXES = {".zip", *COMPRESSIONS}.union(*(each.suffixes for each in FORMATS.values()))
 BLOCK_BYTES = 1 << 20
 
 
@@ -45,7 +39,11 @@ class Output:
     ) -> "Output":
         if rejected is None and path and str(path) != "-" and (path.is_file() or not path.exists()):
             rejected = _rejects_beside(path)
-        _check_apart(inputs, path or Path("-"), rejected)
+        target = path or Path("-")
+        is_device = target.exists() and not target.is_file()
+        if rejected and rejected.resolve() == target.resolve() and not is_device:
+            raise EslError(f"{target} cannot hold both the results and the rejected records.")
+        check_apart(inputs, [target, rejected] if rejected else [target])
         return cls(inputs, path, rejected)
 
     @classmethod
@@ -119,11 +117,8 @@ def name_outputs(
                 f"{files[name]} and {file} would both be written to {folder / name}. "
                 "Rename one, or if they lie in different folders, name a folder that holds both."
             )
-    sources = {file.resolve() for file in files.values()}
-    for name in files:
-        for path in folder / name, _with_ending(folder / name, REJECTED_SUFFIX):
-            if path.resolve() in sources:
-                raise EslError(f"{path} is an input, and a result would replace it.")
+    results = [folder / name for name in files]
+    check_apart(files.values(), results + [_with_ending(each, REJECTED_SUFFIX) for each in results])
     return files
 
 
@@ -151,17 +146,17 @@ def input_files(
 
 def _rejects_beside(result: Path) -> Path:
     path = _with_ending(result, REJECTED_SUFFIX)
-    if path.exists() and not _holds_rejects(path):
+    if path.exists() and path.stat().st_size and not _holds_rejects(path):
         raise EslError(f"{path} is in the way: records that are set aside go there.")
     return path
 
 
 def _holds_rejects(path: Path) -> bool:
     """Whether an earlier run wrote this file, which alone makes it ours to replace or delete."""
-    with suppress(CorpusError):
-        if path.is_file():
-            return list(first_object(Source(path)) or ()) == ["error", "record"]
-    return False
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(len(REJECTS_OPENING)) == REJECTS_OPENING
 
 
 def _digest(path: Path) -> str:
@@ -170,34 +165,6 @@ def _digest(path: Path) -> str:
         while block := stream.read(BLOCK_BYTES):
             state.update(block)
     return state.hexdigest()
-
-
-def _check_apart(inputs: Iterable[str | Path], path: Path, rejected: Path | None) -> None:
-    """Refuse to write over an input, or to write results and rejected records to one place."""
-    targets = {_identity(each, sys.stdout): each for each in (path, rejected) if each}
-    if rejected and (path.is_file() or not path.exists()):  # A device can take both.
-        is_one_file = len(targets) == 1 and None not in targets
-        if is_one_file or rejected.resolve() == path.resolve():
-            raise EslError(f"{path} cannot hold both the results and the rejected records.")
-    targets.pop(None, None)
-    for given in map(Path, inputs if targets else ()):
-        is_folder = str(given) != "-" and given.is_dir()
-        for file in (Path(each.name) for each in open_sources(given)) if is_folder else [given]:
-            if target := targets.get(_identity(file, sys.stdin)):
-                name = target if str(file) == "-" else file
-                advice = " If it is an earlier result, remove it, or write outside the folder."
-                raise EslError(
-                    f"{name} is an input, and a result would replace it.{advice * is_folder}"
-                )
-
-
-def _identity(path: Path, standard: TextIO) -> tuple[int, int] | None:
-    """What a regular file has in common under all its names, or if a shell redirects to it."""
-    with suppress(OSError, ValueError):
-        status = os.fstat(standard.fileno()) if str(path) == "-" else path.stat()
-        if stat.S_ISREG(status.st_mode):
-            return status.st_dev, status.st_ino
-    return None
 
 
 def _with_ending(path: Path, ending: str) -> Path:

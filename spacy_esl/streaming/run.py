@@ -14,6 +14,7 @@ from typing import Any
 from .._util.files import STAGING_PREFIX
 from ..components.declarations import reads_documents
 from ..corpus import open_sources
+from ..corpus.formats.registry import FORMATS
 from ..corpus.io.outputs import open_result
 from ..errors import CorpusError, EslError
 from ..pipelines.saving import pipeline_digest
@@ -69,7 +70,7 @@ class Job:
         """The counts, after writing a result for each file that no equal run has finished."""
         _check_exist(inputs)
         skipped: list[str] = []
-        files = name_outputs(inputs, folder, WRITERS[self.format].suffix, skipped.append)
+        files = name_outputs(inputs, folder, FORMATS[self.format].suffixes[0], skipped.append)
         _name_skipped(skipped)
         digest, summary, pending = pipeline_digest(self.model), Summary(len(files)), []
         code = [path.read_bytes() for path in self.workers.code]
@@ -137,19 +138,22 @@ class Job:
         self, results: Iterable[Result], rejects: RejectsFile, summary: Summary
     ) -> Iterator[Any]:
         """Each good record's rendering. The others are reported and set aside on the way."""
-        n_good = 0
+        n_good, errors = 0, []
         for result in results:
             if result.failure:
                 raise _UnreadableError(result.failure)
             for rejection in result.rejections:
-                self.report(rejection.error)
+                errors.append(rejection.error)
                 rejects.add(rejection)
-            yield from result.rendered
             n_good += len(result.rendered)
+            # While no record is good, the last error is kept for the message below.
+            while len(errors) > (0 if n_good else 1):
+                self.report(errors.pop(0))
+            yield from result.rendered
             summary.n_tokens += result.n_tokens
             self.progress(summary)
-        if rejects.n_records and not n_good:
-            raise _UnreadableError(f"No record could be annotated. The last: {rejection.error}")
+        if errors:
+            raise _UnreadableError(f"No record could be annotated: {errors[0]}")
 
 
 class _UnreadableError(Exception):

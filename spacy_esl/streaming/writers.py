@@ -1,39 +1,36 @@
 """The formats that annotated passages are written in."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, TextIO
 
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import DocBin, Span, Token
 
 from .._util.terminal import escape_controls
-from ..clusters import cluster_keys, cluster_spans
-from ..corpus import Sentence, write_conll2012, write_conllu, write_conllx
-from ..corpus.documents import document_name
-from ..corpus.formats.json_lines import json_line, name_key
+from ..clusters import cluster_spans, get_link_confidence
+from ..corpus import Sentence
+from ..corpus.documents import document_name, open_document
+from ..corpus.formats.json_lines import json_line, name_key, one_line
 from ..corpus.formats.quotations import quote_entries
 from ..corpus.formats.records import speaker_fields
+from ..corpus.formats.registry import FORMATS
 from ..errors import CorpusError
-from ..extensions import FIELDS_KEY, HEAD_CONFIDENCE, QUOTES_KEY, TAG_CONFIDENCE, get_words
+from ..extensions import FIELDS_KEY, HEAD_CONFIDENCE, QUOTES_KEY, TAG_CONFIDENCE, stored_words
 from ..quotes import get_quotes
-from ..spans import CONFIDENCE, read_confidence, read_spans
-from .annotation import Passage
-from .csv_output import QuoteRows, quote_rows, write_rows
-from .custom import extension_names, jsonable, one_line, word_columns
 from .html import render_article, write_page
 from .inputs import INPUT_KEY
+from .passage import CLUSTERS, Passage, jsonable
+from .quote_rows import QuoteRows, quote_rows, write_rows
 
 FILE_KEY = "input_file"
-TOKEN_KEYS = ("id", "start", "end", "tag", "pos", "morph", "lemma", "dep", "head")
 
 
 @dataclass(frozen=True)
 class Writer:
     """Workers `render` passages, as anything that pickles, and one process must `write` those."""
 
-    suffix: str
     render: Callable[[Passage], Any]
     write: Callable[[Iterable[Any], TextIO], None]
 
@@ -42,75 +39,75 @@ class Writer:
 
 
 def _table(passage: Passage) -> str:
-    """For reading: a word a row, with only the columns that hold something."""
-    lines = _comments(_fields(passage), "id", "")
-    for sentence, custom in _with_custom_columns(passage):
-        cells = _columns(sentence) | {name.upper(): each for name, each in custom.items()}
+    """Text to read: the fields, a row for each word, and then any clusters and quotations."""
+    lines = [f"# {one_line(key)} = {one_line(value)}" for key, value in _fields(passage).items()]
+    for sentence, tokens in passage.aligned_sentences():
         columns = [
-            [title, *map(escape_controls, each)] for title, each in cells.items() if any(each)
+            [title.upper(), *(escape_controls(cell) or "_" for cell in cells)]
+            for title, cells in (_columns(sentence) | passage.extra_columns(tokens)).items()
+            if any(cells)
         ]
         widths = [max(map(len, column)) for column in columns]
-        for row in zip(*columns, strict=True):
-            padded = ((cell or "_").ljust(n) for cell, n in zip(row, widths, strict=True))
-            lines.append("  ".join(padded).rstrip())
-        lines.append("")
-    clusters = [
-        f"Cluster {number}: {', '.join(map(_quoted, mentions))}"
+        rows = zip(*columns, strict=True)
+        lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows] + [""]
+    notes = [
+        f"Cluster {number}: " + ", ".join(f"{m} [{m.start_char}:{m.end_char}]" for m in mentions)
         for number, mentions in enumerate(cluster_spans(passage.doc), 1)
     ]
-    quotations = [
-        f"Said by {' '.join((quote.speaker_name or 'nobody named').split())}: "
-        + " ".join(quote.text.split())
-        for quote in get_quotes(passage.doc)
-    ]
-    if clusters or quotations:
-        lines += [*clusters, *quotations, ""]
+    for quote in get_quotes(passage.doc):
+        notes.append(f"Said by {quote.speaker_name or 'nobody named'}: {quote.text}")
+    if notes:
+        lines += [" ".join(note.split()) for note in notes] + [""]
     return escape_controls("".join(line + "\n" for line in lines))
 
 
 def _sentences(passage: Passage) -> list[Sentence]:
-    """The sentences, with custom annotation in MISC and the record's fields as comments."""
-    sentences = []
-    for sentence, custom in _with_custom_columns(passage):
-        for name, cells in custom.items():
-            key = name[0].upper() + name[1:]
-            pairs = zip(sentence.misc, cells, strict=True)
-            sentence.misc = [_with_attribute(misc, key, cell) for misc, cell in pairs]
+    """The sentences, with paragraphs, the record's fields, and any extra columns in MISC."""
+    sentences: list[Sentence] = []
+    for sentence, tokens in passage.aligned_sentences():
+        for name, cells in passage.extra_columns(tokens).items():
+            set_value = partial(_with_attribute, name[0].upper() + name[1:])
+            sentence.misc = list(map(set_value, cells, sentence.misc))
+        if sentences and _follows_blank_line(tokens[0]):
+            sentence.comments = ["# newpar", *sentence.comments]
         sentences.append(sentence)
     if sentences and (fields := _fields(passage)):
-        comments = sentences[0].comments
-        opening = [comment for comment in comments if comment.startswith("# newdoc")]
-        others = [comment for comment in comments if comment not in opening]
-        added = _comments(fields, "newdoc id", "meta::")
-        sentences[0].comments = ([] if _id_key(fields) else opening) + added + others
+        first = sentences[0]
+        first.fields = fields
+        if key := name_key(fields):
+            first.comments = [each for each in first.comments if not each.startswith("# newdoc")]
+            open_document(first, one_line(fields[key]))
     return sentences
 
 
 def _json(passage: Passage) -> str:
-    """The record's own fields, then `Doc.to_json` with contractions' words and any clusters."""
-    doc = passage.doc
-    record, names = doc.to_json(), extension_names(passage.assigned, "token")
+    """A line with the record's own fields, `Doc.to_json`, and what that leaves out."""
+    doc, names = passage.doc, passage.extensions("token")
+    record = doc.to_json()
     for token, entry in zip(doc, record["tokens"], strict=True):
-        if len(words := get_words(token)) > 1:
+        if len(words := stored_words(token) or ()) > 1:
             entry["words"] = [word._asdict() for word in words]
-        for name in (TAG_CONFIDENCE, HEAD_CONFIDENCE):
-            if (chance := doc.user_data.get(("._.", name, token.idx, None))) is not None:  # type: ignore[call-overload]
-                entry[name] = chance
-        for name in names:
-            if (value := token._.get(name)) is not None:
-                entry[f"_.{name}" if name in TOKEN_KEYS else name] = jsonable(value)
-    if (keys := cluster_keys(doc)) or passage.resolved:
-        record["clusters"] = [_mentions(doc, key) for key in keys]
+        values = {name: token._.get(name) for name in names}
+        for name in TAG_CONFIDENCE, HEAD_CONFIDENCE:  # Faster than `token._`.
+            values[name] = doc.user_data.get(("._.", name, token.idx, None))  # type: ignore[call-overload]
+        for name, value in values.items():
+            if value is not None:
+                entry[f"_.{name}" if name in entry else name] = jsonable(value)
+    if (clusters := cluster_spans(doc)) or CLUSTERS in passage.assigned:
+        record["clusters"] = list(map(_mention_entries, clusters))
     if QUOTES_KEY in doc.spans:
-        record["quotes"] = _quotes(doc)
-    record |= _file_field(passage)
-    fields = _own_fields(passage)
+        record["quotes"] = quote_entries(doc)
+        for entry, quote in zip(record["quotes"], get_quotes(doc), strict=True):
+            if quote.speaker_confidence is not None:
+                entry["speaker_confidence"] = quote.speaker_confidence
+    comments = [comment for sentence in passage.origin or () for comment in sentence.comments]
+    fields = _fields(passage) or ({"comments": comments} if comments else {})
     speakers = {} if "speakers" in fields else speaker_fields(doc)
-    return json_line(_merged(fields, record | speakers)) + "\n"
+    return json_line(_merged(fields, record | _file_field(passage) | speakers)) + "\n"
 
 
 def _docbin(passage: Passage) -> bytes:
-    """As bytes, since a pickled DocBin forgets that it has user data."""
+    """A DocBin of one Doc, as bytes, since a pickled DocBin forgets that it has user data."""
     if passage.fields and passage.given is None:
         passage.doc.user_data[FIELDS_KEY] = passage.fields
     try:
@@ -121,62 +118,35 @@ def _docbin(passage: Passage) -> bytes:
 
 def _article(passage: Passage) -> str:
     fields = _fields(passage)
-    title = one_line(fields[key]) if (key := _id_key(fields)) else ""
+    title = one_line(fields[key]) if (key := name_key(fields)) else ""
     return render_article(passage.doc, passage.sentences(), title)
 
 
 def _quote_rows(passage: Passage) -> QuoteRows:
-    fields = _fields(passage)
-    if isinstance(passage.origin, list) and (name := document_name(passage.origin[0])):
-        fields = fields or {"id": name}
+    name = document_name(passage.origin[0]) if passage.origin else None
+    fields = _fields(passage) or ({"id": name} if name else {})
     return quote_rows(passage.doc, fields | _file_field(passage))
 
 
-def _write_text(pieces: Iterable[str], stream: TextIO) -> None:
-    for piece in pieces:
-        stream.write(piece)
+def _write_text(texts: Iterable[str], stream: TextIO) -> None:
+    for text in texts:
+        stream.write(text)
 
 
-def _write_sentences(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
-    write_conllu(chain.from_iterable(pieces), stream)
-
-
-def _write_documents(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
-    write_conll2012(chain.from_iterable(pieces), stream)
-
-
-def _write_conllx(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
-    write_conllx(chain.from_iterable(pieces), stream)
-
-
-def _write_conll(pieces: Iterable[list[Sentence]], stream: TextIO) -> None:
-    """CoNLL-2012 if there are clusters, and otherwise CoNLL-X, as `convert` takes the name."""
-    sentences = chain.from_iterable(pieces)
+def _write_sentences(format: str, groups: Iterable[list[Sentence]], stream: TextIO) -> None:
+    sentences = chain.from_iterable(groups)
     if (first := next(sentences, None)) is not None:
-        write = write_conllx if first.mentions is None else write_conll2012
+        if format == "conll":
+            format = "conllx" if first.mentions is None else "conll2012"
+        write: Any = FORMATS[format].write
         write(chain([first], sentences), stream)
 
 
-def _write_docbins(pieces: Iterable[bytes], stream: TextIO) -> None:
+def _write_docbins(docbins: Iterable[bytes], stream: TextIO) -> None:
     whole = DocBin(store_user_data=True)
-    for piece in pieces:
-        whole.merge(DocBin(store_user_data=True).from_bytes(piece))
+    for data in docbins:
+        whole.merge(DocBin(store_user_data=True).from_bytes(data))
     stream.buffer.write(whole.to_bytes())
-
-
-def _with_custom_columns(passage: Passage) -> Iterator[tuple[Sentence, dict[str, list[str]]]]:
-    columns = word_columns(passage.doc, passage.assigned)
-    unread = {name: iter(cells) for name, cells in columns.items()}
-    for sentence in passage.sentences():
-        yield sentence, {name: list(islice(cells, len(sentence))) for name, cells in unread.items()}
-
-
-def _with_attribute(misc: str, key: str, value: str) -> str:
-    """MISC with this value in place of any that the input had."""
-    items = [item for item in misc.split("|") if item and not item.startswith(f"{key}=")]
-    if value:
-        items.append(f"{key}=" + value.replace("|", r"\p"))
-    return "|".join(items)
 
 
 def _columns(sentence: Sentence) -> dict[str, list[str]]:
@@ -196,30 +166,28 @@ def _columns(sentence: Sentence) -> dict[str, list[str]]:
     }
 
 
-def _mentions(doc: Doc, key: str) -> list[dict[str, Any]]:
-    entries = list(map(jsonable, read_spans(doc, key)))
-    if CONFIDENCE in doc.spans[key].attrs:
-        for entry, chance in zip(entries, read_confidence(doc.spans[key]), strict=True):
-            entry["link_confidence"] = chance
+def _with_attribute(key: str, value: str, misc: str) -> str:
+    """MISC with this value in place of any that the input had."""
+    items = [item for item in misc.split("|") if item and not item.startswith(f"{key}=")]
+    return "|".join([*items, f"{key}=" + value.replace("|", r"\p")] if value else items)
+
+
+def _follows_blank_line(token: Token) -> bool:
+    return token.i > 0 and token.nbor(-1).text.count("\n") > 1
+
+
+def _mention_entries(mentions: list[Span]) -> list[dict[str, Any]]:
+    entries, probabilities = jsonable(mentions), list(map(get_link_confidence, mentions))
+    if any(probability is not None for probability in probabilities):
+        for entry, probability in zip(entries, probabilities, strict=True):
+            entry["link_confidence"] = probability
     return entries
-
-
-def _quotes(doc: Doc) -> list[dict[str, Any]]:
-    entries = quote_entries(doc)
-    if CONFIDENCE in doc.spans[QUOTES_KEY].attrs:
-        for entry, quote in zip(entries, get_quotes(doc), strict=True):
-            entry["speaker_confidence"] = quote.speaker_confidence
-    return entries
-
-
-def _quoted(span: Span) -> str:
-    return f"{' '.join(span.text.split())} [{span.start_char}:{span.end_char}]"
 
 
 def _fields(passage: Passage) -> dict[str, Any]:
-    """The record's own, and then the Doc's extensions that components assign."""
+    """The record's own fields, and then the Doc's extensions that components assign."""
     fields = passage.fields if passage.given is None else jsonable(passage.fields)
-    names = extension_names(passage.assigned, "doc")
+    names = passage.extensions("doc")
     return _merged(fields, {name: jsonable(passage.doc._.get(name)) for name in names})
 
 
@@ -228,52 +196,25 @@ def _file_field(passage: Passage) -> dict[str, str]:
     return {FILE_KEY: name} if name else {}
 
 
-def _id_key(fields: dict[str, Any]) -> str | None:
-    """The field that names the record, in any letter case, as a spreadsheet's header may be."""
-    keys = {key.lower(): key for key in fields}
-    name = name_key({lower: fields[key] for lower, key in keys.items()})
-    return keys[name] if name else None
-
-
-def _comments(fields: dict[str, Any], id_name: str, prefix: str) -> list[str]:
-    """A line for each field, with the id first."""
-    named = [(id_name, fields[key])] if (key := _id_key(fields)) else []
-    named += [(prefix + one_line(name), value) for name, value in fields.items() if name != key]
-    return [f"# {name} = {one_line(value)}" for name, value in named]
-
-
-def _own_fields(passage: Passage) -> dict[str, Any]:
-    """A JSON record's fields, or the comments of a corpus, which hold its ids."""
-    origin = [passage.origin] if isinstance(passage.origin, Sentence) else passage.origin or []
-    comments = [comment for sentence in origin for comment in sentence.comments]
-    return _fields(passage) or ({"comments": comments} if comments else {})
-
-
 def _merged(fields: dict[str, Any], analysis: dict[str, Any]) -> dict[str, Any]:
+    """Both, with any field whose name the analysis takes moved under "input"."""
     if fields.keys().isdisjoint(analysis):
         return fields | analysis
     clashing = {name: value for name, value in fields.items() if name in {*analysis, INPUT_KEY}}
     return fields | analysis | {INPUT_KEY: clashing}
 
 
-as_table = Writer(".txt", _table, _write_text)
-as_conllu = Writer(".conllu", _sentences, _write_sentences)
-as_conll2012 = Writer(".conll2012", _sentences, _write_documents)
-as_conllx = Writer(".conllx", _sentences, _write_conllx)
-as_conll = Writer(".conll", _sentences, _write_conll)
-as_jsonl = Writer(".jsonl", _json, _write_text)
-as_docbin = Writer(".spacy", _docbin, _write_docbins)
-as_html = Writer(".html", _article, write_page)
-
+as_jsonl = Writer(_json, _write_text)
+as_html = Writer(_article, write_page)
+# By their names in the registry of formats.
 WRITERS = {
-    "table": as_table,
-    "conllu": as_conllu,
+    "table": Writer(_table, _write_text),
     "jsonl": as_jsonl,
-    "csv": Writer(".csv", _quote_rows, partial(write_rows, delimiter=",")),
-    "tsv": Writer(".tsv", _quote_rows, partial(write_rows, delimiter="\t")),
-    "docbin": as_docbin,
+    "csv": Writer(_quote_rows, partial(write_rows, delimiter=",")),
+    "tsv": Writer(_quote_rows, partial(write_rows, delimiter="\t")),
+    "docbin": Writer(_docbin, _write_docbins),
     "html": as_html,
-    "conll2012": as_conll2012,
-    "conllx": as_conllx,
-    "conll": as_conll,
+} | {
+    name: Writer(_sentences, partial(_write_sentences, name))
+    for name in ("conllu", "conll2012", "conllx", "conll")
 }

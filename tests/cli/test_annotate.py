@@ -15,7 +15,7 @@ from ..components.helpers import TEXT
     [
         (["absent.txt"], "", "absent.txt: No such file"),
         ([], b"Mira lifts the jar.\n\ncaf\x81", "line 3: "),
-        (["--format", "yaml"], TEXT, "table, conllu"),
+        (["--format", "yaml"], TEXT, "table, jsonl"),
         (["--model", "absent"], TEXT, "'absent' is neither"),
         (["--gold-tags"], TEXT, "does not begin CoNLL-U"),
     ],
@@ -39,6 +39,7 @@ def test_a_damaged_model_gets_one_message(annotate, model_dir, tmp_path, file):
 def test_a_closed_pipe_ends_quietly(model_dir, tmp_path):
     (tmp_path / "in.txt").write_text(f"{grammar.text(5)}\n\n" * 100)
     command = [sys.executable, "-m", "spacy_esl", "annotate", "--model", model_dir, "in.txt"]
+    command += ["--input-format", "text"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, cwd=tmp_path, **pipes) as child:
         assert child.stdout.readline().startswith(b"ID")

@@ -14,7 +14,7 @@ from spacy_esl.corpus import to_doc
 from spacy_esl.errors import ModelError
 from spacy_esl.inspection import Inspector
 from spacy_esl.learn.calibration import Calibration, Evidence, calibration_error
-from spacy_esl.streaming.annotation import Passage
+from spacy_esl.streaming.passage import Passage
 from spacy_esl.streaming.writers import as_jsonl
 
 from .. import grammar

@@ -6,7 +6,7 @@ import spacy
 from spacy.tokens import Doc, Span
 
 from spacy_esl.clusters import set_clusters
-from spacy_esl.streaming.annotation import Passage
+from spacy_esl.streaming.passage import Passage
 from spacy_esl.streaming.writers import as_html
 
 HOSTILE = ["<script>alert(1)</script>", 'a"><img/b="c', "&amp;", "{label}", "</svg>", "'<b>"]

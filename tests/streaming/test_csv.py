@@ -49,7 +49,7 @@ def read(tmp_path):
         "Reviews, May\n\n" + CLEAN,
         "Reviews,,\n,,\n" + CLEAN,
         CLEAN.replace("\n3,", "\n\n,,\n3,") + ",,\n\n",
-        CLEAN.replace("text", " Text"),
+        CLEAN.replace("text", "Text"),
         CLEAN.replace("\n3,", "\nid,text,score\n3,"),
         CLEAN.replace(',"', ', "'),
         CLEAN.replace("score\n", "score,\n").replace("5\n", "5,\n").replace("3\n", "3,\n")[:-1]

@@ -6,18 +6,12 @@ import pytest
 import spacy
 from spacy.tokens import Doc, DocBin, Span
 
-import spacy_esl
 from spacy_esl.clusters import set_clusters
 from spacy_esl.corpus import read_docs, write_docbin
 from spacy_esl.extensions import get_multiwords, get_words
 
 from ..components.helpers import TEXT, analysis
 from .helpers import STORY, parse_lines
-
-
-@pytest.fixture(scope="module")
-def english():
-    return spacy_esl.load("en")
 
 
 @pytest.fixture

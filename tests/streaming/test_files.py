@@ -109,16 +109,8 @@ def test_conll_means_what_it_does_to_convert(annotate, cli, here):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "warning"),
-    [
-        ("x.zip --format jsonl", "plain jsonl"),
-        ("x.json", "not one JSON value"),
-        ("x.spacy --format jsonl", "despite its name"),
-        ("x.conll --format conllu", ""),
-        ("x.txt --format jsonl", ""),
-        ("x.csv --format table", ""),
-    ],
+    ("arguments", "message"), [("x.xlsx", "Give --format"), ("x.zip --format jsonl", "choose .gz")]
 )
-def test_a_misleading_name_gets_a_warning(annotate, here, arguments, warning):
-    said = annotate("in/a.txt", "--output", *arguments.split()).stderr
-    assert warning in said and bool(said) == bool(warning)
+def test_a_name_that_promises_another_format_is_refused(annotate, here, arguments, message):
+    assert message in annotate("in/a.txt", "--output", *arguments.split(), status=1).stderr
+    assert not list(here.glob("x.*"))

@@ -3,8 +3,8 @@
 import pytest
 
 from spacy_esl.errors import CorpusError
-from spacy_esl.streaming import inputs
-from spacy_esl.streaming.annotation import annotate as annotate_files
+from spacy_esl.streaming import annotation, inputs
+from spacy_esl.streaming.annotation import annotate_file
 
 from ..components.helpers import TEXT
 from .helpers import STORY, parse_lines
@@ -52,10 +52,12 @@ def test_a_long_text_is_cut_at_the_best_place(annotate, monkeypatch, pieces):
     assert texts(result) == pieces and result.stderr.count("cut into several Docs") == 1
 
 
+@pytest.mark.filterwarnings("ignore:.*cut into several Docs")
 def test_results_come_before_the_input_is_all_read(trained, tmp_path, monkeypatch):
     monkeypatch.setattr(inputs, "MAX_TEXT_CHARACTERS", len(TEXT) + 2)
     (tmp_path / "in.txt").write_bytes(f"{TEXT}\n\n".encode() * 3 + b"\x81")
-    passages = annotate_files(trained, [tmp_path / "in.txt"], batch_words=20)
+    monkeypatch.setattr(annotation, "BATCH_WORDS", 1)
+    passages = annotate_file(trained, tmp_path / "in.txt")
     assert next(passages).doc.text == f"{TEXT}\n\n"
     with pytest.raises(CorpusError, match="line 7"):
         list(passages)

@@ -13,7 +13,7 @@ from spacy.tokens import Doc, DocBin, Token
 import spacy_esl
 from spacy_esl.clusters import set_clusters
 from spacy_esl.streaming import Job
-from spacy_esl.streaming.annotation import Passage
+from spacy_esl.streaming.passage import Passage
 from spacy_esl.streaming.writers import as_jsonl
 
 from .. import grammar
@@ -21,7 +21,7 @@ from ..components.helpers import TEXT, analysis, scrambled
 from .helpers import STORY, parse_lines
 
 
-@Language.component("test_coref_of_ends")
+@Language.component("test_coref_of_ends", assigns=["doc._.coref_clusters"])
 def link_first_and_last_names(doc):
     set_clusters(doc, [[(token.i, token.i + 1) for token in doc if token.is_title]])
     return doc
@@ -43,6 +43,11 @@ def test_the_table_has_a_row_for_each_word(annotate):
     assert rows[0] == ["ID", "WORD", "UPOS", "XPOS", "HEAD", "RELATION", "FEATURES"]
     assert rows[1] == ["1", "Mira", "PROPN", "NNP", "2", "nsubj", "Number=Sing"]
     assert len(rows) == 6
+
+
+def test_conllu_marks_paragraphs(annotate):
+    blocks = annotate("--format", "conllu", input=f"{TEXT}\n\nOwls hunt.").stdout.split("\n\n")
+    assert [block for block in blocks if block.startswith("# newpar\n")] == [blocks[-2]]
 
 
 def test_json_lines_have_a_contractions_words(annotate):
@@ -81,14 +86,14 @@ def test_clusters_come_with_character_offsets(cli, tmp_path):
     assert "\nCluster 1: Mira [3:7], She [17:20]\n" in table
 
 
-def test_json_lines_have_the_confidence_in_links_and_speakers():
+def test_json_lines_have_the_confidence_in_links_and_speakers(english):
     on = {"confidence": True}
     doc = spacy_esl.load("en", config={"components": {"esl_coref": on, "esl_quotes": on}})(STORY)
     record = json.loads(as_jsonl.render(Passage(doc)))
     links = [mention._.link_confidence for mention in doc._.coref_clusters[0]]
     assert [each["link_confidence"] for each in record["clusters"][0]] == links and links[1] > 0
     assert record["quotes"][0]["speaker_confidence"] == doc._.quotes[0].speaker_confidence > 0
-    assert "confidence" not in as_jsonl.render(Passage(spacy_esl.load("en")(STORY)))
+    assert "confidence" not in as_jsonl.render(Passage(english(STORY)))
 
 
 def test_whatever_a_component_declares_is_written(cli, nlp, tmp_path):

@@ -74,8 +74,9 @@ def read_objects(source: Source) -> Iterator[tuple[int, JsonObject]]:
 
 
 def name_key(fields: JsonObject) -> str | None:
-    """The key of the field that names a document."""
-    return next((key for key in _NAME_KEYS if fields.get(key) is not None), None)
+    """The key of the field that names a document, in any letter case."""
+    keys = [key for key, value in fields.items() if value is not None]
+    return next((key for name in _NAME_KEYS for key in keys if key.lower() == name), None)
 
 
 def json_line(value: object) -> str:

@@ -13,7 +13,7 @@ from ..io.compression import format_suffix
 from ..io.source import Source
 from ..raw_text import ReadOptions
 from ..sentence import Sentence
-from . import brat, columns, conll2012, conllu, docbin, json_lines, records
+from . import brat, columns, conll2012, conllu, csv_rows, docbin, json_lines, records
 
 
 class Format(NamedTuple):
@@ -81,8 +81,8 @@ _FORMATS = [
         for name in columns.SEPARATORS
     ),
     Format("tags", (), columns.has_tags, partial(columns.read_columns, format="tags")),
-    Format("csv", (".csv",)),
-    Format("tsv", (".tsv",)),
+    Format("csv", (".csv",), csv_rows.is_table),
+    Format("tsv", (".tsv",)),  # Read as "csv" is, with whichever delimiter its header has.
     Format("table", (".txt",)),
     Format("html", (".html", ".htm")),
 ]

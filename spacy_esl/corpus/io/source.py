@@ -97,6 +97,11 @@ class Source:
             if (size := size + len(text)) > PREVIEW_CHARACTERS:
                 return
 
+    def peek(self, n_lines: int) -> list[Line]:
+        """At most so many lines of the preview, exactly as they are written."""
+        n_previewed = len(list(islice(self.preview(), n_lines)))
+        return list(islice(self._previewed, n_previewed))
+
     def sample(self) -> list[str]:
         """The text of the lines that `preview` gives."""
         return [text for _, text in self.preview()]

@@ -3,14 +3,13 @@
 import csv
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, dropwhile, islice
-from typing import NamedTuple
+from itertools import chain, dropwhile
+from typing import Any, NamedTuple
 
-from ..corpus import Source
-from ..corpus.io.source import Line
-from ..limits import MAX_DOCUMENT_CHARACTERS
+from ...errors import CorpusError
+from ...limits import MAX_DOCUMENT_CHARACTERS
+from ..io.source import Line, Source
 
-CSV_FORMATS = ("csv", "tsv")
 DELIMITERS = ",;\t|"
 NO_DELIMITER = "\x1f"  # In a file of one column, commas are text.
 MAX_HEADER_LINE = 50  # Titles and notes may come before the header.
@@ -30,27 +29,44 @@ class Header(NamedTuple):
     names: list[str]
 
 
+def is_table(source: Source) -> bool:
+    """Whether a file is named as CSV or TSV."""
+    return source.suffix in (".csv", ".tsv")
+
+
 def has_header(source: Source, text_field: str) -> bool:
-    """Whether a file, whatever its name, has several columns, and one has this name."""
+    """Whether a file of any name has a header with this column among others, and rows to fit."""
     header = _likeliest_header(source, text_field)
-    return header is not None and len(header.names) > 1 and bool(_matches(header.names, text_field))
+    if header is None or len(header.names) < 2 or not _matches(header.names, text_field):
+        return False
+    lines = _opening(source)
+    if header.delimiter + " " in lines[header.line - 1]:  # As in prose.
+        return False
+    rows = _reader(lines[header.line :], header.delimiter, strict=False)
+    widths = [len(row) for row in rows if row]
+    return 2 * sum(1 < width <= len(header.names) for width in widths) >= len(widths)
 
 
 def read_rows(source: Source, text_field: str) -> Iterator[Row]:
     """Each row that is not empty. One that does not fit the header goes to `source.on_error`."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS))
     if (header := _likeliest_header(source, text_field)) is None:
         return
+    source.check(source.peek(header.line))
     column, names = _text_column(source, header, text_field), _distinct(header.names)
-    lines = dropwhile(lambda line: line[0] <= header.line, source.lines())
+    lines = dropwhile(lambda line: line[0] <= header.line, source.lines(checked=False))
     for taken, cells in _split(lines, header, source):
         number, written = taken[0][0], _joined(taken)
         if not written.strip(DELIMITERS + ' "\x1a') or cells == header.names:
             continue  # Joining files repeats the header.
-        if cells is None or len(cells) != len(names):
-            found = "stray quotes" if cells is None else f"{len(cells)} cells"
-            cause = f"this row has {found}, where the header has {len(names)} cells; {QUOTING}"
-            source.recover(source.error(number, cause), written)
+        try:
+            source.check(taken)
+            if cells is None:
+                raise source.error(number, f"this row has stray quotes; {QUOTING}")
+            if len(cells) != len(names):
+                cause = f"this row has {len(cells)} cells, and the header {len(names)}"
+                raise source.error(number, f"{cause}; {QUOTING}")
+        except CorpusError as error:
+            source.recover(error, error.skipped or written)
             continue
         fields = {
             name: cell
@@ -99,7 +115,7 @@ def _is_unquoted(taken: list[Line], cells: list[str] | None, header: Header) -> 
 
 def _likeliest_header(source: Source, text_field: str) -> Header | None:
     """The first row that names the text's column and is the widest yet, or else the widest."""
-    lines = [text + "\n" for _, text in islice(source.preview(), MAX_HEADER_LINE)]
+    lines = _opening(source)
     found = list(chain.from_iterable(_widening_rows(lines, each) for each in DELIMITERS))
     if named := [header for header in found if _matches(header.names, text_field)]:
         header = min(named, key=lambda each: (each.line, -len(each.names)))
@@ -107,14 +123,18 @@ def _likeliest_header(source: Source, text_field: str) -> Header | None:
     return max(found, key=lambda each: len(each.names), default=None)
 
 
+def _opening(source: Source) -> list[str]:
+    """The first lines as they are written, left unread."""
+    return [text for _, text in source.peek(MAX_HEADER_LINE)]
+
+
 def _widening_rows(lines: list[str], delimiter: str) -> Iterator[Header]:
     """The rows that have more filled cells than any before them, as a header does under a title."""
     reader, width = _reader(lines, delimiter, strict=False), 0
-    with suppress(csv.Error):
-        for cells in reader:
-            if (n_filled := sum(1 for cell in cells if cell.strip())) > width:
-                width = n_filled
-                yield Header(reader.line_num, delimiter, cells)
+    for cells in reader:
+        if (n_filled := sum(1 for cell in cells if cell.strip())) > width:
+            width = n_filled
+            yield Header(reader.line_num, delimiter, cells)
 
 
 def _text_column(source: Source, header: Header, text_field: str) -> int:
@@ -143,7 +163,8 @@ def _distinct(names: list[str]) -> list[str]:
     return list(distinct)
 
 
-def _reader(lines: Iterable[str], delimiter: str, strict: bool):  # type: ignore[no-untyped-def]
+def _reader(lines: Iterable[str], delimiter: str, strict: bool) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS))
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
