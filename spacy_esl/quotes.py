@@ -15,7 +15,15 @@ from spacy.tokens import Doc, Span
 
 from .clusters import cluster_spans, get_cluster
 from .errors import EslError
-from .extensions import QUOTE_CUES_KEY, QUOTE_KEYS, QUOTE_SPEAKERS_KEY, QUOTES_KEY, mark_origin, origin_finder, share_extension
+from .extensions import (
+    QUOTE_CUES_KEY,
+    QUOTE_KEYS,
+    QUOTE_SPEAKERS_KEY,
+    QUOTES_KEY,
+    mark_origin,
+    origin_finder,
+    share_extension,
+)
 from .quotation import TYPES, Key, Quotation, Range, in_order, type_by_marks
 from .spans import CONFIDENCE, read_confidence, read_spans, stored_spans, write_spans
 
@@ -85,7 +93,9 @@ def get_quotes(doc: Doc) -> list[Quote]:
     groups: dict[Link, list[Span]] = {}
     confidence = {}
     probabilities = read_confidence(doc.spans[QUOTES_KEY])
-    for (link, span), probability in zip(_linked_spans(doc, QUOTES_KEY), probabilities, strict=True):
+    for (link, span), probability in zip(
+        _linked_spans(doc, QUOTES_KEY), probabilities, strict=True
+    ):
         if not all(token.is_space for token in span):
             groups.setdefault(link, []).append(span)
             confidence[link] = probability

@@ -122,7 +122,7 @@ cdef inline int _extend_path(
 
 
 cdef inline bint _choose_best(Search* search, int node) noexcept nogil:
-    """Pick the arc into the path's last node, and make its rivals' scores relative to it."""
+    """Pick the arc into the path's last node, and make the others' scores relative to it."""
     cdef Candidate* candidates = search.candidates.data()
     cdef int i, first = search.nodes[node].first_candidate, best = first
     if first == search.n_candidates:

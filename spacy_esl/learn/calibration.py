@@ -1,4 +1,4 @@
-"""Turn what a decoder knows of its own decisions into the chance that each is right."""
+"""Calibration: from a decoder's margins to the probability that each decision is right."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ import numpy as np
 
 from .._util.arrays import Doubles, Flags, Ints
 
-STEPS = 50  # A curve has a chance for each of so many even steps from 0 to 1.
+STEPS = 50  # A curve has a probability for each of so many even steps from 0 to 1.
 KNOTS = (0.002, 0.02, 0.06, 0.15, 0.3, 0.6, 0.95)  # Quantiles. Mistakes crowd into the low ones.
 LOG_ODDS = (-4, 9)  # The range that a curve spans.
 PRIOR = 1.0  # The precision of a Gaussian around 0, for each weight.
@@ -19,11 +19,11 @@ DIGITS = 4
 
 @dataclass(frozen=True)
 class Evidence:
-    """For each of some decisions, a few numbers such as its lead, and its kind such as a label."""
+    """For each decision, a few numbers such as its margin, and its kind such as a label."""
 
-    signals: Sequence[Doubles]  # One may be infinite.
+    signals: Sequence[Doubles]  # Each is (decisions,). A value may be infinite.
     kind_names: Sequence[str]
-    kinds: Ints
+    kinds: Ints  # (decisions,), indices into `kind_names`.
 
     def take(self, chosen: Flags | Ints) -> "Evidence":
         return replace(self, signals=[s[chosen] for s in self.signals], kinds=self.kinds[chosen])
@@ -31,7 +31,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Calibration:
-    """Log odds are a sum of a broken line for each signal and an offset for the kind.
+    """Log odds are a sum of a piecewise linear function of each signal and an offset by kind.
 
     An isotonic curve then corrects them. It is all plain data, so that it can be saved.
     """
@@ -49,7 +49,9 @@ class Calibration:
             or not np.isfinite(numbers).all()
             or not 0 <= np.min(self.curve) <= np.max(self.curve) <= 1
         ):
-            raise ValueError("a calibration needs a height at each knot, and a curve of chances")
+            raise ValueError(
+                "a calibration needs a height at each knot, and a curve of probabilities"
+            )
 
     @classmethod
     def fit(cls, evidence: Evidence, right: Flags) -> "Calibration":
@@ -82,7 +84,7 @@ class Calibration:
 
 
 def fit_curve(ratings: Doubles, right: Flags) -> list[float]:
-    """Isotonic regression, by pooling adjacent violators, with no estimate of quite 0 or 1."""
+    """A probability for each step, by isotonic regression. None is quite 0 or 1."""
     steps = np.rint(ratings * STEPS).astype(np.intp)
     totals, hits = np.bincount(steps), np.bincount(steps, right)
     pools: list[Doubles] = []  # Each is a number of decisions, their hits, their steps.
@@ -102,20 +104,24 @@ def calibration_error(confidence: Doubles, right: Flags, n_bins: int = 10) -> fl
 
 
 def _knots(signal: Doubles) -> list[float]:
-    """With one more on either side for infinity, which says more than any finite lead."""
+    """A signal's quantiles, and a knot beyond them on each side where it is infinite."""
     finite = signal[np.isfinite(signal)]
     knots = np.quantile(finite, [*KNOTS, 1], method="lower") if len(finite) else np.zeros(1)
-    beyond = [knots[0] - 1] * (-np.inf in signal) + [knots[-1] + 1] * (np.inf in signal)
+    beyond = [knots[0] - 1] if -np.inf in signal else []
+    if np.inf in signal:
+        beyond.append(knots[-1] + 1)
     return sorted(set(_rounded(np.append(knots, beyond))))
 
 
 def regress(inputs: Doubles, right: Flags) -> Doubles:
-    """Logistic regression, by Newton's method."""
+    """The weights of a logistic regression on (decisions, inputs), by Newton's method."""
     weights = np.zeros(inputs.shape[1])
     for _ in range(NEWTON_STEPS):
-        chances = (1 + np.tanh(inputs @ weights / 2)) / 2
-        curvature = (inputs.T * chances * (1 - chances)) @ inputs + PRIOR * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, (right - chances) @ inputs - PRIOR * weights)
+        probabilities = (1 + np.tanh(inputs @ weights / 2)) / 2
+        curvature = (inputs.T * probabilities * (1 - probabilities)) @ inputs + PRIOR * np.eye(
+            len(weights)
+        )
+        weights += np.linalg.solve(curvature, (right - probabilities) @ inputs - PRIOR * weights)
     return weights
 
 

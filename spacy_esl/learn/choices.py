@@ -12,19 +12,19 @@ from .label_sets import LabelSets
 
 @dataclass(frozen=True)
 class Choices:
-    """Decisions that each pick one row from a run of rows, and one label from that row's label set.
+    """Decisions that each pick one of a run of rows, and one of that row's candidate labels.
 
-    Templates are induced and thinned on these, whatever the task. A task whose decisions are
+    Templates are induced and selected on these, whatever the task. A task whose decisions are
     independent also trains on them directly.
     """
 
     features: Sequence[str]
-    rows: Values
-    bounds: Ints  # Choice i is among rows[bounds[i]:bounds[i + 1]].
-    right_rows: Ints
-    right_labels: Ints
+    rows: Values  # (rows, features)
+    bounds: Ints  # (choices + 1,). Choice i is among rows[bounds[i]:bounds[i + 1]].
+    right_rows: Ints  # (choices,)
+    right_labels: Ints  # (choices,)
     label_sets: LabelSets
-    set_ids: Ints  # One for each row.
+    set_ids: Ints  # (rows,): each one's candidate labels.
 
     def __post_init__(self) -> None:
         starts, ends = self.bounds[:-1], self.bounds[1:]
@@ -42,9 +42,9 @@ class Choices:
     def among_rows(
         cls, features: Sequence[str], rows: Values, bounds: Ints, right_rows: Ints
     ) -> "Choices":
-        """Rankings, such as a word's candidate heads."""
-        no_labels, one_menu = np.zeros_like(right_rows), np.zeros(len(rows), dtype=np.int32)
-        return cls(features, rows, bounds, right_rows, no_labels, LabelSets([[0]], 1), one_menu)
+        """Choices that rank rows, such as a word's candidate heads."""
+        no_labels, set_ids = np.zeros_like(right_rows), np.zeros(len(rows), dtype=np.int32)
+        return cls(features, rows, bounds, right_rows, no_labels, LabelSets([[0]], 1), set_ids)
 
     @classmethod
     def among_labels(
@@ -55,7 +55,7 @@ class Choices:
         label_sets: LabelSets | int,
         set_ids: Ints | None = None,
     ) -> "Choices":
-        """Classifications, one to a row. Where all labels are open, give just their number."""
+        """Choices that each classify a row. `label_sets` may be just the number of labels."""
         if not isinstance(label_sets, LabelSets):
             label_sets = LabelSets([range(label_sets)], label_sets)
         if set_ids is None:

@@ -7,7 +7,7 @@ from .scorer import Scorer
 class ChoiceProblem(Problem):
     def __init__(self, learner: Learner, choices: Choices) -> None: ...
 
-def find_rivals(
-    scorer: Scorer, choices: Choices, numbers: Ints, n_rivals: int
+def find_competitors(
+    scorer: Scorer, choices: Choices, numbers: Ints, n_competitors: int
 ) -> tuple[Ints, Ints, Floats]: ...
 def classify(scorer: Scorer, rows: Values, label_sets: LabelSets, set_ids: Ints) -> Ints: ...

@@ -41,16 +41,16 @@ cdef class ChoiceView:
         self.set_ids = choices.set_ids
         self.scores.resize(scorer.n_labels)
 
-    cdef float rank(self, int choice, Option* rivals, int n_rivals) noexcept nogil:
+    cdef float rank(self, int choice, Option* competitors, int n_competitors) noexcept nogil:
         """Find the best wrong options, best first, and return the right one's score.
 
-        Missing rivals have row -1. A right label that is not on its label set scores minus infinity.
+        Missing competitors have row -1. A right label that is no candidate scores minus infinity.
         """
         cdef float right_score = -INFINITY
         cdef const int* labels
         cdef int row, k, place, n_labels
-        for place in range(n_rivals):
-            rivals[place] = Option(-1, 0, -INFINITY)
+        for place in range(n_competitors):
+            competitors[place] = Option(-1, 0, -INFINITY)
         for row in range(self.bounds[choice], self.bounds[choice + 1]):
             labels = self.label_sets.items(self.set_ids[row])
             n_labels = self.label_sets.size(self.set_ids[row])
@@ -58,12 +58,12 @@ cdef class ChoiceView:
             for k in range(n_labels):
                 if row == self.right_rows[choice] and labels[k] == self.right_labels[choice]:
                     right_score = self.scores[k]
-                elif self.scores[k] > rivals[n_rivals - 1].score:
-                    place = n_rivals - 1
-                    while place > 0 and self.scores[k] > rivals[place - 1].score:
-                        rivals[place] = rivals[place - 1]
+                elif self.scores[k] > competitors[n_competitors - 1].score:
+                    place = n_competitors - 1
+                    while place > 0 and self.scores[k] > competitors[place - 1].score:
+                        competitors[place] = competitors[place - 1]
                         place -= 1
-                    rivals[place] = Option(row, labels[k], self.scores[k])
+                    competitors[place] = Option(row, labels[k], self.scores[k])
         return right_score
 
 
@@ -79,48 +79,48 @@ cdef class ChoiceProblem(Problem):
         self.view = ChoiceView(learner, choices)
 
     cdef int contrast(self, int choice) except -1 nogil:
-        cdef Option rival
-        cdef float right_score = self.view.rank(choice, &rival, 1)
-        if right_score == -INFINITY or right_score > rival.score + self.learner.margin:
+        cdef Option competitor
+        cdef float right_score = self.view.rank(choice, &competitor, 1)
+        if right_score == -INFINITY or right_score > competitor.score + self.learner.margin:
             return 0
         self.learner.push(
             &self.view.rows[self.view.right_rows[choice], 0], self.view.right_labels[choice], 1
         )
-        self.learner.push(&self.view.rows[rival.row, 0], rival.label, -1)
+        self.learner.push(&self.view.rows[competitor.row, 0], competitor.label, -1)
         return 1
 
 
-def find_rivals(Scorer scorer, choices, const int[::1] numbers, int n_rivals):
-    """The best wrong options of these choices: rows, labels, and the right option's lead.
+def find_competitors(Scorer scorer, choices, const int[::1] numbers, int n_competitors):
+    """The rows and labels of these choices' best wrong options, and the right option's margins.
 
-    Row -1 stands for a missing rival.
+    Each is shaped (choices, competitors). Row -1 stands for a missing competitor.
     """
     cdef ChoiceView view = ChoiceView(scorer, choices)
     if numbers.shape[0] and not 0 <= np.min(numbers) <= np.max(numbers) < len(choices):
         raise EslError(f"There are only {len(choices)} choices.")
-    cdef vector[Option] rivals = vector[Option](max(n_rivals, 1))
-    options = np.empty((2, numbers.shape[0], n_rivals), dtype=np.int32)
+    cdef vector[Option] competitors = vector[Option](max(n_competitors, 1))
+    options = np.empty((2, numbers.shape[0], n_competitors), dtype=np.int32)
     cdef int[:, :, ::1] found = options
-    cdef float[:, ::1] leads = np.empty(options.shape[1:], dtype=np.float32)
+    cdef float[:, ::1] margins = np.empty(options.shape[1:], dtype=np.float32)
     cdef float right_score
     cdef int i, place
     with nogil:
         for i in range(numbers.shape[0]):
-            right_score = view.rank(numbers[i], rivals.data(), rivals.size())
-            for place in range(n_rivals):
-                found[0, i, place] = rivals[place].row
-                found[1, i, place] = rivals[place].label
-                leads[i, place] = right_score - rivals[place].score
-    return options[0], options[1], np.asarray(leads)
+            right_score = view.rank(numbers[i], competitors.data(), competitors.size())
+            for place in range(n_competitors):
+                found[0, i, place] = competitors[place].row
+                found[1, i, place] = competitors[place].label
+                margins[i, place] = right_score - competitors[place].score
+    return options[0], options[1], np.asarray(margins)
 
 
 def classify(Scorer scorer not None, rows, LabelSets label_sets not None, set_ids):
-    """The best label on each row's label set."""
+    """The best of each row's candidate labels: (rows,), from `rows` of (rows, features)."""
     scorer.check_rows(rows)
     label_sets.check(set_ids, len(rows), scorer.n_labels)
     result = np.empty(len(rows), dtype=np.int32)
     cdef const uint32_t[:, ::1] values = rows
-    cdef const int[::1] menu_of = set_ids
+    cdef const int[::1] set_of = set_ids
     cdef int[::1] chosen = result
     cdef vector[float] scores = vector[float](scorer.n_labels)
     cdef const int* labels
@@ -128,8 +128,8 @@ def classify(Scorer scorer not None, rows, LabelSets label_sets not None, set_id
     with nogil:
         for i in range(values.shape[0]):
             allow_interrupt(i)
-            labels = label_sets.items(menu_of[i])
-            n_labels = label_sets.size(menu_of[i])
+            labels = label_sets.items(set_of[i])
+            n_labels = label_sets.size(set_of[i])
             best = 0
             if n_labels > 1:
                 scorer.score_some(&values[i, 0], labels, n_labels, scores.data())

@@ -22,7 +22,7 @@ RANGES: dict[str, tuple[Any, int, int]] = {
 class Settings:
     templates: str | Sequence[str] = "efi"
     budget: int = 64  # Templates that "efi" keeps.
-    margin: float = 0.5  # Per template, in first steps.
+    margin: float = 0.5  # Per template, in units of the initial learning rate.
     dropout: float = 0.1  # The share of templates hidden from each example.
     epochs: int = 10
     seed: int = 0

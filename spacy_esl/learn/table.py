@@ -17,18 +17,18 @@ LONGEST_GAP = 255
 
 SLOTS_PER_LOOKUP = 0.25  # In training, for each template of each choice.
 MAX_DENSITY = 0.12  # The share of slots in use, and so of unseen conjunctions that meet a weight.
-SMALLEST_WEIGHT = 0.3  # In first steps. Anything lighter is pruned.
+SMALLEST_WEIGHT = 0.3  # In units of the initial learning rate. Anything lighter is pruned.
 FINEST_SCALE = 1 / 8
 
 
 def slots_for(n_choices: int, n_templates: int) -> int:
-    """A training table with room for the conjunctions that so many choices will update."""
+    """The size of a training table for the conjunctions that so many choices will update."""
     wanted = max(int(n_choices * n_templates * SLOTS_PER_LOOKUP), MIN_SLOTS)
     return min(1 << (wanted - 1).bit_length(), MAX_SLOTS)
 
 
 def compact(weights: Floats, n_labels: int, *, shrink: bool) -> tuple[NDArray[np.int8], float]:
-    """Prune light weights and round the rest to a byte. Returns the table and its scale.
+    """A table of one byte a slot, with light weights pruned, and its scale.
 
     With `shrink`, the table is halved for as long as it stays sparse. A slot is the low bits of
     a hash, so halving just lays the upper half on the lower.

@@ -38,7 +38,7 @@ def summarize_tree(choices: Choices, among: Collection[str] | None = None) -> Tr
     )
     numbers = {(node["parent"], node["branch"]): k for k, node in enumerate(nodes)}
 
-    def sketch(number: int | None, cases: Flags) -> TreeSummary:
+    def summarize(number: int | None, cases: Flags) -> TreeSummary:
         counts = np.bincount(classes[cases])
         top = TreeSummary(
             n_cases=int(counts.sum()),
@@ -54,7 +54,7 @@ def summarize_tree(choices: Choices, among: Collection[str] | None = None) -> Tr
             for code in np.argsort(-sizes, kind="stable")[:N_BRANCHES].tolist():
                 if (inside := cases & (own == code)).any():
                     value = int(choices.rows[inside.argmax(), column])
-                    top["branches"].append((value, sketch(numbers.get((number, code)), inside)))
+                    top["branches"].append((value, summarize(numbers.get((number, code)), inside)))
         return top
 
-    return sketch(0 if nodes else None, np.ones(len(classes), dtype=bool))
+    return summarize(0 if nodes else None, np.ones(len(classes), dtype=bool))

@@ -31,10 +31,10 @@ cdef class Derivation:
         reset(&self.state, len(heads))
 
     def copy(self):
-        cdef Derivation twin = Derivation.__new__(Derivation, self.system, None)
-        twin.state = self.state
-        twin.gold = self.gold
-        return twin
+        cdef Derivation copy = Derivation.__new__(Derivation, self.system, None)
+        copy.state = self.state
+        copy.gold = self.gold
+        return copy
 
     @property
     def is_final(self):

@@ -1,4 +1,4 @@
-"""Try a set of templates on choices that its model has not seen."""
+"""Cross-validate a set of templates, and keep the choices that they find hard."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,48 +8,55 @@ import numpy as np
 from ..._util.arrays import Doubles, Flags, Floats, Ints
 from ..._util.parallel import in_parallel
 from ..choices import Choices
-from ..choosing import find_rivals
+from ..choosing import find_competitors
 from ..model import LinearModel
 from ..scorer import Scorer
 from ..settings import Settings
 from ..templates import Template
 
 EPOCHS = 2
-N_RIVALS = 3
+N_COMPETITORS = 3
 N_BLOCKS = 60  # Neighbouring choices share words, so they are held out together.
 N_FOLDS = 3
-DOUBT = 0.02  # A choice whose rivals are less likely than this says nothing, and most are.
-MIN_DOUBTFUL = 50  # Even where all are won, thinning must see which templates won them.
-MAX_DOUBTFUL = 40_000
+LEAST_ERROR = 0.02  # A choice is hard if its competitors are this probable. Most are not.
+MIN_HARD = 50  # Even where all are won, elimination must see which templates won them.
+MAX_HARD = 40_000
 
 
 @dataclass(frozen=True)
-class Trial:
-    """The choices that a model left in doubt. Each has the right option first, then its rivals."""
+class HardExamples:
+    """The held-out choices that a model got wrong or nearly so.
+
+    Each has its options: the right one, and then its `N_COMPETITORS` best competitors.
+    """
 
     templates: Sequence[Template]
-    rows: Ints  # By choice and option. -1 for a rival that is not there.
-    labels: Ints
-    blocks: Ints
-    leads: Floats  # By choice, rival and template: how far it puts the right option ahead.
-    scale: float  # Turns summed leads into log odds.
+    rows: Ints  # (choices, options), with -1 for a missing competitor.
+    labels: Ints  # (choices, options)
+    blocks: Ints  # (choices,)
+    margins: Floats  # (choices, competitors, templates): how far the right option is ahead.
+    scale: float  # Turns summed margins into log odds.
 
     @property
     def present(self) -> Flags:
+        """Which competitors exist: (choices, competitors)."""
         return self.rows[:, 1:] >= 0
 
     def log_odds(self) -> Floats:
-        odds = np.where(self.present, -self.scale * self.leads.sum(axis=2), -np.inf)
+        """Of each option against the right one: (choices, options)."""
+        odds = np.where(self.present, -self.scale * self.margins.sum(axis=2), -np.inf)
         return np.pad(odds, ((0, 0), (1, 0))).astype(np.float32)
 
 
-def run_trial(choices: Choices, templates: Sequence[Template], settings: Settings) -> Trial:
-    """Cross-validate a quickly trained model."""
+def find_hard_examples(
+    choices: Choices, templates: Sequence[Template], settings: Settings
+) -> HardExamples:
+    """The hard examples of a quickly trained model, by cross-validation."""
     blocks = (np.arange(len(choices)) * N_BLOCKS // len(choices)).astype(np.int32)
     quick = replace(settings, epochs=EPOCHS)
-    rows, labels = np.empty((2, len(choices), N_RIVALS + 1), dtype=np.int32)
+    rows, labels = np.empty((2, len(choices), N_COMPETITORS + 1), dtype=np.int32)
     rows[:, 0], labels[:, 0] = choices.right_rows, choices.right_labels
-    totals = np.empty((len(choices), N_RIVALS))
+    totals = np.empty((len(choices), N_COMPETITORS))
 
     def run_fold(fold: int) -> Scorer:
         held_out = blocks % N_FOLDS == fold
@@ -58,32 +65,32 @@ def run_trial(choices: Choices, templates: Sequence[Template], settings: Setting
         )
         scorer = model.fit(choices, ~held_out).scorer
         numbers = np.flatnonzero(held_out).astype(np.int32)
-        rivals = find_rivals(scorer, choices, numbers, N_RIVALS)
-        rows[held_out, 1:], labels[held_out, 1:], totals[held_out] = rivals
+        competitors = find_competitors(scorer, choices, numbers, N_COMPETITORS)
+        rows[held_out, 1:], labels[held_out, 1:], totals[held_out] = competitors
         return scorer
 
     scorers = in_parallel(run_fold, range(N_FOLDS))
     present = (rows[:, 1:] >= 0) & np.isfinite(totals)
     rows[:, 1:][~present], totals[~present] = -1, 0
     scales = np.geomspace(0.003, 1, 20)
-    scale = min(scales, key=lambda s: rivals_odds(s * totals[::4], present[::4])[1])
-    doubts = rivals_odds(scale * totals, present)[0].sum(axis=1)
-    least = np.argsort(-doubts, kind="stable")[:MIN_DOUBTFUL]
-    doubtful = np.union1d(np.flatnonzero(doubts > DOUBT), least)
-    if len(doubtful) > MAX_DOUBTFUL:
-        doubtful = doubtful[np.arange(MAX_DOUBTFUL) * len(doubtful) // MAX_DOUBTFUL]
-    rows, labels, blocks = rows[doubtful], labels[doubtful], blocks[doubtful]
-    leads = np.empty((len(doubtful), N_RIVALS, len(templates)), dtype=np.float32)
+    scale = min(scales, key=lambda s: softmax_loss(s * totals[::4], present[::4])[1])
+    errors = softmax_loss(scale * totals, present)[0].sum(axis=1)
+    hardest = np.argsort(-errors, kind="stable")[:MIN_HARD]
+    hard = np.union1d(np.flatnonzero(errors > LEAST_ERROR), hardest)
+    if len(hard) > MAX_HARD:
+        hard = hard[np.arange(MAX_HARD) * len(hard) // MAX_HARD]
+    rows, labels, blocks = rows[hard], labels[hard], blocks[hard]
+    margins = np.empty((len(hard), N_COMPETITORS, len(templates)), dtype=np.float32)
     for fold, scorer in enumerate(scorers):
         own = blocks % N_FOLDS == fold
         parts = scorer.contributions(choices.rows[rows[own].ravel()], labels[own].ravel())
-        parts = parts.reshape(-1, N_RIVALS + 1, len(templates))
-        leads[own] = parts[:, :1] - parts[:, 1:]
-    return Trial(scorers[0].templates, rows, labels, blocks, leads, float(scale))
+        parts = parts.reshape(-1, N_COMPETITORS + 1, len(templates))
+        margins[own] = parts[:, :1] - parts[:, 1:]
+    return HardExamples(scorers[0].templates, rows, labels, blocks, margins, float(scale))
 
 
-def rivals_odds(leads: Doubles, present: Flags) -> tuple[Doubles, float]:
-    """Each rival's softmax probability, and the summed loss."""
-    weights = np.exp(np.minimum(-leads, 50)) * present
+def softmax_loss(margins: Doubles, present: Flags) -> tuple[Doubles, float]:
+    """Each competitor's probability, shaped (choices, competitors), and the summed log loss."""
+    weights = np.exp(np.minimum(-margins, 50)) * present
     totals = 1 + weights.sum(axis=1, keepdims=True)
     return weights / totals, float(np.log(totals).sum())

@@ -16,7 +16,7 @@ PRUNING_CONFIDENCE = 0.25
 
 
 def plain_templates(rows: Values, classes: Ints, features: Sequence[str]) -> list[Template]:
-    """The paper's procedure: one pruned tree over all values, and every path."""
+    """A template for every path of one pruned tree over all values, as in the paper."""
     return list(tree_paths(encode(rows, n_kept=len(rows)), classes, features))
 
 
@@ -41,7 +41,7 @@ def tree_paths(
 
 
 def encode(rows: Values, n_kept: int) -> Ints:
-    """Number each feature's values, commonest first, merging all but the first `n_kept`.
+    """Codes of shape (features, rows): each value's rank by frequency, up to `n_kept`.
 
     A feature with a value for every word would otherwise win by splitting cases into ones.
     """

@@ -1,9 +1,9 @@
-"""Fill a budget of templates, in rounds that each add and then thin.
+"""Fill a budget of templates, in rounds of forward selection and backward elimination.
 
 Summed gain is a poor guide to a few good templates: one tree repeats its root feature in every
 path, and says nothing of what the others have covered. So each round grows many small trees on
-the choices that the model so far leaves in doubt, adds the paths that help most on held-out
-choices, and drops the templates that are then needed least.
+the hard examples of the model so far, adds the paths that help most on held-out choices, and drops
+the templates that are then needed least.
 """
 
 import heapq
@@ -17,8 +17,8 @@ from ..._util.interrupts import check_interrupt
 from ..choices import Choices
 from ..settings import Settings
 from ..templates import Template, basic_templates
-from .cross_validation import Trial, run_trial
-from .elimination import thin
+from .cross_validation import HardExamples, find_hard_examples
+from .elimination import eliminate
 from .paths import encode, tree_paths
 from .residuals import Residuals
 
@@ -46,38 +46,38 @@ def search_templates(
     random = np.random.default_rng(settings.seed)
     kept = list(filter(fits, basic_templates(features)))
     for number in range(N_ROUNDS):
-        trial = run_trial(choices, [*fixed, *kept], settings)
-        kept = thin(trial, settings.budget if number else max(settings.budget // 2, 1), fixed)
-        proposals = _propose(choices, trial, features, kept, PROPOSALS * settings.budget, random)
-        new = [t for t in proposals if fits(t) and t not in trial.templates]
-        kept += _most_helpful(choices, trial, new, int(ADDED * settings.budget) + 1)
+        hard = find_hard_examples(choices, [*fixed, *kept], settings)
+        kept = eliminate(hard, settings.budget if number else max(settings.budget // 2, 1), fixed)
+        proposals = _propose(choices, hard, features, kept, PROPOSALS * settings.budget, random)
+        new = [t for t in proposals if fits(t) and t not in hard.templates]
+        kept += _most_helpful(choices, hard, new, int(ADDED * settings.budget) + 1)
     for size in ((len(kept) + settings.budget) // 2, settings.budget):
         if len(kept) > size:
-            kept = thin(run_trial(choices, [*fixed, *kept], settings), size, fixed)
+            kept = eliminate(find_hard_examples(choices, [*fixed, *kept], settings), size, fixed)
     return kept
 
 
 def _propose(
     choices: Choices,
-    trial: Trial,
+    hard: HardExamples,
     features: Sequence[str],
     kept: Sequence[Template],
     count: int,
     random: np.random.Generator,
 ) -> list[Template]:
     """The best paths of small trees, each also without any one of its features."""
-    sample = trial.rows[random.permutation(len(trial.rows))[:CHOICES_PER_TREE], :2]
+    sample = hard.rows[random.permutation(len(hard.rows))[:CHOICES_PER_TREE], :2]
     rows = np.unique(sample[sample >= 0])
     columns = [choices.features.index(name) for name in features]
     codes = encode(choices.rows[rows][:, columns], COMMON_VALUES)
     classes = choices.classes()[rows]
     uses = Counter(name for template in kept for name in template)
-    odds = np.array([1 + uses[name] for name in features]) / (len(features) + uses.total())
+    priors = np.array([1 + uses[name] for name in features]) / (len(features) + uses.total())
     proposals: dict[Template, None] = {}
     for _ in range(count // 2):
         check_interrupt()
         size = min(FEATURES_PER_TREE, len(features))
-        shown, depth = random.choice(len(features), size, replace=False, p=odds).tolist(), DEPTH
+        shown, depth = random.choice(len(features), size, replace=False, p=priors).tolist(), DEPTH
         if kept and random.random() < SEEDED:
             seed = [features.index(name) for name in kept[int(random.integers(len(kept)))]]
             shown, depth = list(dict.fromkeys(seed + shown))[: len(seed) + 1], DEPTH + 1
@@ -93,12 +93,12 @@ def _propose(
 
 
 def _most_helpful(
-    choices: Choices, trial: Trial, proposals: Sequence[Template], count: int
+    choices: Choices, hard: HardExamples, proposals: Sequence[Template], count: int
 ) -> list[Template]:
-    """Take the best proposal, again and again. Gains only fall, so few need looking at twice."""
-    values = np.ascontiguousarray(choices.rows[trial.rows.ravel()].T)
-    labels = trial.labels.ravel().astype(np.uint32)
-    residuals = Residuals(values, labels, trial.log_odds(), trial.blocks % 2, PRIOR)
+    """Up to `count` proposals, by greedy selection. Gains only fall, so few are rated twice."""
+    values = np.ascontiguousarray(choices.rows[hard.rows.ravel()].T)
+    labels = hard.labels.ravel().astype(np.uint32)
+    residuals = Residuals(values, labels, hard.log_odds(), hard.blocks % 2, PRIOR)
     column_of = {name: column for column, name in enumerate(choices.features)}
 
     def rated(template: Template) -> tuple[float, Template, int]:
