@@ -3,7 +3,8 @@
 from .documents import group_documents
 from .formats.columns import write_chunks
 from .formats.conll2012 import write_conll2012
-from .formats.conllu import is_treebank, write_conllu, write_conllx
+from .formats.conllu import is_treebank
+from .formats.conllu_writer import write_conllu, write_conllx
 from .formats.docbin import write_docbin
 from .formats.records import write_cluster_offsets, write_cluster_words
 from .from_docs import copy_predictions, from_doc

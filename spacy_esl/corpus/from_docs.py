@@ -74,10 +74,10 @@ def from_doc(doc: Doc, *, resolved: bool = False, keep_whitespace: bool = False)
     for i in _unspaced_tokens(doc, first_word):
         misc[first_word[i + 1] - 1] = NO_SPACE
     if keep_whitespace:
-        for token in doc:
-            if token.text.isspace() and (i := first_word[token.i] - 1) >= 0:
-                gap = misc[i] or SPACES_AFTER + escape_spaces(doc[token.i - 1].whitespace_)
-                misc[i] = gap + escape_spaces(token.text_with_ws)
+        for space in doc:
+            if space.text.isspace() and (i := first_word[space.i] - 1) >= 0:
+                gap = misc[i] or SPACES_AFTER + escape_spaces(doc[space.i - 1].whitespace_)
+                misc[i] = gap + escape_spaces(space.text_with_ws)
 
     tokens: dict[int, SurfaceToken] = {}
     for start, end, form in multiwords:

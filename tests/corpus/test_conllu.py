@@ -221,3 +221,9 @@ def test_declared_columns_may_be_fewer_or_other(save):
     )
     with pytest.raises(CorpusError, match="line 2: 3 columns, but 4 are declared"):
         read(save(header + "1 VERB Give\n", tabs=True))
+
+
+def test_lemmas_in_the_place_of_forms_are_refused(save):
+    text = "# text = Owls hunt\n1 owl Owls X _ _ _ _ _ _\n2 hunt hunt X _ _ _ _ _ _\n"
+    with pytest.raises(CorpusError, match="line 1: `# text` has the words of column 3"):
+        read(save(text, tabs=True))

@@ -1,6 +1,7 @@
 """Tagged words: `word_TAG` and `word/tag` lines, and columns of words, tags and chunk labels."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from statistics import mode
@@ -44,7 +45,7 @@ _KNOWN_TAGS = UNIVERSAL_TAGS | {
 }  # fmt: skip
 
 
-class _Word(NamedTuple):
+class _TaggedWord(NamedTuple):
     line: int
     form: str
     tag: str
@@ -64,8 +65,8 @@ class _Columns(NamedTuple):
 
 def most(votes: Iterable[object]) -> bool:
     """Whether more than half of the values are true."""
-    votes = list(map(bool, votes))
-    return 2 * sum(votes) > len(votes)
+    counts = Counter(map(bool, votes))
+    return counts[True] > counts[False]
 
 
 def split_fields(line: str) -> list[str]:
@@ -160,13 +161,13 @@ def read_joined(format: str, source: Source, options: ReadOptions) -> Iterator[S
     source.skip_blank_lines()
     sample = source.sample()
 
-    def read(line: int, items: Iterable[str]) -> Iterator[_Word]:
+    def read(line: int, items: Iterable[str]) -> Iterator[_TaggedWord]:
         for item in items:
             form, found, tag = item.rpartition(separator)
             if found and tag and not form:
                 source.warn("a tag with no word is left out, here and anywhere after", line)
             elif form.strip() and tag and " " not in tag:
-                yield _Word(line, form, "" if tag == "_" else tag)
+                yield _TaggedWord(line, form, "" if tag == "_" else tag)
             else:
                 source.report(line, f"expected word{separator}TAG, found {item[:60]!r}")
 
@@ -186,7 +187,9 @@ def read_joined(format: str, source: Source, options: ReadOptions) -> Iterator[S
     lines = source.trimmed_lines()
     is_tagged = [[separator in field for field in split_fields(text)] for text in sample if text]
     if any(any(row[:-1]) for row in is_tagged) or all(len(row) > 1 for row in is_tagged):
-        groups: Iterable[list[_Word]] = (list(read(n, items(text, False))) for n, text in lines)
+        groups: Iterable[list[_TaggedWord]] = (
+            list(read(n, items(text, False))) for n, text in lines
+        )
     else:
         words = (w for n, text in lines for w in (read(n, items(text, True)) if text else [None]))
         groups = _sentences(source, sample, words)
@@ -200,13 +203,13 @@ def read_columns(source: Source, options: ReadOptions, format: str) -> Iterator[
     sample = source.sample()
     columns = _find_columns(source, options.chunk_column if has_chunks else None)
 
-    def words() -> Iterator[_Word | None]:
+    def words() -> Iterator[_TaggedWord | None]:
         is_first = True
         for line, text in source.trimmed_lines():
             if not text:
                 yield None
             elif text.startswith(DOCUMENT_START):
-                yield from (None, _Word(line, DOCUMENT_START, ""), None)
+                yield from (None, _TaggedWord(line, DOCUMENT_START, ""), None)
             elif not (text[0] == "#" and _NOT_A_ROW.match(text)):
                 row = split_columns(text)
                 if is_first and _roles(row):
@@ -215,7 +218,7 @@ def read_columns(source: Source, options: ReadOptions, format: str) -> Iterator[
                     source.report(line, cause)
                 else:
                     cells = ("" if i is None or row[i] == "_" else row[i] for i in columns[2:])
-                    yield _Word(line, row[columns.word], *cells)
+                    yield _TaggedWord(line, row[columns.word], *cells)
                 is_first = False
 
     comments: list[str] = []
@@ -285,14 +288,14 @@ def _known_share(values: Sequence[str]) -> float:
 
 
 def _sentences(
-    source: Source, sample: Sequence[str], words: Iterable[_Word | None]
-) -> Iterator[list[_Word]]:
+    source: Source, sample: Sequence[str], words: Iterable[_TaggedWord | None]
+) -> Iterator[list[_TaggedWord]]:
     """Group words that have a line each. None is a blank line."""
     sizes = [len(list(run)) for is_filled, run in groupby(sample, bool) if is_filled]
     is_double_spaced = len(sizes) > FEWEST_DOUBLE_SPACED and max(sizes) == 1
     is_unbroken = len(sizes) == 1 or sum(sizes) > LONGEST_USUAL_SENTENCE * len(sizes)
     rule = StopRule() if is_unbroken or (is_double_spaced and not _has_wide_gap(sample)) else None
-    group: list[_Word] = []
+    group: list[_TaggedWord] = []
     n_blank = 0
     for word in words:
         if word is None:
@@ -317,7 +320,7 @@ def _has_wide_gap(sample: Sequence[str]) -> bool:
     return "\n\n\n" in "\n".join(sample).strip()
 
 
-def _make_sentence(source: Source, words: Sequence[_Word], format: str) -> Sentence:
+def _make_sentence(source: Source, words: Sequence[_TaggedWord], format: str) -> Sentence:
     lines, forms, tags, _, lemmas = map(list, zip(*words, strict=True))
     return Sentence(forms, lemmas, xpos=tags, format=format, file=source.name, line=lines[0])
 

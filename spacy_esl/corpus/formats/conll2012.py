@@ -31,7 +31,7 @@ _ESCAPES = {
 }  # fmt: skip
 
 
-class _Row(NamedTuple):
+class _WordRow(NamedTuple):
     line: int
     number: int
     form: str
@@ -113,9 +113,9 @@ def _usual_title(name: str) -> tuple[str, str, str]:
     return name, part, f"#begin document ({name}); part {part}"
 
 
-def _read_rows(source: Source, lines: Sequence[Line]) -> list[list[_Row]]:
+def _read_rows(source: Source, lines: Sequence[Line]) -> list[list[_WordRow]]:
     """A document's rows, by sentence. Words may be numbered within sentences or throughout."""
-    blocks: list[list[_Row]] = []
+    blocks: list[list[_WordRow]] = []
     last, first_number, is_full = None, 0, False
     # With a blank line after every row, only the numbers can say where sentences start.
     numbers = [number for number, text in lines if text]
@@ -146,7 +146,7 @@ def _read_rows(source: Source, lines: Sequence[Line]) -> list[list[_Row]]:
     return blocks
 
 
-def _read_row(line: int, fields: list[str], is_full: bool) -> _Row | str:
+def _read_row(line: int, fields: list[str], is_full: bool) -> _WordRow | str:
     """A row, or what is wrong with it."""
     tag = speaker = ""
     if is_full:
@@ -169,7 +169,7 @@ def _read_row(line: int, fields: list[str], is_full: bool) -> _Row | str:
     if not form.strip() or len(number) > 9:
         return "the word is empty" if not form.strip() else f"{number[:20]} is not a word's number"
     tag, speaker = ("" if value in _MISSING else value for value in (tag, speaker))
-    return _Row(line, int(number), form, tag, speaker, rest[-1] if rest else "", len(fields))
+    return _WordRow(line, int(number), form, tag, speaker, rest[-1] if rest else "", len(fields))
 
 
 def _plain_form(form: str) -> str:
@@ -179,7 +179,7 @@ def _plain_form(form: str) -> str:
     return _ESCAPES.get(form, form)
 
 
-def _make_sentence(source: Source, rows: Sequence[_Row], annotation: Annotation) -> Sentence:
+def _make_sentence(source: Source, rows: Sequence[_WordRow], annotation: Annotation) -> Sentence:
     speakers = [row.speaker for row in rows]
     return Sentence(
         [row.form for row in rows],
@@ -192,7 +192,7 @@ def _make_sentence(source: Source, rows: Sequence[_Row], annotation: Annotation)
     )
 
 
-def _brackets(source: Source, rows: Iterable[_Row]) -> Iterator[Bracket]:
+def _brackets(source: Source, rows: Iterable[_WordRow]) -> Iterator[Bracket]:
     for i, row in enumerate(rows):
         if row.coreference in _MISSING:
             continue

@@ -1,13 +1,12 @@
-"""CoNLL-U, CoNLL-U Plus and CoNLL-X."""
+"""Recognising and reading CoNLL-U, CoNLL-U Plus and CoNLL-X."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TextIO
 
 from ...errors import CorpusError
 from ...limits import MAX_SENTENCE_WORDS, too_many
-from ..documents import document_name, group_sentences
+from ..documents import document_name
 from ..io.source import Line, Source, escape_bytes
 from ..raw_text import ReadOptions
 from ..sentence import (
@@ -17,17 +16,14 @@ from ..sentence import (
     SurfaceToken,
 )
 from ..trees import find_faults
-from .columns import DECLARATION, is_spreadsheet_cell, most, split_fields, write_block
+from .columns import DECLARATION, is_spreadsheet_cell, most, split_fields
 from .corefud import (
     ENTITY,
     Cell,
     EntityReader,
-    EntityWriter,
     marks_coreference,
     read_speakers,
-    with_speakers,
 )
-from .json_lines import name_key, one_line
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
@@ -36,7 +32,6 @@ MAX_SENTENCE_LINES = 3 * MAX_SENTENCE_WORDS  # With ranges, empty nodes and comm
 
 _FIRST_ID = re.compile(r"1|1-\d+|0\.1")
 _CONLLU_COMMENT = re.compile(r"#\s*(sent_id|text)\s*=|#\s*new(doc|par)")
-_METADATA = re.compile(r"#\s*(sent_id|text)\s*=")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]+")
 _ID = re.compile(r"([0-9]{1,9})([-. \t])")
@@ -48,6 +43,7 @@ _TWELVE_TAG_MARKS = {".", "PRT"}
 _VALID_UPOS = UNIVERSAL_TAGS | {""}
 _ALL_OR_NONE = "; give every word of a sentence a head, or none"
 _CONLLX_HINT = "if the file is CoNLL-X, say so with --input-format conllx"
+_SWAPPED = "`# text` has the words of column 3, not 2; reorder the columns, or add global.columns"
 _SPREADSHEET = (
     'a cell is quoted as by a spreadsheet, which writes " as """"; '
     "save the file again with no quoting"
@@ -163,6 +159,7 @@ class TreebankReader:
         self.has_upos = format == "conllu" or {row[UPOS] for row in rows} <= UNIVERSAL_TAGS | {"_"}
         self.has_morphology = annotation != "none" and any(row[FEATS] != "_" for row in rows)
         self.has_coreference = format == "conllu" and any(map(marks_coreference, sample))
+        self.has_forms_of_text = False  # Until then, FORM and LEMMA may have changed places.
 
     def __iter__(self) -> Iterator[Sentence]:
         entities = EntityReader(self.source)
@@ -275,6 +272,12 @@ class TreebankReader:
         )
         if cause := sentence.excess():  # Here, so that it is set aside like any other bad one.
             raise sentence.error(cause)
+        if comments and not self.has_forms_of_text:
+            texts = {"".join(text.partition("# text =")[2].split()) for text in comments}
+            forms, lemmas = "".join(sentence.text.split()), "".join(columns[LEMMA])
+            if forms != lemmas and lemmas in texts:
+                raise sentence.error(_SWAPPED)
+            self.has_forms_of_text = forms != lemmas and forms in texts
         if self.format == "conllu":
             marks = (cell[1] for cell in cells)
             self.has_coreference = self.has_coreference or any(map(marks_coreference, marks))
@@ -393,61 +396,3 @@ def _starts_sentence(text: str, last_row: str, is_parted: bool) -> bool:
     due = int(before[1]) if before[2] == "-" else int(before[1]) + 1
     found = int(own[1]) + 1 if own[2] == "." else int(own[1])
     return found != due and (is_parted or found == 1)
-
-
-def write_conllu(sentences: Iterable[Sentence], stream: TextIO, first_id: int = 1) -> None:
-    """Write sentences read from CoNLL-U as they were; give others a `sent_id` and a `text`."""
-    documents = map(EntityWriter().write, group_sentences(sentences))
-    marked = (with_speakers(sentence) for document in documents for sentence in document)
-    for number, sentence in enumerate(marked, first_id):
-        write_block([*_comments(sentence, number), *_conllu_rows(sentence)], stream)
-
-
-def write_conllx(sentences: Iterable[Sentence], stream: TextIO) -> None:
-    """Write the words alone: the format has no comments, multiword tokens or empty nodes."""
-    for sentence in sentences:
-        tags = zip(sentence.upos, sentence.xpos, strict=True)
-        own = sentence.conllx_columns or [(upos or xpos, "", "") for upos, xpos in tags]
-        coarse, projective_heads, projective_labels = zip(*own, strict=True)
-        write_block(_word_rows(sentence, coarse, projective_heads, projective_labels), stream)
-
-
-def _comments(sentence: Sentence, number: int) -> list[str]:
-    if sentence.format == "conllu":
-        return sentence.comments
-    present = {match[1] for match in map(_METADATA.match, sentence.comments) if match}
-    metadata = {"sent_id": number, "text": sentence.text}
-    added = [f"# {key} = {value}" for key, value in metadata.items() if key not in present]
-    fields = [
-        f"# meta::{one_line(key)} = {one_line(value)}"
-        for key, value in sentence.fields.items()
-        if key != name_key(sentence.fields)
-    ]
-    return sentence.comments + fields + added
-
-
-def _conllu_rows(sentence: Sentence) -> Iterator[str]:
-    before: dict[int, list[str]] = {}
-    for node in sentence.empty_nodes:
-        before.setdefault(node.after, []).append(node.row)
-    for start, end, form, misc, feats in sentence.multiwords:
-        row = _join([f"{start + 1}-{end}", form, "", "", "", feats, "", "", "", misc])
-        before.setdefault(start, []).append(row)
-    for i, row in enumerate(_word_rows(sentence, sentence.upos, sentence.deps, sentence.misc)):
-        yield from before.get(i, ())
-        yield row
-    yield from before.get(len(sentence), ())
-
-
-def _word_rows(
-    sentence: Sentence, fourth: Iterable[str], ninth: Iterable[str], tenth: Iterable[str]
-) -> Iterator[str]:
-    """The rows of either treebank format, given the three columns in which they differ."""
-    ids = map(str, range(1, len(sentence) + 1))
-    heads = [""] * len(sentence) if sentence.heads is None else map(str, sentence.heads)
-    words = ids, sentence.forms, sentence.lemmas, fourth, sentence.xpos, sentence.feats
-    return map(_join, zip(*words, heads, sentence.deprels, ninth, tenth, strict=True))
-
-
-def _join(values: Iterable[str]) -> str:
-    return "\t".join([value or "_" for value in values])

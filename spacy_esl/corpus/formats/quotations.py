@@ -68,7 +68,7 @@ class Offsets:
         """Scripts without case need not space their words, so no offset is inside theirs."""
         if not 0 < offset < len(self.text):
             return False
-        before, after = self.text[offset - 1 : offset + 1]
+        before, after = self.text[offset - 1], self.text[offset]
         return (before.lower().islower() and after.islower()) or combining(after) > 0
 
 

@@ -88,7 +88,9 @@ def _read_text(record: JsonObject, texts: TextReader, source: Source, line: int)
     if has_quotes and not (isinstance(text, str) and isinstance(record["quotes"], list)):
         raise ValueError('a record needs a string "text" and a list "quotes"')
     if not isinstance(text, str):
-        raise ValueError('expected "sentences", as lists of words, or "text"')
+        raise ValueError(
+            'expected "clusters" or "quotes", with "text" or with "sentences" of words'
+        )
     if not has_quotes and record.get("clusters") is None:
         raise ValueError('there are no "clusters" or "quotes"; for a document with none, write []')
     direct_only = record.get(DIRECT_ONLY)

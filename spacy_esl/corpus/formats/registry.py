@@ -13,7 +13,7 @@ from ..io.compression import format_suffix
 from ..io.source import Source
 from ..raw_text import ReadOptions
 from ..sentence import Sentence
-from . import brat, columns, conll2012, conllu, csv_rows, docbin, json_lines, records
+from . import brat, columns, conll2012, conllu, conllu_writer, csv_rows, docbin, json_lines, records
 
 
 class Format(NamedTuple):
@@ -52,7 +52,7 @@ _FORMATS = [
         (".conllx",),
         conllu.is_conllx,
         partial(conllu.TreebankReader, format="conllx"),
-        conllu.write_conllx,
+        conllu_writer.write_conllx,
         _TREEBANK,
     ),
     Format(
@@ -60,7 +60,7 @@ _FORMATS = [
         (".conllu",),
         conllu.is_treebank,
         partial(conllu.TreebankReader, format="conllu"),
-        conllu.write_conllu,
+        conllu_writer.write_conllu,
         _CONLLU,
     ),
     Format("conll", (".conll",)),  # Written as conll2012 if there are clusters, or else conllx.
