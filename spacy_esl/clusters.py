@@ -14,7 +14,7 @@ from spacy.tokens import Doc, Span, Token
 
 from .errors import EslError
 from .extensions import CLUSTER_PREFIX, mark_origin, origin_finder, share_extension
-from .resolving import Entity, Passage, resolve
+from .resolving import DocText, Entity, resolve
 from .spans import CONFIDENCE, StoredSpan, read_confidence, stored_spans, write_spans
 
 _KEY = re.compile(CLUSTER_PREFIX + "([0-9]+)")
@@ -23,14 +23,14 @@ _LOOKUP = "_esl_cluster_lookup"
 _WATCHED_GROUPS = 200
 
 # A Span, or the start and end of its tokens and perhaps a label.
-Mention = Span | tuple[int, int] | tuple[int, int, int | str]
+MentionLike = Span | tuple[int, int] | tuple[int, int, int | str]
 
 
 class Cluster(list[Span]):
     """The mentions of one entity, in text order."""
 
     def __init__(
-        self, key: str, stored: list[StoredSpan], main: StoredSpan | None, passage: Passage
+        self, key: str, stored: list[StoredSpan], main: StoredSpan | None, passage: DocText
     ) -> None:
         mentions = sorted(stored, key=lambda span: (span.start_char, -span.end_char))
         # Retokenizing can merge two mentions into one.
@@ -61,7 +61,7 @@ class Cluster(list[Span]):
 
 def set_clusters(
     doc: Doc,
-    clusters: Iterable[Iterable[Mention]],
+    clusters: Iterable[Iterable[MentionLike]],
     mains: Sequence[int | None] | None = None,
 ) -> None:
     """Replace the Doc's clusters. A mention is a Span, or the start and end of its tokens.
@@ -94,7 +94,7 @@ def set_clusters(
     mark_origin(doc, _LAYER, groups[0][1][0] if groups else None)
 
 
-def _mention(doc: Doc, mention: Mention) -> Span:
+def _mention(doc: Doc, mention: MentionLike) -> Span:
     if isinstance(mention, Span):
         if mention.doc is not doc:
             raise EslError(f"The mention {mention.text!r} belongs to another Doc.")
@@ -140,7 +140,7 @@ def _keyed_clusters(doc: Doc) -> Iterator[tuple[str, list[StoredSpan]]]:
 def get_clusters(doc: Doc) -> list[Cluster]:
     """`doc._.coref_clusters`: the clusters that have mentions, read afresh."""
     vars(doc.spans).pop(_LOOKUP, None)
-    passage, clusters = Passage(doc), []
+    passage, clusters = DocText(doc), []
     for key, mentions in _keyed_clusters(doc):
         main = doc.spans[key].attrs.get("main")
         if main is not None and main not in range(len(mentions)):
@@ -166,7 +166,7 @@ def get_cluster(place: Token | Span) -> Cluster | None:
     # The index is kept on `doc.spans`, where it is never saved or copied and dies with the Doc.
     lookup = vars(doc.spans).get(_LOOKUP)
     if lookup is None or not lookup.is_current(doc, start):
-        lookup = vars(doc.spans)[_LOOKUP] = _Lookup(doc)
+        lookup = vars(doc.spans)[_LOOKUP] = _MentionIndex(doc)
     return next((cluster for last, cluster in lookup.around.get(start, ()) if end <= last), None)
 
 
@@ -176,7 +176,7 @@ def get_link_confidence(mention: Span) -> float | None:
     return None if cluster is None else cluster._confidence.get((mention.start, mention.end))
 
 
-class _Lookup:
+class _MentionIndex:
     """For each token, the end and the cluster of each mention around it, innermost first."""
 
     def __init__(self, doc: Doc) -> None:

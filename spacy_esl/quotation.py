@@ -81,7 +81,7 @@ def overlap(first: Range, second: Range) -> int:
 
 
 def type_by_marks(parts: Sequence[str]) -> str:
-    """Direct if every word lies between marks or follows a dash, and mixed if some words do."""
+    """The type: direct if all words are between marks or after a dash, mixed if some are."""
     if parts[0].lstrip()[:1] in DASHES:
         return DIRECT
     unquoted = [_QUOTED.sub("", part) for part in parts]
@@ -114,9 +114,9 @@ def match(
     is_same_speaker: Callable[[Range | None, Range | None], bool],
     least: float = LEAST_OVERLAP,
 ) -> list[bool]:
-    """Pair quotations one to one, best first, where intersection over union reaches `least`.
+    """For each matched pair of quotations, whether its speaker is right too.
 
-    Returns, for each pair, whether its speaker is right too.
+    They are paired one to one, best first, where intersection over union reaches `least`.
     """
     offers = []
     for i, j, shared in touching(predicted, gold):
@@ -133,7 +133,7 @@ def match(
 
 
 def speakers_overlap(predicted: Range | None, gold: Range | None) -> bool:
-    """No speaker is right just where the gold has none."""
+    """Whether two speakers overlap, or both are missing."""
     return overlap(predicted, gold) > 0 if predicted and gold else predicted == gold
 
 
@@ -153,7 +153,7 @@ class Key:
         return cluster is not None and cluster == self._cluster_of(predicted)
 
     def _cluster_of(self, span: Range) -> int | None:
-        """That of the mention most like the span."""
+        """The number of the cluster whose mention overlaps the span best."""
         starts, ends, numbers = self._mentions
         near = np.flatnonzero((starts < span[1]) & (ends > span[0])).tolist()
 

@@ -25,7 +25,7 @@ from .extensions import (
     share_extension,
 )
 from .quotation import TYPES, Key, Quotation, Range, in_order, type_by_marks
-from .spans import CONFIDENCE, read_confidence, read_spans, stored_spans, write_spans
+from .spans import CONFIDENCE, read_confidence, read_spans, stored_spans, string_of, write_spans
 
 LONGEST_TITLE = 2  # Tokens.
 _LINK_PREFIX = "quote_"
@@ -70,7 +70,7 @@ class Quote:
 
 
 def _near(span: Span, mentions: list[Span]) -> list[Span]:
-    """Those that start a title's length before it at most. A book's hero has thousands more."""
+    """The mentions that start with the span, or up to a title's length before it."""
     places = span.start - LONGEST_TITLE, span.start + 1
     first, last = (bisect_left(mentions, place, key=lambda each: each.start) for place in places)
     return mentions[first:last]
@@ -110,10 +110,10 @@ def get_quotes(doc: Doc) -> list[Quote]:
 
 def _linked_spans(doc: Doc, key: str) -> Iterator[tuple[Link, Span]]:
     """A group's spans, each with what it shares with the rest of its quotation alone."""
-    origin_of, strings = origin_finder(doc, QUOTES_KEY), doc.vocab.strings
+    origin_of = origin_finder(doc, QUOTES_KEY)
     for number, span in enumerate(stored_spans(doc.spans.data.get(key))):
         link = span.id
-        if not link and span.kb_id in strings and strings[span.kb_id].startswith(_LINK_PREFIX):
+        if not link and string_of(span.kb_id, doc).startswith(_LINK_PREFIX):
             link = span.kb_id
         yield (origin_of(span.start_char), link) if link else (key, number), span.on(doc)
 
@@ -140,7 +140,7 @@ def extend_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
             unnamed = given.get((0, span.start, span.end), span)
             before = given.get((span.id, span.start, span.end), unnamed)
             span.label = before.label or span.label
-            if before.kb_id and not before.kb_id_.startswith(_LINK_PREFIX):
+            if before.kb_id and not string_of(before.kb_id, doc).startswith(_LINK_PREFIX):
                 span.kb_id = before.kb_id
         own = doc.spans[key].attrs if key in doc.spans else {}
         attrs.append({name: value for name, value in own.items() if name != CONFIDENCE})

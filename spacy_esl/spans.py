@@ -65,14 +65,14 @@ class AnchoredGroup(SpanGroup):
         doc = self.doc
         for i, span in enumerate(_fields(self)):
             if not _is_current(span, doc):
-                self[i] = _grown(_present(span, doc), doc)
+                self[i] = _grown(_present(span, doc), doc)  # type: ignore[index]
 
 
 def write_spans(
     doc: Doc, key: str, spans: Iterable[Span], attrs: dict[str, Any] | None = None
 ) -> None:
     """Set `doc.spans[key]` to a group that can still be read and saved after retokenizing."""
-    doc.spans.data[key] = AnchoredGroup(doc, name=key, attrs=attrs, spans=list(spans))
+    doc.spans.data[key] = AnchoredGroup(doc, name=key, attrs=attrs or {}, spans=list(spans))
 
 
 def read_spans(doc: Doc, key: str) -> list[Span]:
@@ -111,6 +111,14 @@ def token_range(doc: Doc, start_char: int, end_char: int) -> tuple[int, int]:
     return start, bisect_left(indices, end_char, lo=start, key=lambda i: doc[i].idx)
 
 
+def string_of(key: int, doc: Doc) -> str:
+    """The string behind a span's `id` or `kb_id`. Empty if that is a plain number."""
+    try:
+        return doc.vocab.strings[key]
+    except KeyError:
+        return ""
+
+
 def _anchored(group: SpanGroup) -> AnchoredGroup:
     anchored = AnchoredGroup(group.doc, name=group.name)
     anchored.extend(group)  # With its attrs.
@@ -139,9 +147,8 @@ def _is_current(span: Span | StoredSpan, doc: Doc) -> bool:
 
 def _present(span: StoredSpan, doc: Doc) -> StoredSpan:
     """The span with its original characters, and the tokens that now hold them."""
-    strings = doc.vocab.strings
     for field, key in ("kb_id", span.kb_id), ("id", span.id):
-        if key and key in strings and (growth := _GROWTH.fullmatch(strings[key])):
+        if key and (growth := _GROWTH.fullmatch(string_of(key, doc))):
             span = span._replace(
                 start_char=span.start_char + int(growth[1]),
                 end_char=span.end_char - int(growth[2]),

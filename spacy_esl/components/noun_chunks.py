@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from spacy.attrs import DEP, HEAD, IS_SPACE, POS
-from spacy.symbols import NOUN, PRON, PROPN
+from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
@@ -20,6 +20,7 @@ from ..spans import stored_spans
 NOUN_PHRASE = "NP"
 MOST_FOREIGN = 0.1  # The share of a parser's labels that may be slips in its treebank.
 
+NOMINALS = {IDS[tag] for tag in ("NOUN", "PROPN", "PRON")}
 NAME_PARTS = {"compound", "flat", "goeswith", "fixed"}
 MODIFIERS = NAME_PARTS | {"det", "amod", "nummod", "clf"}
 # Subtypes that count as modifiers, though their relations do not.
@@ -142,7 +143,7 @@ class _Tree:
         return cls(
             heads=[i + offset for i, offset in enumerate(columns[0].view("int64").tolist())],
             labels=[names[id_] for id_ in ids],
-            is_nominal=[pos in (NOUN, PROPN, PRON) if pos else None for pos in columns[2].tolist()],
+            is_nominal=[pos in NOMINALS if pos else None for pos in columns[2].tolist()],
             spaces=frozenset(columns[3].nonzero()[0].tolist()),
         )
 

@@ -13,7 +13,7 @@ import spacy
 import srsly
 from spacy.language import Language
 from spacy.lookups import Lookups
-from spacy.strings import StringStore, hash_string
+from spacy.strings import StringStore
 from spacy.tokenizer import Tokenizer
 from spacy.util import get_package_path, is_package, load_config, load_meta
 from spacy.vocab import Vocab
@@ -25,6 +25,7 @@ from ..components.base.pretrained import find_pipeline
 from ..components.base.state import MODEL_FILE
 from ..errors import EslError, ModelError
 from ..extensions import FACTORY_PREFIX
+from ..tasks.features.spelling import hash_strings
 
 FORMS_FILE = "training_forms.bin"
 _PLAIN_FORMS_FILE = "training_forms.txt"  # Read, and never written.
@@ -39,10 +40,10 @@ class HashedForms:
 
     @classmethod
     def of(cls, forms: Iterable[str]) -> "HashedForms":
-        return cls(frozenset(hash_string(form) & 0xFFFFFFFF for form in forms))
+        return cls(frozenset(hash_strings(list(forms)).tolist()))
 
     def __contains__(self, form: object) -> bool:
-        return isinstance(form, str) and hash_string(form) & 0xFFFFFFFF in self.hashes
+        return isinstance(form, str) and int(hash_strings([form])[0]) in self.hashes
 
 
 def check_destination(nlp: Language, folder: Path) -> None:

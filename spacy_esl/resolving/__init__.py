@@ -5,8 +5,8 @@ capitals and the language's word list.
 """
 
 from .names import Entity
-from .passage import Passage
+from .passage import DocText
 from .replacing import resolve
 from .word_lists import use_word_list
 
-__all__ = ["Entity", "Passage", "resolve", "use_word_list"]
+__all__ = ["DocText", "Entity", "resolve", "use_word_list"]

@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from ..spans import StoredSpan
-from .passage import Passage, Word
+from .passage import DocText, TextWord
 
 LONGEST_DESCRIPTION = 6  # In words. Beyond this, trailing phrases are dropped.
 _BREAKS = frozenset([",", ";", ":", "(", "[", "--", "—", "–"])
@@ -13,8 +13,8 @@ _STRAY = _BREAKS | {".", "-"}
 _QUOTATION_MARKS = frozenset('"“”«»')
 
 
-class Kind(IntEnum):
-    """From the most telling to the least. The last two never replace a pronoun."""
+class MentionKind(IntEnum):
+    """Kinds of mention, the most informative first. The last two never replace a pronoun."""
 
     NAME = 0
     DESCRIPTION = 1
@@ -23,7 +23,7 @@ class Kind(IntEnum):
 
 
 def tidied(name: str) -> str:
-    """On one line, and without a quotation mark whose partner was cut off."""
+    """The name on one line, and without a quotation mark whose partner was cut off."""
     if sum(map(name.count, _QUOTATION_MARKS)) % 2:
         name = "".join(character for character in name if character not in _QUOTATION_MARKS)
     return " ".join(name.split())
@@ -33,7 +33,7 @@ class Entity:
     """A cluster's mentions in text order, and the one that the user chose to stand for it."""
 
     def __init__(
-        self, passage: Passage, mentions: Sequence[StoredSpan], chosen: StoredSpan | None
+        self, passage: DocText, mentions: Sequence[StoredSpan], chosen: StoredSpan | None
     ) -> None:
         self.passage, self.mentions, self.chosen = passage, mentions, chosen
 
@@ -51,7 +51,7 @@ class Entity:
 class Name:
     """A mention, and its `core`: the words that could take a pronoun's place."""
 
-    def __init__(self, passage: Passage, mention: StoredSpan) -> None:
+    def __init__(self, passage: DocText, mention: StoredSpan) -> None:
         self.passage, self.lists, self.mention = passage, passage.lists, mention
         self.label = passage.doc.vocab.strings[mention.label]
         self.whole = passage.word_range(mention.start_char, mention.end_char)
@@ -65,10 +65,10 @@ class Name:
         return tidied(self.passage.text[self.words[0].start : self.words[-1].end])
 
     def rank(self) -> tuple[int, ...]:
-        """Lower is better: "Mira Okafor", "Dr. Mira Okafor", "Dr. Okafor", "Mira", "the pilot"."""
+        """A sort key, best first: "Mira Okafor", "Dr. Okafor", "Mira", "the pilot"."""
         lists = self.lists
         shared = self.kind, self.is_inflected, len(self.words) > LONGEST_DESCRIPTION
-        if self.kind != Kind.NAME:
+        if self.kind != MentionKind.NAME:
             is_personal = any(word.key in lists.speaker_possessives for word in self.words)
             return *shared, self.may_be_verb, is_personal
         is_full = len(self._proper_words(self.core)) > 1
@@ -76,23 +76,23 @@ class Name:
         return *shared, not self._is_capitalized(self.core), not is_full, has_title == is_full
 
     @cached_property
-    def kind(self) -> Kind:
+    def kind(self) -> MentionKind:
         if all(word.is_punctuation for word in self.words):
-            return Kind.PRONOUN
+            return MentionKind.PRONOUN
         if len(self.words) == 1 and self._is_pronoun(self.words[0]):
-            return Kind.PRONOUN
+            return MentionKind.PRONOUN
         if self.label == "NAME" or self._is_proper(self.core):
-            return Kind.NAME
+            return MentionKind.NAME
         if self.words[0].key in self.lists.quantifiers or self._is_clause():
-            return Kind.OTHER
-        return Kind.DESCRIPTION
+            return MentionKind.OTHER
+        return MentionKind.DESCRIPTION
 
     @property
     def may_be_verb(self) -> bool:
-        """Without tags or a label, "grew" cannot be told from "water"."""
+        """Whether it is one word with no tag or label: "grew" then looks like "water"."""
         if len(self.words) != 1 or self.label or self.words[0].pos:
             return False
-        return self.kind == Kind.DESCRIPTION
+        return self.kind == MentionKind.DESCRIPTION
 
     @property
     def is_inflected(self) -> bool:
@@ -118,7 +118,7 @@ class Name:
             return not passage.may_start_sentence(self.core.start) and len(self.words) > 1
         if len(self.words) == 1 and passage.is_common_word(first):
             return False  # Taggers take many a sentence's first noun for a name.
-        if not passage.may_start_sentence(self.core.start) or self.kind == Kind.NAME:
+        if not passage.may_start_sentence(self.core.start) or self.kind == MentionKind.NAME:
             return True
         if first.pos:
             return first.pos == "PROPN" or (
@@ -139,7 +139,7 @@ class Name:
         return self._trimmed(self._shortened(self._without_role(core))) or self.whole
 
     def _trimmed(self, words: range) -> range:
-        """Without a possessive ending, and without stray punctuation at either end."""
+        """The words without a possessive ending, or stray punctuation at either end."""
         passage = self.passage
         while words and passage[words[0]].text in _STRAY:
             words = words[1:]
@@ -186,7 +186,7 @@ class Name:
         )
 
     def _starts_clause(self, i: int) -> bool:
-        """As in "the boat / she built" and "the boat / moored here"."""
+        """Whether a reduced relative clause starts here: "the boat / she built"."""
         word, before = self.passage[i], self.passage[i - 1]
         if self._is_function_word(before) or before.is_punctuation or before.end == word.start:
             return False
@@ -196,7 +196,7 @@ class Name:
         return opens and before.pos in ("NOUN", "PROPN") and not word.is_finite_verb
 
     def _without_role(self, words: range) -> range:
-        """Of "my friend Tomas", only the name."""
+        """The words without a role before a name: "Tomas" for "my friend Tomas"."""
         passage = self.passage
         start = words.stop
         while start > words.start and passage[start - 1].pos == "PROPN":
@@ -222,12 +222,12 @@ class Name:
         is_free = self.passage[i - 1].text != "-" and self.passage[i + 1].text != "-"
         return is_free and (word.key in self.lists.prepositions or word.pos == "ADP")
 
-    def _head(self, words: range) -> Word:
+    def _head(self, words: range) -> TextWord:
         """The last word before any preposition."""
         end = next((i for i in words[1:] if self._is_preposition(i)), words.stop)
         return self.passage[end - 1]
 
-    def _is_pronoun(self, word: Word) -> bool:
+    def _is_pronoun(self, word: TextWord) -> bool:
         if self.label in ("NAME", "PRONOUN", "POSSESSIVE"):
             return self.label != "NAME"
         if word.pos in ("PRON", "DET"):
@@ -237,15 +237,15 @@ class Name:
         is_acronym = word.is_upper_case and word.key in self.lists.other_pronouns  # "US"
         return word.key in self.lists.pronouns and not is_acronym and word.pos != "PROPN"
 
-    def _is_function_word(self, word: Word) -> bool:
+    def _is_function_word(self, word: TextWord) -> bool:
         return word.pos == "DET" or (
             word.key in self.lists.function_words and not word.is_upper_case
         )
 
-    def _is_link(self, word: Word) -> bool:
+    def _is_link(self, word: TextWord) -> bool:
         return word.key in self.lists.name_links or self._is_function_word(word)
 
-    def _proper_words(self, words: range) -> list[Word]:
+    def _proper_words(self, words: range) -> list[TextWord]:
         return [
             word
             for word in (self.passage[i] for i in words)

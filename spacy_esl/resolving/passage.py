@@ -15,7 +15,7 @@ _WORD = re.compile(r"['’]\w{1,2}\b|\w+(?:[-.]\w+)*|\S")
 _QUOTATION_MARK = re.compile(r"""(?P<opening>[“‘«]|(?<![^\s(\[])"(?=\S))|["”»]|(?<=[.,!?])’""")
 
 
-class Word(NamedTuple):
+class TextWord(NamedTuple):
     text: str
     key: str  # As in a word list.
     start: int
@@ -54,11 +54,11 @@ class Word(NamedTuple):
         return "" if self.token is None else ",".join(self.token.morph.get(name, []))
 
 
-_NO_WORD = Word("", "", -1, -1, None)
+_NO_WORD = TextWord("", "", -1, -1, None)
 
 
-class Passage:
-    """Everything is computed on first use, once for all of the Doc's clusters."""
+class DocText:
+    """A Doc's text and words, each computed on first use and shared by all its clusters."""
 
     def __init__(self, doc: Doc) -> None:
         self.doc = doc
@@ -69,10 +69,10 @@ class Passage:
         return self.doc.text
 
     @cached_property
-    def words(self) -> list[Word]:
+    def words(self) -> list[TextWord]:
         return [word for token in self.doc for word in _words_of(token)]
 
-    def __getitem__(self, i: int) -> Word:
+    def __getitem__(self, i: int) -> TextWord:
         """A word, or beyond either end an empty one, which counts as punctuation."""
         return self.words[i] if 0 <= i < len(self.words) else _NO_WORD
 
@@ -80,7 +80,7 @@ class Passage:
         first = bisect_right(self.words, start_char, key=lambda word: word.end)
         return range(first, bisect_left(self.words, end_char, first, key=lambda word: word.start))
 
-    def is_past(self, word: Word) -> bool:
+    def is_past(self, word: TextWord) -> bool:
         ending = self.lists.past_ending
         is_regular = bool(ending) and word.key.endswith(ending) and word.tag not in ("VB", "VBP")
         return is_regular or word.key in self.lists.past_forms
@@ -93,7 +93,7 @@ class Passage:
         follows_line_break = "\n" in self.text[before.end : self[i].start]
         return follows_line_break or (before.is_punctuation and before.text not in (",", ";"))
 
-    def is_common_word(self, word: Word) -> bool:
+    def is_common_word(self, word: TextWord) -> bool:
         """Whether, inside sentences, the text has this word in lower case and never otherwise."""
         return word.text.lower() in self.inner_forms and word.text not in self.inner_forms
 
@@ -121,13 +121,13 @@ class Passage:
         return max("'’", key=self.text.count)
 
 
-def _words_of(token: Token) -> Iterator[Word]:
+def _words_of(token: Token) -> Iterator[TextWord]:
     text, offset = token.text, token.idx
     if not _SEVERAL_WORDS.search(text) or len(text) <= len("n't"):
-        yield Word(text, _key(text), offset, offset + len(text), token)
+        yield TextWord(text, _key(text), offset, offset + len(text), token)
         return
     for match in _WORD.finditer(text):
-        yield Word(match[0], _key(match[0]), offset + match.start(), offset + match.end(), None)
+        yield TextWord(match[0], _key(match[0]), offset + match.start(), offset + match.end(), None)
 
 
 def _key(text: str) -> str:

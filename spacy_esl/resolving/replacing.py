@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from .names import Entity, Kind, Name, tidied
-from .passage import Passage, Word
+from .names import Entity, MentionKind, Name, tidied
+from .passage import DocText, TextWord
 
 DEEPEST_NESTING = 2  # "Mira's brother's dog"
 LONGEST_NAME = 12  # In words.
@@ -36,7 +36,7 @@ def _edited(text: str, start: int, end: int, edits: Iterable[Edit]) -> str:
 class _Resolver:
     """Words are known by their index in the passage."""
 
-    def __init__(self, passage: Passage, entities: Sequence[Entity]) -> None:
+    def __init__(self, passage: DocText, entities: Sequence[Entity]) -> None:
         self.passage, self.lists = passage, passage.lists
         self.pronouns: dict[int, tuple[Entity, str]] = {}  # With the mention's label.
         self.phrase_starts: set[int] = set()
@@ -47,7 +47,7 @@ class _Resolver:
                 i = name.whole.start
                 if len(name.whole) > 1:
                     self.phrase_starts.add(i)
-                elif name.kind == Kind.PRONOUN and self._is_whole_word(name):
+                elif name.kind == MentionKind.PRONOUN and self._is_whole_word(name):
                     self.pronouns.setdefault(i, (entity, name.label))
                     if i < reach:
                         self.repeats.add(i)
@@ -61,7 +61,7 @@ class _Resolver:
     def edits(self) -> Iterator[Edit]:
         for i in sorted(self.pronouns):
             entity, _ = self.pronouns[i]
-            if entity.name.kind > Kind.DESCRIPTION:
+            if entity.name.kind > MentionKind.DESCRIPTION:
                 continue
             if not self._is_replaceable(i) or not self._agrees(i, entity.name):
                 continue
@@ -91,8 +91,8 @@ class _Resolver:
         return not (self._is_alternative(i) or self._is_tag_question(i))
 
     @staticmethod
-    def _is_joined(left: Word, right: Word) -> bool:
-        """As in "she-wolf", "he/she", "dit-il"."""
+    def _is_joined(left: TextWord, right: TextWord) -> bool:
+        """Whether a hyphen or slash joins them, as in "she-wolf", "he/she" and "dit-il"."""
         return left.end == right.start and not {left.text, right.text}.isdisjoint("-/")
 
     def _is_alternative(self, i: int) -> bool:
@@ -118,7 +118,7 @@ class _Resolver:
         """Whether the name suits the pronoun's verb: "they are" cannot become "Sam are"."""
         lists, key = self.lists, self.passage[i].key
         if not lists.replaced:
-            return name.kind == Kind.NAME and not name.is_inflected
+            return name.kind == MentionKind.NAME and not name.is_inflected
         if name.may_be_verb and key in lists.thing_pronouns and key not in lists.possessives:
             return False
         if key not in lists.plural_pronouns or key not in lists.subjects or name.is_plural:
@@ -133,7 +133,7 @@ class _Resolver:
         name = entity.name
         if entity in outer or len(outer) > DEEPEST_NESTING:
             return None
-        if name.kind > Kind.DESCRIPTION or len(name.core) > LONGEST_NAME:
+        if name.kind > MentionKind.DESCRIPTION or len(name.core) > LONGEST_NAME:
             return None
         edits = []
         for j, word in zip(name.core, name.words, strict=True):
@@ -156,7 +156,7 @@ class _Resolver:
     def _opening(self, i: int, name: Name) -> str:
         """The first word, for the middle of a sentence and for something already introduced."""
         first = name.words[0]
-        if name.kind == Kind.DESCRIPTION and len(name.words) > 1:
+        if name.kind == MentionKind.DESCRIPTION and len(name.words) > 1:
             is_partitive = name.words[1].key in self.lists.prepositions
             if first.key in self.lists.definite_forms and not is_partitive:
                 return self.lists.definite_forms[first.key]
@@ -193,7 +193,7 @@ class _Resolver:
         return label != "PRONOUN" and (i in self.phrase_starts or self._precedes_noun(i))
 
     def _precedes_noun(self, i: int) -> bool:
-        """Tell "her key" from "helped her" by the neighbours alone."""
+        """Whether the neighbours alone suggest "her key" and not "helped her"."""
         passage, lists = self.passage, self.lists
         after, beyond = passage[i + 1], passage[i + 2]
         if passage[i - 1].key in lists.before_objects or after.is_punctuation:
@@ -223,19 +223,19 @@ class _Resolver:
         space = " " if self.passage[i - 1].end == word.start else ""
         yield Edit(word.start, word.end, space + (full.upper() if word.text.isupper() else full))
 
-    def _next_verb(self, i: int) -> Word:
+    def _next_verb(self, i: int) -> TextWord:
         i += 1
         while self._is_adverb(self.passage[i]):
             i += 1
         return self.passage[i]
 
-    def _is_adverb(self, word: Word) -> bool:
+    def _is_adverb(self, word: TextWord) -> bool:
         ending = self.lists.adverb_ending
         return word.key in self.lists.adverbs or (bool(ending) and word.key.endswith(ending))
 
 
-def _is_plain_subject(word: Word) -> bool:
-    """The one kind of pronoun whose place a name can take, unchanged, in any language."""
+def _is_plain_subject(word: TextWord) -> bool:
+    """Whether it is a third-person subject, which a name replaces unchanged in any language."""
     return (
         word.pos == "PRON"
         and word.dep.startswith("nsubj")

@@ -9,7 +9,7 @@ import srsly
 
 from ..errors import EslError
 
-Words = frozenset[str]
+WordSet = frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -17,62 +17,62 @@ class WordList:
     """All entries are in lower case. A file gives each set as one string of words."""
 
     # The pronouns that are replaced, and their roles.
-    subjects: Words = frozenset()
-    objects: Words = frozenset()
-    possessives: Words = frozenset()
-    plural_pronouns: Words = frozenset()
-    thing_pronouns: Words = frozenset()
+    subjects: WordSet = frozenset()
+    objects: WordSet = frozenset()
+    possessives: WordSet = frozenset()
+    plural_pronouns: WordSet = frozenset()
+    thing_pronouns: WordSet = frozenset()
     # The pronouns that stay.
-    speaker_possessives: Words = frozenset()
-    speaker_subjects: Words = frozenset()
-    other_pronouns: Words = frozenset()
+    speaker_possessives: WordSet = frozenset()
+    speaker_subjects: WordSet = frozenset()
+    other_pronouns: WordSet = frozenset()
 
-    possessive_endings: Words = frozenset()
+    possessive_endings: WordSet = frozenset()
     possessive_ending: str = ""
     plural_ending: str = ""  # After it, a possessive takes only the apostrophe.
-    plural_nouns: Words = frozenset()
+    plural_nouns: WordSet = frozenset()
     definite_forms: dict[str, str] = field(default_factory=dict)
-    numbers: Words = frozenset()
+    numbers: WordSet = frozenset()
     definite_article: str = ""  # Put before those.
-    articles: Words = frozenset()
-    determiners: Words = frozenset()
-    quantifiers: Words = frozenset()
-    prepositions: Words = frozenset()
-    name_links: Words = frozenset()
-    conjunctions: Words = frozenset()
-    alternatives: Words = frozenset()
-    clause_openers: Words = frozenset()
-    comparisons: Words = frozenset()
-    titles: Words = frozenset()
-    adverbs: Words = frozenset()
-    bound_to_pronouns: Words = frozenset()  # "them all", "he who"
-    before_objects: Words = frozenset()  # "let her go"
+    articles: WordSet = frozenset()
+    determiners: WordSet = frozenset()
+    quantifiers: WordSet = frozenset()
+    prepositions: WordSet = frozenset()
+    name_links: WordSet = frozenset()
+    conjunctions: WordSet = frozenset()
+    alternatives: WordSet = frozenset()
+    clause_openers: WordSet = frozenset()
+    comparisons: WordSet = frozenset()
+    titles: WordSet = frozenset()
+    adverbs: WordSet = frozenset()
+    bound_to_pronouns: WordSet = frozenset()  # "them all", "he who"
+    before_objects: WordSet = frozenset()  # "let her go"
 
-    auxiliaries: Words = frozenset()
+    auxiliaries: WordSet = frozenset()
     contractions: dict[str, str] = field(default_factory=dict)
     perfect_contractions: dict[str, str] = field(default_factory=dict)
-    only_perfect: Words = frozenset()  # Participles that are never passive.
-    past_forms: Words = frozenset()
+    only_perfect: WordSet = frozenset()  # Participles that are never passive.
+    past_forms: WordSet = frozenset()
     past_ending: str = ""
     adverb_ending: str = ""
-    numberless_verbs: Words = frozenset()
+    numberless_verbs: WordSet = frozenset()
 
     @cached_property
-    def replaced(self) -> Words:
+    def replaced(self) -> WordSet:
         return self.subjects | self.objects | self.possessives
 
     @cached_property
-    def pronouns(self) -> Words:
+    def pronouns(self) -> WordSet:
         speakers = self.speaker_subjects | self.speaker_possessives
         return self.replaced | speakers | self.other_pronouns
 
     @cached_property
-    def function_words(self) -> Words:
+    def function_words(self) -> WordSet:
         links = self.prepositions | self.conjunctions | self.clause_openers | self.comparisons
         return self.pronouns | self.determiners | self.quantifiers | links
 
     @cached_property
-    def never_after_possessive(self) -> Words:
+    def never_after_possessive(self) -> WordSet:
         counts = self.determiners - self.articles - self.pronouns - set(self.definite_forms)
         return (self.function_words - counts) | self.auxiliaries  # "her two sons"
 
@@ -111,10 +111,10 @@ def _read(path: Path) -> WordList:
     for name, value in content.items():
         if name not in types:
             raise EslError(f"{path}: unknown entry {name!r}; the entries are {', '.join(types)}")
-        if types[name] in (str, Words):
+        if types[name] in (str, WordSet):
             if not isinstance(value, str):
                 raise EslError(f"{path}: {name!r} must be a string")
         elif not isinstance(value, dict) or not all(isinstance(v, str) for v in value.values()):
             raise EslError(f"{path}: {name!r} must map words to words")
-        values[name] = frozenset(value.split()) if types[name] == Words else value
+        values[name] = frozenset(value.split()) if types[name] == WordSet else value
     return WordList(**values)

@@ -117,7 +117,7 @@ def test_the_records_of_multiword_tokens_move_with_their_tokens():
 
 
 def test_docs_stored_by_the_first_release_open_whole():
-    stored = DocBin().from_disk(Path(__file__).parent / "fixtures/format-1-docs.spacy")
+    stored = DocBin().from_disk(Path(__file__).parents[1] / "fixtures/format-1-docs.spacy")
     doc, raw, words = stored.get_docs(ENGLISH.vocab)
     assert results(doc) == (
         [("Mira", ["Mira", "her key", "she"])],
