@@ -13,7 +13,6 @@ from spacy_esl.corpus import read_docs
 from spacy_esl.decode.testing.part_graph import PartGraph
 from spacy_esl.learn.scorer import Scorer
 from spacy_esl.tasks.parsing.graph.candidates import Candidates
-from spacy_esl.tasks.parsing.graph.first_pass import allowed_spans
 from spacy_esl.tasks.parsing.graph.parser import GraphParser
 from spacy_esl.tasks.words import Words
 
@@ -27,11 +26,11 @@ MOVES_PER_WORD = 2  # At most, for arc-eager.
 
 def count_parts(parser: GraphParser, words: Words) -> dict[str, int]:
     """How many rows each of the graph parser's own models scores."""
-    scene, candidates = parser.prune(parser.guided(words))
+    inputs, candidates = parser.prune(parser.guided(words))
     n_heads = np.diff(candidates.first_arc)
     graphs = list(_graphs(candidates))
     return {
-        "first-pass": len(allowed_spans(parser, scene).arcs()[1]),
+        "first-pass": len(parser.arc_lengths.arcs(inputs)[1]),
         "arcs": int(n_heads[n_heads > 1].sum()),
         "siblings": sum(len(graph.siblings()) for graph in graphs),
         "grandparents": sum(len(graph.grandparents()) for graph in graphs),

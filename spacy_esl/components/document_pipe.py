@@ -9,8 +9,7 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..tasks.documents import document_bounds
-from ..tasks.parsing.algorithms import make_parser
-from ..tasks.parsing.parser import Parser, attachment_scores
+from ..tasks.parsing.parser import Parser, attachment_scores, make_parser
 from ..tasks.tagging.tagger import TAG_COLUMNS, useful_tags
 from ..tasks.task import Task
 from ..tasks.training import EpochReport, fit, jackknife

@@ -18,8 +18,7 @@ from spacy.util import load_config_from_str, load_model_from_config
 from ..errors import ModelError
 from ..extensions import set_multiwords
 from ..learn import Problem
-from ..tasks.parsing.algorithms import PARSERS
-from ..tasks.parsing.parser import attachment_scores
+from ..tasks.parsing.parser import ALGORITHMS, attachment_scores
 from ..tasks.task import Task
 from ..tasks.words import NO, YES, Column, Words, yes_or_no
 from .base.local_paths import clear_data_paths
@@ -161,7 +160,7 @@ def _load(source: str) -> Language:
     ):
         raise ModelError(
             f"The member {source!r} is not an installed pipeline, a pipeline's folder or one of "
-            f"the algorithms {', '.join(PARSERS)}."
+            f"the algorithms {', '.join(ALGORITHMS)}."
         )
     try:
         return spacy.load(find_pipeline(source) if source in bundled_languages() else source)

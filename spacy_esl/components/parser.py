@@ -9,9 +9,8 @@ from spacy.scorer import Scorer
 from spacy.training import Example
 from thinc.api import Model
 
-from ..tasks.parsing.algorithms import make_parser
 from ..tasks.parsing.labeller import ROOT
-from ..tasks.parsing.parser import Parser
+from ..tasks.parsing.parser import Parser, make_parser
 from ..tasks.task import Task
 from ..tasks.words import Words
 from .base.batch import Batch

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from .._util.arrays import Doubles, Ints
-from ..tasks.parsing.features import Scene, batch_heads
+from ..tasks.features.tree import batch_heads
+from ..tasks.parsing.arcs import ArcRows
+from ..tasks.parsing.features import ParserFeatures
 from ..tasks.parsing.graph.candidates import Candidates
 from ..tasks.parsing.graph.first_pass import MODEL as FIRST_PASS
-from ..tasks.parsing.graph.first_pass import allowed_spans
 from ..tasks.parsing.graph.parser import GraphParser, inner_siblings
 from ..tasks.parsing.graph.search import RivalSearch
 from ..tasks.parsing.stacking import guide_trees
@@ -35,8 +36,8 @@ class GraphInspector(HeadInspector):
     task: GraphParser
 
     def signals(self, pieces: Words) -> tuple[Ints, Sequence[Doubles]]:
-        scene, candidates = self.task.prune(pieces)
-        heads, leads = self.task.search(RivalSearch, scene, candidates).leads()
+        inputs, candidates = self.task.prune(pieces)
+        heads, leads = self.task.search(RivalSearch, inputs, candidates).leads()
         dissent = sum((tree != heads for tree in guide_trees(pieces)), np.zeros(len(heads)))
         signals = [leads, dissent, np.diff(candidates.first_arc).astype(float)]
         # Where pruning left no rival, only a guide can tell close calls from clear ones.
@@ -51,13 +52,15 @@ class GraphInspector(HeadInspector):
         return set(self.task.extra_columns) - set(self.task.user_features)
 
     def contest_in(self, sentence: Sentence, rival: int) -> Contest:
-        scene, candidates = self.task.prune(sentence.words)
-        heads, others = self.task.search(RivalSearch, scene, candidates).trees(sentence.word, rival)
+        inputs, candidates = self.task.prune(sentence.words)
+        heads, others = self.task.search(RivalSearch, inputs, candidates).trees(
+            sentence.word, rival
+        )
         sentence.check_rival(heads, rival)
         head = int(heads[sentence.word - 1])
         if others is None:
-            return self._contest_arcs(sentence, scene, candidates, head, rival)
-        ours, theirs = (self._parts(sentence, scene, candidates, tree) for tree in (heads, others))
+            return self._contest_arcs(sentence, inputs, candidates, head, rival)
+        ours, theirs = (self._parts(sentence, inputs, candidates, tree) for tree in (heads, others))
         reasons = compare(ours, theirs, legend_for(self.task, sentence.words))
         notes = [sentence.other_changes(heads, others)]
         notes += [OUTSCORED] * (sum(reason.weight for reason in reasons) < 0)
@@ -65,7 +68,7 @@ class GraphInspector(HeadInspector):
         return Contest(sentence.answer(head), runner_up, reasons, " ".join(notes).strip())
 
     def _parts(
-        self, sentence: Sentence, scene: Scene, candidates: Candidates, tree: Ints
+        self, sentence: Sentence, inputs: ParserFeatures, candidates: Candidates, tree: Ints
     ) -> Iterator[Part]:
         n, names = len(tree), [*sentence.names[1:], sentence.names[0]]
         parents, deps = batch_heads(sentence.words, tree), np.arange(n, dtype=np.int32)
@@ -77,7 +80,7 @@ class GraphInspector(HeadInspector):
         }
         for model in self.task.parts:
             scorer = self.task.models[model].scorer
-            rows = scene.arc_rows(scorer.features).rows(parents, deps, thirds[model], standings)
+            rows = ArcRows(inputs, scorer.features).rows(parents, deps, thirds[model], standings)
             for dep, (row, third) in enumerate(zip(rows, thirds[model].tolist(), strict=True)):
                 name = sentence.arc(tree[dep], dep + 1)
                 if model == "siblings":
@@ -88,20 +91,25 @@ class GraphInspector(HeadInspector):
                     yield Part(f"{names[third]} → {name}", scorer, row)
 
     def _contest_arcs(
-        self, sentence: Sentence, scene: Scene, candidates: Candidates, head: int, rival: int
+        self,
+        sentence: Sentence,
+        inputs: ParserFeatures,
+        candidates: Candidates,
+        head: int,
+        rival: int,
     ) -> Contest:
         """Where the main model had no second tree to weigh, compare two arcs."""
         word = sentence.word
         span = slice(*candidates.first_arc[word - 1 : word + 1])
         kept = dict(zip(candidates.heads[span].tolist(), candidates.standings[span], strict=True))
-        first_arc, all_allowed = allowed_spans(self.task, scene).arcs()
+        first_arc, all_allowed = self.task.arc_lengths.arcs(inputs)
         allowed = all_allowed[first_arc[word - 1] : first_arc[word]].tolist()
 
         def part(model: str, node: int) -> Part:
             scorer = self.task.models[model].scorer
             parent, standing = (node or len(sentence.words) + 1) - 1, kept.get(node, 0)
             arc = np.array([[parent], [word - 1], [standing]], dtype=np.int32)
-            rows = scene.arc_rows(scorer.features).rows(arc[0], arc[1], standings=arc[2])
+            rows = ArcRows(inputs, scorer.features).rows(arc[0], arc[1], standings=arc[2])
             return Part(sentence.arc(node, word), scorer, rows[0])
 
         def score(node: int) -> float:

@@ -44,13 +44,13 @@ cdef class Detours(Beam):
 
     def leads(self):
         """Each word's head, and the least lead over a detour that gives it another, if any."""
-        margins = np.empty(self.walker.is_marker.shape[0])
+        margins = np.empty(self.walker.words.n_words)
         result = np.empty(len(margins), dtype=np.int32)
         cdef int[::1] heads = result
         cdef double[::1] leads = margins
         cdef int sentence, word
         with nogil:
-            for sentence in range(self.walker.bounds.shape[0] - 1):
+            for sentence in range(self.walker.words.n_sentences):
                 self.explore(sentence, -1)
                 for word in range(1, <int>self.heads.size()):
                     heads[self.walker.place(word)] = self.in_text(self.heads[word], sentence)
@@ -62,7 +62,7 @@ cdef class Detours(Beam):
 
         The second pair is None if no detour does.
         """
-        if self.walker.bounds.shape[0] < 2 or not 0 < word <= self.walker.bounds[1]:
+        if not self.walker.words.n_sentences or not 0 < word <= self.walker.words.bounds[1]:
             raise EslError(f"The sentence has no word {word}.")
         self.start(0)
         self.explore(0, self.in_text(head, 0) if head > 0 else head)
@@ -167,7 +167,7 @@ cdef class Detours(Beam):
 
     cdef inline int in_text(self, int word, int sentence) noexcept nogil:
         """A word's number in the text, from that in the order of reading, or the other way."""
-        return word and self.walker.place(word) - self.walker.bounds[sentence] + 1
+        return word and self.walker.place(word) - self.walker.words.bounds[sentence] + 1
 
     cdef tree(self, heads):
         order = range(1, len(heads))

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._util.arrays import Doubles, Flags, Ints
 from ..errors import EslError
-from ..tasks.parsing.features import batch_heads
+from ..tasks.features.tree import batch_heads
 from ..tasks.words import UNKNOWN_HEAD, Words
 from .contest import Answer, Contest
 from .inspector import Decisions, Inspector, decisions_at, sentence_of, word_names

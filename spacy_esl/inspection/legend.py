@@ -62,11 +62,12 @@ class Legend:
 
     def read(self, feature: str, value: int) -> str:
         whole = split_offset(feature.partition("(")[0])[0]
-        owners = (column for column in self.words.columns if f".{whole}".endswith(f".{column}"))
+        annotation = {*self.words.columns, *self.words.numbers}
+        owners = (column for column in annotation if f".{whole}".endswith(f".{column}"))
         name = max(owners, key=len, default=whole.rpartition(".")[2])
         if value in self.absent and name not in self.signed:
             return self.absent[value]
-        if name not in self.words.columns or name in SPELLING:
+        if name not in annotation or name in SPELLING:
             for key in (name, "".join(name.partition(":")[:2])):
                 if key in self.readers:
                     return self.readers[key](value)
@@ -88,6 +89,7 @@ class Legend:
         words = self.words
         columns = [words.lower, *words.columns.values()]
         strings = ["", *(string for column in columns for string in column.strings)]
+        strings += map(str, range(-len(words), len(words)))  # The offsets of guides' heads.
         bundles = words["morph"].strings
         strings += [item.partition("=")[2] for bundle in bundles for item in bundle.split("|")]
         return dict(zip(hash_strings(strings).tolist(), strings, strict=True))

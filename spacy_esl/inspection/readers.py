@@ -8,9 +8,9 @@ import numpy as np
 from ..decode.transitions import Move
 from ..tasks.coref.mentions import Mentions
 from ..tasks.coref.resolver import Resolver
-from ..tasks.features.lexical import APART
 from ..tasks.features.lexicon import RARE_SHARE, SEEN, UNSEEN, Lexicon
-from ..tasks.parsing.arcs import CLASS_LIMIT, INFLECTION_LIMIT
+from ..tasks.features.summaries import FINE_OFFSET
+from ..tasks.parsing.features import CLASS_LIMIT, INFLECTION_LIMIT
 from ..tasks.parsing.graph.parser import GraphParser
 from ..tasks.parsing.labeller import Relations
 from ..tasks.parsing.transition.parser import TransitionParser
@@ -67,13 +67,13 @@ def readable_label(label: str) -> str:
 
 def _labeller_readers(task: Labeller, legend: Legend) -> dict[str, Reader]:
     labels = list(map(readable_label, task.labels))
-    finer = list(map(readable_label, task.facts.get("finer", ())))
-    likeliest, lexicons = one_of(UNKNOWN, *labels), task.memory.lexicons
+    finer = list(map(readable_label, getattr(task.facts, "finer", None) or ()))
+    likeliest, lexicons = one_of(UNKNOWN, *labels), task.lexicons.lexicons
     guesses = ("likeliest", "ending", "guess", "tail_label", *(f"stem{k}_label" for k in "123"))
     seen = {"seen": ("lower", labels), "form_seen": ("form", labels), "fine_seen": ("fine", finer)}
 
     def fine(value: int) -> str:
-        guess, known = divmod(value, int(APART))
+        guess, known = divmod(value, FINE_OFFSET)
         return finer[known - 1] if known else likeliest(guess)
 
     return {
@@ -92,7 +92,7 @@ def _labeller_readers(task: Labeller, legend: Legend) -> dict[str, Reader]:
 
 def _labels_seen(lexicon: Lexicon, names: Sequence[str], value: int) -> str:
     """The value stands for a set of labels, so find a key that has it."""
-    keys = np.flatnonzero(lexicon.summaries.table[SEEN, 0] == value)
+    keys = np.flatnonzero(lexicon.summaries.table[0, :, SEEN] == value)
     if value == UNSEEN or not len(keys):
         return UNKNOWN if value == UNSEEN else f"#{value:08x}"
     usual = (lexicon.key_ids == keys[0]) & (lexicon.counts > RARE_SHARE * lexicon.totals[keys[0]])
@@ -100,7 +100,7 @@ def _labels_seen(lexicon: Lexicon, names: Sequence[str], value: int) -> str:
 
 
 def _classes(task: Task) -> list[str]:
-    return [*task.facts["grammar"]["classes"], *["other"] * CLASS_LIMIT][:CLASS_LIMIT]
+    return [*task.facts.grammar["classes"], *["other"] * CLASS_LIMIT][:CLASS_LIMIT]
 
 
 def _word_or(absent: str, legend: Legend) -> Reader:
@@ -111,7 +111,7 @@ def _arc_readers(task: Task, legend: Legend) -> dict[str, Reader]:
     classes, tags = _classes(task), set_of(_classes(task))
     n_guides = len(task.options.get("guides", ()))
     voters = ["first pass", *(f"guide {k}" for k in reversed(range(n_guides)))]
-    agreement = partial(_agreement, list(task.facts["grammar"]["inflections"]))
+    agreement = partial(_agreement, list(task.facts.grammar["inflections"]))
     return {
         **dict.fromkeys(("marker", "postmarker", "opener", "closer"), _word_or(NONE, legend)),
         **dict.fromkeys(("left_children", "right_children"), tags),
@@ -133,7 +133,7 @@ def _arc_readers(task: Task, legend: Legend) -> dict[str, Reader]:
 
 
 def _state_readers(task: TransitionParser, legend: Legend) -> dict[str, Reader]:
-    names, ranks = _classes(task), task.facts["class_ranks"]
+    names, ranks = _classes(task), task.facts.class_ranks
     ranked = [names[ranks.index(rank)] for rank in range(len(ranks))]
     words = ("stop", "edge", "function", "function_edge")
     outlook: dict[str, Reader] = {

@@ -38,7 +38,7 @@ class TagInspector(Inspector):
     def decisions(self, words: Words, predicted: Words) -> Decisions:
         layer = self._main
         _, _, leads = layer.lattice(predicted, *layer.label_sets(predicted)).contest()
-        familiarity = layer.derived(predicted, ["familiarity"])["familiarity"].astype(float)
+        familiarity = layer.derived(predicted)["familiarity"].astype(float)
         is_given = np.any([words[name].known() for name in layer.writes], axis=0)
         return decisions_at(~is_given, [leads, familiarity], predicted[layer.writes[0]])
 

@@ -1,5 +1,7 @@
 """Lists of the labels that a part may take. Scoring only those keeps large label sets fast."""
 
+from spacy_esl._util.buffers cimport all_within, ints_of
+
 from itertools import chain
 
 import numpy as np
@@ -33,5 +35,7 @@ cdef class LabelSets:
         """Refuse anything but one known label set for each row of a scorer with so many labels."""
         if n_labels != self.n_labels:
             raise EslError(f"These label_sets are for {self.n_labels} labels, not {n_labels}.")
-        if len(set_ids) != n_rows or np.any((set_ids < 0) | (set_ids >= self.n_sets)):
+        if len(set_ids) != n_rows or not all_within(
+            ints_of(set_ids, n_rows), n_rows, 0, self.n_sets
+        ):
             raise EslError(f"Expected {n_rows} label_set numbers from 0 to {self.n_sets - 1}.")

@@ -60,9 +60,7 @@ class Task(ABC):
         # Templates by model, with a "subtask/" before those of subtasks. Any found here
         # before `design` are not induced again.
         self.given_templates: dict[str, list[str]] = {}
-        self.tree_summaries: dict[
-            str, TreeSummary | None
-        ] = {}  # Of the trees behind induced templates.
+        self.tree_summaries: dict[str, TreeSummary | None] = {}  # Of induction's trees.
 
     def jackknife_inputs(self, words: Words, gold: Words) -> Words:
         """The training words, with any columns that `predict` would first add to new text."""
@@ -125,10 +123,10 @@ class Task(ABC):
         }
 
     def blank(self, **changes: Any) -> "Task":
-        """An untrained twin that will reuse this task's templates."""
-        twin = type(self)(**self.options | changes)
-        twin.given_templates = self.templates or self.given_templates
-        return twin
+        """An untrained copy, such as a fold model, that will reuse this task's templates."""
+        copy = type(self)(**self.options | changes)
+        copy.given_templates = self.templates or self.given_templates
+        return copy
 
     def add_subtask(self, name: str, subtask: "Task") -> "Task":
         subtask.given_templates = {
@@ -186,7 +184,7 @@ class Task(ABC):
 
     @staticmethod
     def from_state(state: Mapping[str, Any]) -> "Task":
-        task = _task_type(state["kind"])(**state["options"])
+        task = task_type(state["kind"])(**state["options"])
         task.facts = task.facts_type(**state["facts"])
         for name, model in state["models"].items():
             task.models[name] = LinearModel.from_state(model, task.settings)
@@ -197,7 +195,8 @@ class Task(ABC):
         return self.facts if isinstance(self.facts, dict) else vars(self.facts)
 
 
-def _task_type(kind: str) -> type[Task]:
+def task_type(kind: str) -> type[Task]:
+    """The class of a kind of task, whose module is imported only now."""
     if kind in KINDS:
         module, _, name = KINDS[kind].partition(":")
         return getattr(import_module(f".{module}", __package__), name)

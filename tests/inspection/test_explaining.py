@@ -15,8 +15,9 @@ from spacy_esl.errors import EslError
 from spacy_esl.inspection.derivations import Detours
 from spacy_esl.inspection.legend import Legend
 from spacy_esl.tasks.features.spelling import SPELLING
-from spacy_esl.tasks.parsing.algorithms import PARSERS
+from spacy_esl.tasks.parsing.arcs import ArcRows
 from spacy_esl.tasks.parsing.graph.search import RivalSearch
+from spacy_esl.tasks.parsing.parser import ALGORITHMS
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
 from .conftest import hard_sentences, train_hard
@@ -66,7 +67,7 @@ def test_the_bundled_parsers_weights_add_up_to_its_decoders_margin(english):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"algorithm": name} for name in PARSERS]
+    [{"algorithm": name} for name in ALGORITHMS]
     + [{"algorithm": "arc-eager", "direction": "right-to-left"}]
     + [{"algorithm": "stack-lazy", "beam": 3}],
     ids=lambda settings: " ".join(map(str, settings.values())),
@@ -90,9 +91,9 @@ def test_the_runner_up_is_the_best_tree_with_another_head():
     for sentence in hard_sentences(6, seed=5):
         doc = nlp(to_doc(sentence, nlp.vocab, "none"))
         parser, words = as_seen(nlp, "esl_parser", doc)
-        scene, arcs = parser.prune(parser.pieces(words))
+        inputs, arcs = parser.prune(parser.pieces(words))
         scorer, deps = parser.models["arcs"].scorer, np.arange(1, len(doc) + 1)
-        rows = scene.arc_rows(scorer.features).rows(
+        rows = ArcRows(inputs, scorer.features).rows(
             arcs.batch_heads, arcs.deps, None, arcs.standings
         )
         scores = np.full((len(doc) + 1,) * 2, -1e4)
@@ -122,7 +123,7 @@ def test_a_tags_weights_add_up_to_the_lattices_margin(english, question):
         assert "#" not in "".join(value for r in why.reasons for value in r.features.values())
         if rival < 0:
             assert (why.runner_up, why.margin, why.reasons) == (None, inf, ())
-        elif lead < layer.facts["reach"] and why.runner_up in layer.labels[rival].split("\t"):
+        elif lead < layer.facts.reach and why.runner_up in layer.labels[rival].split("\t"):
             assert sum(reason.weight for reason in why.reasons) == pytest.approx(lead, abs=1e-3)
             n_checked += 1
     assert n_checked >= 3

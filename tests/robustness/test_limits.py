@@ -12,7 +12,7 @@ from spacy_esl import limits
 from spacy_esl.corpus import Sentence, from_doc
 from spacy_esl.corpus.trees import find_fault
 from spacy_esl.errors import CorpusError
-from spacy_esl.tasks.parsing.parser import keep_preset
+from spacy_esl.tasks.parsing.presets import keep_preset
 from spacy_esl.tasks.words import UNKNOWN_HEAD, Column, Words, bounds_of
 from spacy_esl.tokenizing import blank_language
 

@@ -4,10 +4,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from spacy_esl.tasks.features.key_index import KeyIndex
-from spacy_esl.tasks.features.lexical import Memory
+from spacy_esl.tasks.features.lexical import LexiconFeatures
 from spacy_esl.tasks.features.lexicon import COUNT, LIKELIEST, SEEN, UNSEEN, Lexicon
 from spacy_esl.tasks.features.spelling import SPELLING, hash_strings, spell
+from spacy_esl.tasks.features.summaries import KeyIndex
 from spacy_esl.tasks.features.tag_dictionary import TagDictionary, offers
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
@@ -68,9 +68,7 @@ def test_an_unknown_word_is_guessed_from_its_case_stem_and_ending():
     seen = words("oddly madly sadly badly gladly walk walk Walk")
     labels = dict.fromkeys(["lower", "form", "ending"], labels_of(0, 0, 0, 0, 0, 1, 1, 2))
     new = words("Walk WALK coldly walks moon-walk")
-    found = Memory.learn(seen, [], labels).attributes(
-        ["guess", "stem1_label", "tail_label", "word", "shape"], new, []
-    )
+    found = LexiconFeatures.learn(seen, [], labels).attributes(new, [])
     assert found["guess"].tolist() == [3, 2, 1, UNSEEN, UNSEEN]
     assert found["stem1_label"].tolist() == [0, 0, 0, 2, 0]
     assert found["tail_label"].tolist() == [0, 0, 0, 0, 2]

@@ -14,7 +14,7 @@ from ..._util.arrays import Doubles, Ints
 from ...decode.trees import crossing_sentences
 from ...extensions import HEAD_CONFIDENCE, TAG_CONFIDENCE, stored_keys, words_key
 from ...tasks.chances import read_chances
-from ...tasks.parsing.features import batch_heads
+from ...tasks.features.tree import batch_heads
 from ...tasks.parsing.labeller import ROOT, UNLABELLED
 from ...tasks.tagging.tagger import TAG_COLUMNS
 from ...tasks.words import NO_FEATURES, YES, Column, Words

@@ -1,6 +1,8 @@
 """Chunking as the labelling of words, decoded by Viterbi."""
 
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -28,23 +30,35 @@ WORD_FEATURES = [
 TAG_FEATURES = [*window("tags_seen", 0, -1, 1), *window("usual_tag", 0, -1, 1)]
 
 
+@dataclass
+class ChunkerFacts:
+    types: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)  # Of words, in the BILUO scheme.
+    reads: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)  # The values of the first column read.
+    memory: dict[str, Any] = field(default_factory=dict)
+    reach: float = 0.0
+
+
 class Chunker(Labeller):
     """Fills the column "chunk". The option "tags" limits which of pos, morph and tag are read."""
 
     kind = "chunker"
     defaults = Settings(budget=96, epochs=14)
     writes = ("chunk",)
+    facts_type = ChunkerFacts
+    facts: ChunkerFacts
 
     @property
     def label_names(self) -> list[str]:
-        return self.facts["types"]
+        return self.facts.types
 
     def design(self, words: Words, gold: Words) -> None:
         words, gold = without_repeats(words, gold)
         self._add_types(gold)
-        self.facts["reads"] = useful_tags(words, self.options.get("tags", TAG_COLUMNS))
-        self.facts["tags"] = list(words[self.reads[0]].counts()) if self.reads else []
-        self.remember(words, gold)
+        self.facts.reads = useful_tags(words, self.options.get("tags", TAG_COLUMNS))
+        self.facts.tags = list(words[self.reads[0]].counts()) if self.reads else []
+        self.learn_lexicons(words, gold)
         self.design_models(words, gold)
 
     def extend(self, words: Words, gold: Words) -> None:
@@ -53,9 +67,10 @@ class Chunker(Labeller):
 
     def predict(self, words: Words) -> Words:
         # A preset chunk of a type that we never learned only keeps others off its words.
-        presets = words["chunk"].lookup(self._numbers | {"": -1}, default=0)
-        labels = Column(self.labels, self.decode(words, self._menus, presets + np.int32(1)))
-        return words.with_columns({"chunk": words["chunk"].or_else(labels)})
+        presets = words["chunk"]
+        set_ids = presets.lookup(self._preset_sets, default=1)
+        labels = Column(self.labels, self.decode(words, self._label_sets, set_ids))
+        return words.with_columns({"chunk": presets.or_else(labels)})
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
         return {"chunks_f": f_score(predicted["chunk"], gold["chunk"])}
@@ -71,18 +86,18 @@ class Chunker(Labeller):
     def right_labels(self, gold: Words) -> Ints:
         return gold["chunk"].lookup(self._numbers)
 
-    def remembered(self, words: Words, gold: Words) -> dict[str, Ints]:
+    def lexicon_labels(self, words: Words, gold: Words) -> dict[str, Ints]:
         labels = {"lower": self.right_labels(gold)}
         if self.reads:
-            numbers = {tag: k for k, tag in enumerate(self.facts["tags"])}
+            numbers = {tag: k for k, tag in enumerate(self.facts.tags)}
             labels["tags"] = words[self.reads[0]].lookup(numbers)
         return labels
 
     def label_sets(self, words: Words) -> tuple[LabelSets, Ints]:
-        return self._menus, np.zeros(len(words), dtype=np.int32)
+        return self._label_sets, np.zeros(len(words), dtype=np.int32)
 
     def _add_types(self, gold: Words) -> None:
-        types = appended(self.facts.get("types", ()), from_column(gold["chunk"]).types.counts())
+        types = appended(self.facts.types, from_column(gold["chunk"]).types.counts())
         if not types:
             raise CorpusError("The corpus has no chunks to learn.")
         if len(types) > MAX_CHUNK_TYPES:
@@ -104,7 +119,11 @@ class Chunker(Labeller):
         return {label: number for number, label in enumerate(self.labels)}
 
     @cached_property
-    def _menus(self) -> LabelSets:
+    def _preset_sets(self) -> dict[str, int]:
+        return {label: number for number, label in enumerate(["", *self.labels])}
+
+    @cached_property
+    def _label_sets(self) -> LabelSets:
         """All the labels, and then each alone."""
         labels = range(len(self.labels))
         return LabelSets([labels, *([label] for label in labels)], len(labels))

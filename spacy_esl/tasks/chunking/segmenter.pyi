@@ -16,12 +16,12 @@ class Segmenter:
     def __init__(
         self,
         scorers: Sequence[Scorer],
-        rows: Values,
+        layout: Layout,
         bounds: Ints,
         segment_rows: SegmentRows,
         reach: float,
     ) -> None: ...
-    def decode(self, presets: Ints) -> Ints: ...
+    def decode(self, preset_labels: Ints) -> Ints: ...
 
 class SegmentProblem(Problem):
     def __init__(self, segmenter: Segmenter, right: Ints) -> None: ...

@@ -1,15 +1,17 @@
 """Chunk sentences: score the words, shortlist segments by them, and score those as wholes."""
 
+cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
+from spacy_esl._util.buffers cimport all_within, checked_bounds, ints_of, values_of
+from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.segments cimport (
     N_PLACES, OUTSIDE, Segment, best_segments, group_by_end, shortlist_segments, word_label
 )
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
-from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.tasks.layout cimport Layout
 
 import numpy as np
@@ -27,16 +29,20 @@ cdef enum:
     NOTHING = -1  # Before a sentence's first segment.
 
 
+@cython.final
 cdef class SegmentRows:
     """`tags` is a segment's tags with repeats merged, and `words` its text."""
 
     cdef Layout layout
-    cdef const uint32_t[::1] tags, words
+    cdef const uint32_t* tags
+    cdef const uint32_t* words
+    cdef tuple arrays  # Keeps the pointers valid.
 
     def __init__(self, Layout layout not None, tags, words):
         if layout.extras != EXTRAS or not len(tags) == len(words) == layout.n_words:
             raise EslError(f"Segments need a tag for each word, and the features {EXTRAS}.")
-        self.layout, self.tags, self.words = layout, tags, words
+        self.layout, self.arrays = layout, (tags, words)
+        self.tags, self.words = values_of(tags, layout.n_words), values_of(words, layout.n_words)
 
     def rows(self, const int[:, ::1] parts):
         """A row for each start, end, previous start and previous label."""
@@ -70,14 +76,17 @@ cdef class SegmentRows:
         row[self.layout.first_extra + 3] = label
 
 
+@cython.final
 cdef class Segmenter:
     """Some sentences, and scorers for their words, segments and links between segments."""
 
     cdef readonly tuple scorers
     cdef Scorer by_word, by_segment, by_link
     cdef SegmentRows segment_rows
-    cdef const uint32_t[:, ::1] rows
-    cdef const int[::1] bounds
+    cdef Layout layout
+    cdef object bounds
+    cdef const int* starts
+    cdef int n_sentences
     cdef float reach
     # Of the current sentence.
     cdef int offset, n
@@ -86,57 +95,64 @@ cdef class Segmenter:
     cdef vector[int] by_end, path
     cdef vector[uint32_t] row
 
-    def __init__(self, scorers, rows, bounds, SegmentRows segment_rows not None, float reach):
+    def __init__(
+        self, scorers, Layout layout not None, bounds, SegmentRows segment_rows not None,
+        float reach
+    ):
         self.scorers = tuple(scorers)
-        self.by_word, self.by_segment, self.by_link = scorers
-        self.by_word.check_rows(rows)
+        self.by_word, self.by_segment, self.by_link = [<Scorer?>scorer for scorer in scorers]
         if (
-            not self.by_segment.width == self.by_link.width == segment_rows.layout.width
+            self.by_word.width != layout.width
+            or (layout.n_roles, segment_rows.layout.n_roles) != (1, len(ROLES))
+            or not self.by_segment.width == self.by_link.width == segment_rows.layout.width
             or self.by_link.n_labels != self.by_segment.n_labels
             or self.by_word.n_labels != 1 + N_PLACES * (self.by_segment.n_labels - 1)
-            or not bounds[len(bounds) - 1] == len(rows) == segment_rows.layout.n_words
-            or bounds[0] != 0
-            or np.any(np.diff(bounds) < 1)
+            or layout.n_words != segment_rows.layout.n_words
             or not reach > 0
         ):
-            raise EslError("The scorers, rows and sentences of a segmenter do not fit together.")
-        self.rows, self.bounds, self.segment_rows, self.reach = rows, bounds, segment_rows, reach
-        self.row.resize(segment_rows.layout.width)
+            raise EslError("The scorers and the features of a segmenter do not fit together.")
+        self.layout, self.segment_rows, self.reach = layout, segment_rows, reach
+        self.bounds, self.n_sentences = bounds, len(bounds) - 1
+        self.starts = checked_bounds(bounds, layout.n_words)
+        self.row.resize(max(layout.width, segment_rows.layout.width))
 
-    def decode(self, const int[::1] presets):
-        """The best label for each word. Those in `presets` are kept, and -1 leaves a word free."""
-        self.check_labels(presets)
-        result = np.zeros(self.rows.shape[0], dtype=np.int32)
-        cdef int[::1] labels = result
+    def decode(self, preset_labels):
+        """The best label for each word. Preset labels are kept, and -1 leaves a word free."""
+        cdef const int* presets = self.checked_labels(preset_labels)
+        result = np.zeros(self.layout.n_words, np.int32)
+        cdef int* labels = ints_of(result, self.layout.n_words)
         cdef vector[Segment] best
         cdef Segment segment
         cdef int sentence, word
         with nogil:
-            for sentence in range(self.bounds.shape[0] - 1):
+            for sentence in range(self.n_sentences):
                 allow_interrupt(0)
                 self.score_words(sentence)
                 self.favour(&presets[self.offset], INFINITY)
                 self.shortlist()
-                self.choose(self.has_rivals(), best)
+                self.choose(self.has_overlaps(), best)
                 for segment in best:
                     for word in range(segment.start, segment.end):
                         labels[self.offset + word] = word_label(&segment, word)
         return result
 
-    def check_labels(self, labels):
-        labels = np.asarray(labels)
-        if len(labels) != len(self.rows) or np.any(
-            (labels < UNKNOWN) | (labels >= self.by_word.n_labels)
-        ):
+    cdef const int* checked_labels(self, array) except NULL:
+        cdef const int* labels = ints_of(array, self.layout.n_words)
+        if not all_within(labels, self.layout.n_words, UNKNOWN, self.by_word.n_labels):
             raise EslError("Expected a known label, or -1, for each word.")
+        return labels
+
+    cdef const uint32_t* word_row(self, int word) noexcept nogil:
+        self.layout.fill(self.row.data(), 0, self.offset + word)
+        return self.row.data()
 
     cdef int score_words(self, int sentence) except -1 nogil:
         cdef size_t word, width = self.by_word.n_labels
-        self.offset = self.bounds[sentence]
-        self.n = self.bounds[sentence + 1] - self.offset
+        self.offset = self.starts[sentence]
+        self.n = self.starts[sentence + 1] - self.offset
         self.scores.resize(self.n * width)
         for word in range(<size_t>self.n):
-            self.by_word.score_all(&self.rows[self.offset + word, 0], &self.scores[word * width])
+            self.by_word.score_all(self.word_row(word), &self.scores[word * width])
         return 0
 
     cdef void favour(self, const int* labels, float amount) noexcept nogil:
@@ -154,7 +170,7 @@ cdef class Segmenter:
             self.n, n_types, self.scores.data(), self.reach, BEAM, self.segments
         )
 
-    cdef bint has_rivals(self) noexcept nogil:
+    cdef bint has_overlaps(self) noexcept nogil:
         """Whether any segments in the shortlist overlap."""
         cdef size_t k
         for k in range(1, self.segments.size()):
@@ -227,8 +243,8 @@ cdef class SegmentProblem(Problem):
     cdef vector[int] target_labels, predicted_labels
 
     def __init__(self, Segmenter segmenter not None, right):
-        super().__init__(segmenter.scorers, len(segmenter.bounds) - 1)
-        segmenter.check_labels(right)
+        super().__init__(segmenter.scorers, segmenter.n_sentences)
+        segmenter.checked_labels(right)
         self.segmenter, self.right = segmenter, right
         margin = sum([learner.margin for learner in self.learners])
         self.word_margin, self.chunk_margin = WORD_LOSS * margin, CHUNK_LOSS * margin
@@ -239,7 +255,7 @@ cdef class SegmentProblem(Problem):
         self.scores = self.segmenter.scores
         self.segmenter.favour(right, INFINITY)
         self.segmenter.shortlist()
-        self.segmenter.choose(self.segmenter.has_rivals(), self.target)
+        self.segmenter.choose(self.segmenter.has_overlaps(), self.target)
         if self.target.empty():  # The right labels are not a valid sequence.
             return 0
         self.segmenter.scores.swap(self.scores)
@@ -298,7 +314,7 @@ cdef class SegmentProblem(Problem):
         spell_out(self.predicted, self.predicted_labels)
         for word in range(self.segmenter.n):
             if self.target_labels[word] != self.predicted_labels[word]:
-                row = &self.segmenter.rows[self.segmenter.offset + word, 0]
+                row = self.segmenter.word_row(word)
                 (<Learner>self.segmenter.by_word).push(row, self.target_labels[word], 1)
                 (<Learner>self.segmenter.by_word).push(row, self.predicted_labels[word], -1)
                 n_wrong += 1

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._util.arrays import Ints
+from ..._util.arrays import Ints, Values
 from ...learn import Choices, LabelSets, LinearModel, Problem, Settings, Template, find_templates
 from ...learn.scorer import Scorer
 from ...learn.templates import parse_template
-from ..layout import Layout, in_role
+from ..layout import EACH_WORD, Layout, in_role
 from ..task import features_used
 from ..words import Words, bounds_of
 from .chunker import Chunker
@@ -32,7 +32,7 @@ class SegmentChunker(Chunker):
         features = self.all_features()
         templates = self.induce("word", lambda: self.choices(words, gold, features), for_words)
         self.add_model("word", features, templates, len(self.labels), len(words))
-        self.facts["reach"] = self.reach(REACH, templates)
+        self.facts.reach = self.beam_threshold(REACH, templates)
 
         features = self._segment_features()
         if self.given_templates:
@@ -65,9 +65,10 @@ class SegmentChunker(Chunker):
     def _segmenter(
         self, scorers: Sequence[Scorer], words: Words, gold: Words | None = None
     ) -> Segmenter:
-        rows = self.rows(words, self.models["word"].features, gold)
-        segment_rows = self._segment_rows(words, self.models["segment"].features, gold)
-        return Segmenter(scorers, rows, words.bounds, segment_rows, self.facts["reach"])
+        derived = self.derived(words, gold)
+        layout = Layout(words, scorers[0].features, EACH_WORD, derived)
+        segment_rows = self._segment_rows(words, scorers[1].features, derived)
+        return Segmenter(scorers, layout, words.bounds, segment_rows, self.facts.reach)
 
     def _segment_features(self) -> list[str]:
         tag = self.reads[0] if self.reads else "shape"
@@ -79,9 +80,8 @@ class SegmentChunker(Chunker):
         ]
 
     def _segment_rows(
-        self, words: Words, features: Sequence[str], gold: Words | None
+        self, words: Words, features: Sequence[str], derived: dict[str, Values]
     ) -> SegmentRows:
-        derived = self.derived(words, [name.partition(".")[2] for name in features], gold)
         tags = words.attribute(self.reads[0] if self.reads else "shape")
         return SegmentRows(Layout(words, features, ROLES, derived), tags, words.attribute("lower"))
 
@@ -102,11 +102,14 @@ class SegmentChunker(Chunker):
         rival_ends = np.arange(bounds[-1]) + np.repeat(lowest - bounds[:-1], sizes)
         rival_starts = np.repeat(starts, sizes)
         parts = np.array([rival_starts, rival_ends, *np.repeat(before[:, known], sizes, axis=1)])
-        rows = self._segment_rows(words, features, gold).rows(parts.T.astype(np.int32, order="C"))
+        segment_rows = self._segment_rows(words, features, self.derived(words, gold))
+        rows = segment_rows.rows(parts.T.astype(np.int32, order="C"))
         every = range(len(self.label_names) + 1)
         label_sets = LabelSets([every, every[1:]], len(every))  # Only single words are outside.
         return Choices(
-            *(features, rows, bounds),
+            features,
+            rows,
+            bounds,
             (bounds[:-1] + ends - lowest).astype(np.int32),
             labels.astype(np.int32),
             label_sets,

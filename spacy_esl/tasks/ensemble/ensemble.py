@@ -15,9 +15,9 @@ from ...decode.voting import check_method
 from ...errors import CorpusError, EslError
 from ...learn import Problem
 from ..chances import chances_column
-from ..parsing.algorithms import make_parser
 from ..parsing.labeller import ROOT, UNLABELLED
-from ..parsing.parser import attachment_scores, keep_preset, relabel
+from ..parsing.parser import attachment_scores, make_parser, relabel
+from ..parsing.presets import keep_preset
 from ..tagging.tagger import TAG_COLUMNS
 from ..task import Task
 from ..training import EpochReport, train

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import EslError
-from ..parsing.algorithms import PARSERS
+from ..parsing.parser import ALGORITHMS
 from ..task import Task
 
 Member = dict[str, Any]
@@ -43,7 +43,7 @@ def without_paths(entries: Sequence[str | Mapping[str, Any]]) -> list[str | Mapp
 
 def _spelt_out(entry: str | Mapping[str, Any]) -> Member:
     if isinstance(entry, str):
-        return {"algorithm" if entry in PARSERS else "pipeline": entry}
+        return {"algorithm" if entry in ALGORITHMS else "pipeline": entry}
     keys = set(entry) - {"name"} if isinstance(entry, Mapping) else set()
     if keys != {"pipeline"} and ("algorithm" not in keys or "pipeline" in keys):
         raise EslError(

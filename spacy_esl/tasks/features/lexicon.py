@@ -5,7 +5,6 @@ builds no dictionary.
 """
 
 import zlib
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,27 +12,11 @@ from numpy.typing import NDArray
 
 from ..._util.arrays import Flags, Ints, Values
 from ...limits import max_decompressed
-from .key_index import KeyIndex
+from .summaries import KeyIndex, Summaries
 
 RARE_SHARE = 0.02  # A label that a key has less often is left out of its `seen` value.
 SEEN, LIKELIEST, COUNT = range(3)  # The parts of a summary. Labels there count from 1.
 UNSEEN = 0  # Every part of an unknown key's summary.
-
-
-@dataclass(frozen=True)
-class Summaries:
-    """What a lexicon says of some words: a table by part, fold and key."""
-
-    index: KeyIndex
-    table: Values
-    folds: Ints | None = None  # For each word. New text has just the one table.
-
-    def of(self, keys: Values) -> Values:
-        """The set of labels seen with each key, the likeliest of them, and the key's count."""
-        places = self.index.find(keys)
-        if self.folds is not None:
-            places += self.folds * np.int32(self.table.shape[2])
-        return self.table.reshape(3, -1).take(places, axis=1)
 
 
 class Lexicon:
@@ -81,7 +64,7 @@ class Lexicon:
 
     @cached_property
     def summaries(self) -> Summaries:
-        return Summaries(self.index, self._summarise(self.counts)[:, None])
+        return Summaries(self.index, self._summarise(self.counts)[None])
 
     def held_out(self, keys: Values, labels: Ints, folds: Ints) -> Summaries:
         """Summaries for training words, each as if its own fold had not been counted.
@@ -96,7 +79,7 @@ class Lexicon:
                 places[(places >= 0) & (folds == fold)], minlength=len(self.counts)
             )
             tables.append(self._summarise((self.counts - inside).clip(min=0)))
-        return Summaries(self.index, np.stack(tables, axis=1), folds)
+        return Summaries(self.index, np.stack(tables), folds)
 
     def find_pairs(self, keys: Values, labels: Ints) -> NDArray[np.intp]:
         """Each pair's place, or -1."""
@@ -130,21 +113,15 @@ class Lexicon:
         return np.bincount(self.key_ids, counts, len(self.keys) + 1).astype(np.int32)
 
     def _summarise(self, counts: Ints) -> Values:
-        summary = np.full((3, len(self.keys) + 1), UNSEEN, dtype=np.uint32)
-        summary[COUNT] = totals = self._totals(counts)
+        """The summaries that these counts of the pairs give, uint32[n_keys + 1, 3]."""
+        summary = np.full((len(self.keys) + 1, 3), UNSEEN, dtype=np.uint32)
+        summary[:, COUNT] = totals = self._totals(counts)
         usual = counts > RARE_SHARE * totals[self.key_ids]
         starts = self._starts
-        summary[SEEN, :-1] = np.add.reduceat(_marks(self.labels) * usual, starts, dtype=np.uint32)
+        summary[:-1, SEEN] = np.add.reduceat(_marks(self.labels) * usual, starts, dtype=np.uint32)
         ranked = np.maximum.reduceat(_pair_codes(counts, self.labels + 1) * (counts > 0), starts)
-        summary[LIKELIEST, :-1] = ranked % 2**31
+        summary[:-1, LIKELIEST] = ranked % 2**31
         return summary
-
-
-def mix(first: Values, *others: Values) -> Values:
-    """One key from several values."""
-    for other in others:
-        first = (first ^ (first >> 15)) * np.uint32(0x85EBCA6B) + other
-    return first * np.uint32(0x9E3779B1) if others else first
 
 
 def _marks(labels: Ints) -> Values:

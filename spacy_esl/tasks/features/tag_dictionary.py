@@ -10,15 +10,15 @@ SLIP_SHARE = 0.002  # A label that a word has less often is most likely an annot
 
 
 class TagDictionary:
-    """LabelSets by word, and by context for the words that have none."""
+    """Candidate labels by word, and by context for the words that have none."""
 
     def __init__(self, by_word: Lexicon, by_context: Lexicon, n_labels: int) -> None:
         self.by_word, self.by_context = by_word, by_context
-        word_menus, word_ids = by_word.label_sets()
-        context_menus, context_ids = by_context.label_sets()
-        self.label_sets = LabelSets([*context_menus, range(n_labels), *word_menus], n_labels)
-        self._context_ids = np.append(context_ids, len(context_menus)).astype(np.int32)
-        self._word_ids = np.append(word_ids + len(context_menus) + 1, -1).astype(np.int32)
+        word_sets, word_ids = by_word.label_sets()
+        context_sets, context_ids = by_context.label_sets()
+        self.label_sets = LabelSets([*context_sets, range(n_labels), *word_sets], n_labels)
+        self._context_ids = np.append(context_ids, len(context_sets)).astype(np.int32)
+        self._word_ids = np.append(word_ids + len(context_sets) + 1, -1).astype(np.int32)
 
     @classmethod
     def learn(
@@ -63,8 +63,10 @@ class TagDictionary:
         return cls(by_word, by_context, n_labels)
 
     def set_ids(self, keys: Values, contexts: Values) -> Ints:
-        own = self._word_ids[self.by_word.index.find(keys)]
-        return np.where(own >= 0, own, self._context_ids[self.by_context.index.find(contexts)])
+        """The number of each word's set of candidate labels, int32[n_words]."""
+        own = self._word_ids.take(self.by_word.index.find(keys))
+        # A word's own sets come after those of the contexts, and -1 means that it has none.
+        return np.maximum(own, self._context_ids.take(self.by_context.index.find(contexts)))
 
 
 def _count_words(keys: Values, contexts: Values, labels: Ints, n_labels: int) -> Lexicon:

@@ -1,18 +1,25 @@
 """Sentences and their trees, over the words of a whole batch."""
 
+from libcpp.vector cimport vector
+
 from spacy_esl._util.buffers cimport checked_bounds, ints_of
 
 import numpy as np
 
 
+cdef struct Family:
+    int head, own, inner, outer
+
+
 def are_bounds(bounds):
     """Whether these numbers rise from 0, as the starts of sentences that are not empty do."""
-    cdef const int[:] starts = np.asarray(bounds, dtype=np.int32)
-    cdef Py_ssize_t sentence
-    for sentence in range(starts.shape[0] - 1):
+    bounds = np.ascontiguousarray(bounds, np.int32)
+    cdef Py_ssize_t sentence, n_bounds = len(bounds)
+    cdef const int* starts = ints_of(bounds, n_bounds)
+    for sentence in range(n_bounds - 1):
         if starts[sentence] >= starts[sentence + 1]:
             return False
-    return starts.shape[0] > 0 and starts[0] == 0
+    return n_bounds > 0 and starts[0] == 0
 
 
 def are_heads(bounds, heads):
@@ -46,4 +53,55 @@ def batch_heads(words, heads=None):
             if own[word] > starts[sentence + 1] - starts[sentence]:
                 raise ValueError("Every word needs a head within its sentence.")
             parents[word] = starts[sentence] + own[word] - 1 if own[word] > 0 else n_words
+    return result
+
+
+def head_offsets(words, heads):
+    """How far each word's head lies from it, with 0 for the root: int32[n_words]."""
+    result = batch_heads(words, heads)
+    cdef int word, n_words = len(result)
+    cdef int* offsets = ints_of(result, n_words)
+    for word in range(n_words):
+        offsets[word] = offsets[word] - word if offsets[word] < n_words else 0
+    return result
+
+
+def heads_at(words, offsets):
+    """The heads, counting from 1 in each sentence, that `head_offsets` gave these offsets for."""
+    cdef int sentence, word, n_words = len(offsets)
+    cdef const int* starts = checked_bounds(words.bounds, n_words)
+    result = offsets.copy()
+    cdef int* heads = ints_of(result, n_words)
+    for sentence in range(len(words.bounds) - 1):
+        for word in range(starts[sentence], starts[sentence + 1]):
+            if heads[word]:
+                heads[word] += word - starts[sentence] + 1
+    return result
+
+
+def families(words, heads):
+    """Each word's head, itself, and its inner and outer siblings: int32[n_words, 4].
+
+    An inner sibling is the next dependent of the same head in that head's direction. Words are
+    numbered as by `batch_heads`, and the number after the root's stands for nobody.
+    """
+    array = batch_heads(words, heads)
+    cdef int word, before, n_words = len(array), nobody = n_words + 1
+    cdef const int* parents = ints_of(array, n_words)
+    result = np.empty((n_words, 4), np.int32)
+    cdef Family* family = <Family*>ints_of(result, 4 * n_words)
+    cdef vector[int] latest = vector[int](n_words, nobody)  # By head: its last dependent so far.
+    for word in range(n_words):
+        family[word] = Family(parents[word], word, nobody, nobody)
+        if parents[word] == n_words:
+            continue
+        before, latest[parents[word]] = latest[parents[word]], word
+        if word > parents[word]:
+            family[word].inner = before
+        else:
+            family[word].outer = before
+        if before < parents[word]:
+            family[before].inner = word
+        elif before != nobody:
+            family[before].outer = word
     return result

@@ -1,28 +1,16 @@
 from collections.abc import Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..._util.arrays import Ints, Values
 from ..layout import Layout
+from .features import ParserFeatures
 
-CLASS_LIMIT: int
-INFLECTION_LIMIT: int
+ARC_ROLES: tuple[str, ...]
 
-class Context:
-    n_words: int
-    class_names: list[str]
-    def __init__(
-        self,
-        class_names: Sequence[str],
-        classes: Ints,
-        inflections: NDArray[np.uint64],
-        guides: Ints,
-    ) -> None: ...
+def arc_codes(names: tuple[str, ...], classes: tuple[str, ...], n_guides: int) -> list[int]: ...
 
 class ArcRows:
     layout: Layout
-    def __init__(self, layout: Layout, context: Context) -> None: ...
+    def __init__(self, words: ParserFeatures, features: Sequence[str]) -> None: ...
     def rows(
         self, heads: Ints, deps: Ints, others: Ints | None = None, standings: Ints | None = None
     ) -> Values: ...

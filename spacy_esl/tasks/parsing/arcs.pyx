@@ -1,12 +1,15 @@
 """Basic features of an arc, alone or with a third word."""
 
+cimport cython
+from libc.stdint cimport uint16_t, uint64_t
+
+from spacy_esl.tasks.parsing.features cimport N_CLASSES, N_INFLECTIONS
+
+from functools import lru_cache
+
 import numpy as np
 
 from spacy_esl.errors import EslError
-
-cdef enum:
-    N_CLASSES = 16
-    N_INFLECTIONS = 8
 
 cdef enum:
     DIRECTION, DISTANCE, BETWEEN, BETWEEN_LIKE_HEAD, BETWEEN_LIKE_DEP, AGREEMENT, RANK, GAP
@@ -15,6 +18,7 @@ cdef enum:
     FIRST_CLASS = 32
     FIRST_GUIDE = FIRST_CLASS + N_CLASSES
 
+ARC_ROLES = ("head", "dep", "other")
 CODES = {
     "direction": DIRECTION,
     "distance": DISTANCE,
@@ -31,57 +35,34 @@ CODES = {
     "other_distance": OTHER_DISTANCE,
     "other_agreement": OTHER_AGREEMENT,
 }
-CLASS_LIMIT = N_CLASSES
-INFLECTION_LIMIT = N_INFLECTIONS
 
 
-cdef class Context:
-    """What features of word pairs are worked out from.
-
-    `inflections` has a byte for each morphological feature, 0 where a word lacks it. `guides` are
-    other parsers' heads, numbered across the batch with the number of words for the root.
-    """
-
-    def __init__(self, class_names, classes, inflections, guides):
-        self.n_words = len(classes)
-        if (
-            np.any((classes < 0) | (classes >= N_CLASSES))
-            or len(inflections) != self.n_words
-            or guides.shape[1] != self.n_words
-            or np.any((guides < 0) | (guides > self.n_words))
-        ):
-            raise EslError("Expected a class, inflections and each guide's head for each word.")
-        self.class_names = list(class_names)
-        self.classes = np.append(classes, np.int32(0))
-        self.inflections = inflections
-        self.guides = guides
-        self.counts.resize((self.n_words + 1) * <size_t>N_CLASSES)
-        cdef uint16_t* counts = self.counts.data()
-        cdef int word, k
-        with nogil:
-            for word in range(self.n_words):
-                for k in range(N_CLASSES):
-                    counts[N_CLASSES + k] = counts[k] + (k == self.classes[word])
-                counts += N_CLASSES
-
-    def code(self, name):
+@lru_cache(maxsize=256)
+def arc_codes(names, classes, int n_guides):
+    """The number by which compiled code knows each of these features."""
+    codes = []
+    for name in names:
         kind, _, detail = name.partition(":")
-        if kind == "between" and detail in self.class_names:
-            return FIRST_CLASS + self.class_names.index(detail)
-        if kind == "guide" and detail.isdecimal() and int(detail) < self.guides.shape[0]:
-            return FIRST_GUIDE + int(detail)
-        if name not in CODES or CODES[name] in (CROSSINGS, INNER_CHILD) and not len(self.guides):
+        if kind == "between" and detail in classes[:N_CLASSES]:
+            codes.append(FIRST_CLASS + classes.index(detail))
+        elif kind == "guide" and detail.isdecimal() and int(detail) < n_guides:
+            codes.append(FIRST_GUIDE + int(detail))
+        elif name in CODES and (n_guides or CODES[name] not in (CROSSINGS, INNER_CHILD)):
+            codes.append(CODES[name])
+        else:
             raise EslError(f"An arc has no feature {name!r}.")
-        return CODES[name]
+    return codes
 
 
 cdef inline uint32_t agreement(uint64_t first, uint64_t second) noexcept nogil:
     """Two bits for each feature that both words have: that they do, and whether they agree."""
     cdef uint32_t result = 0, a, b
     cdef int k
+    if not (first and second):
+        return 0
     for k in range(N_INFLECTIONS):
         a, b = (first >> 8 * k) & 0xFF, (second >> 8 * k) & 0xFF
-        result = 4 * result + (a != 0 and b != 0) * (1 + (a == b))
+        result = 4 * result + ((a != 0) & (b != 0)) * (1 + (a == b))
     return result
 
 
@@ -101,82 +82,109 @@ cdef inline int inner_child(const int* heads, int head, int dep) noexcept nogil:
     return word
 
 
+cdef inline uint32_t guide_relation(const int* guide, int head, int dep, int root) noexcept nogil:
+    """How a guide's tree joins the two words: as this arc does, reversed, as siblings..."""
+    if guide[dep] == head or head == root:
+        return guide[dep] == head
+    if guide[head] == dep or guide[head] == guide[dep]:
+        return 2 + (guide[head] == dep)
+    if guide[dep] == root:
+        return 4
+    return 5 if guide[guide[dep]] == head else 6 if guide[head] == guide[guide[dep]] else 0
+
+
+cdef inline uint16_t n_between(ParserFeatures words, int head, int dep, int kind) noexcept nogil:
+    """How many words of a class lie between two."""
+    cdef size_t first = min(head, dep) + 1, end = max(head, dep)
+    return words.counts[end * N_CLASSES + kind] - words.counts[first * N_CLASSES + kind]
+
+
+cdef uint32_t arc_value(
+    ParserFeatures words, int code, int head, int dep, int standing
+) noexcept nogil:
+    """The value of a feature of two words. Those of a third word are 0."""
+    cdef int k, root = words.n_words
+    cdef uint32_t bits = 0
+    if code == RANK:
+        return standing & 0xFF
+    if code == GAP:
+        return standing >> 8
+    if code == GUIDES:
+        for k in range(words.n_guides):
+            bits = 2 * bits + (words.guide(k)[dep] == head)
+        return bits
+    if code >= FIRST_GUIDE:
+        return guide_relation(words.guide(code - FIRST_GUIDE), head, dep, root)
+    if head == root:
+        return 0
+    if code >= FIRST_CLASS:
+        return 1 + min(n_between(words, head, dep, code - FIRST_CLASS), 3)
+    if code == DIRECTION:
+        return 1 + (head < dep)
+    elif code == DISTANCE:
+        return distance_bucket(dep - head)
+    elif code == BETWEEN:
+        for k in range(N_CLASSES):
+            bits |= (n_between(words, head, dep, k) != 0) << k
+        return bits + 1
+    elif code == BETWEEN_LIKE_HEAD:
+        return 1 + min(n_between(words, head, dep, words.class_of[head]), 3)
+    elif code == BETWEEN_LIKE_DEP:
+        return 1 + min(n_between(words, head, dep, words.class_of[dep]), 3)
+    elif code == AGREEMENT:
+        return agreement(words.inflections[head], words.inflections[dep])
+    elif code == CROSSINGS:
+        return 1 + min(crossings(words.guide(0), min(head, dep), max(head, dep)), 2)
+    elif code == INNER_CHILD:
+        k = inner_child(words.guide(0), head, dep)
+        return 1 if k == head else 2 + words.class_of[k]
+    return 0
+
+
+@cython.final
 cdef class ArcRows:
-    """Fills rows for one model. An arc's `standing` is its first-pass rank + 256 * gap."""
+    """Fills the rows of one model."""
 
-    def __init__(self, Layout layout not None, Context context not None):
-        if layout.n_words != context.n_words or layout.n_roles != 3:
-            raise EslError("Expected a layout of three roles over the context's words.")
-        self.layout = layout
-        self.context = context
-        self.codes = [context.code(name) for name in layout.extras]
+    def __init__(self, ParserFeatures words not None, features):
+        self.words = words
+        self.layout = Layout(words.words, features, ARC_ROLES, words.derived)
+        cdef int code, place = self.layout.first_extra
+        for code in arc_codes(self.layout.extras, words.grammar.classes, words.n_guides):
+            if OTHER_SIDE <= code <= OTHER_AGREEMENT:
+                self.of_other.push_back(Extra(place, code))
+            elif FIRST_CLASS <= code < FIRST_GUIDE:
+                self.of_classes.push_back(Extra(place, code - FIRST_CLASS))
+            else:
+                self.of_arc.push_back(Extra(place, code))
+            place += 1
 
-    cdef void fill(self, uint32_t* row, int head, int dep, int other, int standing) noexcept nogil:
+    cdef void fill_arc(self, uint32_t* row, int head, int dep, int standing) noexcept nogil:
+        cdef Extra extra
+        cdef bint is_root = head == self.layout.root
         self.layout.fill(row, HEAD, head)
-        self.layout.fill(row, DEP, dep)
+        for extra in self.of_arc:
+            row[extra.place] = arc_value(self.words, extra.code, head, dep, standing)
+        for extra in self.of_classes:
+            row[extra.place] = (
+                0 if is_root else 1 + min(n_between(self.words, head, dep, extra.code), 3)
+            )
+
+    cdef void fill_other(self, uint32_t* row, int head, int dep, int other) noexcept nogil:
+        cdef const uint64_t* inflections = self.words.inflections
+        cdef Extra extra
         self.layout.fill(row, OTHER, other)
-        row += self.layout.first_extra
-        cdef size_t k
-        for k in range(self.codes.size()):
-            row[k] = ArcRows.extra(self, self.codes[k], head, dep, other, standing)
-
-    cdef uint32_t extra(self, int code, int head, int dep, int other, int standing) noexcept nogil:
-        cdef int k, root = self.layout.root
-        cdef const int* guide
-        cdef uint32_t present = 0
-        if code == RANK:
-            return standing & 0xFF
-        if code == GAP:
-            return standing >> 8
-        if code == GUIDES:
-            for k in range(self.context.guides.shape[0]):
-                present = 2 * present + (self.context.guides[k, dep] == head)
-            return present
-        if code >= FIRST_GUIDE:
-            guide = &self.context.guides[code - FIRST_GUIDE, 0]
-            if guide[dep] == head or head == root:
-                return guide[dep] == head
-            if guide[head] == dep or guide[head] == guide[dep]:
-                return 2 + (guide[head] == dep)
-            if guide[dep] == root:
-                return 4
-            return 5 if guide[guide[dep]] == head else 6 if guide[head] == guide[guide[dep]] else 0
-        if head == root:
-            return 0
-        if code == DIRECTION:
-            return 1 + (head < dep)
-        if code == DISTANCE:
-            return distance_bucket(dep - head)
-        if code == CROSSINGS:
-            return 1 + min(crossings(&self.context.guides[0, 0], min(head, dep), max(head, dep)), 2)
-        if code == INNER_CHILD:
-            k = inner_child(&self.context.guides[0, 0], head, dep)
-            return 1 if k == head else 2 + self.context.classes[k]
-        if code == AGREEMENT:
-            return agreement(self.context.inflections[head], self.context.inflections[dep])
-        if OTHER_SIDE <= code <= OTHER_AGREEMENT:
-            if other >= root:
-                return 0
-            if code == OTHER_SIDE:
-                return 1 + (other < head) + 2 * (other < dep)
-            if code == OTHER_DISTANCE:
-                return distance_bucket(dep - other)
-            return agreement(self.context.inflections[other], self.context.inflections[dep])
-
-        cdef const uint16_t* before = &self.context.counts[(min(head, dep) + 1) * <size_t>N_CLASSES]
-        cdef const uint16_t* through = &self.context.counts[max(head, dep) * <size_t>N_CLASSES]
-        if code == BETWEEN:
-            for k in range(N_CLASSES):
-                present |= (through[k] != before[k]) << k
-            return present + 1
-        if code == BETWEEN_LIKE_HEAD or code == BETWEEN_LIKE_DEP:
-            k = self.context.classes[head if code == BETWEEN_LIKE_HEAD else dep]
-        else:
-            k = code - FIRST_CLASS
-        return 1 + min(<uint16_t>(through[k] - before[k]), 3)
+        for extra in self.of_other:
+            if head == self.layout.root or other >= self.layout.root:
+                row[extra.place] = 0
+            elif extra.code == OTHER_SIDE:
+                row[extra.place] = 1 + (other < head) + 2 * (other < dep)
+            elif extra.code == OTHER_DISTANCE:
+                row[extra.place] = distance_bucket(dep - other)
+            else:
+                row[extra.place] = agreement(inflections[other], inflections[dep])
 
     def rows(self, heads, deps, others=None, standings=None):
-        """A row for each of these arcs."""
+        """A row for each of these arcs, uint32[n_arcs, width]."""
         others = np.full_like(deps, self.layout.nobody) if others is None else others
         standings = np.zeros_like(deps) if standings is None else standings
         parts = np.array([heads, deps, others, standings], dtype=np.int32)

@@ -1,7 +1,10 @@
 """Label the arcs of a finished tree, seeing all of it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -9,15 +12,26 @@ from ..._util.arrays import Ints, Values
 from ...errors import CorpusError
 from ...learn import ChoiceProblem, Choices, LabelSets, Problem, Settings, classify
 from ...limits import MAX_RELATIONS, too_many
-from ..layout import in_role
+from ..features.tree import families, head_offsets
+from ..layout import Layout, in_role
 from ..task import Task, appended
 from ..words import Column, Words
-from .features import TREE_ATTRIBUTES, Scene, batch_heads, learn_grammar, morph_features
-from .stacking import guide_trees, label_column
+from .features import TREE_ATTRIBUTES, ParserFeatures
+from .grammar import Grammar, learn_grammar
+from .stacking import guide_trees, head_column, label_column
 
 ROOT = "ROOT"
 UNLABELLED = "dep"
 ROLES = ("head", "dep", "inner", "outer")
+FURTHEST = 6
+DISTANCES = np.arange(FURTHEST, -FURTHEST - 1, -1, dtype=np.int32)  # By the offset of the head.
+
+
+@dataclass
+class RelationFacts:
+    grammar: dict[str, Any] = field(default_factory=dict)
+    labels: list[str] = field(default_factory=list)
+    menus: dict[str, list[int]] = field(default_factory=dict)  # Each tag's candidate labels.
 
 
 class Relations(Task):
@@ -26,16 +40,18 @@ class Relations(Task):
     kind = "relations"
     defaults = Settings(budget=48)
     writes = ("dep",)
+    facts_type = RelationFacts
+    facts: RelationFacts
 
     @property
     def labels(self) -> list[str]:
-        return self.facts["labels"]
+        return self.facts.labels
 
     def design(self, words: Words, gold: Words) -> None:
-        self.facts["grammar"] = grammar = learn_grammar(words)
+        self.update_facts(grammar=learn_grammar(words))
         self._add_labels(words, gold)
         common = ["pos", "word", "lower", "suffix3", "prefix5", *TREE_ATTRIBUTES]
-        common += [*morph_features(grammar), *self.user_features]
+        common += [*self.grammar.morph_features, *self.user_features]
         common += ["tag"] if words.has("tag") else []
         guides = range(len(guide_trees(words)))
         common += map(label_column, guides)
@@ -65,7 +81,7 @@ class Relations(Task):
         assert words.heads is not None
         scorer = self.models["labels"].scorer
         rows = self._rows(words, words.heads, scorer.features)
-        ids = classify(scorer, rows, self._menus, self._menu_ids(words))
+        ids = classify(scorer, rows, self._label_sets, self._set_ids(words))
         ids[words.heads == 0] = len(self.labels)
         labels = Column([*self.labels, ROOT], ids)
         return words.with_columns({"dep": words["dep"].or_else(labels)})
@@ -75,9 +91,9 @@ class Relations(Task):
 
     def _add_labels(self, words: Words, gold: Words) -> None:
         """Each tag's label set is the labels that it has had."""
-        labels = arc_labels(gold, self.facts.get("labels", ()))
+        labels = arc_labels(gold, self.facts.labels)
         right, tags = label_numbers(gold, labels), words["pos"]
-        label_sets = dict(self.facts.get("menus", {}))
+        label_sets = dict(self.facts.menus)
         for tag in sorted(tags.take(right >= 0).counts()):
             met = np.unique(right[tags.equals(tag) & (right >= 0)]).tolist()
             label_sets[tag] = sorted({*label_sets.get(tag, ()), *met})
@@ -87,28 +103,39 @@ class Relations(Task):
         assert gold.heads is not None
         right = label_numbers(gold, self.labels)
         known = right >= 0
-        rows, set_ids = self._rows(words, gold.heads, features), self._menu_ids(words)
+        rows, set_ids = self._rows(words, gold.heads, features), self._set_ids(words)
         return Choices.among_labels(
-            features, rows[known], right[known], self._menus, set_ids[known]
+            features, rows[known], right[known], self._label_sets, set_ids[known]
         )
 
     def _rows(self, words: Words, heads: Ints, features: Sequence[str]) -> Values:
-        scene = Scene(words, self.facts["grammar"])
-        scene.add_tree_attributes(heads)
-        parents, deps = batch_heads(words, heads), np.arange(len(words), dtype=np.int32)
-        offsets = np.where(heads > 0, deps - parents, 0)
-        extras = {"direction": np.sign(offsets), "distance": offsets.clip(-6, 6)}
-        for number, tree in enumerate(guide_trees(words)):
-            extras[_confirmed(number)] = words.attribute(label_column(number)) * (tree == heads)
-        fillers = np.stack([parents, deps, *siblings(parents)], axis=1)
-        return scene.layout(features, ROLES).rows(fillers, extras)
+        parser_features = ParserFeatures(words, self.grammar)
+        parser_features.add_tree_attributes(heads)
+        offsets = head_offsets(words, heads)
+        distances = DISTANCES.take(offsets + FURTHEST, mode="clip")
+        extras = {"direction": np.sign(distances), "distance": distances}
+        for number in count():
+            if (guided := words.numbers.get(head_column(number))) is None:
+                break
+            labels = words.attribute(label_column(number))
+            extras[_confirmed(number)] = np.where(guided == offsets, labels, 0)
+        layout = Layout(words, features, ROLES, parser_features.derived)
+        return layout.rows(families(words, heads), extras)
 
-    def _menu_ids(self, words: Words) -> Ints:
-        return words["pos"].lookup({tag: k for k, tag in enumerate(self.facts["menus"], 1)}, 0)
+    def _set_ids(self, words: Words) -> Ints:
+        return words["pos"].lookup(self._set_numbers, 0)
 
     @cached_property
-    def _menus(self) -> LabelSets:
-        return LabelSets([range(len(self.labels)), *self.facts["menus"].values()], len(self.labels))
+    def grammar(self) -> Grammar:
+        return Grammar(self.facts.grammar)
+
+    @cached_property
+    def _set_numbers(self) -> dict[str, int]:
+        return {tag: number for number, tag in enumerate(self.facts.menus, 1)}
+
+    @cached_property
+    def _label_sets(self) -> LabelSets:
+        return LabelSets([range(len(self.labels)), *self.facts.menus.values()], len(self.labels))
 
 
 def arc_labels(gold: Words, known: Sequence[str] = ()) -> list[str]:
@@ -133,15 +160,3 @@ def label_numbers(gold: Words, labels: Sequence[str]) -> Ints:
 def _confirmed(guide: int) -> str:
     """The feature that is a guide's label where it chose the same head."""
     return f"confirmed:{guide}"
-
-
-def siblings(parents: Ints) -> tuple[Ints, Ints]:
-    """Each word's neighbours among its head's dependents: towards the head, and away from it."""
-    n = len(parents)
-    order = np.argsort(parents, kind="stable").astype(np.int32)
-    same = (parents[order[:-1]] == parents[order[1:]]) & (parents[order[1:]] < n)
-    before, after = np.full((2, n), n + 1, dtype=np.int32)
-    before[order[1:][same]] = order[:-1][same]
-    after[order[:-1][same]] = order[1:][same]
-    on_right = np.arange(n) > parents
-    return np.where(on_right, before, after), np.where(on_right, after, before)

@@ -2,27 +2,28 @@
 
 import warnings
 from abc import abstractmethod
-from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..._util.arrays import Ints
 from ..._util.parallel import in_parallel
-from ...decode.first_order import decode_batch
-from ...errors import CorpusError
+from ...decode.transitions import SYSTEMS
+from ...errors import CorpusError, EslError
 from ...learn import Problem
 from ...limits import MAX_PARSED_WORDS
 from ..tagging.tagger import TAG_COLUMNS, useful_tags
-from ..task import Task
+from ..task import Task, task_type
 from ..training import fit, jackknife
 from ..words import UNKNOWN_HEAD, Column, Words, bounds_of, without_repeats
-from .features import learn_grammar
+from .grammar import Grammar, learn_grammar
 from .labeller import ROOT, UNLABELLED
-from .stacking import as_columns, guide_options, head_column, label_column
+from .presets import keep_preset
+from .stacking import guide_options, head_column, label_column, with_guide
 
-N_FOLDS = 5
-REPAIR_REACH = 64  # How far a word looks for a new head, when preset arcs displace its own.
+GRAPH_ALGORITHMS = ("chu-liu-edmonds", "eisner", "second-order")
+ALGORITHMS = (*GRAPH_ALGORITHMS, *SYSTEMS)
 
 
 class Parser(Task):
@@ -47,9 +48,11 @@ class Parser(Task):
     def parse(self, words: Words) -> Words:
         """The words with a single-rooted tree for each sentence, and the column "dep"."""
 
-    def make_guides(self) -> list["Parser"]:
-        from .algorithms import make_parser  # It imports this class's subclasses.
+    @cached_property
+    def grammar(self) -> Grammar:
+        return Grammar(self.facts.grammar)
 
+    def make_guides(self) -> list["Parser"]:
         shared: dict[str, Any] = {"seed": self.settings.seed, "features": self.user_features}
         return [make_parser(**shared, **guide_options(g)) for g in self.options.get("guides", ())]
 
@@ -69,11 +72,11 @@ class Parser(Task):
         guides = self.make_guides()
         for number, guide in enumerate(guides):
             self.add_subtask(f"guide{number}", guide)
-        lessons = self._trainable(words, gold)
-        in_parallel(lambda guide: fit(guide, *lessons), guides)
+        trainable = self._trainable(words, gold)
+        in_parallel(lambda guide: fit(guide, *trainable), guides)
         view = self._view(words)
         for number, guide in enumerate(guides):
-            words = words.with_columns(as_columns(number, jackknife(guide, view, gold, N_FOLDS)))
+            words = with_guide(words, number, jackknife(guide, view, gold))
         return words
 
     def design(self, words: Words, gold: Words) -> None:
@@ -84,7 +87,7 @@ class Parser(Task):
                 f"A parser learns only from sentences of up to {MAX_PARSED_WORDS:,} words, "
                 "and the corpus has too few."
             )
-        self.facts["grammar"] = learn_grammar(words)
+        self.update_facts(grammar=learn_grammar(words))
         self.design_trees(words, gold)
 
     def extend(self, words: Words, gold: Words) -> None:
@@ -114,23 +117,24 @@ class Parser(Task):
         return attachment_scores(predicted, gold)
 
     def _choose_tags(self, words: Words) -> None:
-        self.facts["reads"] = useful_tags(words, self.options.get("tags", TAG_COLUMNS))
+        self.update_facts(reads=useful_tags(words, self.options.get("tags", TAG_COLUMNS)))
 
     def pieces(self, words: Words) -> Words:
         """The words as `parse` takes them."""
         return self.guided(_in_pieces(self._view(words)))
 
     def guided(self, words: Words) -> Words:
-        """The words with the guides' trees, unless they were rehearsed and have them."""
+        """The words with the guides' trees, unless jackknifing has added them."""
         for number, guide in enumerate(self.guides):
-            if head_column(number) not in words.columns:
-                words = words.with_columns(as_columns(number, guide.parse(words)))
+            if head_column(number) not in words.numbers:
+                words = with_guide(words, number, guide.parse(words))
         return words
 
     def _view(self, words: Words) -> Words:
         """The words with only the annotation that this parser was trained on."""
-        view = words.without({*TAG_COLUMNS, "dep"} - set(self.reads))
-        if "pos" not in self.reads:
+        reads = self.facts.reads
+        view = words.without([name for name in (*TAG_COLUMNS, "dep") if name not in reads])
+        if "pos" not in reads:
             view = view.with_columns({"pos": view["tag"]}).without(["tag"])
         return view
 
@@ -147,6 +151,20 @@ class Parser(Task):
         return self._view(words), gold
 
 
+def make_parser(algorithm: str, **options: Any) -> Parser:
+    """An untrained parser, by the name that users know its algorithm by."""
+    if not isinstance(algorithm, str) or algorithm not in ALGORITHMS:
+        raise EslError(f"algorithm must be one of {', '.join(ALGORITHMS)}, not {algorithm!r}.")
+    for name, usual in (("direction", "left-to-right"), ("beam", 1)):
+        if algorithm not in SYSTEMS and options.pop(name, None) not in (usual, None):
+            raise EslError(f"{name} does not apply to {algorithm}, only to {', '.join(SYSTEMS)}.")
+    kind = "transition-parser" if algorithm in SYSTEMS else "graph-parser"
+    parser = task_type(kind)(algorithm=algorithm, **options)
+    assert isinstance(parser, Parser)
+    parser.make_guides()  # So that their settings are checked too.
+    return parser
+
+
 def attachment_scores(predicted: Words, gold: Words) -> dict[str, float]:
     """UAS and LAS as `udeval` has them: with punctuation, and without label subtypes."""
     if gold.heads is None or np.all(gold.heads == UNKNOWN_HEAD):
@@ -161,7 +179,7 @@ def attachment_scores(predicted: Words, gold: Words) -> dict[str, float]:
 
 
 def _in_pieces(words: Words) -> Words:
-    if words.lengths.max(initial=0) <= MAX_PARSED_WORDS:
+    if len(words) <= MAX_PARSED_WORDS or words.lengths.max() <= MAX_PARSED_WORDS:
         return words
     warnings.warn(
         f"A sentence of more than {MAX_PARSED_WORDS:,} words is parsed in pieces, "
@@ -169,7 +187,7 @@ def _in_pieces(words: Words) -> Words:
         stacklevel=1,
     )
     starts = np.flatnonzero((np.arange(len(words)) - words.firsts) % MAX_PARSED_WORDS == 0)
-    return replace(words, bounds=bounds_of(np.diff(starts, append=len(words))))
+    return words.with_bounds(bounds_of(np.diff(starts, append=len(words))))
 
 
 def _join_pieces(words: Words, pieces: Words, heads: Ints) -> Ints:
@@ -177,39 +195,6 @@ def _join_pieces(words: Words, pieces: Words, heads: Ints) -> Ints:
     roots = np.flatnonzero((heads == 0) & (shifts == 0)) - words.bounds[:-1] + 1
     joined = np.where(shifts > 0, np.repeat(roots, words.lengths), 0)
     return np.where(heads > 0, heads + shifts, joined).astype(np.int32)
-
-
-def keep_preset(words: Words, heads: Ints) -> Ints:
-    """The tree that has the preset arcs, and as many of the predicted ones as they allow."""
-    assert words.heads is not None
-    result = heads.copy()
-    clashes = (words.heads != UNKNOWN_HEAD) & (words.heads != heads)
-    for sentence in np.unique(np.searchsorted(words.bounds, np.flatnonzero(clashes), "right") - 1):
-        start, end = words.bounds[sentence : sentence + 2]
-        result[start:end] = _reconciled(words.heads[start:end], heads[start:end])
-    return result
-
-
-def _reconciled(preset: Ints, predicted: Ints) -> Ints:
-    """Decode over a few arcs for each word, so that the cost is in step with the length."""
-    n = len(preset)
-    own = np.arange(1, n + 1)
-    reach = min(REPAIR_REACH, n)
-    # Every other piece of the preset forest can hang from this word, so they can all be kept.
-    hub = 1 + np.argmax(2 * (preset == 0) + (preset == UNKNOWN_HEAD))
-    offered = np.column_stack(
-        [own[:, None] + np.arange(-reach, reach + 1), preset, predicted, np.tile([0, hub], (n, 1))]
-    )
-    keys = np.append(own[:, None] * (n + 1) + offered.clip(0, n), predicted * np.int64(n + 1) + own)
-    keys.sort()
-    deps, heads = np.divmod(keys[np.diff(keys, prepend=-1) > 0], n + 1)
-    is_arc = (deps > 0) & (deps != heads)
-    deps, heads = deps[is_arc], heads[is_arc]
-    is_reversed = (heads > 0) & (predicted[heads - 1] == deps)  # That is better than a new arc.
-    scores = is_reversed - np.abs(deps - heads) / (n + 1) ** 2
-    scores += 2 * (predicted[deps - 1] == heads) + 4 * (n + 1) * (preset[deps - 1] == heads)
-    first_arc = np.searchsorted(deps, np.arange(1, n + 2))
-    return decode_batch([n], first_arc, heads, scores, "chu-liu-edmonds")
 
 
 def relabel(labels: Column, heads: Ints) -> Column:

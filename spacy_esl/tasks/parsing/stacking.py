@@ -1,17 +1,16 @@
 """Stacking: other parsers, the guides, run first, and their trees become basic features.
 
 See Nivre and McDonald, "Integrating Graph-Based and Transition-Based Dependency Parsers". Guide N
-adds two columns: "guideN_head", the offset from each word to its head, and "guideN_label".
+adds the numbers "guideN_head", each word's offset to its head, and the column "guideN_label".
 """
 
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from ..._util.arrays import Ints
 from ...errors import EslError
-from ..words import Column, Words
+from ..features.tree import head_offsets, heads_at
+from ..words import Words
 
 GUIDE_SETTINGS = {"algorithm", "direction", "beam", "budget", "margin", "dropout", "epochs"}
 
@@ -35,22 +34,17 @@ def label_column(guide: int) -> str:
     return f"guide{guide}_label"
 
 
-def as_columns(guide: int, parsed: Words) -> dict[str, Column]:
+def with_guide(words: Words, guide: int, parsed: Words) -> Words:
+    """The words with the tree that a guide gave them."""
     assert parsed.heads is not None
-    offsets = np.where(parsed.heads > 0, parsed.heads - _positions(parsed), 0)
-    lowest, highest = int(offsets.min(initial=0)), int(offsets.max(initial=0))
-    heads = Column(list(map(str, range(lowest, highest + 1))), (offsets - lowest).astype(np.int32))
-    return {head_column(guide): heads, label_column(guide): parsed["dep"]}
+    offsets = head_offsets(parsed, parsed.heads)
+    words = words.with_numbers({head_column(guide): offsets})
+    return words.with_columns({label_column(guide): parsed["dep"]})
 
 
 def guide_trees(words: Words) -> list[Ints]:
     """The heads that each guide gave these words."""
     trees: list[Ints] = []
-    while column := words.columns.get(head_column(len(trees))):
-        offsets = np.array(list(map(int, column.strings)), dtype=np.int32)[column.ids]
-        trees.append(np.where(offsets == 0, np.int32(0), offsets + _positions(words)))
+    while (offsets := words.numbers.get(head_column(len(trees)))) is not None:
+        trees.append(heads_at(words, offsets))
     return trees
-
-
-def _positions(words: Words) -> Ints:
-    return np.arange(1, len(words) + 1, dtype=np.int32) - words.firsts

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..._util.arrays import Ints, Values
 from ...learn import Choices, LabelSets, LinearModel, Problem, Template
+from ...learn.scorer import Scorer
 from ...learn.templates import parse_template
-from ..features.lexical import Memory
+from ..features.lexical import LexiconFeatures
 from ..features.tag_dictionary import offers
-from ..layout import split_offset, window, word_rows
+from ..layout import EACH_WORD, Layout, window, word_rows
 from ..task import Task, features_used, templates_within
 from ..words import Words
 from .lattice import Lattice, SequenceProblem
@@ -23,13 +24,16 @@ LEAST_MARGIN = 0.25
 
 
 class Labeller(Task):
-    """A subclass says what the labels, the basic features and each word's label set are."""
+    """A subclass says what the labels, the basic features and each word's candidate labels are.
+
+    Its facts have the `labels`, the lexicons as `memory`, and the beam threshold as `reach`.
+    """
 
     _is_extended = False  # Only while training, and never saved.
 
     @property
     def labels(self) -> list[str]:
-        return self.facts["labels"]
+        return self.facts.labels
 
     @abstractmethod
     def basic_features(self) -> list[str]: ...
@@ -39,7 +43,7 @@ class Labeller(Task):
         """Each word's label, or -1 where it is unknown."""
 
     @abstractmethod
-    def remembered(self, words: Words, gold: Words) -> dict[str, Ints]:
+    def lexicon_labels(self, words: Words, gold: Words) -> dict[str, Ints]:
         """The lexicons to keep, each with the labels that it counts."""
 
     @abstractmethod
@@ -55,15 +59,16 @@ class Labeller(Task):
         """Which labels may follow which, as `Lattice` takes them, if not all may."""
         return None
 
-    def remember(self, words: Words, gold: Words) -> None:
-        earlier = self.memory if self._is_extended else None
-        memory = Memory.learn(words, self.context(words), self.remembered(words, gold), earlier)
-        self.update_facts(memory=memory.to_facts())
+    def learn_lexicons(self, words: Words, gold: Words) -> None:
+        earlier = self.lexicons if self._is_extended else None
+        labels = self.lexicon_labels(words, gold)
+        lexicons = LexiconFeatures.learn(words, self.context(words), labels, earlier)
+        self.update_facts(memory=lexicons.to_facts())
 
     def extend(self, words: Words, gold: Words) -> None:
         """A subclass first adds the new labels to its facts."""
         self._is_extended = True
-        self.remember(words, gold)
+        self.learn_lexicons(words, gold)
         self.widen_models()
 
     def widen_models(self) -> None:
@@ -88,7 +93,7 @@ class Labeller(Task):
             self.models[name] = LinearModel.blank(
                 used, own, len(self.labels), n_choices, self.settings
             )
-        self.facts["reach"] = self.reach(self.options.get("reach", REACH), templates)
+        self.facts.reach = self.beam_threshold(self.options.get("reach", REACH), templates)
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         """Each word is held out of the lexicons, so that it looks as it would in new text.
@@ -101,42 +106,49 @@ class Labeller(Task):
 
     def problem(self, words: Words, gold: Words, held_out: Words | None) -> Problem:
         learners = [self.models[name].learner for name in ORDERS]
-        rows = self.rows(words, self.models["word"].features, held_out)
         label_sets, set_ids = self.label_sets(words)
         right = self.right_labels(gold)
         right[~offers(label_sets, set_ids, right)] = -1
-        reach = self.facts["reach"]
-        lattice = Lattice(learners, rows, words.bounds, label_sets, set_ids, reach, self.joints)
-        return SequenceProblem(lattice, right)
+        return SequenceProblem(self._lattice(learners, words, label_sets, set_ids, held_out), right)
 
     def decode(self, words: Words, label_sets: LabelSets, set_ids: Ints) -> Ints:
+        """The best of its candidate labels for each word, int32[n_words]."""
         return self.lattice(words, label_sets, set_ids).decode()
 
     def lattice(self, words: Words, label_sets: LabelSets, set_ids: Ints) -> Lattice:
         scorers = [self.models[name].scorer for name in ORDERS]
-        rows, reach = self.rows(words, self.models["word"].features), self.facts["reach"]
-        return Lattice(scorers, rows, words.bounds, label_sets, set_ids, reach, self.joints)
+        return self._lattice(scorers, words, label_sets, set_ids, None)
 
-    def reach(self, n_margins: float, templates: Sequence[Template]) -> float:
-        """So many margins, as a score. Even with no margin, some rivals must be kept."""
+    def _lattice(
+        self,
+        scorers: Sequence[Scorer],
+        words: Words,
+        label_sets: LabelSets,
+        set_ids: Ints,
+        gold: Words | None,
+    ) -> Lattice:
+        features = scorers[0].features[: -len(EARLIER_LABELS)]
+        layout = Layout(words, features, EACH_WORD, self.derived(words, gold))
+        reach = self.facts.reach
+        return Lattice(scorers, layout, words.bounds, label_sets, set_ids, reach, self.joints)
+
+    def beam_threshold(self, n_margins: float, templates: Sequence[Template]) -> float:
+        """So many margins, as a score. Even with no margin, some competitors must be kept."""
         return n_margins * max(self.settings.margin, LEAST_MARGIN) * len(templates)
 
     def all_features(self) -> list[str]:
         users = [name for column in self.user_features for name in window(column, 0, -1, 1)]
         return self.basic_features() + users
 
-    def derived(
-        self, words: Words, features: Sequence[str], gold: Words | None = None
-    ) -> dict[str, Values]:
-        """The attributes behind these features that the words do not have themselves."""
-        names = {split_offset(feature)[0] for feature in features}
-        labels = None if gold is None else self.remembered(words, gold)
-        return self.memory.attributes(names, words, self.context(words), labels)
+    def derived(self, words: Words, gold: Words | None = None) -> dict[str, Values]:
+        """The attributes that the words do not have themselves. Training words come with gold."""
+        labels = None if gold is None else self.lexicon_labels(words, gold)
+        return self.lexicons.attributes(words, self.context(words), labels)
 
     def rows(self, words: Words, features: Sequence[str], gold: Words | None = None) -> Values:
         # The decoder fills in the earlier labels as it goes: only induction reads them here.
         labels = words["form"].ids if gold is None else self.right_labels(gold)
-        derived = self.derived(words, features, gold) | {"label": labels.view(np.uint32)}
+        derived = self.derived(words, gold) | {"label": labels.view(np.uint32)}
         return word_rows(words, features, derived)
 
     def choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
@@ -146,8 +158,8 @@ class Labeller(Task):
         return Choices.among_labels(features, rows, right[open_], label_sets, set_ids[open_])
 
     @cached_property
-    def memory(self) -> Memory:
-        return Memory.from_facts(self.facts["memory"])
+    def lexicons(self) -> LexiconFeatures:
+        return LexiconFeatures.from_facts(self.facts.memory)
 
 
 def _order(template: Template) -> int:

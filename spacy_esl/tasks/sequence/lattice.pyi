@@ -1,14 +1,15 @@
 from collections.abc import Sequence
 
-from ..._util.arrays import Doubles, Ints, Values
+from ..._util.arrays import Doubles, Ints
 from ...learn import LabelSets, Problem
 from ...learn.scorer import Scorer
+from ..layout import Layout
 
 class Lattice:
     def __init__(
         self,
         scorers: Sequence[Scorer],
-        rows: Values,
+        layout: Layout,
         bounds: Ints,
         label_sets: LabelSets,
         set_ids: Ints,

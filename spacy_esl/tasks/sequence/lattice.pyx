@@ -4,16 +4,18 @@ There is a scorer for each order: for templates that see no other label, those t
 previous one, and those that see the one before that. A row ends with those two labels.
 """
 
+cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
-from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
+from spacy_esl._util.buffers cimport checked_bounds, ints_of
+from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.viterbi cimport best_through, viterbi
 from spacy_esl.learn.label_sets cimport LabelSets
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
-from spacy_esl._util.polling cimport allow_interrupt
+from spacy_esl.tasks.layout cimport Layout
 
 import numpy as np
 
@@ -44,54 +46,59 @@ cdef inline bint enlist(Shortlist* listed, int label, float score) noexcept nogi
     return True
 
 
+@cython.final
 cdef class Lattice:
-    """Some sentences' rows and label sets. A label more than `reach` behind its word's best is cut.
+    """Some sentences' features and candidate labels.
+
+    A label more than `reach` behind its word's best is cut.
 
     `joints` gives each label a state before it and after it, which must match its neighbours'.
     A sentence starts and ends in state 0.
     """
 
     cdef readonly tuple scorers
-    cdef const int[:, ::1] joints
-    cdef bint is_jointed
+    cdef const int* joints  # By label: the states before and after it. It may be NULL.
     cdef Scorer alone, after_one, after_two
     cdef LabelSets label_sets
-    cdef const uint32_t[:, ::1] rows
-    cdef const int[::1] bounds, set_ids
+    cdef Layout layout
+    cdef const int* bounds
+    cdef const int* set_ids
+    cdef tuple arrays  # Keeps the pointers valid.
+    cdef int n_sentences
     cdef float reach
     cdef vector[Shortlist] shortlists  # Two for before the start, then one for each word.
     cdef vector[uint32_t] row
-    cdef vector[float] menu_scores, blocks
+    cdef int word_in_row
+    cdef vector[float] own_scores, blocks
     cdef vector[int] sizes, path
 
     def __init__(
-        self, scorers, rows, bounds, LabelSets label_sets not None, set_ids, float reach, joints=None
+        self, scorers, Layout layout not None, bounds, LabelSets label_sets not None, set_ids,
+        float reach, joints=None
     ):
-        for scorer in scorers:
-            scorer.check_rows(rows)
-            label_sets.check(set_ids, len(rows), scorer.n_labels)
-        if rows.shape[1] < 2 or bounds[0] != 0 or bounds.max() > len(rows) or np.any(
-            np.diff(bounds) < 0
-        ):
-            raise EslError("Expected a row for each word, ending with places for two labels.")
-        self.is_jointed = joints is not None
-        self.joints = joints if self.is_jointed else np.zeros((label_sets.n_labels, 2), dtype=np.int32)
-        if (self.joints.shape[0], self.joints.shape[1]) != (label_sets.n_labels, 2):
-            raise EslError("Expected two joints for each label.")
         self.scorers = tuple(scorers)
+        for scorer in scorers:
+            if (<Scorer?>scorer).width != layout.width + 2 or layout.n_roles != 1:
+                raise EslError("Expected the features of a word, and then two labels.")
+            label_sets.check(set_ids, layout.n_words, scorer.n_labels)
         self.alone, self.after_one, self.after_two = scorers
-        self.label_sets, self.rows, self.bounds, self.set_ids = label_sets, rows, bounds, set_ids
-        self.reach = reach
-        self.row.resize(rows.shape[1])
-        self.menu_scores.resize(label_sets.n_labels)
+        self.label_sets, self.layout, self.reach = label_sets, layout, reach
+        self.arrays = bounds, set_ids, joints
+        self.bounds, self.n_sentences = checked_bounds(bounds, layout.n_words), len(bounds) - 1
+        self.set_ids = ints_of(set_ids, layout.n_words)
+        if joints is not None:
+            self.joints = ints_of(joints, 2 * label_sets.n_labels)
+        self.row.resize(layout.width + 2)
+        self.word_in_row = -1
+        self.own_scores.resize(label_sets.n_labels)
 
     def decode(self):
         """The best label for each word."""
-        result = np.zeros(self.rows.shape[0], dtype=np.int32)
-        cdef int[::1] labels = result
+        result = np.zeros(self.layout.n_words, dtype=np.int32)
+        cdef int* labels = ints_of(result, self.layout.n_words)
         cdef int sentence, word, start
         with nogil:
-            for sentence in range(self.bounds.shape[0] - 1):
+            for sentence in range(self.n_sentences):
                 start = self.begin(sentence)
                 for word in range(start, self.bounds[sentence + 1]):
                     allow_interrupt(word)
@@ -105,8 +112,8 @@ cdef class Lattice:
         The lead is over the best path that has the runner-up. If every rival was cut, it is in
         the word's own scores.
         """
-        found = np.full((2, self.rows.shape[0]), UNKNOWN, dtype=np.int32)
-        margins = np.full(self.rows.shape[0], np.inf)
+        found = np.full((2, self.layout.n_words), UNKNOWN, dtype=np.int32)
+        margins = np.full(self.layout.n_words, np.inf)
         cdef int[::1] labels = found[0], rivals = found[1]
         cdef double[::1] leads = margins
         cdef vector[double] totals
@@ -114,7 +121,7 @@ cdef class Lattice:
         cdef const Shortlist* listed
         cdef int sentence, word, start, end, k, own
         with nogil:
-            for sentence in range(self.bounds.shape[0] - 1):
+            for sentence in range(self.n_sentences):
                 allow_interrupt(0)
                 start, end = self.begin(sentence), self.bounds[sentence + 1]
                 for word in range(start, end):
@@ -147,13 +154,13 @@ cdef class Lattice:
         """
         cdef const int* label_set = self.label_sets.items(self.set_ids[word])
         cdef int k, place, n_labels = self.label_sets.size(self.set_ids[word])
-        cdef float* scores = self.menu_scores.data()
+        cdef float* scores = self.own_scores.data()
         cdef float right_score = -INFINITY
         cdef Shortlist best
         best.size = 0
         scores[0] = 0
         if n_labels > 1:
-            self.alone.score_some(&self.rows[word, 0], label_set, n_labels, scores)
+            self.alone.score_some(self.row_after(word, 0, 0), label_set, n_labels, scores)
         for k in range(n_labels):
             if label_set[k] == right:
                 scores[k] -= margin
@@ -170,7 +177,7 @@ cdef class Lattice:
         while best.size > 1 and best.scores[best.size - 1] < best.scores[0] - self.reach:
             best.size -= 1
         cdef bint missed = right_score > -INFINITY and enlist(&best, right, right_score)
-        if self.is_jointed:
+        if self.joints:
             self.keep_open(&best, label_set, n_labels)
         self.shortlists.push_back(best)
         return missed
@@ -179,17 +186,21 @@ cdef class Lattice:
         """List the best label that needs no neighbour, so that some path is always valid."""
         cdef int k, best = -1
         for k in range(n_labels):
-            if self.joints[label_set[k], 0] == self.joints[label_set[k], 1] == CLOSED and (
-                best < 0 or self.menu_scores[k] > self.menu_scores[best]
+            if self.before(label_set[k]) == self.after(label_set[k]) == CLOSED and (
+                best < 0 or self.own_scores[k] > self.own_scores[best]
             ):
                 best = k
         if best >= 0:
-            enlist(listed, label_set[best], self.menu_scores[best])
+            enlist(listed, label_set[best], self.own_scores[best])
+
+    cdef inline int before(self, int label) noexcept nogil:
+        return self.joints[2 * label]
+
+    cdef inline int after(self, int label) noexcept nogil:
+        return CLOSED if label == BEFORE_START else self.joints[2 * label + 1]
 
     cdef inline bint fit(self, int label, int following) noexcept nogil:
-        return (CLOSED if label == BEFORE_START else self.joints[label, 1]) == (
-            self.joints[following, 0]
-        )
+        return not self.joints or self.after(label) == self.before(following)
 
     cdef int best_path(self, int start, int* labels) except -1 nogil:
         cdef int i, n = self.shortlists.size() - 2
@@ -219,9 +230,9 @@ cdef class Lattice:
             if pairs_vary:
                 row = self.row_after(word, 0, three[1].labels[b])
                 self.after_one.score_some(row, three[2].labels, n_labels, paired[b])
-            for c in range(n_labels if self.is_jointed else 0):
+            for c in range(n_labels if self.joints else 0):
                 if not self.fit(three[1].labels[b], three[2].labels[c]) or (
-                    is_last and self.joints[three[2].labels[c], 1] != CLOSED
+                    is_last and self.after(three[2].labels[c]) != CLOSED
                 ):
                     paired[b][c] = -INFINITY
         for c in range(n_labels):
@@ -240,7 +251,9 @@ cdef class Lattice:
 
     cdef const uint32_t* row_after(self, int word, int two_back, int one_back) noexcept nogil:
         cdef size_t width = self.row.size()
-        memcpy(self.row.data(), &self.rows[word, 0], width * sizeof(uint32_t))
+        if word != self.word_in_row:
+            self.layout.fill(self.row.data(), 0, word)
+            self.word_in_row = word
         self.row[width - 2], self.row[width - 1] = two_back, one_back
         return self.row.data()
 
@@ -254,9 +267,9 @@ cdef class SequenceProblem(Problem):
     cdef vector[int] target, predicted  # Each starts with two labels from before the start.
 
     def __init__(self, Lattice lattice not None, right):
-        super().__init__(lattice.scorers, len(lattice.bounds) - 1)
+        super().__init__(lattice.scorers, lattice.n_sentences)
         n_labels = lattice.label_sets.n_labels
-        if len(right) != len(lattice.rows) or np.any((right < UNKNOWN) | (right >= n_labels)):
+        if len(right) != lattice.layout.n_words or np.any((right < UNKNOWN) | (right >= n_labels)):
             raise EslError("Expected a known label, or -1, for each word.")
         self.lattice, self.right = lattice, right
         self.margin = sum([learner.margin for learner in self.learners])

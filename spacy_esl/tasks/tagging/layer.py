@@ -1,7 +1,9 @@
 """One layer of the tagger: a joint label for some columns, given those of earlier layers."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from ..._util.arrays import Ints, Values
 from ...errors import CorpusError
 from ...learn import LabelSets, Settings
 from ...limits import MAX_TAGS, is_runaway
-from ..features.lexicon import mix
+from ..features.summaries import mix
 from ..features.tag_dictionary import TagDictionary
 from ..layout import window
 from ..sequence.labeller import Labeller
@@ -35,7 +37,16 @@ FIRST_FEATURES = [
 FINE_FEATURES = [*window("fine", 0, -1, 1, -2, 2), "fine_seen"]
 LATER_FEATURES = [*window("seen", 0, -1, 1, 2), *window("likeliest", 0, -1, 1, 2, 3)]
 COMMON = 20
-LONGEST_MENU = 48
+MOST_CANDIDATES = 48
+
+
+@dataclass
+class LayerFacts:
+    labels: list[str] = field(default_factory=list)
+    finer: list[str] | None = None  # The labels with the finer columns too, for the lexicon.
+    memory: dict[str, Any] = field(default_factory=dict)
+    dictionary: list[list[bytes]] = field(default_factory=list)
+    reach: float = 0.0
 
 
 class TagLayer(Labeller):
@@ -47,6 +58,8 @@ class TagLayer(Labeller):
 
     kind = "tag-layer"
     defaults = Settings(budget=48)
+    facts_type = LayerFacts
+    facts: LayerFacts
 
     @property
     def writes(self) -> Sequence[str]:
@@ -58,19 +71,25 @@ class TagLayer(Labeller):
 
     def design(self, words: Words, gold: Words) -> None:
         self._add_labels(gold)
-        self.remember(words, gold)
-        self.facts["dictionary"] = TagDictionary.learn(
-            *(self._keys(words), self._contexts(words), self.right_labels(gold), len(self.labels)),
+        self.learn_lexicons(words, gold)
+        self.facts.dictionary = TagDictionary.learn(
+            self._keys(words),
+            self._contexts(words),
+            self.right_labels(gold),
+            len(self.labels),
             common=self.options.get("common", COMMON),
-            longest=self.options.get("longest", LONGEST_MENU),
+            longest=self.options.get("longest", MOST_CANDIDATES),
         ).to_facts()
         self.design_models(words, gold)
 
     def extend(self, words: Words, gold: Words) -> None:
         self._add_labels(gold)
         dictionary = self._dictionary.extended(
-            *(self._keys(words), self._contexts(words), self.right_labels(gold), len(self.labels)),
-            longest=self.options.get("longest", LONGEST_MENU),
+            self._keys(words),
+            self._contexts(words),
+            self.right_labels(gold),
+            len(self.labels),
+            longest=self.options.get("longest", MOST_CANDIDATES),
         )
         self.update_facts(dictionary=dictionary.to_facts())
         super().extend(words, gold)
@@ -81,7 +100,9 @@ class TagLayer(Labeller):
         if preset:
             label_sets, set_ids = self._constrain(words, label_sets, set_ids)
         ids = self.decode(words, label_sets, set_ids)
-        columns = {name: Column(each.strings, each.ids[ids]) for name, each in self._fields.items()}
+        columns = {
+            name: Column(each.strings, each.ids.take(ids)) for name, each in self._fields.items()
+        }
         if preset:
             columns = {name: words[name].or_else(column) for name, column in columns.items()}
         return words.with_columns(columns)
@@ -91,17 +112,17 @@ class TagLayer(Labeller):
 
     def basic_features(self) -> list[str]:
         features = SPELLING_FEATURES + (LATER_FEATURES if self.given else FIRST_FEATURES)
-        features += FINE_FEATURES if "finer" in self.facts else []
+        features += FINE_FEATURES if self.facts.finer is not None else []
         return features + [f for column in self.given for f in window(column, 0, -1, 1, -2, 2)]
 
     def right_labels(self, gold: Words) -> Ints:
         return joined(gold, self.writes).lookup({name: k for k, name in enumerate(self.labels)})
 
-    def remembered(self, words: Words, gold: Words) -> dict[str, Ints]:
+    def lexicon_labels(self, words: Words, gold: Words) -> dict[str, Ints]:
         names = ["lower"] if self.given else ["lower", "form", "ending"]
         labels = dict.fromkeys(names, self.right_labels(gold))
-        if "finer" in self.facts:
-            numbers = {name: k for k, name in enumerate(self.facts["finer"])}
+        if self.facts.finer is not None:
+            numbers = {name: k for k, name in enumerate(self.facts.finer)}
             labels["fine"] = joined(gold, [*self.writes, *self.options["finer"]]).lookup(numbers)
         return labels
 
@@ -119,10 +140,10 @@ class TagLayer(Labeller):
         return mix(np.zeros(len(words), dtype=np.uint32), *self.context(words))
 
     def _add_labels(self, gold: Words) -> None:
-        self.facts["labels"] = appended(self.facts.get("labels", ()), self._collect_labels(gold))
+        self.facts.labels = appended(self.facts.labels, self._collect_labels(gold))
         if finer := self.options.get("finer"):
             met = joined(gold, [*self.writes, *finer]).counts()
-            self.facts["finer"] = appended(self.facts.get("finer", ()), met)
+            self.facts.finer = appended(self.facts.finer or (), met)
 
     def _collect_labels(self, gold: Words) -> list[str]:
         labels = [label for label in joined(gold, self.writes).counts() if all(label.split("\t"))]
@@ -137,7 +158,7 @@ class TagLayer(Labeller):
     def _constrain(
         self, words: Words, label_sets: LabelSets, set_ids: Ints
     ) -> tuple[LabelSets, Ints]:
-        """LabelSets that agree with what the words have already, where any label does."""
+        """Candidate labels that agree with what the words have already, where any label does."""
         lists = label_sets.to_lists()
         presets = joined(words, self.writes)
         fields = [label.split("\t") for label in self.labels]
@@ -158,7 +179,7 @@ class TagLayer(Labeller):
 
     @cached_property
     def _dictionary(self) -> TagDictionary:
-        return TagDictionary.from_facts(self.facts["dictionary"], len(self.labels))
+        return TagDictionary.from_facts(self.facts.dictionary, len(self.labels))
 
     @cached_property
     def _fields(self) -> dict[str, Column]:

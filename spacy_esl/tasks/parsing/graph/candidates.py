@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from ...._util.arrays import Flags, Ints
-from ....errors import EslError
 from ...words import bounds_of
 
 
@@ -16,18 +15,6 @@ class Candidates:
     first_arc: Ints  # Word i's arcs are those from first_arc[i] up to first_arc[i + 1].
     heads: Ints  # Within the sentence, ascending for each word.
     standings: Ints  # How the first pass rated each arc.
-
-    def __post_init__(self) -> None:
-        lengths = np.diff(self.bounds)
-        if (
-            (self.first_arc[0], self.first_arc[-1]) != (0, len(self.heads))
-            or (self.bounds[0], self.bounds[-1]) != (0, len(self))
-            or len(self.standings) != len(self.heads)
-            or np.any(np.diff(self.first_arc) < 1)
-            or np.any(self.heads < 0)
-            or np.any(self.heads > np.repeat(lengths, np.diff(self.first_arc[self.bounds])))
-        ):
-            raise EslError("Every word needs candidate heads within its sentence.")
 
     def __len__(self) -> int:
         return len(self.first_arc) - 1
@@ -49,7 +36,11 @@ class Candidates:
         Returns the arcs, the groups' bounds, and each group's right place.
         """
         right = self.heads == gold_heads[self.deps]
-        rivals = np.bincount(self.deps[shown & ~right], minlength=len(self))
-        contested = (np.bincount(self.deps[right], minlength=len(self)) > 0) & (rivals > 0)
+        competitors = np.bincount(self.deps[shown & ~right], minlength=len(self))
+        contested = (np.bincount(self.deps[right], minlength=len(self)) > 0) & (competitors > 0)
         arcs = np.flatnonzero((shown | right) & contested[self.deps]).astype(np.int32)
-        return arcs, bounds_of(rivals[contested] + 1), np.flatnonzero(right[arcs]).astype(np.int32)
+        return (
+            arcs,
+            bounds_of(competitors[contested] + 1),
+            np.flatnonzero(right[arcs]).astype(np.int32),
+        )

@@ -1,7 +1,8 @@
 """Graph-based parsing: score the parts of every likely tree, and decode the best."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import ceil
 from typing import Any, TypeVar
 
@@ -12,22 +13,26 @@ from ...._util.parallel import in_parallel
 from ....errors import EslError
 from ....learn import Choices, LinearModel, Problem, Settings, Template
 from ....learn.templates import parse_template
+from ...features.tree import batch_heads
 from ...layout import in_role, window
 from ...task import features_used
 from ...words import Words
-from ..features import TREE_ATTRIBUTES, Scene, batch_heads, between_features, morph_features
+from ..arcs import ArcRows
+from ..features import TREE_ATTRIBUTES, ParserFeatures
 from ..labeller import Relations
 from ..parser import Parser
 from ..stacking import guide_trees, label_column
 from .candidates import Candidates
-from .first_pass import allow_lengths, first_pass, train_first_pass
+from .first_pass import MODEL as FIRST_PASS
+from .first_pass import SETTINGS as FIRST_PASS_SETTINGS
+from .first_pass import longest_arcs, sentence_folds, train_first_pass
+from .pruning import ArcLengths, prune
 from .search import TreeProblem, TreeSearch
 
 CORE_FEATURES = ["pos", "word", "lower", "marker"]
 OPTIONAL_CORE = ["morph", "tag", label_column(0)]
 SECOND_SHARE = 0.25  # The budget for each kind of second-order part, as a share of the arcs'.
 CROSSING_THRESHOLD = 0.3  # What a crossing arc must gain, as a share of the arcs' margin.
-# How many heads a word keeps, and how many first-pass margins behind the best they may be.
 PRUNING = {"n_heads": 8, "reach": 2.5}
 GUIDED_PRUNING = {"n_heads": 4, "reach": 1.5}  # The guides' own arcs are always kept.
 MAX_INDUCTION_WORDS = 130_000
@@ -35,12 +40,23 @@ MAX_INDUCTION_WORDS = 130_000
 Search = TypeVar("Search", bound=TreeSearch)
 
 
+@dataclass
+class GraphFacts:
+    reads: list[str] = field(default_factory=list)
+    grammar: dict[str, Any] = field(default_factory=dict)
+    n_heads: int = 0  # That a word keeps after the first pass.
+    reach: float = 0.0  # How many of that pass's margins behind the best they may be.
+    longest: list[int] = field(default_factory=list)  # The table of `ArcLengths`.
+
+
 class GraphParser(Parser):
     """The option "algorithm" is one of `GRAPH_ALGORITHMS`."""
 
     kind = "graph-parser"
     defaults = Settings(budget=80, epochs=6)
-    _first_pass_twins: Sequence[LinearModel] = ()  # Only while training, and never saved.
+    facts_type = GraphFacts
+    facts: GraphFacts
+    _fold_models: Sequence[LinearModel] = ()  # Of the first pass, while training. Never saved.
 
     @property
     def algorithm(self) -> str:
@@ -51,21 +67,24 @@ class GraphParser(Parser):
         return ("arcs", "siblings", "grandparents")[: 3 if self.algorithm == "second-order" else 1]
 
     def design_trees(self, words: Words, gold: Words) -> None:
-        self.facts |= GUIDED_PRUNING if self.guides else PRUNING
-        self._first_pass_twins = train_first_pass(self, Scene(words, self.facts["grammar"]), gold)
+        self.update_facts(**GUIDED_PRUNING if self.guides else PRUNING)
+        inputs = ParserFeatures(words, self.grammar)
+        self._allow_lengths(inputs, gold)
+        models = train_first_pass(self, inputs, gold, self.arc_lengths)
+        self.models[FIRST_PASS], *self._fold_models = models
         options = {"seed": self.settings.seed, "features": self.user_features}
         relations = self.add_subtask("relations", Relations(**options))
         in_parallel(lambda design: design(words, gold), [self._design_parts, relations.design])
 
     def extend_trees(self, words: Words, gold: Words) -> None:
-        allow_lengths(self, Scene(words, self.facts["grammar"]), gold)
+        self._allow_lengths(ParserFeatures(words, self.grammar), gold)
         self.subtasks["relations"].extend(words, gold)
 
     def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
         assert gold.heads is not None
-        scene, candidates = self.prune(words, self._first_pass_twins)
+        inputs, candidates = self.prune(words, self._fold_models)
         learners = [self.models[name].learner for name in self.parts]
-        rows = [scene.arc_rows(learner.features) for learner in learners]
+        rows = [ArcRows(inputs, learner.features) for learner in learners]
         trees = TreeProblem(self.algorithm, learners, rows, candidates, self._threshold, gold.heads)
         return [trees, *self.subtasks["relations"].problems(words, gold)]
 
@@ -73,9 +92,9 @@ class GraphParser(Parser):
         heads = self.search(TreeSearch, *self.prune(words)).parse()
         return self.subtasks["relations"].predict(words.with_heads(heads))
 
-    def search(self, kind: type[Search], scene: Scene, candidates: Candidates) -> Search:
+    def search(self, kind: type[Search], inputs: ParserFeatures, candidates: Candidates) -> Search:
         scorers = [self.models[name].scorer for name in self.parts]
-        rows = [scene.arc_rows(scorer.features) for scorer in scorers]
+        rows = [ArcRows(inputs, scorer.features) for scorer in scorers]
         return kind(self.algorithm, scorers, rows, candidates, self._threshold)
 
     @property
@@ -84,15 +103,31 @@ class GraphParser(Parser):
         n_templates = self.settings.budget if has_budget else len(self.models["arcs"].templates)
         return CROSSING_THRESHOLD * self.settings.margin * n_templates
 
-    def prune(self, words: Words, twins: Sequence[LinearModel] = ()) -> tuple[Scene, Candidates]:
-        scene = Scene(words, self.facts["grammar"])
+    @cached_property
+    def arc_lengths(self) -> ArcLengths:
+        return ArcLengths(self.facts.longest)
+
+    def _allow_lengths(self, inputs: ParserFeatures, gold: Words) -> None:
+        """Let arcs be as long as these are, as well as any that were allowed before."""
+        assert gold.heads is not None
+        longest = np.maximum(longest_arcs(inputs, gold.heads).ravel(), self.facts.longest or 0)
+        self.update_facts(longest=longest.tolist())
+
+    def prune(
+        self, words: Words, fold_models: Sequence[LinearModel] = ()
+    ) -> tuple[ParserFeatures, Candidates]:
+        """The words' features, which now know the first pass's tree, and their likely heads."""
+        inputs = ParserFeatures(words, self.grammar)
         trees = guide_trees(words)
         for tree in trees:
-            scene.add_guide(tree)
-        candidates, own_tree = first_pass(self, scene, twins)
-        scene.add_guide(own_tree)
-        scene.add_tree_attributes([*trees, own_tree][0])
-        return scene, candidates
+            inputs.add_guide(tree)
+        scorers = [model.scorer for model in fold_models or [self.models[FIRST_PASS]]]
+        folds = sentence_folds(words) if fold_models else None
+        reach = self.facts.reach * FIRST_PASS_SETTINGS.margin * max(len(scorers[0].templates), 1)
+        *arcs, own_tree = prune(scorers, folds, inputs, self.arc_lengths, self.facts.n_heads, reach)
+        inputs.add_guide(own_tree)
+        inputs.add_tree_attributes(trees[0] if trees else own_tree)
+        return inputs, Candidates(words.bounds, *arcs)
 
     def _word_features(self, words: Words) -> list[str]:
         return [
@@ -101,7 +136,7 @@ class GraphParser(Parser):
             *window("lower", 0, -1, 1),
             *window("shape", 0, -1, 1),
             *("suffix3", "prefix2", "prefix5", *TREE_ATTRIBUTES),
-            *morph_features(self.facts["grammar"]),
+            *self.grammar.morph_features,
             *(window("tag", 0, -1, 1) if words.has("tag") else ()),
             *self.extra_columns,
         ]
@@ -122,7 +157,7 @@ class GraphParser(Parser):
         sample = random.random(words.n_sentences) < MAX_INDUCTION_WORDS / n_words
         words, gold = words.select(sample), gold.select(sample)
         assert gold.heads is not None
-        scene, candidates = self.prune(words, self._first_pass_twins)
+        inputs, candidates = self.prune(words, self._fold_models)
         arcs, bounds, right = candidates.as_choices(gold.heads, candidates.heads >= 0)
         heads, deps = candidates.batch_heads[arcs], candidates.deps[arcs]
         parents = batch_heads(words, gold.heads)
@@ -132,14 +167,14 @@ class GraphParser(Parser):
         extras = ["direction", "distance", "rank", "gap", "between", "crossings", "inner_child"]
         extras += [f"guide:{number}" for number in range(len(self.guides) + 1)]
         extras += ["guides"] if self.guides else []
-        extras += between_features(self.facts["grammar"])
-        extras += ["agreement"] if self.facts["grammar"]["inflections"] else []
+        extras += self.grammar.between_features
+        extras += ["agreement"] if self.grammar.inflections else []
         core = CORE_FEATURES + [name for name in OPTIONAL_CORE if name in word_features]
         third = in_role("other", core)
         third_extras = ["other_side", "other_distance", "other_agreement"]
 
         def choices(features: Sequence[str], others: Ints | None = None) -> Choices:
-            rows = scene.arc_rows(features).rows(heads, deps, others, candidates.standings[arcs])
+            rows = ArcRows(inputs, features).rows(heads, deps, others, candidates.standings[arcs])
             return Choices.among_rows(features, rows, bounds, right)
 
         settings = self.settings

@@ -2,17 +2,17 @@ from collections.abc import Sequence
 
 from ...._util.arrays import Ints
 from ....learn.scorer import Scorer
-from ..arcs import ArcRows, Context
+from ..features import ParserFeatures
 
-class Spans:
-    def __init__(self, longest: Ints, context: Context, bounds: Ints) -> None: ...
-    def arcs(self) -> tuple[Ints, Ints]: ...
+class ArcLengths:
+    def __init__(self, longest: Sequence[int]) -> None: ...
+    def arcs(self, words: ParserFeatures) -> tuple[Ints, Ints]: ...
 
 def prune(
-    scorers: Sequence[Scorer],
-    scorer_ids: Ints,
-    rows: ArcRows,
-    spans: Spans,
+    scorers: list[Scorer],
+    folds: Ints | None,
+    words: ParserFeatures,
+    lengths: ArcLengths,
     n_heads: int,
     reach: float,
 ) -> tuple[Ints, Ints, Ints, Ints]: ...

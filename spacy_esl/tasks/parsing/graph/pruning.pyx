@@ -1,20 +1,23 @@
 """Keep each word's few likely heads, by a cheap model's scores."""
 
+cimport cython
 from cpython.ref cimport PyObject
 from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
+from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
+from spacy_esl._util.buffers cimport ints_of
+from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.eisner cimport eisner
 from spacy_esl.decode.graph cimport Graph
 from spacy_esl.learn.scorer cimport Scorer
-from spacy_esl._util.polling cimport allow_interrupt
-from spacy_esl.tasks.parsing.arcs cimport ArcRows, Context
+from spacy_esl.tasks.parsing.arcs cimport ArcRows
+from spacy_esl.tasks.parsing.features cimport N_CLASSES, ParserFeatures
 
 import numpy as np
 
 from spacy_esl.errors import EslError
-from spacy_esl.tasks.parsing.arcs import CLASS_LIMIT
 
 cdef int GAP_BUCKETS = 8
 cdef int RANK_BUCKETS = 4
@@ -26,43 +29,45 @@ cdef struct Kept:
     vector[int] standings
 
 
-cdef class Spans:
+@cython.final
+cdef class ArcLengths:
     """The arcs short enough to consider: `longest[dep class, head is to the left, head class]`.
 
     The root and both neighbours are always allowed, so every sentence has a tree. So are the
-    arcs of the context's guides.
+    guides' arcs.
     """
 
-    cdef const int[:, :, ::1] longest
-    cdef const int[:, ::1] furthest
-    cdef const int[::1] bounds
-    cdef Context context
+    cdef int longest[N_CLASSES][2][N_CLASSES]
+    cdef int furthest[N_CLASSES][2]
 
-    def __init__(self, longest, Context context not None, bounds):
-        if longest.shape != (CLASS_LIMIT, 2, CLASS_LIMIT):
-            raise EslError("Expected an arc length for each direction and pair of classes.")
-        if bounds[0] != 0 or bounds.max() != context.n_words or np.any(np.diff(bounds) < 1):
-            raise EslError("The sentences must cover the words.")
-        self.longest = longest.clip(1, context.n_words + 1)
-        self.furthest = np.max(self.longest, axis=2)
-        self.context = context
-        self.bounds = bounds
+    def __init__(self, longest):
+        table = np.reshape(longest, (N_CLASSES, 2, N_CLASSES)).clip(1, 1 << 20).astype(np.int32)
+        self.longest, self.furthest = table.tolist(), table.max(axis=2).tolist()
 
-    cdef int add_heads(self, int sentence, int dep, vector[int]& heads) except -1 nogil:
+    def __reduce__(self):
+        return ArcLengths, (self.longest,)
+
+    cdef int add_heads(
+        self, ParserFeatures words, int sentence, int dep, vector[int]& heads
+    ) except -1 nogil:
         """Add a word's allowed heads, ascending and numbered within the sentence."""
-        cdef int start = self.bounds[sentence], end = self.bounds[sentence + 1]
-        cdef const int* classes = &self.context.classes[0]
+        cdef int start = words.bounds[sentence], end = words.bounds[sentence + 1]
+        cdef const int* classes = words.class_of
         cdef int head, guide, own = classes[dep]
-        cdef size_t place
-        heads.push_back(0)
-        for head in range(max(start, dep - self.furthest[own, 1]), dep):
-            if dep - head <= self.longest[own, 1, classes[head]]:
-                heads.push_back(head - start + 1)
-        for head in range(dep + 1, min(end, dep + self.furthest[own, 0] + 1)):
-            if head - dep <= self.longest[own, 0, classes[head]]:
-                heads.push_back(head - start + 1)
-        for guide in range(self.context.guides.shape[0]):
-            head = self.context.guides[guide, dep]
+        cdef int first = max(start, dep - self.furthest[own][1])
+        cdef int last = min(end, dep + self.furthest[own][0] + 1)
+        cdef size_t place = heads.size() + 1
+        heads.resize(place + last - first)
+        # Each head is written, and overwritten unless allowed: a branch would be mispredicted.
+        for head in range(first, dep):
+            heads[place] = head - start + 1
+            place += dep - head <= self.longest[own][1][classes[head]]
+        for head in range(dep + 1, last):
+            heads[place] = head - start + 1
+            place += head - dep <= self.longest[own][0][classes[head]]
+        heads.resize(place)
+        for guide in range(words.n_guides):
+            head = words.guide(guide)[dep]
             if start <= head < end and head != dep:
                 place = heads.size()
                 while heads[place - 1] > head - start + 1:
@@ -71,71 +76,75 @@ cdef class Spans:
                     heads.insert(heads.begin() + place, head - start + 1)
         return 0
 
-    cdef bint is_guided(self, int start, int dep, int node) noexcept nogil:
-        cdef int guide, head = start + node - 1 if node else self.context.n_words
-        for guide in range(self.context.guides.shape[0]):
-            if self.context.guides[guide, dep] == head:
-                return True
-        return False
-
-    def arcs(self):
+    def arcs(self, ParserFeatures words not None):
         """Where each word's allowed arcs start, and their heads."""
         cdef vector[int] first_arc = vector[int](1, 0), heads
         cdef int sentence, dep
         with nogil:
-            for sentence in range(self.bounds.shape[0] - 1):
-                for dep in range(self.bounds[sentence], self.bounds[sentence + 1]):
-                    self.add_heads(sentence, dep, heads)
+            for sentence in range(words.n_sentences):
+                for dep in range(words.bounds[sentence], words.bounds[sentence + 1]):
+                    self.add_heads(words, sentence, dep, heads)
                     first_arc.push_back(heads.size())
         return to_array(first_arc), to_array(heads)
 
 
+cdef inline bint is_guided(ParserFeatures words, int start, int dep, int node) noexcept nogil:
+    cdef int guide, head = start + node - 1 if node else words.n_words
+    for guide in range(words.n_guides):
+        if words.guide(guide)[dep] == head:
+            return True
+    return False
+
+
 cdef to_array(vector[int]& items):
-    if items.empty():
-        return np.zeros(0, dtype=np.int32)
-    return np.array(<int[:items.size()]>items.data())
+    result = np.empty(items.size(), np.int32)
+    if not items.empty():
+        memcpy(ints_of(result, items.size()), items.data(), items.size() * sizeof(int))
+    return result
 
 
 def prune(
-    scorers, scorer_ids, ArcRows rows not None, Spans spans not None, int n_heads, float reach
+    list scorers, folds, ParserFeatures words not None, ArcLengths lengths not None, int n_heads,
+    float reach
 ):
     """Keep the best projective tree, the guides' arcs, and the best heads within `reach`.
 
-    Each sentence names its scorer. Returns where each word's arcs start, their heads and
-    standings, and the tree.
+    `folds` names each sentence's scorer, unless it is None. Returns where each word's arcs start,
+    their heads and standings, and the tree.
     """
     if not 0 < reach < INFINITY:
         raise EslError(f"The reach must be a number above 0, not {reach}.")
     cdef vector[PyObject*] by_sentence
-    for number in scorer_ids.tolist():
+    for number in [0] * words.n_sentences if folds is None else folds.tolist():
         by_sentence.push_back(<PyObject*><Scorer?>scorers[number])
-    if (
-        any([scorer.features != rows.layout.features for scorer in scorers])
-        or spans.context.n_words != rows.layout.n_words
-        or len(scorer_ids) != spans.bounds.shape[0] - 1
+    features = scorers[0].features
+    if <int>by_sentence.size() != words.n_sentences or any(
+        [scorer.features != features for scorer in scorers[1:]]
     ):
-        raise EslError("The rows are not those of these scorers and sentences.")
+        raise EslError("Expected scorers with the same features, and one for each sentence.")
+    cdef ArcRows rows = ArcRows(words, features)
     cdef vector[uint32_t] row = vector[uint32_t](rows.layout.width + 1)
     cdef vector[int] first_arc, heads, chosen, tree
     cdef vector[float] scores
     cdef Kept kept
     cdef Graph graph
     cdef int sentence, start, n, word, arc, head
-    cdef int root = rows.layout.root, nobody = rows.layout.nobody
+    cdef int root = rows.layout.root
     kept.first_arc.push_back(0)
     with nogil:
-        for sentence in range(spans.bounds.shape[0] - 1):
+        for sentence in range(words.n_sentences):
             allow_interrupt(0)
-            start = spans.bounds[sentence]
-            n = spans.bounds[sentence + 1] - start
+            start = words.bounds[sentence]
+            n = words.bounds[sentence + 1] - start
             first_arc.assign(2, 0)
             heads.clear()
             scores.clear()
             for word in range(start, start + n):
-                spans.add_heads(sentence, word, heads)
+                lengths.add_heads(words, sentence, word, heads)
+                rows.fill_dep(row.data(), word)
                 for arc in range(first_arc.back(), <int>heads.size()):
                     head = start + heads[arc] - 1 if heads[arc] else root
-                    rows.fill(row.data(), head, word, nobody, 0)
+                    rows.fill_arc(row.data(), head, word, 0)
                     scores.push_back((<Scorer>by_sentence[sentence]).score_one(row.data()))
                 first_arc.push_back(heads.size())
             graph = Graph(n, first_arc.data(), heads.data())
@@ -144,7 +153,7 @@ def prune(
             for word in range(1, n + 1):
                 tree.push_back(heads[chosen[word]])
                 keep_heads(
-                    &graph, scores.data(), word, chosen[word], spans, start, n_heads, reach, &kept
+                    &graph, scores.data(), word, chosen[word], words, start, n_heads, reach, &kept
                 )
     return to_array(kept.first_arc), to_array(kept.heads), to_array(kept.standings), to_array(tree)
 
@@ -182,7 +191,7 @@ cdef int best_tree(
 
 
 cdef int keep_heads(
-    const Graph* graph, const float* scores, int word, int chosen, Spans spans, int start,
+    const Graph* graph, const float* scores, int word, int chosen, ParserFeatures words, int start,
     int n_heads, float reach, Kept* kept
 ) except -1 nogil:
     cdef int first = graph.first_arc[word], last = graph.first_arc[word + 1]
@@ -190,7 +199,7 @@ cdef int keep_heads(
     cdef int arc, other, rank, gap
     cdef bint needed
     for arc in range(first, last):
-        needed = arc == chosen or spans.is_guided(start, start + word - 1, graph.heads[arc])
+        needed = arc == chosen or is_guided(words, start, start + word - 1, graph.heads[arc])
         if scores[arc] < best - reach and not needed:
             continue
         rank = 0

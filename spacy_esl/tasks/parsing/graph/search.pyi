@@ -7,8 +7,6 @@ from ....learn.scorer import Scorer
 from ..arcs import ArcRows
 from .candidates import Candidates
 
-GRAPH_ALGORITHMS: tuple[str, ...]
-
 class TreeSearch:
     def __init__(
         self,

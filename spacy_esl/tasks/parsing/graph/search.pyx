@@ -3,6 +3,8 @@
 from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
+from spacy_esl._util.buffers cimport all_within, checked_bounds, ints_of
+from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.edmonds cimport chu_liu_edmonds
 from spacy_esl.decode.eisner cimport eisner
 from spacy_esl.decode.graph cimport Graph, find_arc
@@ -11,14 +13,12 @@ from spacy_esl.decode.parts cimport Parts, PartScores, find_tree_parts, list_par
 from spacy_esl.decode.second_order cimport second_order
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
-from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.tasks.parsing.arcs cimport ArcRows
 
 import numpy as np
 
 from spacy_esl.errors import EslError
-
-GRAPH_ALGORITHMS = ("chu-liu-edmonds", "eisner", "second-order")
+from spacy_esl.tasks.parsing.parser import GRAPH_ALGORITHMS
 
 cdef enum:
     CHU_LIU_EDMONDS, EISNER, SECOND_ORDER
@@ -37,7 +37,12 @@ cdef class TreeSearch:
     cdef float threshold
     cdef Scorer arc_scorer, sibling_scorer, grandparent_scorer
     cdef ArcRows arc_rows, sibling_rows, grandparent_rows
-    cdef const int[::1] bounds, all_first_arcs, all_heads, all_standings
+    cdef object candidates
+    cdef int n_words, n_sentences
+    cdef const int* bounds
+    cdef const int* all_first_arcs
+    cdef const int* all_heads
+    cdef const int* all_standings
     # The sentence in hand.
     cdef int start
     cdef const int* standings
@@ -57,20 +62,34 @@ cdef class TreeSearch:
         if self.algorithm == SECOND_ORDER:
             self.sibling_scorer, self.grandparent_scorer = scorers[1:]
             self.sibling_rows, self.grandparent_rows = rows[1:]
-        self.bounds = candidates.bounds
-        self.all_first_arcs = candidates.first_arc
-        self.all_heads = candidates.heads
-        self.all_standings = candidates.standings
         self.row.resize(max([scorer.width for scorer in scorers]) + 1)
+        self.take_candidates(candidates)
+
+    cdef int take_candidates(self, candidates) except -1:
+        cdef int sentence, first, n_arcs = len(candidates.heads)
+        self.candidates, self.n_words = candidates, len(candidates)
+        self.n_sentences = len(candidates.bounds) - 1
+        self.bounds = checked_bounds(candidates.bounds, self.n_words)
+        self.all_first_arcs = checked_bounds(candidates.first_arc, n_arcs)
+        self.all_heads = ints_of(candidates.heads, n_arcs)
+        self.all_standings = ints_of(candidates.standings, n_arcs)
+        for sentence in range(self.n_sentences):
+            first = self.all_first_arcs[self.bounds[sentence]]
+            if not all_within(
+                self.all_heads + first, self.all_first_arcs[self.bounds[sentence + 1]] - first,
+                0, self.bounds[sentence + 1] - self.bounds[sentence] + 1
+            ):
+                raise EslError("Every word needs candidate heads within its sentence.")
+        return 0
 
     def parse(self):
-        """Each word's head."""
-        result = np.empty(self.all_first_arcs.shape[0] - 1, dtype=np.int32)
-        cdef int[::1] heads = result
+        """Each word's head, int32[n_words]."""
+        result = np.empty(self.n_words, np.int32)
+        cdef int* heads = ints_of(result, self.n_words)
         cdef vector[int] chosen
         cdef int sentence, word
         with nogil:
-            for sentence in range(self.bounds.shape[0] - 1):
+            for sentence in range(self.n_sentences):
                 allow_interrupt(0)
                 self.score_sentence(sentence)
                 self.decode(self.arc_scores.data(), chosen)
@@ -181,14 +200,14 @@ cdef class RivalSearch(TreeSearch):
 
     def leads(self):
         """Each word's head, and its tree's lead over the best that gives it another, if any."""
-        margins = np.full(self.all_first_arcs.shape[0] - 1, np.inf)
+        margins = np.full(self.n_words, np.inf)
         result = np.empty(len(margins), dtype=np.int32)
         cdef int[::1] heads = result
         cdef double[::1] leads = margins
         cdef int sentence, word
         cdef double score
         with nogil:
-            for sentence in range(self.bounds.shape[0] - 1):
+            for sentence in range(self.n_sentences):
                 score = self.begin(sentence)
                 for word in range(1, self.graph.n_words + 1):
                     heads[self.start + word - 1] = self.graph.heads[self.best.arcs[word]]
@@ -202,7 +221,7 @@ cdef class RivalSearch(TreeSearch):
 
         The second is None if the candidates hold no such tree.
         """
-        if self.bounds.shape[0] < 2 or not 0 < word <= self.bounds[1]:
+        if not self.n_sentences or not 0 < word <= self.bounds[1]:
             raise EslError(f"The sentence has no word {word}.")
         self.begin(0)
         found = self.find_rival(word, head)

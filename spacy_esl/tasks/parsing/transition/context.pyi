@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 
 from ...._util.arrays import Values
-from ..features import Scene
+from ..features import ParserFeatures
 
-OUTLOOK: tuple[str, ...]
+NONLOCAL_CONTEXT: tuple[str, ...]
 
-def outlook(scene: Scene, class_ranks: Sequence[int]) -> dict[str, Values]: ...
+def nonlocal_context(words: ParserFeatures, class_ranks: Sequence[int]) -> dict[str, Values]: ...

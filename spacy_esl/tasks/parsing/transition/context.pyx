@@ -9,8 +9,11 @@ A word's stretch runs to the nearest punctuation mark. Each attribute ends "_bef
 """
 
 from libc.stdint cimport uint32_t
+from libcpp.vector cimport vector
 
+from spacy_esl._util.buffers cimport all_within, values_of
 from spacy_esl.tasks.parsing.arcs cimport distance_bucket
+from spacy_esl.tasks.parsing.features cimport DIGITS, LETTERS, ParserFeatures
 
 import numpy as np
 
@@ -20,11 +23,7 @@ cdef enum:
     STOP, N_STOPS, REACH, TAGS, EDGE, PEAK, SUMMIT, FUNCTION, FUNCTION_EDGE
     N_ATTRIBUTES
 
-cdef enum:
-    LETTERS = 1  # Bits of the attribute "marks".
-    DIGITS = 2
-
-OUTLOOK = tuple([
+NONLOCAL_CONTEXT = tuple([
     f"{name}_{side}"
     for side in ("before", "after")
     for name in (
@@ -33,31 +32,30 @@ OUTLOOK = tuple([
 ])
 
 
-def outlook(scene, class_ranks):
-    """The `OUTLOOK` attributes by name. Classes that take more dependents rank higher, up to 31."""
-    if len(class_ranks) <= scene.classes.max(initial=0):
+def nonlocal_context(ParserFeatures words not None, vector[int] class_ranks):
+    """These attributes by name. Classes that take more dependents rank higher, up to 31."""
+    cdef Py_ssize_t n = words.n_words
+    if not all_within(words.class_of, n, 0, class_ranks.size()):
         raise EslError("Every class of word needs a rank.")
-    cdef const int[::1] bounds = scene.words.bounds
-    cdef const uint32_t[::1] ranks = np.array(class_ranks, dtype=np.uint32)[scene.classes] & 31
-    cdef const uint32_t[::1] names = scene.derived["word"]
-    cdef const uint32_t[::1] marks = scene.words.attribute("marks")
-    cdef const unsigned char[::1] closed = scene.closed.view(np.uint8)
-    result = np.empty((2, N_ATTRIBUTES, len(scene.words)), dtype=np.uint32)
-    cdef uint32_t[:, :, ::1] values = result
+    cdef const int* bounds = words.bounds
+    cdef const uint32_t* names = words.names
+    result = np.empty((2 * N_ATTRIBUTES, n), np.uint32)
+    cdef uint32_t* values = values_of(result, 2 * N_ATTRIBUTES * n)
+    cdef uint32_t rank
     cdef uint32_t seen[N_ATTRIBUTES]
     cdef int side, sentence, length, k, word, attribute
     cdef bint in_run
     with nogil:
         for side in range(2):
-            for sentence in range(bounds.shape[0] - 1):
+            for sentence in range(words.n_sentences):
                 seen[:] = [0, 0, 0, 0, 0, 0, 0, 0, 0]
                 length, in_run = 0, False
                 for k in range(bounds[sentence + 1] - bounds[sentence]):
                     word = bounds[sentence + 1] - 1 - k if side else bounds[sentence] + k
                     seen[<int>REACH] = distance_bucket(length)
                     for attribute in range(N_ATTRIBUTES):
-                        values[side, attribute, word] = seen[attribute]
-                    if not marks[word] & (LETTERS | DIGITS):
+                        values[(side * N_ATTRIBUTES + attribute) * n + word] = seen[attribute]
+                    if not words.marks[word] & (LETTERS | DIGITS):
                         seen[<int>STOP] = names[word]
                         seen[<int>N_STOPS] = min(seen[<int>N_STOPS] + 1, 3)
                         seen[<int>TAGS] = seen[<int>EDGE] = seen[<int>PEAK] = 0
@@ -67,12 +65,13 @@ def outlook(scene, class_ranks):
                     if not length:
                         seen[<int>EDGE] = names[word]
                     length += 1
-                    seen[<int>TAGS] |= 1u << ranks[word]
-                    seen[<int>PEAK] = max(seen[<int>PEAK], ranks[word] + 1)
-                    seen[<int>SUMMIT] = max(seen[<int>SUMMIT], ranks[word] + 1)
-                    if closed[word]:
+                    rank = class_ranks[words.class_of[word]] & 31
+                    seen[<int>TAGS] |= 1u << rank
+                    seen[<int>PEAK] = max(seen[<int>PEAK], rank + 1)
+                    seen[<int>SUMMIT] = max(seen[<int>SUMMIT], rank + 1)
+                    if words.is_closed[word]:
                         seen[<int>FUNCTION] = names[word]
                         if not in_run:
                             seen[<int>FUNCTION_EDGE] = names[word]
-                    in_run = closed[word]
-    return dict(zip(OUTLOOK, result.reshape(len(OUTLOOK), len(scene.words))))
+                    in_run = words.is_closed[word]
+    return dict(zip(NONLOCAL_CONTEXT, result))

@@ -1,20 +1,22 @@
-from libc.stdint cimport uint8_t, uint32_t
+cimport cython
+from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
 from spacy_esl.decode.transitions.state cimport State
 from spacy_esl.decode.transitions.system cimport N_MOVES, Move, Moves, System
 from spacy_esl.learn.label_sets cimport LabelSets
 from spacy_esl.learn.scorer cimport Scorer
+from spacy_esl.tasks.parsing.features cimport ParserFeatures
 from spacy_esl.tasks.parsing.transition.states cimport Reading, StateRows
 
 
+@cython.final
 cdef class Walker:
     cdef System system
     cdef StateRows move_rows, label_rows
     cdef Scorer move_scorer, label_scorer
     cdef LabelSets label_sets
-    cdef const int[::1] bounds, set_ids
-    cdef const uint8_t[::1] is_marker
+    cdef ParserFeatures words
     cdef bint backward
     cdef Reading reading
     # What the last `weigh` and the last `choose_label` saw and found.

@@ -2,13 +2,13 @@ from ...._util.arrays import Ints
 from ....decode.transitions import System
 from ....learn import LabelSets
 from ....learn.scorer import Scorer
-from ..features import Scene
+from ..features import ParserFeatures
 
 class Walker:
     def __init__(
         self,
         system: System,
-        scene: Scene,
+        words: ParserFeatures,
         backward: bool,
         move_scorer: Scorer,
         label_scorer: Scorer,

@@ -1,10 +1,12 @@
 """Parse by moves: one model scores them, and another labels each arc as it is made."""
 
+cimport cython
 from libc.math cimport INFINITY
 
+from spacy_esl._util.buffers cimport all_within, ints_of
+from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.transitions.state cimport Word, reset
 from spacy_esl.decode.transitions.system cimport LEFT, N_SLOTS, RIGHT, SHIFT, bit
-from spacy_esl._util.polling cimport allow_interrupt
 
 import numpy as np
 
@@ -12,35 +14,35 @@ from spacy_esl.errors import EslError
 from spacy_esl.tasks.parsing.transition.states import LABEL_ROLES, MOVE_ROLES
 
 
+@cython.final
 cdef class Walker:
     """Takes states of a batch's sentences one move further.
 
-    An arc's labels are on the label set `2 * class + side`, by its dependent's class in the scene, and
+    An arc's candidate labels are the set `2 * class + side`, by the class of its dependent, with
     side 1 if that follows its head in the text.
     """
 
     def __init__(
-        self, System system not None, scene, bint backward,
+        self, System system not None, ParserFeatures words not None, bint backward,
         Scorer move_scorer not None, Scorer label_scorer not None, LabelSets label_sets not None
     ):
         if not int(system.moves).bit_length() <= move_scorer.n_labels <= N_MOVES:
             raise EslError("The model does not score this transition system's moves.")
-        set_ids = 2 * scene.classes
-        label_sets.check(set_ids + 1, len(scene.words), label_scorer.n_labels)
-        self.system = system
-        self.backward = backward
-        self.bounds = scene.words.bounds
-        self.is_marker = (scene.closed & (scene.words.attribute("marks") & 1 > 0)).view(np.uint8)
-        self.label_sets, self.set_ids = label_sets, set_ids
+        if label_sets.n_labels != label_scorer.n_labels or not all_within(
+            words.class_of, words.n_words, 0, label_sets.n_sets // 2
+        ):
+            raise EslError("Every class of word needs candidate labels for each side.")
+        self.system, self.words, self.backward = system, words, backward
+        self.label_sets = label_sets
         self.move_scorer, self.label_scorer = move_scorer, label_scorer
-        self.move_rows = StateRows(scene, move_scorer.features, MOVE_ROLES)
-        self.label_rows = StateRows(scene, label_scorer.features, LABEL_ROLES)
+        self.move_rows = StateRows(words, move_scorer.features, MOVE_ROLES)
+        self.label_rows = StateRows(words, label_scorer.features, LABEL_ROLES)
         self.move_row.resize(move_scorer.width)
         self.label_row.resize(label_scorer.width)
         self.label_scores.resize(label_scorer.n_labels)
 
     cdef int start(self, State* state, int sentence) except -1 nogil:
-        cdef int first = self.bounds[sentence], end = self.bounds[sentence + 1]
+        cdef int first = self.words.bounds[sentence], end = self.words.bounds[sentence + 1]
         self.reading = Reading(end, -1) if self.backward else Reading(first - 1, 1)
         return reset(state, end - first)
 
@@ -76,7 +78,7 @@ cdef class Walker:
         if move == LEFT:
             slots[0], slots[1] = slots[1], slots[0]
         cdef int dep = self.place(slots[1])
-        self.label_set = self.set_ids[dep] + (dep > self.place(slots[0]))
+        self.label_set = 2 * self.words.class_of[dep] + (dep > self.place(slots[0]))
         cdef const int* labels = self.label_sets.items(self.label_set)
         cdef float* scores = self.label_scores.data()
         cdef int k, best = 0, n_labels = self.label_sets.size(self.label_set)
@@ -97,7 +99,7 @@ cdef class Walker:
         cdef int side = child > state.words[child].head
         state.words[child].label = label + 1
         head.child_labels[side] |= 1u << min(label, 31)  # Labels come commonest first.
-        if self.is_marker[self.place(child)]:
+        if self.words.is_marker(self.place(child)):
             head.markers[side] = child
         return child
 
@@ -178,13 +180,14 @@ cdef class Beam:
     def parse(self):
         """Each word's head within its sentence, and its label's number plus 1. Roots have 0."""
         cdef Walker walker = self.walker
-        result = np.empty((2, walker.is_marker.shape[0]), dtype=np.int32)
-        cdef int[:, ::1] found = result
+        result = np.empty((2, walker.words.n_words), np.int32)
+        cdef int* heads = ints_of(result, 2 * walker.words.n_words)
+        cdef int* labels = heads + walker.words.n_words
         cdef State* state
         cdef int sentence, word, head, place
         cdef Py_ssize_t n_moves = 0
         with nogil:
-            for sentence in range(walker.bounds.shape[0] - 1):
+            for sentence in range(walker.words.n_sentences):
                 self.start(sentence)
                 while self.advance():
                     n_moves += 1
@@ -192,6 +195,6 @@ cdef class Beam:
                 state = &self.states[self.hypotheses[0].state]
                 for word in range(1, state.n_words + 1):
                     place, head = walker.place(word), state.words[word].head
-                    found[0, place] = head and walker.place(head) - walker.bounds[sentence] + 1
-                    found[1, place] = state.words[word].label
+                    heads[place] = head and walker.place(head) - walker.words.bounds[sentence] + 1
+                    labels[place] = state.words[word].label
         return result[0], result[1]

@@ -4,12 +4,11 @@ They build on Zhang and Nivre, "Transition-based Dependency Parsing with Rich No
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from ...layout import in_role, window
 from ...words import Words
-from ..features import morph_features
-from .context import OUTLOOK
+from ..grammar import Grammar
+from .context import NONLOCAL_CONTEXT
 from .states import LABEL_ROLES, MOVE_ROLES
 
 BRIEF = ["pos", "word"]
@@ -28,7 +27,7 @@ KERNEL = {
 }
 
 
-def move_features(words: Words, grammar: Mapping[str, Any], own: Sequence[str]) -> list[str]:
+def move_features(words: Words, grammar: Grammar, own: Sequence[str]) -> list[str]:
     core = _core(words, grammar, own)
     focus = _focus(words, grammar, own)
     by_role = dict.fromkeys(MOVE_ROLES, BRIEF) | {"s0": focus, "b0": focus}
@@ -38,13 +37,13 @@ def move_features(words: Words, grammar: Mapping[str, Any], own: Sequence[str]) 
         *_of_words(by_role),
         *_of_tree(MOVE_ROLES, ["s0", "b0", "s1"]),
         *(f"distance({pair})" for pair in pairs[:3]),
-        *(f"agreement({pair})" for pair in pairs if grammar["inflections"]),
+        *(f"agreement({pair})" for pair in pairs if grammar.inflections),
         *(f"{name}(s0,b0)" for name in ("between", "between_like_head", "between_like_dep")),
         *("phase", "depth"),
     ]
 
 
-def label_features(words: Words, grammar: Mapping[str, Any], own: Sequence[str]) -> list[str]:
+def label_features(words: Words, grammar: Grammar, own: Sequence[str]) -> list[str]:
     focus = _focus(words, grammar, own)
     by_role = {"head": focus, "dep": focus}
     by_role |= dict.fromkeys(("b1", "b2", "head_head", "dep_left1", "dep_right1"), BRIEF)
@@ -52,7 +51,7 @@ def label_features(words: Words, grammar: Mapping[str, Any], own: Sequence[str])
         *_of_words(by_role),
         *_of_tree(LABEL_ROLES, ["head", "dep"]),
         *(f"{name}(head,dep)" for name in ("direction", "distance")),
-        *(["agreement(head,dep)"] if grammar["inflections"] else []),
+        *(["agreement(head,dep)"] if grammar.inflections else []),
     ]
 
 
@@ -61,20 +60,20 @@ def kernel_features(own: Sequence[str]) -> set[str]:
     return KERNEL | {name for role in ("s0", "b0", "head", "dep") for name in in_role(role, own)}
 
 
-def _core(words: Words, grammar: Mapping[str, Any], own: Sequence[str]) -> list[str]:
-    tags = morph_features(grammar)[:1] + (["tag"] if words.has("tag") else [])
+def _core(words: Words, grammar: Grammar, own: Sequence[str]) -> list[str]:
+    tags = grammar.morph_features[:1] + (["tag"] if words.has("tag") else [])
     return [*BRIEF, "lower", *tags, *own]
 
 
-def _focus(words: Words, grammar: Mapping[str, Any], own: Sequence[str]) -> list[str]:
+def _focus(words: Words, grammar: Grammar, own: Sequence[str]) -> list[str]:
     """For the two words that an arc would join."""
     return [
         *_core(words, grammar, own),
-        *morph_features(grammar)[1:],
+        *grammar.morph_features[1:],
         *("suffix3", "prefix2", "prefix5", "shape"),
         *window("pos", -1, 1, -2, 2),
         *window("word", -1, 1),
-        *OUTLOOK,
+        *NONLOCAL_CONTEXT,
     ]
 
 

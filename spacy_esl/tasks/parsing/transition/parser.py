@@ -1,7 +1,7 @@
 """Transition-based parsing: read a sentence once, and build its tree move by move."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -13,11 +13,12 @@ from ....decode.transitions import SYSTEMS, System
 from ....errors import EslError
 from ....learn import Choices, LabelSets, LinearModel, Problem, Settings
 from ....learn.scorer import Scorer
+from ...features.tree import batch_heads
 from ...words import UNKNOWN_HEAD, Column, Words
-from ..features import Scene, batch_heads
+from ..features import ParserFeatures
 from ..labeller import ROOT, arc_labels, label_numbers
 from ..parser import Parser
-from .context import outlook
+from .context import nonlocal_context
 from .decoder import Beam, Walker
 from .features import kernel_features, label_features, move_features
 from .training import BeamProblem, GreedyProblem, Oracle
@@ -30,6 +31,15 @@ INDUCTION_WORDS = 20_000, 50_000
 LABEL_SHARE = 0.4  # The label model's budget, as a share of the move model's.
 
 
+@dataclass
+class TransitionFacts:
+    reads: list[str] = field(default_factory=list)
+    grammar: dict[str, Any] = field(default_factory=dict)
+    labels: list[str] = field(default_factory=list)
+    menus: list[list[int]] = field(default_factory=list)  # Candidate labels, by class and side.
+    class_ranks: list[int] = field(default_factory=list)
+
+
 class TransitionParser(Parser):
     """The option "algorithm" is one of `SYSTEMS`, "direction" one of `DIRECTIONS`.
 
@@ -38,6 +48,8 @@ class TransitionParser(Parser):
 
     kind = "transition-parser"
     defaults = Settings(budget=80, margin=0.4, dropout=0.05)
+    facts_type = TransitionFacts
+    facts: TransitionFacts
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -55,13 +67,13 @@ class TransitionParser(Parser):
 
     @property
     def labels(self) -> list[str]:
-        return self.facts["labels"]
+        return self.facts.labels
 
     def design_trees(self, words: Words, gold: Words) -> None:
-        grammar = self.facts["grammar"]
-        classes = Scene(words, grammar).classes
+        grammar = self.grammar
+        classes = ParserFeatures(words, grammar).classes
         self._add_labels(classes, gold)
-        self.facts["class_ranks"] = _rank_classes(classes, len(grammar["classes"]) + 1, gold)
+        self.facts.class_ranks = _rank_classes(classes, len(grammar.classes) + 1, gold)
         features = {
             "moves": move_features(words, grammar, self.extra_columns),
             "labels": label_features(words, grammar, self.extra_columns),
@@ -69,7 +81,7 @@ class TransitionParser(Parser):
         self._design_models(words, gold, features)
 
     def extend_trees(self, words: Words, gold: Words) -> None:
-        self._add_labels(Scene(words, self.facts["grammar"]).classes, gold)
+        self._add_labels(ParserFeatures(words, self.grammar).classes, gold)
         self.models["labels"].widen(len(self.labels))
 
     def tree_problems(self, words: Words, gold: Words) -> list[Problem]:
@@ -83,7 +95,10 @@ class TransitionParser(Parser):
         return words.with_heads(heads).with_columns({"dep": Column([ROOT, *self.labels], labels)})
 
     def _design_models(self, words: Words, gold: Words, features: dict[str, list[str]]) -> None:
-        label_sets = {"moves": _move_menus(self.system.moves.bit_length()), "labels": self._menus}
+        label_sets = {
+            "moves": _move_sets(self.system.moves.bit_length()),
+            "labels": self._label_sets,
+        }
 
         @cache
         def demonstrations() -> dict[str, Values]:
@@ -117,27 +132,27 @@ class TransitionParser(Parser):
         return replace(settings, templates=templates, budget=budget)
 
     @cached_property
-    def _menus(self) -> LabelSets:
-        return LabelSets(self.facts["menus"], len(self.labels))
+    def _label_sets(self) -> LabelSets:
+        return LabelSets(self.facts.menus, len(self.labels))
 
     def _add_labels(self, classes: Ints, gold: Words) -> None:
         """A label set is the labels seen with a class of dependent, before its head or after it."""
         assert gold.heads is not None
-        self.facts["labels"] = arc_labels(gold, self.facts.get("labels", ()))
-        grammar, labels = self.facts["grammar"], label_numbers(gold, self.labels)
+        self.facts.labels = arc_labels(gold, self.facts.labels)
+        grammar, labels = self.grammar, label_numbers(gold, self.labels)
         sides = np.arange(len(gold)) - gold.firsts >= gold.heads
         set_ids = 2 * classes + sides
-        seen = np.zeros((2 * len(grammar["classes"]) + 2, len(self.labels)), dtype=bool)
+        seen = np.zeros((2 * len(grammar.classes) + 2, len(self.labels)), dtype=bool)
         seen[set_ids[labels >= 0], labels[labels >= 0]] = True
-        for label_set, known in zip(seen, self.facts.get("menus", ()), strict=False):
+        for label_set, known in zip(seen, self.facts.menus, strict=False):
             label_set[known] = True
         seen[~seen.any(axis=1)] = True
         self.update_facts(menus=[np.flatnonzero(label_set).tolist() for label_set in seen])
 
     def walker(self, words: Words, scorers: Sequence[Scorer]) -> Walker:
-        scene = Scene(words, self.facts["grammar"])
-        scene.derived |= outlook(scene, self.facts["class_ranks"])
-        return Walker(self.system, scene, self.backward, scorers[0], scorers[1], self._menus)
+        inputs = ParserFeatures(words, self.grammar)
+        inputs.derived.update(nonlocal_context(inputs, self.facts.class_ranks))
+        return Walker(self.system, inputs, self.backward, scorers[0], scorers[1], self._label_sets)
 
     def _oracle(self, words: Words, gold: Words, scorers: Sequence[Scorer]) -> Oracle:
         heads, guessed = _completed(gold)
@@ -153,7 +168,7 @@ def _rank_classes(classes: Ints, n_classes: int, gold: Words) -> list[int]:
     return np.argsort(np.argsort(means, kind="stable")).tolist()
 
 
-def _move_menus(n_moves: int) -> LabelSets:
+def _move_sets(n_moves: int) -> LabelSets:
     """A label set for each set of moves, numbered by its bits."""
     sets = [[move for move in range(n_moves) if bits >> move & 1] for bits in range(1 << n_moves)]
     return LabelSets([moves or [0] for moves in sets], n_moves)

@@ -1,9 +1,10 @@
+cimport cython
 from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
 from spacy_esl.decode.transitions.state cimport State
 from spacy_esl.tasks.layout cimport Layout
-from spacy_esl.tasks.parsing.arcs cimport ArcRows
+from spacy_esl.tasks.parsing.features cimport ParserFeatures
 
 
 cdef struct Reading:
@@ -19,12 +20,17 @@ cdef struct Probe:
     int other_role
 
 
+@cython.final
+cdef class StatePlan:
+    cdef vector[Probe] probes  # For each of a layout's extras.
+    cdef vector[int] roles_used  # By the features of words.
+
+
+@cython.final
 cdef class StateRows:
     cdef readonly Layout layout
-    cdef ArcRows pairs
-    cdef const uint32_t[::1] marker_values
-    cdef vector[Probe] probes
-    cdef vector[int] roles_used
+    cdef ParserFeatures words
+    cdef StatePlan plan
 
     # `slots` are those of `System.focus`.
     cdef void fill(

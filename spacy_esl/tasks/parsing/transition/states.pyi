@@ -1,11 +1,13 @@
 from collections.abc import Sequence
 
 from ...layout import Layout
-from ..features import Scene
+from ..features import ParserFeatures
 
 MOVE_ROLES: tuple[str, ...]
 LABEL_ROLES: tuple[str, ...]
 
 class StateRows:
     layout: Layout
-    def __init__(self, scene: Scene, features: Sequence[str], roles: Sequence[str]) -> None: ...
+    def __init__(
+        self, words: ParserFeatures, features: Sequence[str], roles: Sequence[str]
+    ) -> None: ...

@@ -4,12 +4,18 @@ Beside those of a word in a role, such as "s0.pos", there are features of the tr
 "label(s0_left1)", and an arc's features for two roles, such as "distance(s0,b0)".
 """
 
+cimport cython
+
 from spacy_esl.decode.transitions.state cimport Word
 from spacy_esl.decode.transitions.system cimport N_SLOTS
+from spacy_esl.tasks.layout cimport Plan
+from spacy_esl.tasks.parsing.arcs cimport arc_value
 
 import re
+from functools import lru_cache
 
 from spacy_esl.errors import EslError
+from spacy_esl.tasks.parsing.arcs import arc_codes
 
 cdef enum:
     N_RELATIVES = 6
@@ -41,33 +47,42 @@ MOVE_ROLES = _roles("s0", "b0")
 LABEL_ROLES = _roles("head", "dep")
 
 
-cdef class StateRows:
-    """Fills rows for one model, whose roles are `MOVE_ROLES` or `LABEL_ROLES`."""
+@cython.final
+cdef class StatePlan:
+    """The features of a model's layout, resolved to numbers."""
 
-    def __init__(self, scene, features, roles):
-        if len(roles) != N_ROLES:
+    def __init__(self, Plan plan not None, roles, classes):
+        if len(roles) != N_ROLES or plan.role_bounds.size() != N_ROLES + 1:
             raise EslError(f"A parser's state has {N_ROLES} roles, not {len(roles)}.")
-        self.layout = scene.layout(features, roles)
-        self.marker_values = scene.derived["word"]
         cdef int role
         for role in range(N_ROLES):
-            if self.layout.role_bounds[role] < self.layout.role_bounds[role + 1]:
+            if plan.role_bounds[role] < plan.role_bounds[role + 1]:
                 self.roles_used.push_back(role)
-        pair_features = []
-        for feature in self.layout.extras:
+        for feature in plan.extras:
             match = re.fullmatch(r"(.+)\((\w+)(?:,(\w+))?\)", feature)
             name, first, second = match.groups() if match else (None, None, None)
             if feature in STATE_CODES:
                 self.probes.push_back(Probe(STATE_CODES[feature], 0, 0))
             elif first in roles and second in roles:
-                code = FIRST_PAIR + len(pair_features)
+                code = FIRST_PAIR + arc_codes((name,), classes, 0)[0]
                 self.probes.push_back(Probe(code, roles.index(first), roles.index(second)))
-                pair_features.append(name)
             elif first in roles and second is None and name in CODES:
                 self.probes.push_back(Probe(CODES[name], roles.index(first), 0))
             else:
                 raise EslError(f"A parser's state has no feature {feature!r}.")
-        self.pairs = scene.arc_rows(pair_features)
+
+
+_state_plan = lru_cache(maxsize=256)(StatePlan)
+
+
+@cython.final
+cdef class StateRows:
+    """Fills rows for one model, whose roles are `MOVE_ROLES` or `LABEL_ROLES`."""
+
+    def __init__(self, ParserFeatures words not None, features, roles):
+        self.words = words
+        self.layout = Layout(words.words, features, roles, words.derived)
+        self.plan = _state_plan(self.layout.plan, roles, words.grammar.classes)
 
     cdef void fill(
         self, uint32_t* row, const State* state, const int* slots, Reading reading
@@ -82,14 +97,14 @@ cdef class StateRows:
         find_relatives(words, slots[1], &cast[N_SLOTS + N_RELATIVES])
         for role in range(N_ROLES):
             places[role] = reading.origin + reading.step * cast[role] if cast[role] else nobody
-        for role in self.roles_used:
+        for role in self.plan.roles_used:
             self.layout.fill(row, role, places[role])
 
         row += self.layout.first_extra
         cdef const Word* word
         cdef Probe probe
         cdef int marker
-        for probe in self.probes:
+        for probe in self.plan.probes:
             word = words + cast[probe.role]
             if probe.code == LABEL:
                 row[0] = word.label
@@ -101,15 +116,15 @@ cdef class StateRows:
                 row[0] = word.n_right
             elif probe.code == MARKER or probe.code == POSTMARKER:
                 marker = word.markers[probe.code - MARKER]
-                row[0] = self.marker_values[reading.origin + reading.step * marker] if marker else 0
+                row[0] = self.words.names[reading.origin + reading.step * marker] if marker else 0
             elif probe.code == PHASE:
                 row[0] = state.joining + 2 * state.plane + 4 * state.just_switched
             elif probe.code == DEPTH:
                 row[0] = min(max(state.n_read - state.n_arcs, 0), 5)
             elif cast[probe.role] and cast[probe.other_role]:
-                row[0] = self.pairs.extra(
-                    self.pairs.codes[probe.code - FIRST_PAIR],
-                    places[probe.role], places[probe.other_role], nobody, 0
+                row[0] = arc_value(
+                    self.words, probe.code - FIRST_PAIR, places[probe.role],
+                    places[probe.other_role], 0
                 )
             else:
                 row[0] = 0xFFFFFFFFU

@@ -33,12 +33,12 @@ cdef class Oracle:
     cdef const uint8_t[::1] guessed
 
     def __init__(self, Walker walker not None, const int[::1] heads, labels, guessed):
-        if not len(heads) == len(labels) == len(guessed) == walker.is_marker.shape[0]:
+        if not len(heads) == len(labels) == len(guessed) == walker.words.n_words:
             raise EslError("Expected a head and a label for each word.")
         self.walker = walker
         self.labels = labels
         self.guessed = guessed.view(np.uint8)
-        self.golds.resize(walker.bounds.shape[0] - 1)
+        self.golds.resize(walker.words.n_sentences)
         cdef vector[int] tree
         cdef State state
         cdef int sentence, word, head, n, n_roots
