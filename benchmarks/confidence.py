@@ -83,7 +83,7 @@ def measure_spans(model: str, name: str, corpus: Path) -> Cells:
     data = dev_data_in(nlp, component, list(read_docs(corpus, nlp.vocab)))
     inspector, predicted = (
         component.inspector,
-        component.model.predict(data.words),
+        component.state.task.predict(data.words),
     )
     places, evidence = inspector.decisions(data.words, predicted)
     known, right = inspector.mark(predicted, data.gold, places)

@@ -12,9 +12,9 @@ import numpy as np
 from spacy_esl.corpus import Sentence, read_corpus
 from spacy_esl.decode.transitions import SYSTEMS
 from spacy_esl.decode.voting import METHODS
+from spacy_esl.evaluation.crossval import Fold, cross_validate
 from spacy_esl.metrics import Counts, bootstrap_difference, count_sentences
 from spacy_esl.pipelines import blank_pipeline
-from spacy_esl.pipelines.crossval import Fold, cross_validate
 from spacy_esl.pipelines.voting import Voted, vote
 
 from .harness.cache import PACKAGE, digest

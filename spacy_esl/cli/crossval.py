@@ -8,12 +8,13 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Annotated, Any
 
+import numpy as np
 from typer import Argument, Option
 
 from ..corpus import Sentence, read_corpus
-from ..evaluation import score_predictions
+from ..evaluation import NothingToScoreError, score_predictions
+from ..evaluation.crossval import PIPELINE, Fold, cross_validate
 from ..pipelines import blank_pipeline
-from ..pipelines.crossval import PIPELINE, Fold, cross_validate
 from . import options
 from .messages import format_scores, say
 
@@ -101,7 +102,20 @@ def crossval(
 def _score(folds: Sequence[Fold], system: str, gold_tags: bool) -> dict[str, float]:
     gold = [sentence for fold in folds for sentence in fold.gold]
     predicted = [sentence for fold in folds for sentence in fold.systems[system]]
-    return score_predictions(gold, predicted, gold_tags=gold_tags)
+    own = {}
+    if system == PIPELINE:  # A task gives only fractions, so the folds count by their words.
+        for name in dict.fromkeys(name for fold in folds for name in fold.task_scores):
+            scored = [fold for fold in folds if name in fold.task_scores]
+            sizes = [sum(map(len, fold.gold)) for fold in scored]
+            own[name] = float(
+                np.average([fold.task_scores[name] for fold in scored], weights=sizes)
+            )
+    try:
+        return score_predictions(gold, predicted, gold_tags=gold_tags) | own
+    except NothingToScoreError:
+        if not own:
+            raise
+        return own
 
 
 def _describe(report: dict[str, Any]) -> list[str]:

@@ -1,6 +1,5 @@
 """The base of components that read whole documents, with tags and trees where there are some."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -12,7 +11,7 @@ from ..tasks.documents import document_bounds
 from ..tasks.parsing.parser import Parser, attachment_scores, make_parser
 from ..tasks.tagging.tagger import TAG_COLUMNS, useful_tags
 from ..tasks.task import Task
-from ..tasks.training import EpochReport, fit, jackknife
+from ..tasks.training import fit, jackknife
 from ..tasks.words import Words, yes_or_no
 from .base.analysis import digest
 from .base.batch import Batch
@@ -79,19 +78,6 @@ class DocumentPipe(TagReader):
         else:
             words = self._with_gold_trees(super().training_data(references).words, references.gold)
         return DocumentData(*self._in_context(references, words))
-
-    def fit(
-        self, dev: Iterable[Example] = (), report: EpochReport | None = None
-    ) -> dict[str, float]:
-        """Every epoch scores zero on dev data without answers, which would spoil confidence too."""
-        dev = list(dev)
-        if dev and not self.can_learn(dev):
-            warnings.warn(
-                f"The dev data has nothing for {self.name} to find, so it trains without any.",
-                stacklevel=2,
-            )
-            dev = []
-        return super().fit(dev, report)
 
     def _in_context(self, references: References, words: Words) -> tuple[Words, Words]:
         """The words to learn from, with none of the answers, and the gold ones."""

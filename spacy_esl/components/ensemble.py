@@ -24,7 +24,7 @@ from .base.dev_statistics import NO_DEV, uncalibrated
 from .base.examples import References, TrainingData
 from .base.pretrained import find_pipeline
 from .base.state import ComponentState, Upstream
-from .guests import add_requirements, load_visitor
+from .guests import add_requirements, load_visitor, member_folder
 from .parser import ParserPipe
 
 # A parser's settings that only the whole ensemble can have.
@@ -58,6 +58,11 @@ class EnsemblePipe(ParserPipe):
         ensemble.enrol()
         ensemble.spread, self.spread = self.spread, None
         return ensemble
+
+    def source_folders(self) -> list[Path]:
+        members = name_members(self.cfg["members"]).values()
+        own = [member_folder(member["pipeline"]) for member in members if "pipeline" in member]
+        return [*super().source_folders(), *own]
 
     @property
     def weights(self) -> dict[str, float]:

@@ -148,6 +148,13 @@ def load_visitor(source: str, lang: str) -> Visitor:
     return Visitor(whole, senter, None, requirements)
 
 
+def member_folder(source: str) -> Path:
+    """Where a pipeline's files are, whether it is bundled, installed or named by its path."""
+    if source in bundled_languages():
+        return find_pipeline(source)
+    return spacy.util.get_package_path(source) if spacy.util.is_package(source) else Path(source)
+
+
 def add_requirements(nlp: Language, requirements: Iterable[str]) -> None:
     """`spacy package` finds plugins from the config, where the members' do not appear."""
     if merged := list(dict.fromkeys([*nlp.meta.get("requirements", ()), *requirements])):

@@ -30,8 +30,7 @@ from .base.batch import ATTRIBUTES, Batch
 from .base.dev_statistics import DevStatistics, uncalibrated
 from .base.examples import References, TrainingData
 from .base.jobs import run_jobs
-from .base.local_paths import forget_source_paths
-from .base.pretrained import check_source, load_state
+from .base.pretrained import check_source, find_pipeline, load_state
 from .base.state import (
     ComponentState,
     state_from_bytes,
@@ -100,6 +99,7 @@ class EslPipe(UpstreamTracker, TrainablePipe):
         super().__init__(nlp.vocab, model, name, **settings)
         self.position = Position(ref(nlp))
         self.training = TrainingCache()
+        self._added_labels: list[str] = []
         if not self.assigns and nlp.has_factory(self.factory):
             self.assigns = tuple(nlp.get_factory_meta(self.factory).assigns)
         self.lang = nlp.lang or "xx"
@@ -202,9 +202,20 @@ class EslPipe(UpstreamTracker, TrainablePipe):
     @property
     def labels(self) -> tuple[str, ...]:
         try:
-            return tuple(self.state.task.label_names)
+            learned = self.state.task.label_names
         except ModelError:  # spaCy asks before loading saved weights, whose source may be gone.
-            return ()
+            learned = []
+        return tuple(dict.fromkeys([*learned, *self._added_labels]))
+
+    def add_label(self, label: str) -> int:
+        """1 if the label is new, else 0. It is given weights when Examples first show it."""
+        if not isinstance(label, str):
+            raise EslError(f"A label must be a string, not {label!r}.")
+        if label in self.labels:
+            return 0
+        self.vocab.strings.add(label)
+        self._added_labels.append(label)
+        return 1
 
     @property
     def label_data(self) -> dict[str, Any]:
@@ -317,6 +328,10 @@ class EslPipe(UpstreamTracker, TrainablePipe):
         self.training.data = self._new_training_data(references)
         return True
 
+    def source_folders(self) -> list[Path]:
+        """The folders of the trained pipelines that its settings name."""
+        return [] if self.pretrained is None else [find_pipeline(self.pretrained)]
+
     def earlier_components(self, nlp: Language | None) -> list["EslPipe"]:
         """The initialized components of this package before this one, frozen ones included."""
         if nlp is None or self.name not in nlp.component_names:
@@ -349,6 +364,12 @@ class EslPipe(UpstreamTracker, TrainablePipe):
         state, dev = self.state, list(dev)
         if self.training.data is None:
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
+        if dev and not self.can_learn(dev):  # Every epoch would score zero.
+            warnings.warn(
+                f"The dev data has nothing for {self.name} to find, so it trains without any.",
+                stacklevel=2,
+            )
+            dev = []
         held_out = self.dev_data(dev) if dev else None
         words, gold = self.training.data.words, self.training.data.gold
         best = train(
@@ -403,7 +424,7 @@ class EslPipe(UpstreamTracker, TrainablePipe):
         columns = ATTRIBUTES.keys() & self.state.task.writes
         gold = gold.with_columns({"dep": gold["dep"].where(np.asarray(gold.heads != 0))})
         met = {label for name in columns for label in gold[name].counts()}
-        if new := sorted(met - {*self.labels, NO_FEATURES}):
+        if new := sorted(met - {*self.state.task.label_names, NO_FEATURES}):
             warnings.warn(
                 f"{self.name} cannot learn labels that it was not initialized with, such as "
                 f"{new[0]!r}. To add them, train afresh on all the data.",
@@ -419,18 +440,17 @@ class EslPipe(UpstreamTracker, TrainablePipe):
         yield
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return state_to_bytes(self._state_to_save())
+        """The model is all that is saved, so only excluding "model" makes a difference."""
+        return state_to_bytes(None if "model" in exclude else self._state_to_save())
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EslPipe":
-        return self._adopt(state_from_bytes(data))
+        return self if "model" in exclude else self._adopt(state_from_bytes(data))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        state_to_disk(self._state_to_save(), Path(path))
-        # spaCy has just saved the config beside this folder, and offers no hook for that.
-        forget_source_paths(Path(path).parent, Path(path).name)
+        state_to_disk(None if "model" in exclude else self._state_to_save(), Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EslPipe":
-        return self._adopt(state_from_disk(Path(path)))
+        return self if "model" in exclude else self._adopt(state_from_disk(Path(path)))
 
     def __reduce__(self) -> Any:
         if self.training.get_dev:

@@ -153,3 +153,12 @@ print(*sys.modules)"""
     modules = output.stdout.decode().split()
     assert f"spacy_esl.components.{name}" in modules
     assert not [each for each in unwanted if f"spacy_esl.{each}" in modules]
+
+
+def test_a_users_task_is_cross_validated(cli, dev_file, tmp_path):
+    options = "--components", "roles", "--gold-tags", "--folds", 2, "--jobs", 1, "--json"
+    command = "crossval", dev_file, *options, "--cache", tmp_path
+    report = json.loads(cli(*command).stdout)
+    first, second = sorted(fold["role_acc"] for fold in report["folds"])
+    assert 0 < first <= report["scores"]["role_acc"] <= second
+    assert json.loads(cli(*command).stdout) == report

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from spacy_esl.corpus import read_corpus
-from spacy_esl.pipelines import blank_pipeline, crossval
+from spacy_esl.evaluation import crossval
+from spacy_esl.pipelines import blank_pipeline
 
 from .. import grammar
 
@@ -138,3 +139,13 @@ def test_an_ensembles_members_are_scored_alone_too(cli, dev_file, train_file):
 
 def test_too_many_folds(cli, dev_file):
     assert "(40), not 41" in cli("crossval", dev_file, "--folds", 41, status=1).stderr
+
+
+def test_the_cache_is_not_used_once_a_member_has_changed(cli, dev_file, nlp, tmp_path):
+    member, cache = tmp_path / "member", tmp_path / "cache"
+    options = "--components", "ensemble", "--set", f"ensemble.members={member}", "--dev", dev_file
+    for version in ("1.0.0", "2.0.0"):
+        nlp.meta["version"] = version
+        nlp.to_disk(member)
+        cli("crossval", dev_file, "--folds", 2, "--jobs", 1, *options, "--cache", cache)
+    assert len(list(cache.iterdir())) == 4

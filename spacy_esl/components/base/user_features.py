@@ -23,6 +23,12 @@ def column_names(features: Iterable[str]) -> list[str]:
     return [PREFIX + feature for feature in features]
 
 
+def feature_functions(columns: Iterable[str]) -> list[Callable[[Doc], Iterable[object]]]:
+    """The registered functions behind any of these columns."""
+    features = (name.removeprefix(PREFIX) for name in columns)
+    return [_reader(feature) for feature in features if feature.startswith("@")]
+
+
 def read_feature(docs: Sequence[Doc], column_name: str) -> Column:
     read = _reader(column_name.removeprefix(PREFIX))
     values: list[object] = []

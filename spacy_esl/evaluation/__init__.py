@@ -4,29 +4,22 @@ The standard scores come from the official scorers, for whatever any component p
 component of this package is also scored on any task of its own, as its declarations say.
 """
 
-import warnings
 from collections.abc import Container, Iterator, Sequence
 
-import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from .components.base.batch import Batch
-from .components.base.scoring import STANDARD_SCORES
-from .components.declarations import our_components, reads_documents
-from .components.pipe import EslPipe
-from .corpus import Sentence, from_doc, group_documents, to_doc
-from .corpus.documents import with_clusters
-from .corpus.sentence import SurfaceToken
-from .errors import EslError
-from .metrics import score
-from .metrics.alignment import PlacedCorpus, align_words
-from .metrics.mentions import score_mentions
-from .pipelines import corpus_vocab
-from .streaming.annotation import annotate_sentences, annotate_texts
-from .streaming.passage import Passage
-from .tasks.words import Words
+from ..components.declarations import our_components, reads_documents
+from ..components.pipe import EslPipe
+from ..corpus import Sentence, group_documents
+from ..corpus.documents import with_clusters
+from ..errors import EslError
+from ..metrics import score
+from ..metrics.mentions import score_mentions
+from ..streaming.annotation import annotate_sentences, annotate_texts
+from ..streaming.passage import Passage
+from .own_tasks import gold_units, is_scored_by_task, task_scores
 
 SEGMENTATION_SCORES = ("token_f", "words_f", "sents_f")
 # The column of a Sentence that each of the other standard scores judges.
@@ -66,7 +59,7 @@ def evaluate(
     """
     if raw and gold_tags:
         raise EslError("Raw text has no tags, so choose either gold tags or raw text.")
-    own_tasks = [each for each in our_components(nlp).values() if _is_scored_by_task(each)]
+    own_tasks = [each for each in our_components(nlp).values() if is_scored_by_task(each)]
     by_document = any(each.scope == "document" for each in own_tasks) or (
         reads_documents(nlp) and any(sentence.mentions for sentence in gold)
     )
@@ -90,14 +83,14 @@ def evaluate(
     scores = {name: value for name, value in scores.items() if name not in unscored}
 
     for component in own_tasks:
-        references = _references(nlp, component, gold, gold_docs)
+        references = gold_units(nlp, component, gold, gold_docs)
         annotated = [(doc, own) for doc, own in references if component.is_annotated(doc)]
         docs = [doc for doc, _ in annotated]
         if component.can_learn([Example(doc, doc) for doc in docs]):
             sentences = [sentence for _, own in annotated for sentence in own]
             results = passages if len(annotated) == len(references) else annotate(sentences)
             outputs = component.predict([each.doc for each in results], gold_tags)
-            scores |= _task_scores(component, docs, sentences, outputs, raw)
+            scores |= task_scores(component, docs, sentences, outputs, raw)
     if not scores:
         raise NothingToScoreError
     return scores
@@ -157,60 +150,3 @@ def _standard_scores(
     if any(each.mentions for each in gold) and any(each.mentions is not None for each in predicted):
         scores |= score_mentions(with_clusters(gold), with_clusters(predicted))
     return {name: value for name, value in scores.items() if name not in unscored}
-
-
-def _is_scored_by_task(component: EslPipe) -> bool:
-    is_standard = bool(component.scores) and component.scores.keys() <= STANDARD_SCORES.keys()
-    return not (is_standard or component.scored_on_text)
-
-
-def _references(
-    nlp: Language, component: EslPipe, gold: Sequence[Sentence], gold_docs: Sequence[Doc]
-) -> list[tuple[Doc, Sequence[Sentence]]]:
-    """The corpus in units of the component's scope, each as a Doc and as its sentences."""
-    if gold_docs:
-        return [(doc, from_doc(doc)) for doc in gold_docs]
-    units = group_documents(gold) if component.scope == "document" else ([each] for each in gold)
-    vocab = corpus_vocab(nlp)
-    return [(to_doc(unit, vocab), unit) for unit in units]
-
-
-def _task_scores(
-    component: EslPipe,
-    gold_docs: Sequence[Doc],
-    sentences: Sequence[Sentence],
-    outputs: Sequence[tuple[Batch, Words]],
-    raw: bool,
-) -> dict[str, float]:
-    """What the task's `score` makes of its predictions. A word that was cut wrongly is wrong."""
-    task = component.state.task
-    references = component.references(map(Example, gold_docs, gold_docs), ())
-    gold = component.read_context(references.batch, references.gold)
-    ((batch, predicted),) = outputs
-    if not raw:
-        return task.score(predicted, gold)
-    if not set(task.writes) <= predicted.columns.keys():
-        warnings.warn(
-            f"{component.name} is left out: from raw text, only columns of words can be scored.",
-            stacklevel=3,
-        )
-        return {}
-    pairs = align_words(PlacedCorpus(sentences), PlacedCorpus([_as_sentence(batch, predicted)]))
-    sources = np.full(len(gold), -1, dtype=np.int32)
-    sources[[number for number, _ in pairs]] = [number for _, number in pairs]
-    columns = {
-        name: predicted[name].take(sources.clip(0)).where(sources >= 0) for name in task.writes
-    }
-    return task.score(gold.with_columns(columns), gold)
-
-
-def _as_sentence(batch: Batch, words: Words) -> Sentence:
-    """All the words of a batch in one run, with the tokens that its contractions are written as."""
-    tokens = [token for doc in batch.docs for token in doc]
-    numbers, firsts, sizes = np.unique(batch.token_of, return_index=True, return_counts=True)
-    multiwords = [
-        SurfaceToken(first, first + size, tokens[number].text)
-        for number, first, size in zip(numbers, firsts.tolist(), sizes.tolist(), strict=True)
-        if size > 1
-    ]
-    return Sentence(words["form"].to_list(), multiwords=multiwords)

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from hashlib import sha256
+from inspect import getmodule
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
@@ -16,16 +17,22 @@ from spacy.training import Example
 
 from .._util.files import open_output
 from .._util.parallel import on_threads
-from ..components.declarations import reads_documents
+from ..components.base.scoring import STANDARD_SCORES
+from ..components.base.user_features import feature_functions
+from ..components.declarations import our_components, reads_documents
 from ..components.ensemble import EnsemblePipe
 from ..corpus import Chunk, Mention, Sentence, group_documents, to_doc
 from ..errors import EslError
+from ..pipelines import corpus_vocab, train_pipeline
 from ..streaming.annotation import annotate_sentences
 from ..workers import Workers
-from . import corpus_vocab, train_pipeline
+from . import evaluate
+from .own_tasks import is_scored_by_task
 
 PIPELINE = "pipeline"  # Its name among the systems, beside those of an ensemble's members.
-PREDICTED = ("upos", "xpos", "feats", "heads", "deprels", "chunks", "mentions")
+PREDICTED = ("lemmas", "upos", "xpos", "feats", "heads", "deprels", "chunks", "mentions")
+PACKAGE = Path(__file__).parents[1]
+CODE_PATTERNS = ("*.py", "*.so", "*.pyd")
 
 Labels = Mapping[str, Any]  # Each component's `label_data`.
 
@@ -38,6 +45,8 @@ class Fold:
     # The ensemble's `dev_scores`, which owe nothing to this fold's sentences.
     dev_scores: dict[str, Any] = field(default_factory=dict)
     repair_rate: float | None = None
+    # Of any tasks whose annotation a Sentence cannot hold.
+    task_scores: dict[str, float] = field(default_factory=dict)
 
 
 def cross_validate(
@@ -56,14 +65,14 @@ def cross_validate(
 
     Training stops on `dev`, or else on a part of the training folds. With a `template_corpus`,
     templates are induced once, from that. `cache` keeps finished folds for a later, equal run.
-    For coreference, folds are whole documents.
+    If a component's scope is the document, folds are whole documents.
     Folds run on `n_jobs` threads, or else on the Dask cluster at `scheduler`.
     """
     blank = make_pipeline()
     cuts = _cuts(corpus, n_folds, reads_documents(blank))
     if n_jobs < 1:
         raise EslError(f"The number of jobs must be 1 or more, not {n_jobs}.")
-    key = _digest(blank.config.to_str(), cuts, gold_tags, corpus, dev, template_corpus)
+    key = _digest(blank, cuts, gold_tags, corpus, dev, template_corpus) if cache else ""
     paths = [cache and cache / f"{key}-{number + 1}.json" for number in range(n_folds)]
     is_cached = [bool(path and path.exists()) for path in paths]
     labels: Labels = {}
@@ -129,21 +138,43 @@ def _predict(nlp: Language, gold: Sequence[Sentence], gold_tags: bool) -> Fold:
         passages = annotate_sentences(nlp, gold, gold_tags=gold_tags)
         return [sentence for passage in passages for sentence in passage.sentences()]
 
-    fold = Fold(gold, {PIPELINE: annotate()})
-    for _, component in nlp.pipeline:
+    fold, ours = Fold(gold, {PIPELINE: annotate()}), our_components(nlp).values()
+    for component in ours:
         if isinstance(component, EnsemblePipe):
             fold = Fold(gold, fold.systems, component.dev_scores, component.repair_rate)
             for member in component.weights:
                 with component.alone(member):
                     fold.systems[member] = annotate()
+    if any(map(is_scored_by_task, ours)):
+        scores = evaluate(nlp, gold, gold_tags=gold_tags)
+        own = {name: value for name, value in scores.items() if name not in STANDARD_SCORES}
+        return replace(fold, task_scores=own)
     return fold
 
 
 def _digest(
-    config: str, cuts: list[int], gold_tags: bool, *corpora: Sequence[Sentence] | None
+    nlp: Language, cuts: list[int], gold_tags: bool, *corpora: Sequence[Sentence] | None
 ) -> str:
-    columns = [[(each.forms, _columns(each)) for each in corpus or ()] for corpus in corpora]
-    return sha256(repr((config, cuts, gold_tags, columns)).encode()).hexdigest()[:16]
+    """A hash of all that a fold's predictions depend on: settings, data, code and given models."""
+    compared = [each.name for each in fields(Sentence) if each.compare]
+    data = [[[getattr(each, name) for name in compared] for each in own or ()] for own in corpora]
+    hasher = sha256(repr((nlp.config.to_str(), cuts, gold_tags, data)).encode())
+    for path in sorted(_input_files(nlp)):
+        hasher.update(sha256(path.read_bytes()).digest())
+    return hasher.hexdigest()[:16]
+
+
+def _input_files(nlp: Language) -> set[Path]:
+    """The package's code, the user's, and the files of any trained pipelines that are named."""
+    files = {path for pattern in CODE_PATTERNS for path in PACKAGE.rglob(pattern)}
+    for component in our_components(nlp).values():
+        task = component.make_task()
+        code = [type(component), type(task), *feature_functions(task.options["features"])]
+        paths = (getattr(getmodule(each), "__file__", None) for each in code)
+        files |= {Path(path) for path in paths if path}
+        for folder in component.source_folders():
+            files |= {path for path in folder.rglob("*") if path.is_file()}
+    return files
 
 
 def _columns(sentence: Sentence) -> dict[str, Any]:
@@ -153,7 +184,7 @@ def _columns(sentence: Sentence) -> dict[str, Any]:
 def _save(fold: Fold, path: Path) -> None:
     systems = {name: list(map(_columns, sentences)) for name, sentences in fold.systems.items()}
     with open_output(path) as stream:
-        stream.write(json.dumps([systems, fold.dev_scores, fold.repair_rate]))
+        stream.write(json.dumps([systems, fold.dev_scores, fold.repair_rate, fold.task_scores]))
 
 
 def _load(path: Path, gold: Sequence[Sentence]) -> Fold:
@@ -161,15 +192,15 @@ def _load(path: Path, gold: Sequence[Sentence]) -> Fold:
         chunks = columns["chunks"] and list(map(Chunk._make, columns["chunks"]))
         mentions = columns["mentions"] and list(map(Mention._make, columns["mentions"]))
         columns |= {"chunks": chunks, "mentions": mentions}
-        columns |= {"lemmas": [], "deps": [], "empty_nodes": []}
+        columns |= {"deps": [], "empty_nodes": []}
         return replace(sentence, **columns)
 
     try:
-        saved, dev_scores, repair_rate = json.loads(path.read_text(encoding="utf-8"))
+        saved, dev_scores, repair_rate, task_scores = json.loads(path.read_text(encoding="utf-8"))
         systems = {
             name: [restore(*pair) for pair in zip(gold, columns, strict=True)]
             for name, columns in saved.items()
         }
-        return Fold(gold, systems, dev_scores, repair_rate)
+        return Fold(gold, systems, dev_scores, repair_rate, task_scores)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise EslError(f"The cached fold {path} is damaged: delete it.") from error
