@@ -18,11 +18,9 @@ from ..errors import EslError
 from ..extensions import get_words
 from ..inspection.ranking import NothingToExplainError
 from ..pipelines import explaining
-from ..pipelines.explaining import Choice, Explanation, questions
+from ..pipelines.explaining import Choice, Explanation, find_inspector, inspectors
 from ..pipelines.saving import load_pipeline
 from . import options
-
-TAGS = ("pos", "tag", "morph")
 
 
 def explain(
@@ -51,20 +49,22 @@ def explain(
     nlp = load_pipeline(model)
     doc = nlp(nlp.tokenizer(_checked(text)))
     tokens = [token for token in doc if not token.is_space] if word is None else _find(doc, word)
-    known = questions(nlp)
-    finer = {"morph", "tag"} if "pos" in known else set()
-    asked = options.parse_components(why) if why else [q for q in known if q not in finer]
+    usual = dict.fromkeys(each for _, one in inspectors(nlp) for each in one.usual_questions)
+    asked = options.parse_components(why) if why else list(usual)
+    types = {question: find_inspector(nlp, question)[1].answer_type for question in asked}
     if against is not None and len(asked) != 1:
         raise EslError("--against needs --why, to say what it is a rival for.")
     shown: set[str] = set()  # Each word of a mention or a quotation has the same explanation.
     with open_output(None) as stream:
         for token in tokens:
             for question in asked:
-                rival = against if against is None or question in TAGS else _find(doc, against)[0]
+                rival: Choice = against
+                if against is not None and types[question] != "label":
+                    rival = _find(doc, against)[0]
                 for each in _explanations(nlp, token, question, rival):
-                    if question in (*TAGS, "head") or each.headline not in shown:
+                    if types[question] != "span" or each.headline not in shown:
                         entry = _json(token, each) if as_json else each.table(top or None)
-                        print("\n" * bool(shown and not as_json) + entry, file=stream)
+                        print(f"\n{entry}" if shown and not as_json else entry, file=stream)
                         shown.add(each.headline)
     if not shown:
         raise EslError(f"There is no {' or '.join(asked) or 'decision'} to explain there.")

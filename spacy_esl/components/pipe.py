@@ -1,4 +1,4 @@
-"""The life of a component: predicting, training under spaCy's loop or our own, and saving."""
+"""The life of a component: what it declares, predicting, and training under either loop."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,11 +9,9 @@ from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
-from weakref import ref
 
 import numpy as np
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import get_lang_class
@@ -30,16 +28,11 @@ from .base.batch import ATTRIBUTES, Batch
 from .base.dev_statistics import DevStatistics, uncalibrated
 from .base.examples import References, TrainingData
 from .base.jobs import run_jobs
-from .base.pretrained import check_source, find_pipeline, load_state
+from .base.model_pipe import ModelPipe
 from .base.state import (
     ComponentState,
-    state_from_bytes,
-    state_from_disk,
-    state_to_bytes,
-    state_to_disk,
 )
 from .base.training_cache import TrainingCache
-from .base.upstream import Position, UpstreamTracker
 from .base.user_features import column_names
 
 if TYPE_CHECKING:
@@ -51,7 +44,7 @@ GOLD_TAGS = ("pos", "tag", "morph")
 _resolve_name = cache(resolve_name)
 
 
-class EslPipe(UpstreamTracker, TrainablePipe):
+class EslPipe(ModelPipe):
     """A subclass makes its task, says what that trains on, and writes its results.
 
     Its declarations are all that training, evaluation, annotation and explanation know of it:
@@ -67,7 +60,6 @@ class EslPipe(UpstreamTracker, TrainablePipe):
       confidence. A function from the task to an `Inspector` will also do.
     """
 
-    factory: ClassVar[str]
     scope: ClassVar[Literal["sentence", "document"]] = "sentence"
     requires: ClassVar[Sequence[str]] = ("token.is_sent_start",)
     assigns: Sequence[str] = ()
@@ -76,7 +68,6 @@ class EslPipe(UpstreamTracker, TrainablePipe):
     matching_rule: ClassVar[str] = ""
     trained_by_default: ClassVar[bool] = False
     explainer: ClassVar["str | Callable[[Any], Inspector] | None"] = None
-    task_type: ClassVar[type] = Task  # What a loaded model must be.
     # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.
     reuses_training_data: ClassVar[bool] = False
 
@@ -96,15 +87,10 @@ class EslPipe(UpstreamTracker, TrainablePipe):
     ) -> None:
         if n_threads < 1:
             raise EslError(f"n_threads must be 1 or more, not {n_threads}.")
-        super().__init__(nlp.vocab, model, name, **settings)
-        self.position = Position(ref(nlp))
-        self.training = TrainingCache()
-        self._added_labels: list[str] = []
+        super().__init__(nlp, name, model, pretrained, **settings)
         if not self.assigns and nlp.has_factory(self.factory):
             self.assigns = tuple(nlp.get_factory_meta(self.factory).assigns)
-        self.lang = nlp.lang or "xx"
         self.overwrite = overwrite
-        self.pretrained = pretrained
         self.n_threads = n_threads
         self.confidence = confidence
         self.options = {
@@ -113,8 +99,6 @@ class EslPipe(UpstreamTracker, TrainablePipe):
             "features": column_names(features),
         }
         self.make_task()  # So that a bad setting fails now, and not after reading a corpus.
-        if pretrained is not None:
-            check_source(pretrained, self.factory, self.lang)
 
     def make_task(self) -> Task:
         """An untrained task with this component's settings."""
@@ -162,19 +146,6 @@ class EslPipe(UpstreamTracker, TrainablePipe):
         raise NotImplementedError
 
     @property
-    def state(self) -> ComponentState:
-        """The trained model. A pretrained one is loaded when it is first needed."""
-        attrs = self.model.attrs
-        if attrs["state"] is None:
-            if self.pretrained is None:
-                raise ModelError(
-                    f"The component {self.name!r} is not trained. Train it with `spacy-esl train` "
-                    'or `spacy train`, or add it with config={"pretrained": "en"}.'
-                )
-            attrs["state"] = load_state(self.pretrained, self.factory, self.lang)
-        return attrs["state"]
-
-    @property
     def inspector(self) -> "Inspector | None":
         """The explainer, for the trained task. Its module is imported only now."""
         explainer = type(self).explainer
@@ -189,38 +160,6 @@ class EslPipe(UpstreamTracker, TrainablePipe):
             with training.lock:
                 state.statistics = state.statistics or self.measure(training.get_dev())
         return state.statistics
-
-    @property
-    def is_initialized(self) -> bool:
-        return self.model.attrs["state"] is not None or self.pretrained is not None
-
-    @property
-    def templates(self) -> dict[str, list[str]]:
-        """The templates of each of the component's models."""
-        return self.state.task.templates
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        try:
-            learned = self.state.task.label_names
-        except ModelError:  # spaCy asks before loading saved weights, whose source may be gone.
-            learned = []
-        return tuple(dict.fromkeys([*learned, *self._added_labels]))
-
-    def add_label(self, label: str) -> int:
-        """1 if the label is new, else 0. It is given weights when Examples first show it."""
-        if not isinstance(label, str):
-            raise EslError(f"A label must be a string, not {label!r}.")
-        if label in self.labels:
-            return 0
-        self.vocab.strings.add(label)
-        self._added_labels.append(label)
-        return 1
-
-    @property
-    def label_data(self) -> dict[str, Any]:
-        """What `spacy init labels` saves, so that training can skip induction."""
-        return {"templates": self.templates if self.is_initialized else {}}
 
     def __call__(self, doc: Doc, *, gold_tags: bool = False) -> Doc:
         self._annotate([doc], gold_tags)
@@ -327,10 +266,6 @@ class EslPipe(UpstreamTracker, TrainablePipe):
         self.training.data = None
         self.training.data = self._new_training_data(references)
         return True
-
-    def source_folders(self) -> list[Path]:
-        """The folders of the trained pipelines that its settings name."""
-        return [] if self.pretrained is None else [find_pipeline(self.pretrained)]
 
     def earlier_components(self, nlp: Language | None) -> list["EslPipe"]:
         """The initialized components of this package before this one, frozen ones included."""
@@ -439,36 +374,12 @@ class EslPipe(UpstreamTracker, TrainablePipe):
         """Predictions always use averaged weights."""
         yield
 
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        """The model is all that is saved, so only excluding "model" makes a difference."""
-        return state_to_bytes(None if "model" in exclude else self._state_to_save())
-
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EslPipe":
-        return self if "model" in exclude else self._adopt(state_from_bytes(data))
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        state_to_disk(None if "model" in exclude else self._state_to_save(), Path(path))
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EslPipe":
-        return self if "model" in exclude else self._adopt(state_from_disk(Path(path)))
-
     def __reduce__(self) -> Any:
         if self.training.get_dev:
             self._state_to_save()
         return super().__reduce__()
 
     def _state_to_save(self) -> ComponentState | None:
-        if not self.is_initialized:
-            return None
-        self.state.statistics = self.statistics
-        return self.state
-
-    def _adopt(self, state: ComponentState | None) -> "EslPipe":
-        if state and not isinstance(state.task, self.task_type):
-            raise ModelError(
-                f"Cannot load a model from {state.source}: "
-                f"{self.factory} cannot use the model of a {state.task.kind}."
-            )
-        self.model.attrs["state"] = state
-        self.training = TrainingCache()
-        return self
+        if state := super()._state_to_save():
+            state.statistics = self.statistics
+        return state

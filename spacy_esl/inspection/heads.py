@@ -51,6 +51,7 @@ class Sentence:
 
 class HeadInspector(Inspector):
     confidence = "head_confidence"
+    answer_type = "word"
     questions = ("head",)
 
     @abstractmethod

@@ -1,8 +1,8 @@
 """What it takes to see inside a task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,11 @@ class Inspector(ABC):
 
     confidence: ClassVar[str]  # The column that it fills.
 
+    # What its questions are about and answered with: a word and a "label", a word and another
+    # "word", or a span and another "span".
+    answer_type: ClassVar[Literal["label", "word", "span"]] = "span"
+    titles: ClassVar[Mapping[str, str]] = {}  # Where a question's own name would not do.
+
     def __init__(self, task: Any) -> None:
         self.task = task
 
@@ -30,6 +35,15 @@ class Inspector(ABC):
     @abstractmethod
     def questions(self) -> Sequence[str]:
         """What it can explain, such as "head"."""
+
+    @property
+    def usual_questions(self) -> Sequence[str]:
+        """Those that the command explains if none is asked."""
+        return self.questions
+
+    def question_for(self, asked: str) -> str | None:
+        """The one among its questions that stands in for another that it does not have."""
+        return None
 
     @abstractmethod
     def decisions(self, words: Words, predicted: Words) -> Decisions:

@@ -1,7 +1,7 @@
 """A word's tags, against the best sequence that gives it others."""
 
 from collections.abc import Iterator, Sequence
-from typing import cast
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -21,11 +21,21 @@ class TagInspector(Inspector):
     """Confidence is in the coarsest tags, and any that are learned as one label with them."""
 
     confidence = "tag_confidence"
+    answer_type = "label"
+    titles: ClassVar = {"pos": "Part of speech", "morph": "Morphology"}
     task: Tagger
 
     @property
     def questions(self) -> Sequence[str]:
         return self.task.writes
+
+    @property
+    def usual_questions(self) -> Sequence[str]:
+        return ["pos"] if "pos" in self.questions else self.questions
+
+    def question_for(self, asked: str) -> str | None:
+        """With no finer tags, "tag" is the part of speech."""
+        return "pos" if asked == "tag" and "pos" in self.questions else None
 
     @property
     def _layers(self) -> list[TagLayer]:

@@ -17,11 +17,9 @@ from ..extensions import get_words
 from ..inspection.contest import Answer, Reason
 from ..inspection.inspector import Inspector
 from ..quotes import Quote
-from ..tasks.tagging.tagger import TAG_COLUMNS
 from ..tasks.words import Words
 
 N_SHOWN = 10
-TITLES = {"pos": "Part of speech", "morph": "Morphology"}
 OVERRULED = "The Doc has something else, which was preset or written by another component."
 
 Choice: TypeAlias = str | Token | Span | None
@@ -29,7 +27,7 @@ Choice: TypeAlias = str | Token | Span | None
 
 @dataclass(frozen=True)
 class Explanation:
-    """The weights of the `reasons` add up to the `margin`, which is infinite if nothing vied."""
+    """The weights of the `reasons` add up to the `margin`, which is infinite with no runner-up."""
 
     question: str
     choice: Choice
@@ -71,34 +69,36 @@ def explain(
         raise EslError(
             f"Only a Token, Span or Quote with a word in it is explained, not {target!r}."
         )
-    component, inspector, question = _find_inspector(nlp, question)
-    doc, is_tag = target.doc, question in TAG_COLUMNS
-    if is_tag or question == "head":
+    component, inspector, question = find_inspector(nlp, question)
+    doc, is_label = target.doc, inspector.answer_type == "label"
+    if inspector.answer_type != "span":
         target = _only_token(target)
     ((batch, words),) = analyse(component.state, [doc], (), component.name)
     words = component.read_context(batch, words)
     about = _words_of(batch, target, word)
     rival: str | range | None = None
     if against is not None:
-        if is_tag and isinstance(against, str):
+        if is_label and isinstance(against, str):
             rival = against
-        elif not is_tag and isinstance(against, Token | Span) and against.doc is doc:
+        elif not is_label and isinstance(against, Token | Span) and against.doc is doc:
             rival = about if against == target else _words_of(batch, against, None)
         else:
-            kind = "a string" if is_tag else "a Token or Span of the same Doc"
+            kind = "a string" if is_label else "a Token or Span of the same Doc"
             raise EslError(f"A rival {question} must be {kind}, not {against!r}.")
     contest = inspector.contest(words, question, about, rival)
-    choice = _in_doc(contest.choice, batch, question)
-    title = TITLES.get(question, question.capitalize())
+    choice = _in_doc(contest.choice, batch, inspector)
+    title = inspector.titles.get(question, question.capitalize())
     subject = contest.subject.name if contest.subject else _text(words, about)
     headline = f"{title} of {subject}: {contest.choice.name}"
     if contest.runner_up:
         headline += f", not {contest.runner_up.name}, by {contest.margin:.2f}"
-    notes = [contest.note, OVERRULED * _is_overruled(target, question, choice)]
+    notes = [contest.note]
+    if inspector.answer_type != "span" and _is_overruled(target, question, choice):
+        notes.append(OVERRULED)
     return Explanation(
         question,
         choice,
-        contest.runner_up and _in_doc(contest.runner_up, batch, question),
+        contest.runner_up and _in_doc(contest.runner_up, batch, inspector),
         contest.margin,
         tuple(contest.reasons),
         " ".join(filter(None, notes)),
@@ -106,23 +106,22 @@ def explain(
     )
 
 
-def questions(nlp: Language) -> list[str]:
-    """What the pipeline's components can explain."""
-    return list(dict.fromkeys(each for _, one in _inspectors(nlp) for each in one.questions))
-
-
-def _inspectors(nlp: Language) -> list[tuple[EslPipe, Inspector]]:
+def inspectors(nlp: Language) -> list[tuple[EslPipe, Inspector]]:
+    """The components that have an explainer, in order, each with its inspector."""
     return [(each, one) for each in our_components(nlp).values() if (one := each.inspector)]
 
 
-def _find_inspector(nlp: Language, question: str) -> tuple[EslPipe, Inspector, str]:
-    """The last component has the last word. With no finer tags, "tag" is the part of speech."""
-    for wanted in [question, *["pos"] * (question == "tag")]:
-        for component, inspector in reversed(_inspectors(nlp)):
-            if wanted in inspector.questions:
-                return component, inspector, wanted
-    known = ", ".join(questions(nlp)) or "nothing"
-    raise EslError(f"This pipeline can explain {known}; not {question!r}.")
+def find_inspector(nlp: Language, question: str) -> tuple[EslPipe, Inspector, str]:
+    """The last component that can answer a question, its inspector, and its name for that."""
+    candidates = inspectors(nlp)
+    for component, inspector in reversed(candidates):
+        if question in inspector.questions:
+            return component, inspector, question
+    for component, inspector in reversed(candidates):
+        if other := inspector.question_for(question):
+            return component, inspector, other
+    known = dict.fromkeys(each for _, inspector in candidates for each in inspector.questions)
+    raise EslError(f"This pipeline can explain {', '.join(known) or 'nothing'}; not {question!r}.")
 
 
 def _extent(quote: Quote) -> Span:
@@ -153,12 +152,12 @@ def _words_of(batch: Batch, target: Token | Span, word: int | None) -> range:
     return whole[word : word + 1]
 
 
-def _in_doc(answer: Answer, batch: Batch, question: str) -> Choice:
+def _in_doc(answer: Answer, batch: Batch, inspector: Inspector) -> Choice:
     if answer.words is None:
-        return answer.name if question in TAG_COLUMNS else None
+        return answer.name if inspector.answer_type == "label" else None
     doc: Doc = batch.docs[0]
     first, last = batch.token_of[[answer.words[0], answer.words[-1]]].tolist()
-    return doc[first] if question == "head" else doc[first : last + 1]
+    return doc[first] if inspector.answer_type == "word" else doc[first : last + 1]
 
 
 def _text(words: Words, about: range) -> str:

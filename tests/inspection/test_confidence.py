@@ -12,7 +12,7 @@ import spacy_esl
 from spacy_esl.calibrating import calibrate_pipeline
 from spacy_esl.corpus import to_doc
 from spacy_esl.errors import ModelError
-from spacy_esl.inspection import Inspector
+from spacy_esl.inspection.inspector import Inspector
 from spacy_esl.learn.calibration import Calibration, Evidence, calibration_error
 from spacy_esl.streaming.passage import Passage
 from spacy_esl.streaming.writers import as_jsonl

@@ -1,0 +1,117 @@
+"""A spaCy component around a trained model: finding it, its labels, and saving it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, ClassVar
+from weakref import ref
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from thinc.api import Model
+
+from ...errors import EslError, ModelError
+from ...tasks.task import Task
+from .pretrained import check_source, find_pipeline, load_state
+from .state import (
+    ComponentState,
+    state_from_bytes,
+    state_from_disk,
+    state_to_bytes,
+    state_to_disk,
+)
+from .training_cache import TrainingCache
+from .upstream import Position, UpstreamTracker
+
+
+class ModelPipe(UpstreamTracker, TrainablePipe):
+    """Holds a `ComponentState` in its Thinc model, once it is trained or loaded."""
+
+    factory: ClassVar[str]
+    task_type: ClassVar[type] = Task  # What a loaded model must be.
+
+    def __init__(
+        self, nlp: Language, name: str, model: Model, pretrained: str | None, **settings: Any
+    ) -> None:
+        super().__init__(nlp.vocab, model, name, **settings)
+        self.lang = nlp.lang or "xx"
+        self.pretrained = pretrained
+        self.position = Position(ref(nlp))
+        self.training = TrainingCache()
+        self._added_labels: list[str] = []
+        if pretrained is not None:
+            check_source(pretrained, self.factory, self.lang)
+
+    @property
+    def state(self) -> ComponentState:
+        """The trained model. A pretrained one is loaded when it is first needed."""
+        attrs = self.model.attrs
+        if attrs["state"] is None:
+            if self.pretrained is None:
+                raise ModelError(
+                    f"The component {self.name!r} is not trained. Train it with `spacy-esl train` "
+                    'or `spacy train`, or add it with config={"pretrained": "en"}.'
+                )
+            attrs["state"] = load_state(self.pretrained, self.factory, self.lang)
+        return attrs["state"]
+
+    @property
+    def is_initialized(self) -> bool:
+        return self.model.attrs["state"] is not None or self.pretrained is not None
+
+    @property
+    def templates(self) -> dict[str, list[str]]:
+        """The templates of each of the component's models."""
+        return self.state.task.templates
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        try:
+            learned = self.state.task.label_names
+        except ModelError:  # spaCy asks before loading saved weights, whose source may be gone.
+            learned = []
+        return tuple(dict.fromkeys([*learned, *self._added_labels]))
+
+    def add_label(self, label: str) -> int:
+        """1 if the label is new, else 0. It is given weights when Examples first show it."""
+        if not isinstance(label, str):
+            raise EslError(f"A label must be a string, not {label!r}.")
+        if label in self.labels:
+            return 0
+        self.vocab.strings.add(label)
+        self._added_labels.append(label)
+        return 1
+
+    @property
+    def label_data(self) -> dict[str, Any]:
+        """What `spacy init labels` saves, so that training can skip induction."""
+        return {"templates": self.templates if self.is_initialized else {}}
+
+    def source_folders(self) -> list[Path]:
+        """The folders of the trained pipelines that its settings name."""
+        return [] if self.pretrained is None else [find_pipeline(self.pretrained)]
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """The model is all that is saved, so only excluding "model" makes a difference."""
+        return state_to_bytes(None if "model" in exclude else self._state_to_save())
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "ModelPipe":
+        return self if "model" in exclude else self._adopt(state_from_bytes(data))
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        state_to_disk(None if "model" in exclude else self._state_to_save(), Path(path))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ModelPipe":
+        return self if "model" in exclude else self._adopt(state_from_disk(Path(path)))
+
+    def _state_to_save(self) -> ComponentState | None:
+        return self.state if self.is_initialized else None
+
+    def _adopt(self, state: ComponentState | None) -> "ModelPipe":
+        if state and not isinstance(state.task, self.task_type):
+            raise ModelError(
+                f"Cannot load a model from {state.source}: "
+                f"{self.factory} cannot use the model of a {state.task.kind}."
+            )
+        self.model.attrs["state"] = state
+        self.training = TrainingCache()
+        return self
