@@ -1,13 +1,14 @@
 """Between Docs' spans and the column "chunk", whose words are not always tokens."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 from spacy.tokens import Doc, Span
 
 from .._util.arrays import Flags
-from ..tasks.chunking.spans import Spans, from_column, to_column
+from ..tasks.chunking.spans import OUTSIDE, Spans, to_column
 from ..tasks.words import Column, Words
 from .base.batch import Batch
 
@@ -28,17 +29,21 @@ def add_chunks(batch: Batch, words: Words, groups: Iterable[Iterable[Span]], kno
 
 def make_spans(batch: Batch, words: Words) -> Iterator[tuple[Doc, list[Span]]]:
     """Each Doc's chunks. A contraction that two of them share goes to the first."""
-    chunks = from_column(words["chunk"])
-    starts, ends = batch.token_of[chunks.starts], batch.token_of[chunks.ends - 1] + 1
-    following = np.append(batch.tokens, len(batch.is_space))
-    starts[1:] = np.maximum(starts[1:], following[np.searchsorted(batch.tokens, ends[:-1])])
-    kept = starts < ends
-    starts, ends, types = starts[kept], ends[kept], chunks.types.take(kept)
-
-    ids = list(map(batch.add_label, types.strings))
-    offsets = batch.doc_bounds[batch.doc_of(starts)]
-    columns = starts - offsets, ends - offsets, np.array(ids, dtype=np.uint64)[types.ids]
-    rows: Sequence[tuple[int, ...]] = list(zip(*(each.tolist() for each in columns), strict=True))
-    bounds = np.searchsorted(starts, batch.doc_bounds).tolist()
-    for doc, (first, last) in zip(batch.docs, pairwise(bounds), strict=True):
-        yield doc, [Span(doc, start, end, label) for start, end, label in rows[first:last]]
+    labels, tokens = words["chunk"].to_list(), batch.token_of.tolist()
+    types: dict[str, int] = {}
+    first = 0
+    for doc, (offset, limit) in zip(batch.docs, pairwise(batch.doc_bounds.tolist()), strict=True):
+        last = bisect_left(tokens, limit, first)
+        spans, start, taken = [], None, offset
+        for label, token in zip(labels[first:last], tokens[first:last], strict=True):
+            if label == OUTSIDE or token < taken:
+                continue
+            if start is None:
+                start = token
+            if label.startswith(("L", "U")):
+                if label not in types:
+                    types[label] = batch.add_label(label[2:])
+                spans.append(Span(doc, start - offset, token + 1 - offset, types[label]))
+                start, taken = None, token + 1
+        first = last
+        yield doc, spans
