@@ -16,7 +16,9 @@ from .words import NO_FEATURES, Words
 # imports only what it needs. A name never changes. Any other task is known once it is defined.
 KINDS = {
     "senter": "segmentation.senter:Senter",
-    "contractions": "segmentation.contractions:Contractions",
+    "tokenizer": "segmentation.tokenizer:Tokenizer",
+    "contractions": "segmentation.listed_contractions:ListedContractions",
+    "edit-contractions": "segmentation.contractions:Contractions",
     "tag-layer": "tagging.layer:TagLayer",
     "tagger": "tagging.tagger:Tagger",
     "chunker": "chunking.chunker:Chunker",

@@ -48,6 +48,13 @@ class Lexicon:
         np.maximum.at(counts, places, np.append(self.counts, other.counts).astype(np.int64))
         return self._of_pairs(codes, counts)
 
+    def without(self, other: "Lexicon") -> "Lexicon":
+        """This lexicon less the counts of another, such as one of a part of its corpus."""
+        places = self.find_pairs(other.keys[other.key_ids], other.labels)
+        counts = self.counts.astype(np.int64)
+        counts[places[places >= 0]] -= other.counts[places >= 0]
+        return self._of_pairs(self._codes[counts > 0], counts[counts > 0])
+
     def to_facts(self) -> list[bytes]:
         steps = np.diff(self.keys, prepend=np.uint32(0))
         return list(map(_pack, (steps, self.sizes, self.labels, self.counts)))

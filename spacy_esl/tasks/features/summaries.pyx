@@ -71,10 +71,6 @@ def lexicon_keys(name, words, context):
 cdef class KeyIndex:
     """Finds hashes in a sorted list. They are spread evenly, so the top bits say where to look."""
 
-    cdef const uint32_t[::1] keys
-    cdef const int[::1] starts
-    cdef int shift
-
     def __init__(self, keys):
         n_bits = min(len(keys).bit_length() + 1, 24)
         self.keys, self.shift = keys, 32 - n_bits
@@ -83,13 +79,6 @@ cdef class KeyIndex:
 
     def __reduce__(self):
         return KeyIndex, (np.asarray(self.keys),)
-
-    cdef inline int place(self, uint32_t key) noexcept nogil:
-        cdef uint32_t bucket = key >> self.shift
-        cdef int place, found = self.keys.shape[0]
-        for place in range(self.starts[bucket], self.starts[bucket + 1]):
-            found = place if self.keys[place] == key else found
-        return found
 
     def find(self, wanted):
         """Each key's place, int32[n]. Those that are absent share the one past the end."""
