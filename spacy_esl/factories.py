@@ -58,6 +58,22 @@ def make_tokenizer() -> Callable[[Language], Any]:
     return SafeTokenizer.for_language
 
 
+@registry.tokenizers("spacy_esl.LearnedTokenizer.v1")
+def make_learned_tokenizer(
+    templates: str | list[str] = "efi",
+    budget: int | None = None,
+    margin: float | None = None,
+    dropout: float | None = None,
+    epochs: int | None = None,
+    seed: int = 0,
+) -> Callable[[Language], Any]:
+    """A setting left as None takes the task's default."""
+    options = dict(locals())
+    from .components.tokenizer import LearnedTokenizer
+
+    return lambda nlp: LearnedTokenizer(nlp.vocab, nlp.Defaults, options)
+
+
 @Language.factory(
     "esl_senter",
     assigns=["token.is_sent_start"],

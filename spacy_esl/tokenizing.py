@@ -12,10 +12,10 @@ import numpy as np
 import spacy
 from numpy.typing import NDArray
 from spacy.attrs import IDX, NORM, SENT_START, SPACY
-from spacy.language import Language, create_tokenizer
+from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
-from spacy.util import get_lang_class
+from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex, get_lang_class
 from spacy.vocab import Vocab
 
 from .limits import MAX_UNSPACED_CHARACTERS
@@ -28,6 +28,7 @@ MARK_INFIXES = [
     f"(?:{_DASH}|[,:;.?!])(?={_MARK})|(?<={_MARK})(?:{_DASH}|[,:;])",
     f"’(?={_DASH})|(?<=’){_DASH}|{_DASH}(?=‘)|(?<=[—–])‘",
 ]
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 _LONG_RUN = re.compile(rf"(?<!\S)\S{{{MAX_UNSPACED_CHARACTERS + 1},}}")
 
 
@@ -36,19 +37,45 @@ class SafeTokenizer(Tokenizer):
 
     @classmethod
     def for_language(cls, nlp: Language) -> "SafeTokenizer":
-        _, arguments, *_ = create_tokenizer()(nlp).__reduce__()
-        return cls(*arguments)
+        return cls.from_defaults(nlp.vocab, nlp.Defaults)
+
+    @classmethod
+    def from_defaults(cls, vocab: Vocab, defaults: Any) -> "SafeTokenizer":
+        """A tokenizer with the rules of a language's `Defaults`, as spaCy makes its own."""
+        prefixes, suffixes, infixes = defaults.prefixes, defaults.suffixes, defaults.infixes
+        return cls(
+            vocab,
+            rules=defaults.tokenizer_exceptions,
+            prefix_search=compile_prefix_regex(prefixes).search if prefixes else None,
+            suffix_search=compile_suffix_regex(suffixes).search if suffixes else None,
+            infix_finditer=compile_infix_regex(infixes).finditer if infixes else None,
+            token_match=defaults.token_match,
+            url_match=defaults.url_match,
+        )
 
     def __call__(self, text: str) -> Doc:
         return tokenize(self, text)
 
 
-def blank_language(lang: str) -> Language:
-    """`spacy.blank`, with this tokenizer wherever the language has spaCy's rule-based one."""
-    stock = get_lang_class(lang).default_config["nlp"]["tokenizer"]
-    if stock["@tokenizers"] != "spacy.Tokenizer.v1":
-        return spacy.blank(lang)
-    return spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": NAME}}})
+def is_unknown_language(code: str) -> bool:
+    """Whether this looks like the code of a language, such as "sme", that spaCy lacks."""
+    try:
+        get_lang_class(code)
+    except (ImportError, AttributeError):
+        return bool(_LANGUAGE_CODE.fullmatch(code))
+    return False
+
+
+def usual_tokenizer(lang: str) -> dict[str, Any]:
+    """The config of spaCy's tokenizer for a language, or of ours in place of the rule-based one."""
+    stock = dict(get_lang_class(lang).default_config["nlp"]["tokenizer"])
+    return {"@tokenizers": NAME} if stock["@tokenizers"] == "spacy.Tokenizer.v1" else stock
+
+
+def blank_language(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:
+    """`spacy.blank` for any language code, with a tokenizer's config or else the usual one."""
+    lang = "xx" if is_unknown_language(lang) else lang
+    return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer or usual_tokenizer(lang)}})
 
 
 def tokenize(tokenizer: Callable[[str], Doc], text: str) -> Doc:
@@ -68,17 +95,22 @@ def tokenize(tokenizer: Callable[[str], Doc], text: str) -> Doc:
     for start, end in pairwise([0, *_cuts(composed), len(composed)]):
         arrays.append(split(composed[start:end]).to_array([IDX, SPACY, NORM, SENT_START]))
         arrays[-1][:, 0] += start
-        arrays[-1][0, 3] *= start == 0  # A cut starts no sentence.
+        if start:
+            arrays[-1][0, 3] = 0  # A cut starts no sentence.
     return _as_given(text, composed, np.concatenate(arrays), tokenizer.vocab)
+
+
+def warn_of_long_run() -> None:
+    warnings.warn(
+        f"A run of more than {MAX_UNSPACED_CHARACTERS:,} characters with no whitespace "
+        "is tokenized in pieces.",
+        stacklevel=1,
+    )
 
 
 def _cuts(text: str) -> Iterator[int]:
     for run in _LONG_RUN.finditer(text):
-        warnings.warn(
-            f"A run of more than {MAX_UNSPACED_CHARACTERS:,} characters with no whitespace "
-            "is tokenized in pieces.",
-            stacklevel=1,
-        )
+        warn_of_long_run()
         yield from range(run.start() + MAX_UNSPACED_CHARACTERS, run.end(), MAX_UNSPACED_CHARACTERS)
 
 

@@ -1,43 +1,55 @@
 """`spacy-esl train`"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 from spacy.language import Language
+from spacy.tokens import Doc
 from tqdm import tqdm
 from typer import BadParameter, Option
 
-from ..corpus import read_docs
+from ..corpus import Sentence, from_doc, read_corpus, read_docs
 from ..errors import EslError
-from ..extensions import FACTORY_PREFIX
+from ..evaluation import NothingToScoreError, evaluate
+from ..extensions import FACTORY_PREFIX, is_from_text
 from ..pipelines import (
     add_components,
     blank_pipeline,
     continue_training,
     corpus_vocab,
+    held_out_docs,
     our_components,
     train_pipeline,
 )
 from ..pipelines.saving import check_destination, load_pipeline, save_pipeline
+from ..pipelines.tokenizer import TOKENIZER, has_tokenizer
+from ..tokenizing import is_unknown_language
 from . import options
 from .messages import format_scores, say
 
-USUAL_COMPONENTS = "senter,tagger,parser"
+USUAL_COMPONENTS = "tokenizer,senter,tagger,parser"
+# Of those, these are trained only if the corpus has one of their attributes.
+ANNOTATION = {"tagger": ("TAG", "POS", "MORPH"), "parser": ("DEP",)}
 
 
 def train(
     train: Annotated[Path, Option(metavar="FILE", help="The corpus: a file or a folder.")],
     output: Annotated[Path, Option(metavar="DIR", help="Where to save the pipeline.")],
     lang: Annotated[
-        str | None, Option(metavar="CODE", help="spaCy's code for the language; xx suits any.")
+        str | None, Option(metavar="CODE", help="The language's code, whether spaCy has it or not.")
     ] = None,
     dev: Annotated[
         Path | None, Option(metavar="FILE", help="To stop on. Otherwise a tenth is held out.")
     ] = None,
     components: Annotated[
         str | None,
-        Option(metavar="NAMES", help=f"Factories' names without esl_. Default: {USUAL_COMPONENTS}"),
+        Option(
+            metavar="NAMES",
+            help=f"Factories' names without esl_, and tokenizer. Default: {USUAL_COMPONENTS}, as "
+            "far as the corpus annotates them, and the tokenizer only if it beats spaCy's rules.",
+        ),
     ] = None,
     source: Annotated[
         str | None,
@@ -67,6 +79,8 @@ def train(
         raise EslError("--epochs goes with --from. Use, for instance, --set tagger.model.epochs=5.")
     else:
         nlp = blank_pipeline(lang, wanted, preset=preset, gold_tags=gold_tags, settings=settings)
+        if is_unknown_language(lang):
+            say(f"spaCy has no language {lang!r}, so the pipeline's is its general one, 'xx'.")
     check_destination(nlp, output)
     vocab = corpus_vocab(nlp)
     dev_docs = (
@@ -74,30 +88,60 @@ def train(
     )
     reading = read_docs(train, vocab, format=input_format, encoding=encoding)
     docs = list(tqdm(reading, "Reading", unit=" sentences", leave=False, disable=None))
+    is_usual = source is None and components is None
+    if is_usual:
+        _remove_unannotated(nlp, docs, settings)
+    steps = [TOKENIZER, *nlp.pipe_names] if TOKENIZER in wanted else nlp.pipe_names
 
     layout = "{desc} |{bar}| {n}/{total} components, {elapsed}"
-    with tqdm(total=len(nlp.pipe_names), bar_format=layout, leave=False, disable=None) as bar:
+    with tqdm(total=len(steps), bar_format=layout, leave=False, disable=None) as bar:
 
         def report(name: str, epoch: int, scores: dict[str, float]) -> None:
-            bar.n = nlp.pipe_names.index(name)
+            bar.n = steps.index(name) if name in steps else 0
             bar.set_description_str(name)
             step = f"epoch {epoch:2}  {format_scores(scores)}" if epoch else "finding templates"
             say(f"{name}  {step}".rstrip())
 
         forms = {token.text for doc in docs for token in doc}
         if source is None:
-            train_pipeline(nlp, docs, dev_docs, report, scheduler=scheduler)
+            train_pipeline(nlp, docs, dev_docs, report, scheduler=scheduler, keep_better_rules=is_usual)
         else:
             continue_training(nlp, docs, dev_docs, report, names=names or None, epochs=epochs)
     save_pipeline(nlp, output, forms, source)
-    if scores := nlp.meta.get("performance"):
-        say(f"Dev, with punctuation scored: {format_scores(scores)}")
     say(f"Saved to {output}")
+    if is_usual and not has_tokenizer(nlp, trained=True):
+        say("The tokenizer is spaCy's, as the corpus does not show that a learned one is better.")
+    if scores := nlp.meta.get("performance"):
+        say(f"Dev, from gold words, with punctuation scored: {format_scores(scores)}")
+    if gold_tags or any(map(is_from_text, dev_docs or docs)):
+        return
+    if dev is None:
+        _say_raw_scores(nlp, [each for doc in held_out_docs(docs) for each in from_doc(doc)])
+    else:
+        _say_raw_scores(nlp, list(read_corpus(dev, format=input_format, encoding=encoding)))
+
+
+def _remove_unannotated(nlp: Language, docs: Sequence[Doc], settings: Mapping[str, Any]) -> None:
+    """A component that was given a setting is wanted, and so stays to say what is missing."""
+    named = {key.partition(".")[0] for key in settings}
+    for name, attributes in ANNOTATION.items():
+        is_annotated = any(doc.has_annotation(each) for doc in docs for each in attributes)
+        if docs and not is_annotated and name not in named:
+            nlp.remove_pipe(FACTORY_PREFIX + name)
+            say(f"The corpus has nothing for a {name} to learn.")
+
+
+def _say_raw_scores(nlp: Language, gold: Sequence[Sentence]) -> None:
+    if all(token.space_after for sentence in gold for token in sentence.tokens()):
+        return  # There is no dev set, or it does not record its raw text.
+    with suppress(NothingToScoreError):
+        scores = evaluate(nlp, gold, raw=True)
+        say(f"Dev, from raw text, with punctuation scored: {format_scores(scores)}")
 
 
 def _load(source: str, lang: str | None) -> Language:
     nlp = load_pipeline(source)
-    if lang not in (None, nlp.lang):
+    if lang not in (None, nlp.lang) and not (nlp.lang == "xx" and is_unknown_language(lang)):
         raise EslError(f"{source!r} is for the language {nlp.lang!r}, not {lang!r}.")
     return nlp
 
@@ -109,11 +153,12 @@ def _complete(
 
     def by_factory() -> dict[str, str]:
         factories = nlp.pipe_factories
-        return {factories[name].removeprefix(FACTORY_PREFIX): name for name in our_components(nlp)}
+        names = {factories[each].removeprefix(FACTORY_PREFIX): each for each in our_components(nlp)}
+        return names | {TOKENIZER: TOKENIZER} if has_tokenizer(nlp, trained=True) else names
 
     new = [name for name in wanted if name not in by_factory()]
     if fixed := [key for key in settings if key.partition(".")[0] not in new]:
         raise EslError(f"With --from, only a new component has settings to change, not {fixed[0]}.")
     if new:
         add_components(nlp, new, settings=settings, **choices)
-    return [by_factory()[name] for name in wanted]
+    return [by_factory().get(name, TOKENIZER) for name in wanted]

@@ -23,6 +23,7 @@ from ..tasks.repeats import first_copies
 from ..tasks.words import bounds_of
 from ..tokenizing import blank_language
 from ..workers import spread_members
+from .tokenizer import TOKENIZER, has_tokenizer, set_tokenizer, tokenizer_config, train_tokenizer
 
 # Settings by "component.key".
 PRESETS: dict[str, dict[str, Any]] = {
@@ -48,9 +49,15 @@ def blank_pipeline(
     gold_tags: bool = False,
     settings: Mapping[str, Any] | None = None,
 ) -> Language:
-    """Untrained components, named without "esl_". `settings` are such as "parser.templates"."""
+    """Untrained components, named without "esl_". `settings` are such as "parser.templates".
+
+    With "tokenizer" among them, the tokenizer is learned too. A language that spaCy lacks is "xx".
+    """
+    components = list(components)
+    # spaCy's own tokenizer for the language may need a package that is not there.
+    tokenizer = tokenizer_config({}) if TOKENIZER in components else None
     try:
-        nlp = blank_language(lang)
+        nlp = blank_language(lang, tokenizer)
     except (ImportError, AttributeError) as error:
         raise EslError(
             f"spaCy cannot load the language {lang!r} (xx suits any): {error}"
@@ -68,9 +75,13 @@ def add_components(
 ) -> Language:
     """As `blank_pipeline`, in a pipeline that exists. Each goes before any that may read it."""
     names, settings = list(dict.fromkeys(components)), dict(settings or {})
-    known = component_names()
+    known = [*component_names(), TOKENIZER]
     if not names or set(names) - set(known):
         raise EslError(f"Choose components from {', '.join(known)}; got {', '.join(names)!r}.")
+    if TOKENIZER in names:
+        set_tokenizer(nlp, tokenizer_config(settings))
+        names.remove(TOKENIZER)
+        settings = {k: v for k, v in settings.items() if not k.startswith(f"{TOKENIZER}.")}
     if preset not in PRESETS:
         raise EslError(f"The preset must be one of {', '.join(PRESETS)}, not {preset!r}.")
     defaults: dict[str, Any] = {}
@@ -133,17 +144,23 @@ def train_pipeline(
     progress: Progress = lambda name, epoch, scores: None,
     labels: Mapping[str, Any] | None = None,
     scheduler: str | None = None,
+    *,
+    keep_better_rules: bool = False,
 ) -> Language:
     """Train each component in turn, on corpus files or annotated Docs, stopping on `dev`.
 
     The dev scores of the epochs that are kept go in `nlp.meta["performance"]`.
     `labels` may hold components' `label_data` by name, which spares inducing their templates.
     With a `scheduler`'s address, an ensemble's members are trained on that Dask cluster.
+    With `keep_better_rules`, an untrained tokenizer gives way to spaCy's unless it wins on `dev`.
     """
     if scheduler:
         spread_members(nlp, scheduler)
     examples, held_out = _split(nlp, train, dev)
     performance: dict[str, float] = {}
+    if has_tokenizer(nlp, trained=False):
+        report = partial(progress, TOKENIZER)
+        performance |= train_tokenizer(nlp, examples, held_out, report, keep_better_rules)
     components: Sequence[tuple[str, Any]] = nlp.pipeline
     for name, component in components:
         if component.pretrained is None:
@@ -167,14 +184,22 @@ def continue_training(
 
     `names` are those to train, as in `nlp.pipe_names`. By default they are all of ours for which
     the corpus has annotation. `epochs` limits the passes of those that were trained before.
+    A tokenizer that has been trained goes on only if "tokenizer" is named.
     """
     ours = our_components(nlp)
-    if not ours or set(names or ()) - set(ours):
+    with_tokenizer = has_tokenizer(nlp, trained=False) or (
+        TOKENIZER in (names or ()) and has_tokenizer(nlp, trained=True)
+    )
+    trainable = {*ours, TOKENIZER} if with_tokenizer else set(ours)
+    if not trainable or set(names or ()) - trainable:
         raise EslError(
             f"The pipeline has no {', '.join(names or [FACTORY_PREFIX + '*'])} to train."
         )
     examples, held_out = _split(nlp, train, dev)
     by_component: dict[str, dict[str, float]] = {}
+    if with_tokenizer:
+        report = partial(progress, TOKENIZER)
+        by_component[TOKENIZER] = train_tokenizer(nlp, examples, held_out, report)
     for name in (name for name in ours if names is None or name in names):
         component: Any = nlp.get_pipe(name)
         if not component.is_initialized:
@@ -189,6 +214,11 @@ def continue_training(
         raise CorpusError(f"The corpus has no annotation for {' or '.join(ours)} to learn.")
     nlp.meta["performance"] = {k: v for scores in by_component.values() for k, v in scores.items()}
     return nlp
+
+
+def held_out_docs(docs: Iterable[Doc]) -> list[Doc]:
+    """Those of some Docs on which training stops when it is given no dev set."""
+    return [example.reference for example in _hold_out([Example(doc, doc) for doc in docs])[1]]
 
 
 def corpus_vocab(nlp: Language) -> Vocab:

@@ -25,6 +25,7 @@ from ..components.base.pretrained import find_pipeline
 from ..components.base.state import MODEL_FILE
 from ..errors import EslError, ModelError
 from ..extensions import FACTORY_PREFIX
+from ..learn.storage import MAGIC, unseal
 from ..tasks.features.spelling import hash_strings
 
 FORMS_FILE = "training_forms.bin"
@@ -149,7 +150,7 @@ def _damaged_file(folder: Path) -> Path | None:
         "vocab/vectors": lambda path: np.load(path, mmap_mode="r"),
         "vocab/key2row": lambda path: dict(srsly.read_msgpack(path)),
         "vocab/vectors.cfg": lambda path: dict(srsly.read_json(path)),
-        "tokenizer": lambda path: path.is_dir() or Tokenizer(Vocab()).from_disk(path),
+        "tokenizer": _read_tokenizer,
     }
     for name, read in readers.items():
         try:
@@ -157,6 +158,16 @@ def _damaged_file(folder: Path) -> Path | None:
         except Exception:
             return folder / name
     return None
+
+
+def _read_tokenizer(path: Path) -> None:
+    if path.is_dir():
+        return
+    data = path.read_bytes()
+    if data.startswith(MAGIC):
+        unseal(data)
+    else:
+        Tokenizer(Vocab()).from_bytes(data)
 
 
 def _folder(name: str) -> Path:

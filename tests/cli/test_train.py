@@ -60,7 +60,7 @@ def test_gold_tags_are_trained_on_and_expected(cli, train, dev_file, tmp_path):
         ("--components lemmatizer", "Choose components from"),
         ("--preset slow", "accurate, fast"),
         ("--algorithm magic", "chu-liu-edmonds"),
-        ("--lang zz", "'zz'"),
+        ("--lang klingon", "'klingon'"),
         ("--lang en.stop_words", "stop_words"),
         ("--set parser.templates", "KEY=VALUE"),
         ("--set parser.epochs=3", "parser.model.epochs"),

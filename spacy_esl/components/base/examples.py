@@ -13,7 +13,7 @@ from ..._util.arrays import Values
 from ...decode.trees import find_cycle
 from ...errors import CorpusError
 from ...extensions import get_multiwords
-from ...tasks.words import UNKNOWN_HEAD, Column, Words
+from ...tasks.words import UNKNOWN_HEAD, YES, Column, Words, yes_or_no
 from .batch import ATTRIBUTES, Batch
 
 
@@ -112,7 +112,7 @@ class References:
         columns = {name: gold[name].take(firsts[:-1]) for name in self.features}
         columns["form"] = Column.of(forms).take(firsts[:-1])
         columns["words"] = Column.of(splits).take(firsts[:-1])
-        columns["space"] = gold["space"].take(firsts[1:] - 1)
+        columns["space"] = self._spaces().take(firsts[1:] - 1)
         return Words(np.searchsorted(firsts, gold.bounds).astype(np.int32), columns)
 
     def check_trees(self, required: bool = False) -> None:
@@ -128,6 +128,19 @@ class References:
                     f"The heads of {' '.join(forms[:12])!r} form a cycle: "
                     f"{' -> '.join(forms[word - 1] for word in cycle)}."
                 )
+
+    def _spaces(self) -> Column:
+        """Whether whitespace follows each word, when the Docs are joined as the corpus joins them.
+
+        Docs that were stripped say nothing of that, and then the language's habit decides.
+        """
+        is_spaced = self.gold["space"].equals(YES)
+        last_tokens = [example.reference[-1] for example in self.examples]
+        ends_in_space = np.array([bool(each.whitespace_) or each.is_space for each in last_tokens])
+        if ends_in_space.mean() > 0.5 or is_spaced.mean() < 0.5:
+            lasts = self.batch.first_words(self.batch.doc_bounds[1:]) - 1
+            is_spaced[lasts[~ends_in_space]] = False
+        return yes_or_no(is_spaced)
 
     def _multiwords(self) -> Iterable[tuple[int, int, str]]:
         """Each contraction's run of words, whether the Doc holds the words or the token."""

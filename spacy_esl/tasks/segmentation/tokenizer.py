@@ -21,6 +21,7 @@ SENTENCES_PER_PARAGRAPH = 5
 LOWEST_SHARE = 0.02  # Of exceptions among a kind of gap, for the classifier to be asked about it.
 AMONG=None
 EXTRA=[]
+FEWEST_UNSPACED = 0.005  # A share of the words.
 COUNT_BINS = [1, 2, 4, 16, 128]
 
 _IN_URL = r"""[^\s<>"“”«»()\[\]{}\u2013\u2014\u2026\u2e80-\U0010ffff]"""
@@ -55,21 +56,22 @@ class Tokenizer(Task):
     listed: Sequence[str] = ()
 
     def design(self, words: Words, gold: Words) -> None:
-        text, cuts = as_text(gold)
-        by_groups = Lexicon.count(*observe(text, cuts))
-        keys, observations = observe(text, cuts, _finder(by_groups))
         listed = _token_keys(self.listed)
-        lexicon = Lexicon.count(
-            np.append(keys, listed),
-            np.append(observations, np.full(len(listed), Observation.LISTED, dtype=np.int32)),
-        )
-        self.update_facts(
-            lexicon=lexicon.to_facts(),
-            joins_spaces=any(len(form.split()) > 1 for form in gold["form"].counts()),
-        )
+        observations = np.full(len(listed), Observation.LISTED, dtype=np.int32)
+        self.update_facts(lexicon=Lexicon.count(listed, observations).to_facts())
+        self.extend(words, gold)
         templates = self.induce("gaps", lambda: self._choices(gold, FEATURES), self.settings, among=AMONG)
         templates = list(dict.fromkeys([*templates, *EXTRA]))
         self.add_model("gaps", FEATURES, templates, 2, 2 * len(gold))
+
+    def extend(self, words: Words, gold: Words) -> None:
+        text, cuts = as_text(gold)
+        by_groups = _finder(Lexicon.count(*observe(text, cuts)))
+        lexicon = self._lexicon.merged(Lexicon.count(*observe(text, cuts, by_groups)))
+        joins_spaces = any(len(form.split()) > 1 for form in gold["form"].counts())
+        self.update_facts(
+            lexicon=lexicon.to_facts(), joins_spaces=self.facts.joins_spaces or joins_spaces
+        )
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         model = self.models["gaps"]
@@ -138,6 +140,13 @@ def as_text(words: Words) -> tuple[str, NDArray[np.uint8]]:
     cuts = np.zeros(offsets[-1] + 1, dtype=np.uint8)
     cuts[offsets] = 1
     return "".join(pieces), cuts
+
+
+def shows_spacing(words: Words) -> bool:
+    """Whether the words come from real text, in which punctuation at least touches them."""
+    is_unspaced = ~words["space"].equals(YES)
+    is_unspaced[words.bounds[1:] - 1] = False
+    return bool(is_unspaced.mean() > FEWEST_UNSPACED)
 
 
 def token_f(predicted: Sequence[str], gold: Sequence[str]) -> float:
