@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
 from tqdm import tqdm
 from typer import BadParameter, Option
 
@@ -20,6 +19,7 @@ from ..pipelines import (
     continue_training,
     corpus_vocab,
     held_out_docs,
+    learnable_components,
     our_components,
     train_pipeline,
 )
@@ -28,10 +28,6 @@ from ..pipelines.tokenizer import TOKENIZER, has_tokenizer
 from ..tokenizing import is_unknown_language
 from . import options
 from .messages import format_scores, say
-
-USUAL_COMPONENTS = "tokenizer,senter,tagger,parser"
-# Of those, these are trained only if the corpus has one of their attributes.
-ANNOTATION = {"tagger": ("TAG", "POS", "MORPH"), "parser": ("DEP",)}
 
 
 def train(
@@ -47,8 +43,8 @@ def train(
         str | None,
         Option(
             metavar="NAMES",
-            help=f"Factories' names without esl_, and tokenizer. Default: {USUAL_COMPONENTS}, as "
-            "far as the corpus annotates them, and the tokenizer only if it beats spaCy's rules.",
+            help="Factories' names without esl_, and tokenizer. Default: all that the corpus "
+            "annotates in its sentences, and a tokenizer if that beats spaCy's rules.",
         ),
     ] = None,
     source: Annotated[
@@ -67,20 +63,23 @@ def train(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Train a pipeline that spacy.load opens."""
-    wanted = options.parse_components(USUAL_COMPONENTS if components is None else components)
+    wanted = [] if components is None else options.parse_components(components)
     settings = options.parse_settings(assignments, algorithm)
+    choices: dict[str, Any] = {"preset": preset, "gold_tags": gold_tags}
+    is_usual = source is None and components is None
     if source is not None:
         nlp = _load(source, lang)
-        wanted = [] if components is None else wanted
-        names = _complete(nlp, wanted, settings, preset=preset, gold_tags=gold_tags)
+        names = _complete(nlp, wanted, settings, **choices)
     elif lang is None:
         raise BadParameter("Give the language, or a pipeline with --from.", param_hint="--lang")
     elif epochs is not None:
         raise EslError("--epochs goes with --from. Use, for instance, --set tagger.model.epochs=5.")
+    elif is_usual:
+        nlp = blank_pipeline(lang, [TOKENIZER], **choices)  # The corpus will decide the rest.
     else:
-        nlp = blank_pipeline(lang, wanted, preset=preset, gold_tags=gold_tags, settings=settings)
-        if is_unknown_language(lang):
-            say(f"spaCy has no language {lang!r}, so the pipeline's is its general one, 'xx'.")
+        nlp = blank_pipeline(lang, wanted, settings=settings, **choices)
+    if lang is not None and is_unknown_language(lang):
+        say(f"spaCy has no language {lang!r}, so the pipeline's is its general one, 'xx'.")
     check_destination(nlp, output)
     vocab = corpus_vocab(nlp)
     dev_docs = (
@@ -88,9 +87,10 @@ def train(
     )
     reading = read_docs(train, vocab, format=input_format, encoding=encoding)
     docs = list(tqdm(reading, "Reading", unit=" sentences", leave=False, disable=None))
-    is_usual = source is None and components is None
     if is_usual:
-        _remove_unannotated(nlp, docs, settings)
+        wanted = [TOKENIZER, *learnable_components(docs)]
+        add_components(nlp, wanted, settings=settings, **choices)
+        check_destination(nlp, output)
     steps = [TOKENIZER, *nlp.pipe_names] if TOKENIZER in wanted else nlp.pipe_names
 
     layout = "{desc} |{bar}| {n}/{total} components, {elapsed}"
@@ -119,16 +119,6 @@ def train(
         _say_raw_scores(nlp, [each for doc in held_out_docs(docs) for each in from_doc(doc)])
     else:
         _say_raw_scores(nlp, list(read_corpus(dev, format=input_format, encoding=encoding)))
-
-
-def _remove_unannotated(nlp: Language, docs: Sequence[Doc], settings: Mapping[str, Any]) -> None:
-    """A component that was given a setting is wanted, and so stays to say what is missing."""
-    named = {key.partition(".")[0] for key in settings}
-    for name, attributes in ANNOTATION.items():
-        is_annotated = any(doc.has_annotation(each) for doc in docs for each in attributes)
-        if docs and not is_annotated and name not in named:
-            nlp.remove_pipe(FACTORY_PREFIX + name)
-            say(f"The corpus has nothing for a {name} to learn.")
 
 
 def _say_raw_scores(nlp: Language, gold: Sequence[Sentence]) -> None:

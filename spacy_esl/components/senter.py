@@ -9,7 +9,7 @@ from spacy.training import Example
 
 from ..clusters import cluster_keys
 from ..errors import CorpusError
-from ..extensions import QUOTES_KEY, is_from_text
+from ..extensions import QUOTES_KEY, is_from_text, stored_keys
 from ..tasks.features.spelling import hash_strings
 from ..tasks.segmentation.senter import Senter, as_texts
 from ..tasks.task import Task
@@ -17,10 +17,11 @@ from ..tasks.training import EpochReport
 from ..tasks.words import Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
-from .base.preprocessing import surface_tokens
+from .base.preprocessing import surface_tokens, train_contractions
 from .base.scoring import score_sentences, standard_scores
 from .base.state import ComponentState
-from .base.writing import write_starts
+from .base.writing import write_contractions, write_starts
+from .declarations import our_components
 from .pipe import EslPipe
 
 
@@ -63,6 +64,9 @@ class SenterPipe(EslPipe):
         tokens = surface_tokens(references, nlp)
         whole = tokens["form"].where(tokens["words"].known()).counts()
         state.task.facts["contraction_hashes"] = sorted(hash_strings(list(whole)).tolist())
+        # A tagger would split them, but there is none.
+        if nlp is not None and list(our_components(nlp)) == [self.name]:
+            state.contractions = train_contractions(tokens, state.task.settings.seed)
         return TrainingData(*as_texts(tokens))
 
     def training_data(self, references: References) -> TrainingData:
@@ -76,6 +80,8 @@ class SenterPipe(EslPipe):
 
     def write(self, batch: Batch, words: Words) -> None:
         write_starts(batch, words)
+        if self.state.contractions and not any(map(stored_keys, batch.docs)):
+            write_contractions(batch, words)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return score_sentences(examples)

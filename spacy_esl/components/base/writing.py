@@ -27,6 +27,11 @@ def write_starts(batch: Batch, words: Words) -> None:
     _write(batch, {SENT_START: _start_values(batch, batch.token_of[words["start"].equals(YES)])})
 
 
+def write_contractions(batch: Batch, words: Words) -> None:
+    """Record each contraction's words, with no annotation."""
+    _store_words(batch, words, np.arange(len(words)), np.flatnonzero(batch.part_of == 0))
+
+
 def write_tags(batch: Batch, words: Words, names: Sequence[str]) -> None:
     """A contraction takes its first word's tags, until a parser finds which is highest."""
     first = np.flatnonzero(batch.part_of == 0)

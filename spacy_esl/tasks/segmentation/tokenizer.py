@@ -19,8 +19,6 @@ from .variants import with_variants
 N_FOLDS = 10  # A gap's features come from a lexicon that has not seen its fold.
 SENTENCES_PER_PARAGRAPH = 5
 LOWEST_SHARE = 0.02  # Of exceptions among a kind of gap, for the classifier to be asked about it.
-AMONG=None
-EXTRA=[]
 FEWEST_UNSPACED = 0.005  # A share of the words.
 COUNT_BINS = [1, 2, 4, 16, 128]
 
@@ -60,8 +58,7 @@ class Tokenizer(Task):
         observations = np.full(len(listed), Observation.LISTED, dtype=np.int32)
         self.update_facts(lexicon=Lexicon.count(listed, observations).to_facts())
         self.extend(words, gold)
-        templates = self.induce("gaps", lambda: self._choices(gold, FEATURES), self.settings, among=AMONG)
-        templates = list(dict.fromkeys([*templates, *EXTRA]))
+        templates = self.induce("gaps", lambda: self._choices(gold, FEATURES), self.settings)
         self.add_model("gaps", FEATURES, templates, 2, 2 * len(gold))
 
     def extend(self, words: Words, gold: Words) -> None:
