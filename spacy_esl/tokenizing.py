@@ -15,7 +15,12 @@ from spacy.attrs import IDX, NORM, SENT_START, SPACY
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
-from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex, get_lang_class
+from spacy.util import (
+    compile_infix_regex,
+    compile_prefix_regex,
+    compile_suffix_regex,
+    get_lang_class,
+)
 from spacy.vocab import Vocab
 
 from .limits import MAX_UNSPACED_CHARACTERS

@@ -104,7 +104,9 @@ def train(
 
         forms = {token.text for doc in docs for token in doc}
         if source is None:
-            train_pipeline(nlp, docs, dev_docs, report, scheduler=scheduler, keep_better_rules=is_usual)
+            train_pipeline(
+                nlp, docs, dev_docs, report, scheduler=scheduler, keep_better_rules=is_usual
+            )
         else:
             continue_training(nlp, docs, dev_docs, report, names=names or None, epochs=epochs)
     save_pipeline(nlp, output, forms, source)

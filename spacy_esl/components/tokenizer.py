@@ -120,7 +120,11 @@ class LearnedTokenizer:
         return bool(self.task.models)
 
     def initialize(
-        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None, **unused: Any
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        **unused: Any,
     ) -> None:
         """Train, unless that is done: spaCy's training loop never updates a tokenizer.
 
@@ -158,7 +162,9 @@ class LearnedTokenizer:
             self.task.extend(gold, gold)
         else:
             exceptions = (self.defaults.tokenizer_exceptions or {}).items()
-            self.task.listed = [text for text, case in exceptions if len(case) == 1 and text.strip()]
+            self.task.listed = [
+                text for text, case in exceptions if len(case) == 1 and text.strip()
+            ]
             self.task.design(gold, gold)
         return train(self.task, gold, gold, None if dev is None else (dev, dev), report)
 

@@ -56,10 +56,11 @@ cdef enum:
 
 _SIDES = [*range(-N_RUNS, 0), *range(1, N_RUNS + 1)]
 _STRINGS = [*(f"run[{k}]" for k in _SIDES), "before", "after", "previous", "next", "token"]
+_MATCHES = ["ending", "starting", "across"]
 FEATURES = (
     *[f"{name}[{k}]" for k in _SIDES for name in ("char", "kind")],
     *[f"{string}.{name}" for string in _STRINGS for name in ("text", "shape", "length", "entry")],
-    *[f"{word}.{name}" for word in ("ending", "starting", "across") for name in ("length", "entry")],
+    *[f"{word}.{name}" for word in _MATCHES for name in ("length", "entry")],
     *("across.offset", "across.listed", "extended.length", "extended.entry"),
     *("pair[-1]", "pair[0]", "pair[1]", "pair[-1].entry", "pair[0].entry", "pair[1].entry"),
     *("repeats", "chunk.marks"),

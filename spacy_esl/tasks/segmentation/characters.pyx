@@ -129,7 +129,7 @@ cdef int add_cluster(str cluster, vector[Character]& characters) except -1:
 
 
 cdef inline int whitespace_end(str text, int start, int* n_line_breaks) except -1:
-    """The end of some whitespace, with any invisible characters that lie inside it or end the text."""
+    """The end of some whitespace, with any invisible characters inside it or ending the text."""
     cdef int i, end = start
     cdef Role role
     cdef Py_UCS4 letter

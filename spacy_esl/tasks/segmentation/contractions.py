@@ -261,7 +261,11 @@ def _count(pairs: Counter[tuple[str, Edit]], edits: Sequence[Edit]) -> Lexicon:
     """A lexicon of tokens with their edits, less any that are not among these."""
     numbers = {edit: number for number, edit in enumerate(edits)}
     keys = [
-        [_key(token, TOKEN), _key(edit.stem(token), STEM), _key(_start(edit.stem(token)), STEM_START)]
+        [
+            _key(token, TOKEN),
+            _key(edit.stem(token), STEM),
+            _key(_start(edit.stem(token)), STEM_START),
+        ]
         for token, edit in pairs
     ]
     labels = np.array([numbers.get(edit, -1) for _, edit in pairs], dtype=np.int32)

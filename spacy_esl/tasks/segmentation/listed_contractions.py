@@ -6,7 +6,6 @@ Where a token was also seen unsplit, or not at all, its context decides.
 
 from collections.abc import Sequence
 from functools import cached_property
-from os.path import commonprefix
 
 import numpy as np
 
@@ -60,7 +59,7 @@ class ListedContractions(Contractions):
         parts = self.facts["whole"].get(token) or token[: -len(rule)] + self.facts["endings"][rule]
         if form.isupper() and len(form) > 1:
             return parts.upper()
-        shared = len(commonprefix([token, parts])) if len(token) == len(form) else 0
+        shared = _shared_length(token, parts) if len(token) == len(form) else 0
         if shared == 0 and form[0].isupper():
             return parts[0].upper() + parts[1:]
         return form[:shared] + parts[shared:]
@@ -80,3 +79,9 @@ class ListedContractions(Contractions):
             for rule in rules.strings
         ]
         return word_rows(words, features, {"rule": hash_strings(endings)[rules.ids]})
+
+
+def _shared_length(first: str, second: str) -> int:
+    """The number of characters that both begin with."""
+    differing = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))

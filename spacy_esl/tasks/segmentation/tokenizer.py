@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -151,7 +152,7 @@ def token_f(predicted: Sequence[str], gold: Sequence[str]) -> float:
 
     def spans(tokens: Sequence[str]) -> set[tuple[int, int]]:
         ends = bounds_of([len("".join(token.split())) for token in tokens]).tolist()
-        return {span for span in zip(ends, ends[1:], strict=False) if span[0] < span[1]}
+        return {span for span in pairwise(ends) if span[0] < span[1]}
 
     ours, theirs = spans(predicted), spans(gold)
     return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
