@@ -34,12 +34,9 @@ class ListedContractions(Contractions):
             scorer = self.models["splits"].scorer
             rows = self._rows(words, rules, scorer.features)[doubtful]
             split[doubtful] = classify(scorer, rows, BOTH, np.zeros(len(rows), dtype=np.int32))
-        forms = words["form"]
-        parts = [
-            rule and self._apply(rule, form)
-            for rule, form in zip(rules.strings, forms.strings, strict=True)
-        ]
-        ids = np.where(split, forms.ids, np.int32(len(parts)))
+        pairs = zip(rules.take(split).to_list(), words["form"].take(split).to_list(), strict=True)
+        parts = [self._apply(rule, form) for rule, form in pairs]
+        ids = np.where(split, np.cumsum(split) - 1, len(parts)).astype(np.int32)
         return words.with_columns({"words": Column([*parts, ""], ids)})
 
     def _rule(self, token: str) -> str:
