@@ -15,12 +15,14 @@ LAYERS = (
     "quotations", "clusters", "speakers", "chunks", "entities", "trees", "XPOS tags", "UPOS tags",
     "morphology", "lemmas", "multiword tokens", "word and sentence boundaries", "spacing",
     "line breaks", "enhanced graphs", "comments", "MISC attributes", "record fields",
+    "other spans", "categories",
 )  # fmt: skip
 
 # Comments and attributes that are not layers of their own.
 _DERIVED_COMMENT = re.compile(
     r"#\s*(text\s*=|sent_id\s*=\s*\d+$|newdoc|speaker|global\.|conll2012_)"
 )
+_OWN_SPANS = re.compile(r"chunks|speakers|quotes|quote_(cues|speakers)|coref_clusters_\d+|esl_\w+")
 _DERIVED_MISC = ("SpaceAfter=", "SpacesAfter=", "Entity=", "Speaker=")
 
 
@@ -66,6 +68,8 @@ def _in_doc(doc: Doc) -> dict[str, object]:
         "speakers": doc.spans.get(TURNS_KEY),
         "chunks": doc.spans.get(CHUNKS_KEY),
         "entities": doc.ents,
+        "other spans": [key for key in doc.spans if not _OWN_SPANS.fullmatch(key)],
+        "categories": doc.cats,
         "trees": doc.has_annotation("DEP"),
         "XPOS tags": doc.has_annotation("TAG"),
         "UPOS tags": doc.has_annotation("POS"),

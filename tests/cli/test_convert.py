@@ -40,6 +40,13 @@ def test_the_name_gives_the_compression(cli, dev_file, tmp_path):
     assert ".zip is not written" in refusal.stderr
 
 
+def test_a_result_in_the_input_folder_is_not_read_as_input(cli, dev_file, tmp_path):
+    (tmp_path / "a.conllu").write_text(dev_file.read_text())
+    assert "Warning" not in cli("convert", tmp_path, tmp_path / "all.conllu").stderr
+    assert (tmp_path / "all.conllu").read_text() == dev_file.read_text()
+    assert "earlier result" in cli("convert", tmp_path, tmp_path / "all.conllu", status=1).stderr
+
+
 def test_exact_spacing_is_kept(cli, tmp_path):
     rows = [("1", "Owls", r"SpacesAfter=\s\s"), ("2", "hunt", r"SpacesAfter=\n")]
     text = "".join("\t".join([number, form, *"_" * 7, misc]) + "\n" for number, form, misc in rows)

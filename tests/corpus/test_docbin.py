@@ -43,3 +43,14 @@ def test_control_characters_in_a_docbin_do_not_break_its_export(cli, save, forma
     path = save(docbin(tags=["A\0", "B\tC", "D\nE"]), "a.spacy")
     (sentence,) = read(save(cli("convert", path, "-", "--format", format).stdout))
     assert sentence.xpos == ["A\ufffd", "B C", "D E"]
+
+
+def test_what_only_a_docbin_holds_is_not_dropped_in_silence(cli, save):
+    doc = Doc(Vocab(), ["Owls", "hunt"])
+    doc.spans["sc"], doc.cats = [doc[:1]], {"nature": 1.0}
+    path = save(DocBin(docs=[doc]).to_bytes(), "a.spacy")
+    warning = cli("convert", path, "-", "--format", "conllu").stderr
+    assert "no room for the other spans, categories" in warning
+    doc.user_data["fields"] = {"scan": b"\x89PNG"}
+    path = save(DocBin(docs=[doc], store_user_data=True).to_bytes(), "a.spacy")
+    assert "as JSON" in cli("convert", path, "-", "--format", "jsonl", status=1).stderr

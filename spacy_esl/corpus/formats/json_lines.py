@@ -80,7 +80,10 @@ def name_key(fields: JsonObject) -> str | None:
 
 
 def json_line(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False).translate(_LINE_BREAKS)
+    try:
+        return json.dumps(value, ensure_ascii=False).translate(_LINE_BREAKS)
+    except TypeError as error:  # A Doc's fields may be bytes or arrays.
+        raise CorpusError(f"a field cannot be written as JSON: {error}") from error
 
 
 def one_line(value: object) -> str:

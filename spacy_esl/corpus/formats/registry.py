@@ -32,7 +32,8 @@ _WORDS = {"word and sentence boundaries", "XPOS tags"}
 _TREEBANK = _WORDS | {"trees", "UPOS tags", "morphology", "lemmas"}
 _CLUSTERS = {"clusters", "speakers"}
 _TEXT = _CLUSTERS | {"spacing", "line breaks", "record fields"}
-_DOC = _TREEBANK | _TEXT | {"multiword tokens", "quotations", "chunks", "entities"}
+_SPANS = {"quotations", "chunks", "entities", "other spans"}
+_DOC = _TREEBANK | _TEXT | _SPANS | {"multiword tokens", "categories"}
 _CONLLU = _TREEBANK | _TEXT | {"multiword tokens", "enhanced graphs", "comments", "MISC attributes"}
 
 # In the order of sniffing.
