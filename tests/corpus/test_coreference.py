@@ -247,7 +247,7 @@ def test_whole_documents_are_held_out_too(save):
     assert (len(train), len(held_out)) == (180, 20)
 
 
-@Language.component("test_coref_of_women")
+@Language.component("test_coref_of_women", assigns=["doc._.coref_clusters"])
 def link_women(doc):
     assert not cluster_spans(doc)
     runs = [(token.i, token.i + 1) for token in doc if token.text in ("Mira", "She", "her")]
