@@ -27,7 +27,7 @@ def by_length(treebank: Experiment) -> Results:
     }
     words = [form for sentence in read_corpus(treebank.file()) for form in sentence.forms]
     columns: dict[str, Cells] = {name: {} for name in models}
-    for length in LENGTHS:
+    for length in (length for length in LENGTHS if length <= len(words)):
         ends = range(length, min(len(words), TIMED_WORDS) + 1, length)
         sentences = [Sentence(words[end - length : end]) for end in ends]
         rounds = [{name: time_pipe(models[name], sentences).cpu for name in models} for _ in (1, 2)]
