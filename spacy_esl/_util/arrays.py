@@ -11,3 +11,5 @@ Doubles: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 # Categorical feature values: hashes or small numbers, compared only for equality.
 Values: TypeAlias = NDArray[np.uint32]
+# Pieces of quotations: records with the fields "start", "end", "origin" and "prior".
+Pieces: TypeAlias = NDArray[np.void]

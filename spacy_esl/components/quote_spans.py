@@ -1,7 +1,7 @@
 """Move quotations, clusters and line breaks between Docs and the words that the task sees."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from bisect import bisect_right
+from collections.abc import Sequence
 
 import numpy as np
 from spacy.tokens import Doc
@@ -10,9 +10,9 @@ from ..clusters import stored_clusters
 from ..extensions import DIRECT_ONLY, QUOTES_KEY
 from ..quotation import DIRECT, Quotation, Range
 from ..quotes import get_quotes
-from ..tasks.quotes.column import from_column, to_column
-from ..tasks.quotes.page import BLANK_LINE, LINE
-from ..tasks.words import Column, bounds_of
+from ..tasks.features.punctuation.tokens import LINE, PARAGRAPH
+from ..tasks.spans import NO_SPANS, SpanArray
+from ..tasks.words import Column
 from .base.batch import Batch
 
 
@@ -23,37 +23,33 @@ def read_breaks(batch: Batch) -> Column:
     counts = np.array([len(f"{form}.".splitlines()) - 1 for form in forms.strings], dtype=np.int32)
     n_words = len(batch.token_of)
     totals = np.bincount(batch.first_words(spaces), counts[forms.ids], n_words + 1)[:n_words]
-    return Column(["", LINE, BLANK_LINE], np.minimum(totals, 2).astype(np.int32))
+    return Column(["", LINE, PARAGRAPH], np.minimum(totals, 2).astype(np.int32))
 
 
-def read_clusters(batch: Batch, docs: Sequence[Doc]) -> Column:
-    """The cluster of the innermost mention around each word, in the batch's Docs or copies."""
+def read_clusters(batch: Batch, docs: Sequence[Doc]) -> SpanArray:
+    """The mentions in the batch's Docs, or in copies of them, valued by their clusters' numbers."""
     rows = [
         (offset + span.start, offset + span.end, number)
         for doc, offset in zip(docs, batch.doc_bounds.tolist(), strict=False)
-        for number, mentions in enumerate(stored_clusters(doc), 1)
+        for number, mentions in enumerate(stored_clusters(doc))
         for span in mentions
     ]
-    table = np.array(rows, dtype=np.int32).reshape(-1, 3).T
-    (starts, ends), numbers = batch.first_words(table[:2]), table[2]
-    order = np.argsort(starts - ends, kind="stable")
-    sizes = (ends - starts)[order]
-    mentions = order.repeat(sizes)
-    words = starts[mentions] + np.arange(len(mentions)) - bounds_of(sizes)[:-1].repeat(sizes)
-    ranks = np.full(len(batch.token_of), -1)
-    np.maximum.at(ranks, words, np.arange(len(words)))
-    innermost = np.append(mentions, -1)[ranks]
-    names = ["", *map(str, range(1, numbers.max(initial=0) + 1))]
-    return Column(names, np.append(numbers, np.int32(0))[innermost])
+    if not rows:
+        return NO_SPANS
+    rows.sort(key=lambda row: (row[0], -row[1]))
+    table = np.array(list(zip(*rows, strict=True)), dtype=np.int32)
+    table[:2] = batch.first_words(table[:2])
+    return SpanArray(table[0], table[1], table[2])
 
 
-def read_quotations(batch: Batch) -> Column:
+def read_quotations(batch: Batch) -> list[Quotation]:
+    """The Docs' quotations, in the batch's words. Whitespace alone is no part, cue or speaker."""
     quotations = []
     for doc, offset, _ in batch.doc_slices():
         if quotes := get_quotes(doc):
             firsts = batch.first_words(np.arange(offset, offset + len(doc) + 1)).tolist()
             quotations += [_in_words(quote.in_tokens(), firsts) for quote in quotes]
-    return to_column(quotations, len(batch.token_of))
+    return [quotation for quotation in quotations if quotation.parts]
 
 
 def read_scopes(batch: Batch) -> Column:
@@ -64,19 +60,26 @@ def read_scopes(batch: Batch) -> Column:
 
 
 def _in_words(quotation: Quotation, firsts: list[int]) -> Quotation:
-    return quotation.mapped(lambda start, end: (firsts[start], firsts[end]))
+    def convert(span: Range | None) -> Range | None:
+        if span is None or firsts[span[0]] == firsts[span[1]]:
+            return None
+        return firsts[span[0]], firsts[span[1]]
+
+    parts = tuple(filter(None, map(convert, quotation.parts)))
+    return Quotation(parts, quotation.type, convert(quotation.cue), convert(quotation.speaker))
 
 
-def by_doc(batch: Batch, column: Column) -> Iterator[tuple[Doc, list[Quotation]]]:
-    """Each Doc with its quotations, in its own tokens."""
-    quotations = from_column(column)
-    offsets = batch.doc_bounds[batch.doc_of(batch.token_of)]
-    tokens = (batch.token_of - offsets).tolist()
-    firsts = batch.first_words(batch.doc_bounds)
-    bounds = np.searchsorted([quotation.start for quotation in quotations], firsts).tolist()
+def by_doc(batch: Batch, quotations: Sequence[Quotation]) -> list[list[Quotation]]:
+    """Each Doc's quotations, in its own tokens."""
+    found: list[list[Quotation]] = [[] for _ in batch.docs]
+    doc_bounds, token_of = batch.doc_bounds.tolist(), batch.token_of.item
 
     def in_tokens(start: int, end: int) -> Range:
-        return tokens[start], tokens[end - 1] + 1
+        first = token_of(start)
+        offset = doc_bounds[bisect_right(doc_bounds, first) - 1]
+        return first - offset, token_of(end - 1) + 1 - offset
 
-    for doc, (first, last) in zip(batch.docs, pairwise(bounds), strict=True):
-        yield doc, [quotation.mapped(in_tokens) for quotation in quotations[first:last]]
+    for quotation in quotations:
+        number = bisect_right(doc_bounds, token_of(quotation.start)) - 1
+        found[number].append(quotation.mapped(in_tokens))
+    return found

@@ -12,6 +12,7 @@ from ..errors import CorpusError
 from ..extensions import QUOTES_KEY
 from ..metrics.quotes import MATCHING_RULE, score_quotations
 from ..quotes import answer_key, extend_quotes, get_quotes, set_quotes
+from ..tasks.quotes.annotation import quotations_in, with_quotations
 from ..tasks.quotes.quoter import Quoter
 from ..tasks.tagging.tagger import TAG_COLUMNS
 from ..tasks.task import Task
@@ -47,19 +48,19 @@ class QuotesPipe(DocumentPipe):
     def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
         references = super().references(self.annotated(examples), features)
         batch = references.batch
-        columns = {"quotes": read_quotations(batch), "marked": read_scopes(batch)}
-        references.gold = references.gold.with_columns(columns)
+        gold = references.gold.with_columns({"marked": read_scopes(batch)})
+        references.gold = with_quotations(gold, read_quotations(batch))
         return references
 
     def is_annotated(self, reference: Doc) -> bool:
         return QUOTES_KEY in reference.spans and super().is_annotated(reference)
 
     def read_context(self, batch: Batch, words: Words) -> Words:
-        columns = {"break": read_breaks(batch), "entity": read_clusters(batch, batch.docs)}
-        return super().read_context(batch, words).with_columns(columns)
+        words = super().read_context(batch, words).with_columns({"break": read_breaks(batch)})
+        return words.with_spans({"clusters": read_clusters(batch, batch.docs)})
 
     def read_kept(self, batch: Batch, words: Words) -> Words:
-        return words.with_columns({"quotes": read_quotations(batch)})
+        return with_quotations(words, read_quotations(batch))
 
     def prepare(
         self, state: ComponentState, references: References, nlp: Language | None
@@ -83,14 +84,14 @@ class QuotesPipe(DocumentPipe):
 
     def _with_found_clusters(self, data: TrainingData, references: References) -> TrainingData:
         """In place of the gold clusters, the words get those of the resolver before us, if any."""
-        words = data.words.without(["entity", "marked"])
+        words = data.words.without(["clusters", "marked"])
         earlier = self.position.earlier
         ours = [each for each in earlier if isinstance(each, EslPipe) and each.is_initialized]
         if any("doc._.coref_clusters" in each.assigns for each in ours):
             copies = [_unannotated(doc) for doc in references.batch.docs]
             for each in ours:  # The resolver needs its tagger and parser.
                 copies = list(each.pipe(copies))
-            words = words.with_columns({"entity": read_clusters(references.batch, copies)})
+            words = words.with_spans({"clusters": read_clusters(references.batch, copies)})
         return replace(data, words=words)
 
     def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
@@ -100,8 +101,9 @@ class QuotesPipe(DocumentPipe):
                 set_quotes(doc, [])
 
     def write(self, batch: Batch, words: Words) -> None:
-        for doc, quotations in by_doc(batch, words["quotes"]):
-            (set_quotes if self.overwrite else extend_quotes)(doc, quotations)
+        store = set_quotes if self.overwrite else extend_quotes
+        for doc, quotations in zip(batch.docs, by_doc(batch, quotations_in(words)), strict=True):
+            store(doc, quotations)
         if "speaker_confidence" in words.spans:
             write_speaker_confidence(batch, words.spans["speaker_confidence"])
 

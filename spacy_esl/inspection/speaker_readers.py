@@ -1,16 +1,16 @@
 """What the values of the basic features of quotations and their speakers mean."""
 
+from ..tasks.features.punctuation.tokens import TokenKind
 from ..tasks.quotes.dialogue import Gap
-from ..tasks.quotes.marks import Origin
-from ..tasks.quotes.symbols import Kind
-from ..tasks.quotes.text import BUCKET_STARTS, DIGIT
+from ..tasks.quotes.text import BUCKET_STARTS, COMBINED_RADIX
 from ..tasks.words import Words
 from .legend import NONE, Legend, Reader, one_of
 
 YES_OR_NO = one_of("no", "yes")
 SIDE = one_of("before", "after")
-KIND = one_of(*(kind.name.lower() for kind in Kind))
-DISTANCE = one_of("0", *(f"{start}{'+' * (start > 4)}" for start in BUCKET_STARTS))
+KIND = one_of(*(kind.name.lower().replace("_", " ") for kind in TokenKind))
+ORIGIN = one_of("paired", "mismatched", "unclosed", "unopened", "dash", "dash cut", "learned")
+DISTANCE = one_of("0", *(f"{start}+" if start > 4 else str(start) for start in BUCKET_STARTS))
 GRADE = "grade {}".format
 TURNS = one_of(*(f"{n} turns" for n in range(5)), "odd turns", "even turns")
 DOUBT = one_of("sure", "one doubt", "doubts", "another scene")
@@ -21,7 +21,7 @@ def speaker_legend(words: Words) -> Legend:
     legend = Legend(words)
 
     def word(value: int) -> str:
-        return KIND(value) if value < len(Kind) else legend.text(value)
+        return KIND(value) if value < len(TokenKind) else legend.text(value)
 
     def ending(value: int) -> str:
         return legend.read("suffix2", value)
@@ -45,8 +45,6 @@ def speaker_legend(words: Words) -> Legend:
         **dict.fromkeys(("speaker_after", "its_cue_grade", "parent_as_cue"), _found(GRADE)),
         **dict.fromkeys(("its_cue", "parent", "last_cue", "next_cue"), _found(word)),
         **dict.fromkeys(("cue_word_before", "cue_word_after"), _found(word)),
-        **dict.fromkeys(("before_name", "after_name"), _found(word)),
-        **dict.fromkeys(("ending_before_name", "ending_after_name"), _found(legend.text)),
         **dict.fromkeys(("parent_dep", "opens", "closes"), _found(legend.text)),
         **dict.fromkeys(("gap_before", "gap_after"), one_of(*map(_in_words, Gap))),
         **dict.fromkeys(("last_spoke", "next_speaks"), _found(turns)),
@@ -58,7 +56,7 @@ def speaker_legend(words: Words) -> Legend:
         "name_since_halt": DISTANCE,
         "word": word,
         "standing": _digits(counted("behind the best"), counted("before it")),
-        "origin": one_of(*map(_in_words, Origin)),
+        "origin": ORIGIN,
         "outer": one_of(NONE, "marked", "unmarked"),
         "side": SIDE,
         "distance": _digits(SIDE, DISTANCE),
@@ -88,7 +86,8 @@ def _digits(*readers: Reader) -> Reader:
     """For values made by `combined`."""
 
     def read(value: int) -> str:
-        digits = [value // DIGIT**k % DIGIT for k in reversed(range(len(readers)))]
+        powers = reversed(range(len(readers)))
+        digits = [value // COMBINED_RADIX**power % COMBINED_RADIX for power in powers]
         texts = (reader(digit) for reader, digit in zip(readers, digits, strict=True))
         return f"({', '.join(filter(None, texts))})"
 
@@ -96,9 +95,9 @@ def _digits(*readers: Reader) -> Reader:
 
 
 def _found(reader: Reader) -> Reader:
-    """For values made by `looked_up`."""
+    """For values that are 0 where there is no such word."""
     return lambda value: reader(value - 1) if value else NONE
 
 
-def _in_words(member: Gap | Origin) -> str:
+def _in_words(member: Gap) -> str:
     return member.name.lower().replace("_", " ")

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._util.arrays import Doubles, Flags, Ints
+from .._util.arrays import Doubles, Flags, Ints, Values
 from ..errors import EslError
 from ..learn.calibration import Evidence
 from ..quotation import LEAST_OVERLAP, Quotation, speakers_overlap, touching
-from ..tasks.quotes.column import from_column
-from ..tasks.quotes.dialogue import cluster_numbers
+from ..tasks.quotes.annotation import quotations_in
 from ..tasks.quotes.extraction import Extraction
-from ..tasks.quotes.finishing import best_of_runs
 from ..tasks.quotes.quoter import Quoter
+from ..tasks.quotes.speakers import cluster_numbers
+from ..tasks.quotes.training import best_of_runs
 from ..tasks.words import Column, Words, bounds_of
 from .contest import Answer, Contest, Part, compare
 from .inspector import Decisions, Inspector
@@ -28,7 +28,7 @@ class Attribution(NamedTuple):
     quotations: list[Quotation]
     pieces: Ints
     ranking: Ranking
-    rows: np.ndarray
+    rows: Values  # [n_pairs, n_features]
     speakers: Ints  # For each pair, its speaker's main word, or -1.
 
 
@@ -41,7 +41,7 @@ class SpeakerInspector(Inspector):
 
     def decisions(self, words: Words, predicted: Words) -> Decisions:
         quotations, pieces, ranking, _, speakers = self._attribute(words)
-        given = {each.parts for each in from_column(words["quotes"]) if each.speaker}
+        given = {each.parts for each in quotations_in(words) if each.speaker}
         is_own = np.array([each.parts not in given for each in quotations], dtype=bool)
         chosen = ranking.chosen[pieces]
         starts, ends = _extents(quotations)
@@ -49,17 +49,14 @@ class SpeakerInspector(Inspector):
         signals = [
             ranking.leads[pieces],
             ranking.scores[chosen],
-            distances * (speakers[chosen] >= 0),
+            np.where(speakers[chosen] >= 0, distances, 0),
         ]
-        kinds = Column.of(
-            f"{each.type}{', cued' * bool(each.cue)}{', unattributed' * (not each.speaker)}"
-            for each in quotations
-        )
+        kinds = Column.of(map(_kind_of, quotations))
         evidence = Evidence(list(np.array(signals, dtype=float)), kinds.strings, kinds.ids)
         return Decisions([quotations[k] for k in np.flatnonzero(is_own)], evidence.take(is_own))
 
     def mark(self, predicted: Words, gold: Words, places: list[Quotation]) -> tuple[Flags, Flags]:
-        truth, clusters = from_column(gold["quotes"]), cluster_numbers(gold)
+        truth, clusters = quotations_in(gold), cluster_numbers(gold)
         known, right = np.zeros((2, len(places)), dtype=bool)
         for i, j, shared in touching(places, truth):
             if shared >= LEAST_OVERLAP * (places[i].size + truth[j].size - shared):
@@ -107,26 +104,37 @@ class SpeakerInspector(Inspector):
     def _attribute(self, words: Words) -> Attribution:
         task, scorer = self.task, self.task.models["pairs"].scorer
         extraction = Extraction(task.models, task.facts, task.read(words))
-        quotations = extraction.quotations(from_column(words["quotes"]))
+        quotations = extraction.quotations(quotations_in(words))
         places: list[tuple[int, int]] = []
         rows = [np.zeros((0, scorer.width), dtype=np.uint32)]
         sizes, speakers = [np.zeros(0, dtype=np.int32)], [np.zeros(0, dtype=np.int32)]
-        for contest in extraction.contests:
-            places += zip(contest.pieces.starts.tolist(), contest.pieces.ends.tolist(), strict=True)
-            rows.append(contest.pair_rows(scorer.features, extraction.cast))
-            sizes.append(np.diff(contest.pairs.bounds))
-            speakers.append(np.where(contest.pairs.is_nobody, np.int32(-1), contest.pairs.words))
+        for candidates in extraction.candidate_sets:
+            places += candidates.pieces[["start", "end"]].tolist()
+            rows.append(candidates.pair_rows(scorer.features))
+            sizes.append(np.diff(candidates.pair_bounds))
+            speakers.append(candidates.pair_speakers)
         table, bounds, who = np.vstack(rows), bounds_of(np.hstack(sizes)), np.hstack(speakers)
         scores = scorer.score(table)[:, 0]
         chosen = best_of_runs(scores, bounds)
-        entities = np.append(extraction.cast.entities, np.int32(-1))[who]
-        # A piece won the last contest that it was in, and a quotation goes by its surest piece.
+        by_word = extraction.speakers.entities.by_word if extraction.speakers else []
+        entities = np.array([*by_word, -1], dtype=np.int32)[who]
+        # A piece was chosen from the last set that had it. A quotation goes by its surest piece.
         numbers, best = {place: k for k, place in enumerate(places)}, scores[chosen]
         pieces = [
             max((numbers[p] for p in q.parts[::-1]), key=best.__getitem__) for q in quotations
         ]
         ranking = Ranking(scores, bounds, chosen, entities)
         return Attribution(quotations, np.array(pieces, dtype=np.int32), ranking, table, who)
+
+
+def _kind_of(quotation: Quotation) -> str:
+    """The name of its class in a calibration."""
+    traits = [quotation.type]
+    if quotation.cue:
+        traits.append("cued")
+    if not quotation.speaker:
+        traits.append("unattributed")
+    return ", ".join(traits)
 
 
 def _extents(quotations: list[Quotation]) -> tuple[Ints, Ints]:

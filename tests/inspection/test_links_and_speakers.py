@@ -114,14 +114,15 @@ def test_a_speakers_weights_add_up_to_the_decoders_margin(nlp, doc):
         task.models["pairs"].scorer,
     )
     extraction.quotations([])
-    contest = extraction.contests[0]
-    scores, pairs = scorer.score(contest.pair_rows(scorer.features, extraction.cast)), contest.pairs
-    places = list(zip(contest.pieces.starts, contest.pieces.ends, strict=True))
+    candidates = extraction.candidate_sets[0]
+    scores = scorer.score(candidates.pair_rows(scorer.features))
+    places = candidates.pieces[["start", "end"]].tolist()
     assert len(doc._.quotes) == 6
     for quote in doc._.quotes:
         (part,) = quote.parts
-        own = pairs.pieces == places.index((part.start, part.end))
-        speakers = np.where(pairs.is_nobody, None, pairs.words)[own]
+        number = places.index((part.start, part.end))
+        own = slice(*candidates.pair_bounds[number : number + 2])
+        speakers = [word if word >= 0 else None for word in candidates.pair_speakers[own]]
         by_speaker = dict(zip(speakers, scores[own, 0], strict=True))
         why = spacy_esl.explain(nlp, part[1], "speaker")
         assert why.choice == doc[quote.speaker.start : quote.speaker.end]

@@ -6,8 +6,8 @@ from spacy.tokens import Doc
 
 from spacy_esl.components.base.batch import Batch
 from spacy_esl.components.quote_spans import read_breaks
-from spacy_esl.tasks.quotes.marks import marked_pieces
-from spacy_esl.tasks.quotes.page import Page
+from spacy_esl.tasks.features.punctuation.marks import marked_pieces
+from spacy_esl.tasks.features.punctuation.tokens import Punctuation
 
 NLP = spacy.blank("en")
 
@@ -16,14 +16,14 @@ def readings(text):
     """The texts of all the candidates, and of the likely ones."""
     doc = NLP(text) if isinstance(text, str) else Doc(NLP.vocab, text)
     batch = Batch([doc])
-    page = Page(batch.segment().with_columns({"break": read_breaks(batch)}))
+    punctuation = Punctuation(batch.segment().with_columns({"break": read_breaks(batch)}))
     tokens = batch.token_of.tolist()
     return [
         [
             doc[tokens[start] : tokens[end - 1] + 1].text
-            for start, end in zip(*each[:2], strict=True)
+            for start, end in each[["start", "end"]].tolist()
         ]
-        for each in marked_pieces(page)
+        for each in marked_pieces(punctuation)
     ]
 
 

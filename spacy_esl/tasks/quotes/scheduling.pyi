@@ -1,12 +1,14 @@
 from enum import IntEnum
 
 from ...learn.perceptron import Learner, Problem
-from .drills import Drill
+from .training import TrainingInstances
 
-class Verdict(IntEnum):
+class Target(IntEnum):
     WRONG = 0
     RIGHT = 1
-    HARMLESS = 2
+    IGNORE = 2
 
 class ScheduleProblem(Problem):
-    def __init__(self, piece_learner: Learner, pair_learner: Learner, drill: Drill) -> None: ...
+    def __init__(
+        self, piece_learner: Learner, pair_learner: Learner, instances: TrainingInstances
+    ) -> None: ...

@@ -13,10 +13,10 @@ import numpy as np
 from spacy_esl.errors import EslError
 
 
-cpdef enum Verdict:
+cpdef enum Target:
     WRONG
     RIGHT
-    HARMLESS  # Not aimed at, but it costs nothing: a true piece of another schedule, say.
+    IGNORE  # Not aimed at, but it costs nothing: a true piece of another schedule, say.
 
 
 cdef struct Picks:
@@ -29,24 +29,24 @@ cdef class ScheduleProblem(Problem):
 
     cdef Learner piece_learner, pair_learner
     cdef const uint32_t[:, ::1] piece_rows, pair_rows
-    cdef const int[::1] starts, ends, groups, pair_bounds, piece_verdicts, pair_verdicts
+    cdef const int[::1] starts, ends, groups, pair_bounds, piece_targets, pair_targets
     cdef vector[Picks] picks
     cdef vector[float] weights
     cdef vector[unsigned char] chosen
 
-    def __init__(self, Learner piece_learner, Learner pair_learner, drill):
-        piece_learner.check_rows(drill.piece_rows)
-        pair_learner.check_rows(drill.pair_rows)
+    def __init__(self, Learner piece_learner, Learner pair_learner, instances):
+        piece_learner.check_rows(instances.piece_rows)
+        pair_learner.check_rows(instances.pair_rows)
         if (piece_learner.n_labels, pair_learner.n_labels) != (2, 1):
             raise EslError("Pieces need two labels, and pairs one.")
-        _check(drill)
-        super().__init__([piece_learner, pair_learner], len(drill.groups) - 1)
+        _check(instances)
+        super().__init__([piece_learner, pair_learner], len(instances.groups) - 1)
         self.piece_learner, self.pair_learner = piece_learner, pair_learner
-        self.piece_rows, self.pair_rows = drill.piece_rows, drill.pair_rows
-        self.starts, self.ends = drill.starts, drill.ends
-        self.groups, self.pair_bounds = drill.groups, drill.pair_bounds
-        self.piece_verdicts, self.pair_verdicts = drill.piece_verdicts, drill.pair_verdicts
-        largest = np.diff(drill.groups).max(initial=0)
+        self.piece_rows, self.pair_rows = instances.piece_rows, instances.pair_rows
+        self.starts, self.ends = instances.starts, instances.ends
+        self.groups, self.pair_bounds = instances.groups, instances.pair_bounds
+        self.piece_targets, self.pair_targets = instances.piece_targets, instances.pair_targets
+        largest = np.diff(instances.groups).max(initial=0)
         self.picks.resize(largest)
         self.weights.resize(largest)
         self.chosen.resize(largest)
@@ -62,8 +62,8 @@ cdef class ScheduleProblem(Problem):
             n, &self.starts[first], &self.ends[first], self.weights.data(), self.chosen.data()
         )
         for k in range(n):
-            is_right, picks = self.piece_verdicts[first + k] == RIGHT, self.picks[k]
-            if self.piece_verdicts[first + k] == HARMLESS:
+            is_right, picks = self.piece_targets[first + k] == RIGHT, self.picks[k]
+            if self.piece_targets[first + k] == IGNORE:
                 continue
             if is_right != self.chosen[k]:
                 self.piece_learner.push(&self.piece_rows[first + k, 0], is_right, 1)
@@ -81,14 +81,14 @@ cdef class ScheduleProblem(Problem):
         """The piece's weight with the loss added. With no right pair, any is as good."""
         cdef float score, best = -INFINITY, best_right = -INFINITY
         cdef float no_and_yes[LANES]
-        cdef int pair, verdict
+        cdef int pair, target
         picks.target = -1
         for pair in range(self.pair_bounds[piece], self.pair_bounds[piece + 1]):
             score = self.pair_learner.score_one(&self.pair_rows[pair, 0])
-            verdict = self.pair_verdicts[pair]
-            if verdict == RIGHT and score > best_right:
+            target = self.pair_targets[pair]
+            if target == RIGHT and score > best_right:
                 best_right, picks.target = score, pair
-            if verdict == WRONG:
+            if target == WRONG:
                 score += self.pair_learner.margin
             if score > best:
                 best, picks.predicted = score, pair
@@ -96,19 +96,19 @@ cdef class ScheduleProblem(Problem):
             picks.target = picks.predicted
         self.piece_learner.score_all(&self.piece_rows[piece, 0], no_and_yes)
         score = best + no_and_yes[1] - no_and_yes[0]
-        verdict = self.piece_verdicts[piece]
-        return score + self.piece_learner.margin * ((verdict == WRONG) - (verdict == RIGHT))
+        target = self.piece_targets[piece]
+        return score + self.piece_learner.margin * ((target == WRONG) - (target == RIGHT))
 
 
-def _check(drill):
-    n_pieces, n_pairs = len(drill.piece_rows), len(drill.pair_rows)
+def _check(instances):
+    n_pieces, n_pairs = len(instances.piece_rows), len(instances.pair_rows)
     if not (
-        n_pieces == len(drill.starts) == len(drill.ends) == len(drill.piece_verdicts)
-        and (n_pieces + 1, n_pairs) == (len(drill.pair_bounds), len(drill.pair_verdicts))
-        and _covers(drill.groups, n_pieces)
-        and _covers(drill.pair_bounds, n_pairs)
+        n_pieces == len(instances.starts) == len(instances.ends) == len(instances.piece_targets)
+        and (n_pieces + 1, n_pairs) == (len(instances.pair_bounds), len(instances.pair_targets))
+        and _covers(instances.groups, n_pieces)
+        and _covers(instances.pair_bounds, n_pairs)
     ):
-        raise EslError("Every piece needs a group, an interval, a verdict and some pairs.")
+        raise EslError("Every piece needs a group, an interval, a target and some pairs.")
 
 
 def _covers(bounds, n):

@@ -24,6 +24,9 @@ cdef inline bint comes_before(const Piece& first, const Piece& second) noexcept 
     return first.start < second.start or first.start == second.start and first.end < second.end
 
 
+# Between vectors and NumPy arrays of `PIECE`.
+cdef object as_records(const vector[Piece]& pieces)
+cdef vector[Piece] as_pieces(Punctuation text, records) except *
 # Fills two empty vectors, each in the order of `comes_before`.
 cdef int find_marked_pieces(
     Punctuation text, vector[Piece]& candidates, vector[Piece]& likely

@@ -1,7 +1,11 @@
 from enum import IntEnum
 
-from ...._util.arrays import Ints
+import numpy as np
+
+from ...._util.arrays import Ints, Pieces
 from .tokens import Punctuation
+
+PIECE: np.dtype[np.void]
 
 class Origin(IntEnum):
     PAIRED = 0
@@ -12,5 +16,5 @@ class Origin(IntEnum):
     DASHED_CUT = 5
     LEARNED = 6
 
-def marked_spans(text: Punctuation) -> tuple[Ints, Ints]: ...
+def marked_pieces(text: Punctuation) -> tuple[Pieces, Pieces]: ...
 def quoted_spans(text: Punctuation) -> Ints: ...

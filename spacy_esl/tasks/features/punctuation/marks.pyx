@@ -9,6 +9,7 @@ from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport sort, stable_sort, upper_bound
 from libcpp.utility cimport pair
 
+from spacy_esl._util.buffers cimport ints_of, items
 from spacy_esl.decode.intervals cimport schedule
 from spacy_esl.tasks.features.punctuation.tokens cimport (
     CAPITALIZED, COLON, COMMA, DASH, ELLIPSIS, LOWERCASE, MARK, NOTHING, NUMBER,
@@ -18,8 +19,11 @@ from spacy_esl.tasks.features.punctuation.tokens cimport (
 
 import numpy as np
 
+from spacy_esl.errors import EslError
 from spacy_esl.quotation import MARK_PAIRS
 from spacy_esl.tasks.features.punctuation.tokens import MARKS
+
+PIECE = np.dtype([("start", "i4"), ("end", "i4"), ("origin", "i4"), ("prior", "f4")])
 
 cdef enum:
     LONGEST = 2500  # Words between two marks.
@@ -64,12 +68,12 @@ for _name in reversed(MARK_PAIRS):
     FAMILIES.push_back(family_named(_name))
 
 
-def marked_spans(Punctuation text not None):
-    """The candidate pieces and the likely ones, each as int32[2, n]: starts and ends."""
+def marked_pieces(Punctuation text not None):
+    """The candidate pieces and the likely ones, as arrays of `PIECE`."""
     cdef vector[Piece] candidates, likely
     with nogil:
         find_marked_pieces(text, candidates, likely)
-    return as_array(candidates), as_array(likely)
+    return as_records(candidates), as_records(likely)
 
 
 def quoted_spans(Punctuation text not None):
@@ -83,16 +87,33 @@ def quoted_spans(Punctuation text not None):
             if piece.start >= reach:
                 outermost.push_back(piece)
             reach = max(reach, piece.end)
-    return as_array(outermost)
+    result = np.empty((2, outermost.size()), np.int32)
+    cdef int* edges = ints_of(result, 2 * outermost.size())
+    cdef size_t k
+    for k in range(outermost.size()):
+        edges[k], edges[outermost.size() + k] = outermost[k].start, outermost[k].end
+    return result
 
 
-cdef as_array(const vector[Piece]& pieces):
-    result = np.empty((2, pieces.size()), dtype=np.int32)
-    cdef int[:, ::1] edges = result
+cdef object as_records(const vector[Piece]& pieces):
+    records = np.empty(pieces.size(), PIECE)
+    cdef Piece* first = <Piece*>items(records, pieces.size(), sizeof(Piece))
     cdef size_t k
     for k in range(pieces.size()):
-        edges[0, k], edges[1, k] = pieces[k].start, pieces[k].end
-    return result
+        first[k] = pieces[k]
+    return records
+
+
+cdef vector[Piece] as_pieces(Punctuation text, records) except *:
+    records = np.ascontiguousarray(records, PIECE)
+    cdef Piece* first = <Piece*>items(records, len(records), sizeof(Piece))
+    cdef vector[Piece] pieces
+    cdef Py_ssize_t k
+    for k in range(len(records)):
+        if not 0 <= first[k].start < first[k].end <= text.n_words:
+            raise EslError("Every piece needs some of the words.")
+        pieces.push_back(first[k])
+    return pieces
 
 
 cdef int find_marked_pieces(

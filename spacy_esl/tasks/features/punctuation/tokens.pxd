@@ -36,7 +36,7 @@ cdef class PositionIndex:
     cdef int* positions  # [size]
 
     cdef inline void set(self, int word, bint is_member) noexcept nogil:
-        """Call this once for every word, in order, before any query."""
+        """The index starts empty. To change that, call this for every word in order."""
         self.positions[self.n_before[word]] = word
         self.n_before[word + 1] = self.n_before[word] + (1 if is_member else 0)
 
@@ -67,7 +67,7 @@ cdef class PositionIndex:
 cdef class Punctuation:
     cdef readonly int n_words
     cdef vector[Token] tokens
-    cdef vector[int] document_bounds  # In words.
+    cdef readonly vector[int] document_bounds  # In words.
     cdef readonly PositionIndex alphanumerics  # Words with a letter or digit, and no mark.
     cdef readonly PositionIndex stops  # Full stops, question marks and exclamation marks.
     cdef readonly PositionIndex paragraphs  # Their first words.

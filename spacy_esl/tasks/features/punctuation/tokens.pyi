@@ -30,6 +30,7 @@ class PositionIndex:
 
 class Punctuation:
     n_words: int
+    document_bounds: list[int]
     alphanumerics: PositionIndex
     stops: PositionIndex
     paragraphs: PositionIndex

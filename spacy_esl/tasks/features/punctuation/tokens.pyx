@@ -4,16 +4,16 @@ Sentence boundaries play no part. Splitters often err around quotations, and man
 """
 
 cimport cython
-from libc.stdlib cimport free, malloc
+from libc.stdlib cimport calloc, free
+
+from spacy_esl._util.buffers cimport checked_bounds, ints_of
 
 import re
-from functools import lru_cache
 
 import numpy as np
 
-from spacy_esl.errors import EslError
 from spacy_esl.quotation import DASHES, MARK_PAIRS, SINGLE_MARK, WIDE_MARK
-from spacy_esl.tasks.words import NO, YES
+from spacy_esl.tasks.words import NO, YES, Lookup
 
 MARKS = ["", *dict.fromkeys(mark for pairs in MARK_PAIRS.values() for p in pairs for mark in p)]
 LINE, PARAGRAPH = "line", "paragraph"  # In the column "break": what comes before a word.
@@ -66,7 +66,7 @@ def _describe(str form):
     return <int>OTHER
 
 
-_described = lru_cache(maxsize=1 << 16)(_describe)
+_DESCRIPTIONS = Lookup(_describe)
 
 
 @cython.final
@@ -75,11 +75,10 @@ cdef class PositionIndex:
 
     def __cinit__(self, int n_words):
         self.n_words = n_words
-        self.n_before = <int*>malloc((2 * <size_t>n_words + 1) * sizeof(int))
+        self.n_before = <int*>calloc(2 * <size_t>n_words + 1, sizeof(int))
         if self.n_before == NULL:
             raise MemoryError
         self.positions = self.n_before + n_words + 1
-        self.n_before[0] = 0
 
     def __dealloc__(self):
         free(self.n_before)
@@ -98,34 +97,38 @@ cdef class Punctuation:
 
     def __init__(self, words, bint reads_breaks=True):
         cdef int n = len(words)
-        forms = words["form"]
-        cdef vector[int] codes = [_described(form) for form in forms.strings]
-        cdef const int[::1] ids = forms.ids, sentence_bounds = words.bounds
-        cdef const int[::1] is_joined = words["space"].lookup(_JOINED, 0)
-        cdef const int[::1] is_first = words["document"].lookup(_FIRST, 0)
-        cdef const int[::1] breaks = words["break"].lookup(_BREAKS if reads_breaks else {}, 0)
-        if not n == ids.shape[0] == is_joined.shape[0] == is_first.shape[0] == breaks.shape[0]:
-            raise EslError("Every column needs a value for each word.")
+        cdef int n_sentences = len(words.bounds) - 1
+        cdef const int* sentence_bounds = checked_bounds(words.bounds, n)
+        columns = (
+            _DESCRIPTIONS(words["form"]),
+            words["space"].lookup(_JOINED, 0),
+            words["document"].lookup(_FIRST, 0),
+            words["break"].lookup(_BREAKS, 0) if reads_breaks else np.zeros(n, np.int32),
+        )
+        cdef const int* codes = ints_of(columns[0], n)
+        cdef const int* is_joined = ints_of(columns[1], n)
+        cdef const int* is_first = ints_of(columns[2], n)
+        cdef const int* breaks = ints_of(columns[3], n)
         self.n_words = n
         self.tokens.resize(n)
         self.alphanumerics, self.stops = PositionIndex(n), PositionIndex(n)
         self.paragraphs = PositionIndex(n)
         cdef int sentence, document, word, code, start, end
         cdef Token* token
-        for sentence in range(sentence_bounds.shape[0] - 1):
+        for sentence in range(n_sentences):
             if sentence == 0 or is_first[sentence_bounds[sentence]]:
                 self.document_bounds.push_back(sentence_bounds[sentence])
         self.document_bounds.push_back(n)
         for document in range(<int>self.document_bounds.size() - 1):
             start, end = self.document_bounds[document], self.document_bounds[document + 1]
             for word in range(start, end):
-                token, code = &self.tokens[word], codes.at(ids[word])
+                token, code = &self.tokens[word], codes[word]
                 token.kind, token.mark = code & 255, code >> 8 & 255
                 token.has_letters_before, token.has_letters_after = code >> 16 & 1, code >> 24
                 token.is_joined, token.document = is_joined[word], document
                 self.alphanumerics.set(word, token.kind <= NUMBER)
                 self.stops.set(word, token.kind == STOP or token.kind == QUESTION_OR_EXCLAMATION)
-            self._find_paragraphs(start, end, &breaks[0])
+            self._find_paragraphs(start, end, breaks)
 
     cdef void _find_paragraphs(self, int start, int end, const int* breaks) noexcept nogil:
         cdef int word, n_lines = 0, n_ended = 0, n_stops = self.stops.count(start, end)

@@ -1,0 +1,3 @@
+from .rows import FeatureTable
+
+PAIR_FEATURES: FeatureTable
