@@ -15,7 +15,7 @@ from spacy_esl.corpus import read_docs
 from spacy_esl.learn.calibration import calibration_error
 from spacy_esl.tasks.chances import read_chances
 from spacy_esl.tasks.ensemble.members import name_members
-from spacy_esl.tasks.ensemble.rules import WEIGHTINGS, Hearing, Rules
+from spacy_esl.tasks.ensemble.selection import WEIGHTINGS, MemberSelection, VotingWeights
 
 from .ensemble_tables import ELEVEN
 from .harness.experiment import PARSED_TREEBANKS, Experiment, component_arguments
@@ -51,7 +51,7 @@ class Candidates:
         )
         self.pipe = spacy.load(model).get_pipe("esl_ensemble")
         self.task = self.pipe.state.task
-        self.dev, self.scored = self._hear(treebank.file("dev")), self._hear(treebank.file())
+        self.dev, self.scored = self._compare(treebank.file("dev")), self._compare(treebank.file())
 
     def report(self, title: str, groups: dict[str, list[str]]) -> Results:
         """Each member alone, then for each group of candidates the ensembles that dev chooses."""
@@ -59,36 +59,36 @@ class Candidates:
         notes = []
         for group, names in groups.items():
             parses = {name: self.dev.parses[name] for name in names}
-            dev = Hearing(parses, self.dev.words, self.dev.gold, self.dev.method)
-            everyone = dev.make_rules("none", choose=False)
+            dev = MemberSelection(parses, self.dev.words, self.dev.gold, self.dev.method)
+            everyone = dev.fit("none", choose=False)
             rows[f"{group}: all, unweighted"] = percentages(self.scored.score(everyone), TITLES)
             for weighting in WEIGHTINGS:
-                rules = dev.make_rules(weighting, choose=True)
-                cells = percentages(self.scored.score(rules), TITLES)
+                voting = dev.fit(weighting, choose=True)
+                cells = percentages(self.scored.score(voting), TITLES)
                 rows[f"{group}: chosen, weights = {weighting}"] = cells
                 if weighting == self.task.options["weights"]:
-                    notes.append(f"{group}, with the default settings. {self._describe(rules)}")
+                    notes.append(f"{group}, with the default settings. {self._describe(voting)}")
         yield Table.from_rows(f"{self.treebank.title}, {title}", rows)
         yield from notes
 
-    def _hear(self, path: Path) -> Hearing:
+    def _compare(self, path: Path) -> MemberSelection:
         examples = [Example(doc, doc) for doc in read_docs(path, self.pipe.vocab)]
         data = self.pipe.training_data(References(examples))
         parses = self.task.parses(data.words, self.task.members)
-        return Hearing(parses, data.words, data.gold, self.task.options["method"])
+        return MemberSelection(parses, data.words, data.gold, self.task.options["method"])
 
-    def _describe(self, rules: Rules) -> str:
+    def _describe(self, voting: VotingWeights) -> str:
         words, gold = self.scored.words, self.scored.gold
-        parses = [self.scored.parses[name] for name in rules.voters]
-        parsing = _seconds(lambda: self.task.parses(words, rules.voters))
-        voting = _seconds(lambda: self.task.vote(words, parses, rules))
-        voted = self.task.vote(words, parses, rules)
+        parses = [self.scored.parses[name] for name in voting.voters]
+        parsing = _seconds(lambda: self.task.parses(words, voting.voters))
+        counting = _seconds(lambda: self.task.vote(words, parses, voting))
+        voted = self.task.vote(words, parses, voting)
         error = calibration_error(read_chances(voted["head_confidence"]), voted.heads == gold.heads)
-        voters = zip(rules.voters, rules.weights, strict=True)
+        voters = zip(voting.voters, voting.weights, strict=True)
         return (
             f"Voters: {', '.join(f'{name} ({weight:.2f})' for name, weight in voters)}. "
-            f"Voting takes {1e6 * voting / len(words):.2f} microseconds a word, "
-            f"{voting / parsing:.1%} of their time. Expected calibration error: {error:.3f}."
+            f"Voting takes {1e6 * counting / len(words):.2f} microseconds a word, "
+            f"{counting / parsing:.1%} of their time. Expected calibration error: {error:.3f}."
         )
 
 

@@ -3,8 +3,9 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
+from threading import Lock
 from typing import Any, cast
 
 import srsly
@@ -12,11 +13,11 @@ from spacy.language import Language
 from spacy.training import Example
 from thinc.api import Model
 
+from .._util.arrays import Ints
 from ..errors import EslError, ModelError
 from ..extensions import HEAD_CONFIDENCE
-from ..tasks.ensemble.ensemble import Dev, Ensemble, Spread
-from ..tasks.ensemble.members import Guest, name_members, without_paths
-from ..tasks.ensemble.rules import plain_rules
+from ..tasks.ensemble.ensemble import REPAIRED, Dev, Ensemble, Spread
+from ..tasks.ensemble.members import PretrainedMember, name_members, without_paths
 from ..tasks.training import EpochReport
 from ..tasks.words import Words
 from .base.batch import Batch
@@ -24,14 +25,35 @@ from .base.dev_statistics import NO_DEV, uncalibrated
 from .base.examples import References, TrainingData
 from .base.pretrained import find_pipeline
 from .base.state import ComponentState, Upstream
-from .guests import add_requirements, load_visitor, member_folder
 from .parser import ParserPipe
+from .pretrained_members import add_requirements, load_member, member_folder
 
 # A parser's settings that only the whole ensemble can have.
-COMPONENT_SETTINGS = (
-    *("model", "features", "overwrite", "pretrained"),
-    *("n_threads", "train_tags", "confidence"),
-)
+COMPONENT_SETTINGS = {
+    "model",
+    "features",
+    "overwrite",
+    "pretrained",
+    "n_threads",
+    "train_tags",
+    "confidence",
+}
+
+
+class _RepairCounts:
+    """Safe to add to from several threads. A pickled copy starts again from zero."""
+
+    def __init__(self) -> None:
+        self.n_sentences = self.n_repaired = 0
+        self._lock = Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _RepairCounts, ()
+
+    def add(self, repaired: Ints) -> None:
+        with self._lock:
+            self.n_sentences += len(repaired)
+            self.n_repaired += int(repaired.sum())
 
 
 class EnsemblePipe(ParserPipe):
@@ -45,8 +67,9 @@ class EnsemblePipe(ParserPipe):
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
         super().__init__(nlp, name, model, **settings)
+        self._repairs = _RepairCounts()
         known = {*nlp.get_factory_meta(ParserPipe.factory).default_config, *self.options}  # type: ignore[misc]
-        _check_settings(self.cfg["members"], known - set(COMPONENT_SETTINGS))
+        _check_settings(self.cfg["members"], known - COMPONENT_SETTINGS)
         if self.pretrained is not None and Path(self.pretrained).exists():
             meta = srsly.read_json(find_pipeline(self.pretrained) / "meta.json")
             add_requirements(nlp, meta.get("requirements", ()))
@@ -55,8 +78,7 @@ class EnsemblePipe(ParserPipe):
         settings = {name: value for name, value in self.cfg.items() if name != "train_tags"}
         settings["members"] = without_paths(settings["members"])
         ensemble = Ensemble(**self.options, **settings)
-        ensemble.enrol()
-        ensemble.spread, self.spread = self.spread, None
+        ensemble.add_trainable_members()
         return ensemble
 
     def source_folders(self) -> list[Path]:
@@ -67,31 +89,31 @@ class EnsemblePipe(ParserPipe):
     @property
     def weights(self) -> dict[str, float]:
         """The members that vote, in the order that breaks ties, and the weight of each."""
-        rules = self._ensemble.rules
-        return dict(zip(rules.voters, rules.weights, strict=True))
+        voting = self._ensemble.voting
+        return dict(zip(voting.voters, voting.weights, strict=True))
 
     @property
     def dev_scores(self) -> dict[str, Any]:
         """Under "members", each one's scores, chosen or not. Under "ensemble", the vote's."""
-        return self._ensemble.facts["dev"] if self._ensemble.rules.calibration else {}
+        return (self._ensemble.facts.dev or {}) if self._ensemble.voting.calibration else {}
 
     @property
     def repair_rate(self) -> float:
         """Of the sentences parsed since loading, the share whose majority was not a tree."""
-        return self._ensemble.n_repaired / max(self._ensemble.n_sentences, 1)
+        return self._repairs.n_repaired / max(self._repairs.n_sentences, 1)
 
     @contextmanager
     def alone(self, member: str) -> Iterator[None]:
         """Within this block, one member parses by itself."""
         if member not in self.weights:
             raise EslError(f"{member!r} is not among the voters, {list(self.weights)}.")
-        facts, confidence = self._ensemble.facts, self.confidence
-        rules = facts["rules"]
-        facts["rules"], self.confidence = asdict(plain_rules([member], "none")), False
+        state, confidence = self.state, self.confidence
+        self.model.attrs["state"] = replace(state, task=self._ensemble.with_one_voter(member))
+        self.confidence = False
         try:
             yield
         finally:
-            facts["rules"], self.confidence = rules, confidence
+            self.model.attrs["state"], self.confidence = state, confidence
 
     def initialize(
         self,
@@ -117,36 +139,42 @@ class EnsemblePipe(ParserPipe):
         self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         ensemble = cast(Ensemble, state.task)
+        ensemble.spread, self.spread = self.spread, None
         given = name_members(self.cfg["members"]).values()
-        visitors = {
-            name: load_visitor(member["pipeline"], self.lang)
+        pipelines = {
+            name: load_member(member["pipeline"], self.lang)
             for name, member in zip(ensemble.plan, given, strict=True)
             if "pipeline" in member
         }
-        for name, visitor in visitors.items():
-            ensemble.admit(name, Guest(visitor.parser))
+        for name, pipeline in pipelines.items():
+            ensemble.add_pretrained_member(name, PretrainedMember(pipeline.parser))
             if nlp is not None:
-                add_requirements(nlp, visitor.requirements)
+                add_requirements(nlp, pipeline.requirements)
         ensemble.check_labels(references.gold)
 
         # What a member brings need not be trained again.
-        lender = next((visitor for visitor in visitors.values() if visitor.tagger), None)
-        if lender and lender.tagger and self.cfg["train_tags"] == "jackknife":
-            state.senter, state.upstream = lender.senter, Upstream(private=[lender.tagger])
-        elif visitors and not references.gold.has("dep"):
-            state.senter = next(iter(visitors.values())).senter
-        if ensemble.pupils:
+        with_tagger = next((pipeline for pipeline in pipelines.values() if pipeline.tagger), None)
+        if with_tagger and with_tagger.tagger and self.cfg["train_tags"] == "jackknife":
+            state.senter, state.upstream = (
+                with_tagger.senter,
+                Upstream(private=[with_tagger.tagger]),
+            )
+        elif pipelines and not references.gold.has("dep"):
+            state.senter = next(iter(pipelines.values())).senter
+        if ensemble.trainable:
             data = super().prepare(state, references, nlp)
         else:
             self.prepare_preprocessing(state, references, nlp)
             data = TrainingData(references.bare(), references.gold)
 
         shared = next(iter(self.upstream_models(state)), None)
-        ensemble.facts["reads"] = list(shared.task.writes) if shared else []
-        for name, visitor in visitors.items():
-            own = visitor.tagger
+        ensemble.facts.reads = list(shared.task.writes) if shared else []
+        for name, pipeline in pipelines.items():
+            own = pipeline.tagger
             if own and not (shared and shared.fingerprint == own.fingerprint):
-                ensemble.admit(name, Guest(visitor.parser, own.task, own.fingerprint))
+                ensemble.add_pretrained_member(
+                    name, PretrainedMember(pipeline.parser, own.task, own.fingerprint)
+                )
         return data
 
     def fit(
@@ -182,6 +210,8 @@ class EnsemblePipe(ParserPipe):
         return super().add_confidence(words, predicted)
 
     def write(self, batch: Batch, words: Words) -> None:
+        if len(words):
+            self._repairs.add(words.numbers[REPAIRED][words.bounds[:-1]])
         super().write(batch, words if self.confidence else words.without([HEAD_CONFIDENCE]))
 
     @property

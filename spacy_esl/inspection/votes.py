@@ -34,7 +34,7 @@ class VoteInspector(HeadInspector):
             if np.all(votes == head):
                 return Contest(sentence.answer(head), note="The members all agree.")
             rival = int(np.bincount(votes, weights * (votes != head)).argmax())
-        members = zip(self.task.rules.voters, votes.tolist(), weights.tolist(), strict=True)
+        members = zip(self.task.voting.voters, votes.tolist(), weights.tolist(), strict=True)
         reasons = [
             Reason(
                 weight if vote == head else -weight, sentence.arc(vote, word + 1), {"vote": name}
@@ -47,7 +47,7 @@ class VoteInspector(HeadInspector):
         return Contest(sentence.answer(head), sentence.answer(rival), reasons, note)
 
     def _vote(self, words: Words) -> tuple[Ballots, Doubles, Ints]:
-        rules = self.task.rules
-        ballots = Ballots.of(list(self.task.parses(words, rules.voters).values()))
-        weights = rules.weights_for(words)
+        voting = self.task.voting
+        ballots = Ballots.of(list(self.task.parses(words, voting.voters).values()))
+        weights = voting.weights_for(words)
         return ballots, weights, ballots.count(self.task.options["method"], weights).heads

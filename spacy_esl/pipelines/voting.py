@@ -46,10 +46,10 @@ def vote(
         if is_first and (clash := find_clash(labels)):
             warnings.warn(f"{clash}. Their trees may not be comparable.", stacklevel=2)
         is_first = False
-        verdict = Ballots.of(trees).count(method, weights, repair)
-        heads, deprels = verdict.heads.tolist(), verdict.labels.to_list()
+        result = Ballots.of(trees).count(method, weights, repair)
+        heads, deprels = result.heads.tolist(), result.labels.to_list()
         spans = pairwise(trees[0].bounds.tolist())
-        for row, (start, end), broken in zip(batch, spans, verdict.broken.tolist(), strict=True):
+        for row, (start, end), broken in zip(batch, spans, result.broken.tolist(), strict=True):
             yield Voted(_with_tree(row, heads[start:end], deprels[start:end]), broken)
 
 

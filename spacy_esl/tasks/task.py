@@ -57,6 +57,7 @@ class Task(ABC):
         self.options = {name: value for name, value in options.items() if value is not None}
         self.settings = self.defaults.updated(self.options)
         self.facts: Any = self.facts_type()
+        self._saved_keys: list[str] = []  # Of the facts as loaded, to be saved in that order.
         self.models: dict[str, LinearModel] = {}
         self.subtasks: dict[str, Task] = {}
         # Templates by model, with a "subtask/" before those of subtasks. Any found here
@@ -176,10 +177,11 @@ class Task(ABC):
                 delattr(self, name)
 
     def to_state(self) -> dict[str, Any]:
+        facts = {**dict.fromkeys(self._saved_keys), **self._facts_by_name()}
         return {
             "kind": self.kind,
             "options": self.options,
-            "facts": {name: v for name, v in self._facts_by_name().items() if v is not None},
+            "facts": {name: v for name, v in facts.items() if v is not None},
             "models": {name: model.to_state() for name, model in self.models.items()},
             "subtasks": {name: task.to_state() for name, task in self.subtasks.items()},
         }
@@ -187,7 +189,7 @@ class Task(ABC):
     @staticmethod
     def from_state(state: Mapping[str, Any]) -> "Task":
         task = task_type(state["kind"])(**state["options"])
-        task.facts = task.facts_type(**state["facts"])
+        task.facts, task._saved_keys = task.facts_type(**state["facts"]), list(state["facts"])
         for name, model in state["models"].items():
             task.models[name] = LinearModel.from_state(model, task.settings)
         task.subtasks = {name: Task.from_state(each) for name, each in state["subtasks"].items()}

@@ -15,7 +15,7 @@ from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_esl.components.guests import PipelineParser
+from spacy_esl.components.base.pipeline_tasks import PipelineParser
 from spacy_esl.corpus import from_doc, read_docs, to_doc, write_docbin
 from spacy_esl.errors import EslError
 from spacy_esl.evaluation import evaluate
@@ -26,7 +26,7 @@ from .. import grammar
 from .conftest import neural_pipeline
 
 CONFIG = Path(__file__).parents[2] / "configs" / "ensemble.cfg"
-PUPILS = ["eisner", "planar", {"algorithm": "arc-eager", "direction": "right-to-left"}]
+TRAINABLE = ["eisner", "planar", {"algorithm": "arc-eager", "direction": "right-to-left"}]
 TEST = grammar.sentences(30, seed=3)
 TEXT = "  Mira lifts the jar inna river.\n\nThe owls  seal the gate! " + grammar.text(8, seed=4)
 
@@ -125,7 +125,7 @@ def test_confidence_tracks_accuracy_and_repairs_are_counted():
             sentence.upos = random.sample(sentence.upos, len(sentence))
         return docs_of(corpus)
 
-    members, settings = [*PUPILS, "stack-lazy"], {"tags": ["pos"], "train_tags": "gold"}
+    members, settings = [*TRAINABLE, "stack-lazy"], {"tags": ["pos"], "train_tags": "gold"}
     nlp = build(members, hard(60, 0), hard(900, 1), weights="none", confidence=True, **settings)
     gold = hard(900, 2)
     docs = nlp.pipe(to_doc(from_doc(doc), nlp.vocab, "tags") for doc in gold)
@@ -189,7 +189,7 @@ def test_unchosen_members_are_not_kept(train_file, dev_file, tmp_path):
 
 def test_threads_change_no_weight(train_file, dev_file):
     one, two = (
-        build(PUPILS, train_file, dev_file, train_threads=n, train_tags="gold") for n in (1, 2)
+        build(TRAINABLE, train_file, dev_file, train_threads=n, train_tags="gold") for n in (1, 2)
     )
     states = [nlp.get_pipe("esl_ensemble").state.task.to_state() for nlp in (one, two)]
     assert states[0]["subtasks"] == states[1]["subtasks"]
@@ -219,7 +219,7 @@ def test_stock_training_tunes_on_the_named_dev_data(train_file, dev_file, neural
     for name, path in {"train": train_file, "dev": dev_file}.items():
         overrides[f"paths.{name}"] = str(tmp_path / f"{name}.spacy")
         write_docbin(read_docs(path, spacy.blank("en").vocab), overrides[f"paths.{name}"])
-    overrides["components.esl_ensemble.members"] = [str(neural_dir), *PUPILS]
+    overrides["components.esl_ensemble.members"] = [str(neural_dir), *TRAINABLE]
     overrides["components.esl_ensemble.templates"] = "basic"
     spacy_train(CONFIG, tmp_path / "out", overrides=overrides)
     nlp = spacy.load(tmp_path / "out" / "model-best")

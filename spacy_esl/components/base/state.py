@@ -11,6 +11,7 @@ from ...errors import CorpusError, EslError, ModelError
 from ...learn.storage import seal, unseal
 from ...learn.tree_summary import TreeSummary
 from ...tasks.task import Task
+from . import pipeline_tasks  # noqa: F401  Defines kinds of task that any saved model may hold.
 from .dev_statistics import DevStatistics, read_statistics, write_statistics
 
 MODEL_FILE = "model.esl"

@@ -1,4 +1,4 @@
-"""What several parsers say of the same words, and the result of their vote."""
+"""Several parsers' heads and labels for the same words, and the result of their vote."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from ...errors import EslError
 from ..words import Column, Words
 
 
-class Verdict(NamedTuple):
+class VoteResult(NamedTuple):
     heads: Ints
     labels: Column  # Unknown where no member has a label that suits the head.
     broken: Flags  # By sentence: the majority's heads have a cycle, or not exactly one root.
@@ -43,15 +43,17 @@ class Ballots:
     def take(self, members: Sequence[int]) -> "Ballots":
         return replace(self, heads=self.heads[list(members)], labels=self.labels[list(members)])
 
-    def count(self, method: str, weights: ArrayLike | None = None, repair: bool = True) -> Verdict:
-        """Vote, with a weight for each member or for each member and word."""
+    def count(
+        self, method: str, weights: ArrayLike | None = None, repair: bool = True
+    ) -> VoteResult:
+        """The winning tree. `weights` are [n_members] or [n_members, n_words]."""
         heads, labels, broken = count_votes(
             self.lengths, self.heads, self.labels, self._by_word(weights), method, repair
         )
-        return Verdict(heads, Column(["", *self.label_names], labels + np.int32(1)), broken)
+        return VoteResult(heads, Column(["", *self.label_names], labels + np.int32(1)), broken)
 
     def support(self, heads: Ints, weights: ArrayLike | None = None) -> NDArray[np.float64]:
-        """The share of the vote that each of these heads has."""
+        """The share of the vote that each of these heads has, float64[n_words]."""
         weights = self._by_word(weights)
         return (weights * (self.heads == heads)).sum(axis=0) / weights.sum(axis=0)
 

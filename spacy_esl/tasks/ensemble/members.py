@@ -1,4 +1,4 @@
-"""The `members` setting, and members that arrive already trained."""
+"""The `members` setting, and members that are pretrained."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,12 +11,12 @@ from ..task import Task
 Member = dict[str, Any]
 
 
-class Guest(NamedTuple):
+class PretrainedMember(NamedTuple):
     """A trained parser. Without a tagger of its own, it reads the ensemble's tags."""
 
     parser: Task
     tagger: Task | None = None
-    tagger_key: str = ""  # Guests whose keys are equal share one tagging pass.
+    tagger_key: str = ""  # Members whose keys are equal share one tagging pass.
 
 
 def name_members(entries: Sequence[str | Mapping[str, Any]]) -> dict[str, Member]:

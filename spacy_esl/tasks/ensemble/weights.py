@@ -19,7 +19,7 @@ NEWTON_STEPS = 8
 
 
 def weigh_members(heads: Ints, gold: Ints) -> Weights:
-    """A weight for each row of `heads`."""
+    """float64[n_members], from their heads, int32[n_members, n_words], and the gold ones."""
     return _fit(heads, gold, np.full(len(heads), 2 / len(heads)), MEMBER_PRIOR)
 
 
@@ -33,18 +33,18 @@ def weigh_by_tag(heads: Ints, gold: Ints, tags: Ints, overall: Weights) -> dict[
 
 def _fit(heads: Ints, gold: Ints, prior: Weights, precision: float) -> Weights:
     # Weights matter only where members disagree and one of them is right.
-    telling = (heads != heads[0]).any(axis=0) & (heads == gold).any(axis=0)
-    proposed, right = heads[:, telling].T, (heads == gold)[:, telling].sum(axis=1)
-    # backers[word, i, j]: member j proposes the same head as member i.
-    backers = (proposed[:, :, None] == proposed[:, None, :]).astype(np.float64)
-    repeats, rows = backers.sum(axis=2), backers.reshape(-1, len(heads))
+    informative = (heads != heads[0]).any(axis=0) & (heads == gold).any(axis=0)
+    proposed, right = heads[:, informative].T, (heads == gold)[:, informative].sum(axis=1)
+    # agrees[word, i, j]: member j proposes the same head as member i.
+    agrees = (proposed[:, :, None] == proposed[:, None, :]).astype(np.float64)
+    repeats, rows = agrees.sum(axis=2), agrees.reshape(-1, len(heads))
     weights = prior
     for _ in range(NEWTON_STEPS):
-        odds = np.exp(backers @ weights) / repeats
-        chances = odds / odds.sum(axis=1, keepdims=True)
-        expected = np.einsum("wi,wij->wj", chances, backers)
+        odds = np.exp(agrees @ weights) / repeats
+        probabilities = odds / odds.sum(axis=1, keepdims=True)
+        expected = np.einsum("wi,wij->wj", probabilities, agrees)
         gradient = right - expected.sum(axis=0) - precision * (weights - prior)
-        curvature = (rows.T * chances.ravel()) @ rows - expected.T @ expected
+        curvature = (rows.T * probabilities.ravel()) @ rows - expected.T @ expected
         step = np.linalg.solve(curvature + precision * np.eye(len(heads)), gradient)
         weights = weights + step / max(2 * np.abs(step).max(), 1)  # Far out, Newton overshoots.
     return np.maximum(weights, SMALLEST_WEIGHT)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from spacy_esl.learn.calibration import fit_curve
-from spacy_esl.tasks.ensemble.rules import Hearing
 from spacy_esl.tasks.ensemble.schemes import find_clash
+from spacy_esl.tasks.ensemble.selection import MemberSelection
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
 N_SENTENCES, LENGTH = 500, 8
@@ -27,43 +27,43 @@ def member(error_rate, seed):
     return GOLD.with_heads(np.where(wrong, others, EARLIER).astype(np.int32))
 
 
-def hear(**parses):
-    return Hearing(parses, GOLD, GOLD, "chu-liu-edmonds")
+def compare(**parses):
+    return MemberSelection(parses, GOLD, GOLD, "chu-liu-edmonds")
 
 
 def test_a_bloc_that_outvotes_the_good_members_is_left_out():
     bloc = dict.fromkeys(("w", "x", "y", "z"), member(0.6, 0))
-    hearing = hear(**bloc, a=member(0.2, 1), b=member(0.2, 2), c=member(0.1, 3))
-    everyone, chosen = hearing.make_rules("none", False), hearing.make_rules("none", True)
-    best_alone = hearing.member_scores["c"]["dep_uas"]
-    assert hearing.score(everyone)["dep_uas"] < best_alone < hearing.score(chosen)["dep_uas"]
+    selection = compare(**bloc, a=member(0.2, 1), b=member(0.2, 2), c=member(0.1, 3))
+    everyone, chosen = selection.fit("none", False), selection.fit("none", True)
+    best_alone = selection.member_scores["c"]["dep_uas"]
+    assert selection.score(everyone)["dep_uas"] < best_alone < selection.score(chosen)["dep_uas"]
     assert chosen.voters[0] == "c"
     assert len(set(chosen.voters) & set(bloc)) <= 1
 
 
 def test_a_member_that_nobody_helps_is_kept_alone():
-    hearing = hear(a=member(0.5, 1), b=member(0, 2), c=member(0.5, 3))
-    assert hearing.make_rules("member", True).voters == ["b"]
+    selection = compare(a=member(0.5, 1), b=member(0, 2), c=member(0.5, 3))
+    assert selection.fit("member", True).voters == ["b"]
 
 
 def test_weights_favour_the_accurate_and_split_among_copies():
     twin = member(0.3, 2)
-    rules = hear(a=member(0.05, 0), b=member(0.3, 1), c=twin, d=twin).make_rules("member", False)
-    accurate, single, *twins = rules.weights
+    voting = compare(a=member(0.05, 0), b=member(0.3, 1), c=twin, d=twin).fit("member", False)
+    accurate, single, *twins = voting.weights
     assert accurate > 1.5 * single
     assert sum(twins) == pytest.approx(single, rel=0.3)
 
 
 def test_given_weights_follow_their_members():
-    hearing = hear(a=member(0.3, 0), b=member(0.25, 1), c=member(0.2, 2))
-    rules = hearing.make_rules([2, 3, 4], True)
-    assert dict(zip(rules.voters, rules.weights, strict=True)) == {"a": 2, "b": 3, "c": 4}
+    selection = compare(a=member(0.3, 0), b=member(0.25, 1), c=member(0.2, 2))
+    voting = selection.fit([2, 3, 4], True)
+    assert dict(zip(voting.voters, voting.weights, strict=True)) == {"a": 2, "b": 3, "c": 4}
 
 
 def test_weights_by_tag_find_each_members_strength():
-    hearing = hear(nouns=member(0.5 * ~IS_NOUN, 0), verbs=member(0.5 * IS_NOUN, 1))
-    assert hearing.score(hearing.make_rules("member", False))["dep_uas"] < 0.85
-    assert hearing.score(hearing.make_rules("pos", False))["dep_uas"] == 1
+    selection = compare(nouns=member(0.5 * ~IS_NOUN, 0), verbs=member(0.5 * IS_NOUN, 1))
+    assert selection.score(selection.fit("member", False))["dep_uas"] < 0.85
+    assert selection.score(selection.fit("pos", False))["dep_uas"] == 1
 
 
 def test_calibration_recovers_the_chance_of_being_right():

@@ -1,4 +1,4 @@
-"""Who votes and with what weight, and how dev data settles that."""
+"""Choose an ensemble's voters on dev data, and fit their weights."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -17,16 +17,17 @@ Weighting = str | Sequence[float]
 
 
 @dataclass(frozen=True)
-class Rules:
-    """Plain data, so that it can be saved."""
+class VotingWeights:
+    """The voters and their weights, as plain data that can be saved."""
 
     voters: list[str]  # Ties go to the earlier.
     weights: list[float]
     weights_by_tag: dict[str, list[float]] = field(default_factory=dict)
-    # The chance that a head is right, at even steps of its share of the vote from 0 to 1.
+    # The probability that a head is right, at even steps of its share of the vote from 0 to 1.
     calibration: list[float] = field(default_factory=list)
 
     def weights_for(self, words: Words) -> Weights:
+        """float64[n_voters] or, if they depend on the tag, float64[n_voters, n_words]."""
         if not self.weights_by_tag:
             return np.array(self.weights)
         table = np.array([self.weights, *self.weights_by_tag.values()]).T
@@ -38,14 +39,14 @@ class Rules:
         return np.array(self.calibration)[steps]
 
 
-def plain_rules(names: Sequence[str], weighting: Weighting) -> Rules:
+def given_weights(names: Sequence[str], weighting: Weighting) -> VotingWeights:
     """With no dev data, all members vote, and equally unless their weights are given."""
     weights = [1.0] * len(names) if isinstance(weighting, str) else list(map(float, weighting))
-    return Rules(list(names), weights)
+    return VotingWeights(list(names), weights)
 
 
-class Hearing:
-    """The members' parses of dev sentences, from which to make the rules."""
+class MemberSelection:
+    """The members' parses of dev sentences, on which to choose and weigh them."""
 
     def __init__(self, parses: dict[str, Words], words: Words, gold: Words, method: str) -> None:
         assert gold.heads is not None
@@ -54,49 +55,52 @@ class Hearing:
         self.ballots = Ballots.of(list(parses.values()))
         self.member_scores = {name: attachment_scores(p, gold) for name, p in parses.items()}
 
-    def make_rules(self, weighting: Weighting, choose: bool) -> Rules:
+    def fit(self, weighting: Weighting, choose: bool) -> VotingWeights:
+        """The voters, with their weights and the calibration of their votes."""
         voters = self._choose(weighting) if choose else self.names
-        rules = self._weigh(voters, weighting)
+        voting = self._weigh(voters, weighting)
         ballots = self._ballots(voters)
         if weighting == "pos":
             tags = Column.of(_tags(self.words).to_list())
-            by_tag = weigh_by_tag(ballots.heads, self.gold_heads, tags.ids, np.array(rules.weights))
+            by_tag = weigh_by_tag(
+                ballots.heads, self.gold_heads, tags.ids, np.array(voting.weights)
+            )
             named = {tags.strings[tag]: weights.tolist() for tag, weights in by_tag.items()}
-            rules = replace(rules, weights_by_tag=named)
-        weights = rules.weights_for(self.words)
+            voting = replace(voting, weights_by_tag=named)
+        weights = voting.weights_for(self.words)
         heads = ballots.count(self.method, weights).heads
         known = self.gold_heads != UNKNOWN_HEAD
         support, right = ballots.support(heads, weights), heads == self.gold_heads
-        return replace(rules, calibration=fit_curve(support[known], right[known]))
+        return replace(voting, calibration=fit_curve(support[known], right[known]))
 
-    def score(self, rules: Rules) -> dict[str, float]:
-        verdict = self._ballots(rules.voters).count(self.method, rules.weights_for(self.words))
-        voted = self.words.with_heads(verdict.heads).with_columns({"dep": verdict.labels})
-        return attachment_scores(voted, self.gold) | {"repaired": float(verdict.broken.mean())}
+    def score(self, voting: VotingWeights) -> dict[str, float]:
+        result = self._ballots(voting.voters).count(self.method, voting.weights_for(self.words))
+        voted = self.words.with_heads(result.heads).with_columns({"dep": result.labels})
+        return attachment_scores(voted, self.gold) | {"repaired": float(result.broken.mean())}
 
     def _choose(self, weighting: Weighting) -> list[str]:
-        """Drop the least useful member again and again, and keep the best set met on the way.
+        """The best set of members that backward elimination meets.
 
-        Adding members instead would stall at once: of two, the weightier always wins.
+        Forward selection would stall at once: of two members, the heavier always wins.
         """
 
-        def merit(voters: list[str]) -> float:
+        def dev_score(voters: list[str]) -> float:
             scores = self.score(self._weigh(voters, weighting))
             return scores["dep_uas"] + scores["dep_las"]
 
         voters = sorted(self.names, key=lambda name: -sum(self.member_scores[name].values()))
         sets = [voters[:1], voters]
         while len(voters) > 2:
-            voters = max((voters[:i] + voters[i + 1 :] for i in range(len(voters))), key=merit)
+            voters = max((voters[:i] + voters[i + 1 :] for i in range(len(voters))), key=dev_score)
             sets.append(voters)
-        return max(sorted(sets, key=len), key=merit)
+        return max(sorted(sets, key=len), key=dev_score)
 
-    def _weigh(self, voters: list[str], weighting: Weighting) -> Rules:
+    def _weigh(self, voters: list[str], weighting: Weighting) -> VotingWeights:
         if weighting in ("member", "pos"):
             weights = weigh_members(self._ballots(voters).heads, self.gold_heads)
-            return Rules(voters, weights.tolist())
-        given = plain_rules(self.names, weighting).weights
-        return Rules(voters, [given[self.names.index(name)] for name in voters])
+            return VotingWeights(voters, weights.tolist())
+        given = given_weights(self.names, weighting).weights
+        return VotingWeights(voters, [given[self.names.index(name)] for name in voters])
 
     def _ballots(self, voters: Sequence[str]) -> Ballots:
         return self.ballots.take([self.names.index(name) for name in voters])
