@@ -6,12 +6,7 @@ from typing import Any
 
 from spacy.vocab import Vocab
 
-from ..corpus import (
-    Sentence,
-    Source,
-    group_documents,
-    read_corpus,
-)
+from ..corpus import Sentence, Source, group_documents
 from ..corpus.documents import document_name, open_document
 from ..corpus.formats.csv_rows import has_header, read_rows
 from ..corpus.formats.docbin import read_docbin
@@ -20,6 +15,8 @@ from ..corpus.formats.records import has_words
 from ..corpus.formats.registry import CORPUS_FORMATS, check_raw_text, corpus_format, sniff_format
 from ..corpus.formats.text import read_texts
 from ..corpus.io.source import escape_bytes
+from ..corpus.raw_text import ReadOptions, TextReader
+from ..corpus.read import read_source
 from ..corpus.sentence import Annotation
 from ..errors import CorpusError, EslError
 from ..limits import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, MAX_TEXT_CHARACTERS
@@ -152,9 +149,10 @@ def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record]:
 
 
 def _sentences(source: Source, reading: Reading, format: str) -> Iterator[Record]:
-    sentences = read_corpus(source, annotation=reading.annotation, format=format)
+    items = read_source(source, ReadOptions(TextReader(Vocab()), reading.annotation), format)
+    sentences = (sentence for item in items for sentence in item.sentences())
     if reading.gold_tags and source.on_error:
-        sentences = _tagged(sentences, source)
+        return sentence_records(_tagged(sentences, source), reading.whole_documents)
     return sentence_records(sentences, reading.whole_documents)
 
 
@@ -204,10 +202,10 @@ def _objects(source: Source, reading: Reading, prefers_words: bool) -> Iterator[
 
 def _worded_records(line: Source, fields: dict[str, Any], reading: Reading) -> list[Record]:
     """The records of an object that gives its words: one, unless the document is too long."""
-    sentences = read_corpus(line, annotation=reading.annotation, format="clusters")
+    records = _sentences(line, replace(reading, whole_documents=True), "clusters")
     words_key = "sentences" if has_words({"sentences": fields.get("sentences")}) else "tokens"
     others = {name: value for name, value in fields.items() if name != words_key}
     if not others.keys().isdisjoint(COUNTING_WORDS):
         moved = {name: others.pop(name) for name in (*COUNTING_WORDS, INPUT_KEY) if name in others}
         others[INPUT_KEY] = moved
-    return [replace(record, fields=others) for record in sentence_records(sentences, True)]
+    return [replace(record, fields=others) for record in records]

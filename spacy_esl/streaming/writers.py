@@ -173,7 +173,8 @@ def _with_attribute(key: str, value: str, misc: str) -> str:
 
 
 def _follows_blank_line(token: Token) -> bool:
-    return token.i > 0 and token.nbor(-1).text.count("\n") > 1
+    before = token.nbor(-1).text if token.i else ""
+    return before.count("\n") > 1 or before.count("\r") > 1
 
 
 def _mention_entries(mentions: list[Span]) -> list[dict[str, Any]]:

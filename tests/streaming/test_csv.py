@@ -89,9 +89,9 @@ def test_a_cell_may_be_long(read):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        (b"2,Warm, crisp,4", "4 cells"),
-        (b"2,Warm, crisp,", "4 cells"),
-        (b"Total,2", "2 cells"),
+        (b"2,Warm, crisp,4", "this row 4"),
+        (b"2,Warm, crisp,", "this row 4"),
+        (b"Total,2", "this row 2"),
         (b'2,"Hot," she said,4', "stray quotes"),
         (b'2,"It is\nnot caf\xe9\nat all",4', "--encoding"),
     ],
@@ -117,10 +117,21 @@ def test_a_table_in_doubt_is_refused_with_the_cause(read, content, cause):
 
 
 @pytest.mark.parametrize(
-    "prose", ["Text\n\nIt begins.\n", "Sound, text, and pictures\nare here.\n"]
+    "prose",
+    [
+        "Text\n\nIt begins.\n",
+        "Sound, text, and pictures\nare here.\n",
+        "Ana\tHello\nBo\tHi\n",
+        "Over 1,000 came\nand 2,000 left.\n",
+    ],
 )
 def test_prose_is_not_taken_for_a_table(read, prose):
     assert read(prose, "in.txt") == [(prose, {})]
+
+
+def test_a_table_of_any_name_is_not_taken_for_prose(read):
+    with pytest.raises(CorpusError, match="no column is named 'text'"):
+        read("id,Review body\n1,Warm and crisp\n2,Cold\n", "in.txt")
 
 
 def test_the_other_columns_reach_the_output(annotate):

@@ -19,7 +19,7 @@ def test_a_speaker_is_found_in_an_earlier_paragraph(cli, tmp_path):
     assert 'Said by Mira: "The ovens are hot,"' in cli("annotate", tmp_path / "story.txt").stdout
 
 
-@pytest.mark.parametrize("text", [f"\n{TEXT}\r\n \r\n\nMira lifts\nthe\u2028jar.\n", "a,b\nc,d"])
+@pytest.mark.parametrize("text", [f"\n{TEXT}\r\n \r\n\nMira lifts\nthe\u2028jar.\n", "Owls hunt."])
 def test_the_text_is_exactly_the_files(annotate, text):
     assert texts(annotate("--format", "jsonl", input=text.encode())) == [text]
 

@@ -67,3 +67,13 @@ def test_a_bad_sentence_is_set_aside_until_it_is_mended(annotate, dev_file, tmp_
     annotate("--output", output, "--rejected", aside, dev_file)
     whole = output.read_text().split("\n\n")
     assert partial == whole[:1] + whole[2:] and not aside.exists()
+
+
+def test_a_treebank_under_a_title_is_not_taken_for_prose(annotate, dev_file):
+    result = annotate(input="My treebank\n\n" + dev_file.read_text(), status=1)
+    assert "--input-format conllu" in result.stderr
+
+
+def test_a_treebank_with_no_good_sentence_gives_the_cause(annotate):
+    result = annotate(input="# sent_id = 1\n1,Owls,_,_,_,_,0,root,_,_\n", status=1)
+    assert "line 2: expected 10" in result.stderr

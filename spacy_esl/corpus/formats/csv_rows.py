@@ -1,6 +1,7 @@
 """The rows of CSV and TSV files, as spreadsheets and programs write them."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, dropwhile
@@ -9,11 +10,14 @@ from typing import Any, NamedTuple
 from ...errors import CorpusError
 from ...limits import MAX_DOCUMENT_CHARACTERS
 from ..io.source import Line, Source
+from .columns import has_labels
 
 DELIMITERS = ",;\t|"
 NO_DELIMITER = "\x1f"  # In a file of one column, commas are text.
 MAX_HEADER_LINE = 50  # Titles and notes may come before the header.
 QUOTING = 'a cell with a delimiter, a line break or " must be in quotes, with each " doubled'
+
+_COLUMN_NAME = re.compile(r"[A-Za-z][\w.-]*( [\w.-]+){0,2}")
 
 
 class Row(NamedTuple):
@@ -35,16 +39,18 @@ def is_table(source: Source) -> bool:
 
 
 def has_header(source: Source, text_field: str) -> bool:
-    """Whether a file of any name has a header with this column among others, and rows to fit."""
-    header = _likeliest_header(source, text_field)
-    if header is None or len(header.names) < 2 or not _matches(header.names, text_field):
-        return False
-    lines = _opening(source)
-    if header.delimiter + " " in lines[header.line - 1]:  # As in prose.
-        return False
+    """Whether a file of any name has a header of several columns, and rows to fit it."""
+    header, lines = _likeliest_header(source, text_field), _opening(source)
+    if header is None or len(header.names) < 2 or header.delimiter + " " in lines[header.line - 1]:
+        return False  # Prose has spaces after its commas.
     rows = _reader(lines[header.line :], header.delimiter, strict=False)
     widths = [len(row) for row in rows if row]
-    return 2 * sum(1 < width <= len(header.names) for width in widths) >= len(widths)
+    if _matches(header.names, text_field):
+        return 2 * sum(1 < width <= len(header.names) for width in widths) >= len(widths)
+    if header.delimiter == "\t" and len(header.names) == 2:  # As a list or a transcript has.
+        return False
+    fit = set(widths[:-1] or widths) == {len(header.names)}  # The last may have been cut short.
+    return fit and all(map(_COLUMN_NAME.fullmatch, header.names)) and not has_labels(source)
 
 
 def read_rows(source: Source, text_field: str) -> Iterator[Row]:
@@ -63,7 +69,7 @@ def read_rows(source: Source, text_field: str) -> Iterator[Row]:
             if cells is None:
                 raise source.error(number, f"this row has stray quotes; {QUOTING}")
             if len(cells) != len(names):
-                cause = f"this row has {len(cells)} cells, and the header {len(names)}"
+                cause = f"the header has {len(names)} cells, and this row {len(cells)}"
                 raise source.error(number, f"{cause}; {QUOTING}")
         except CorpusError as error:
             source.recover(error, error.skipped or written)
@@ -143,7 +149,8 @@ def _text_column(source: Source, header: Header, text_field: str) -> int:
         listed = ", ".join(f"{name:.40}" for name in header.names)
         count = "several columns are" if columns else "no column is"
         cause = f"{count} named {text_field!r} in the header ({listed})"
-        raise source.error(header.line, f"{cause}; name the one with the text with --text-field")
+        remedy = "give the text's column as --text-field, or --input-format document for raw text"
+        raise source.error(header.line, f"{cause}; {remedy}")
     return columns[0]
 
 

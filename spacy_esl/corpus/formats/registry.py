@@ -101,15 +101,13 @@ def sniff_format(source: Source) -> Format | None:
 
 
 def check_raw_text(source: Source) -> None:
-    """Refuse an input that no format claims, if it is something other than prose.
-
-    Only the first paragraph is looked at, since someone may be typing the rest.
-    """
+    """Refuse an input that no format claims, if it is something other than prose."""
     opening = source.opening()
     otherwise = "--input-format document if it is raw text"
     if json_lines.is_json(opening):
         raise source.error(opening[0][0], f"{json_lines.NOT_LINES}; give {otherwise}")
-    if columns.most(text.count("\t") >= conllu.DEPREL for _, text in opening):
+    rows = [text.strip() for text in source.sample() if text and text[0] != "#"]
+    if columns.most(row.count("\t") >= conllu.DEPREL for row in rows):
         remedy = f"give --input-format conllu or tsv if so, or {otherwise}"
         raise source.error(opening[0][0], f"this looks like a table; {remedy}")
     format = _sniff(source.part(opening), _TAGGED) if opening else None
