@@ -3,12 +3,17 @@
 import re
 import warnings
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate, groupby, islice
 from operator import attrgetter
 
 from .sentence import Mention, Sentence
 
+ENTITY_HEADER = re.compile(r"#\s*global\.Entity\s*=\s*(.*)")
+
+_COREFUD_ATTRIBUTES = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
+_NAME_KEYS = ("doc_key", "id", "doc_id")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:(?:[ _]id)?\s*=\s*(.*)|\s*$|\s)")
 
 
@@ -18,6 +23,12 @@ def document_name(sentence: Sentence) -> str | None:
         if match := _NEW_DOCUMENT.match(comment):
             return match[1] or ""
     return None
+
+
+def name_key(fields: Mapping[str, object]) -> str | None:
+    """The key of the JSON field that names a document, in any letter case."""
+    keys = [key for key, value in fields.items() if value is not None]
+    return next((key for name in _NAME_KEYS for key in keys if key.lower() == name), None)
 
 
 def open_document(sentence: Sentence, name: str = "") -> None:
@@ -100,3 +111,20 @@ def number_mentions(clusters: Iterable[Iterable[tuple[int, int]]]) -> list[Menti
         for number, cluster in enumerate(clusters, 1)
         for start, end in cluster
     ]
+
+
+def without_entities(sentence: Sentence) -> Sentence:
+    """A copy with no trace of its file's coreference."""
+    return replace(
+        sentence,
+        misc=[_without_corefud(misc) if "=" in misc else misc for misc in sentence.misc],
+        multiwords=[
+            token._replace(misc=_without_corefud(token.misc)) for token in sentence.multiwords
+        ],
+        comments=[text for text in sentence.comments if not ENTITY_HEADER.match(text)],
+        mentions=None,
+    )
+
+
+def _without_corefud(misc: str) -> str:
+    return "|".join(item for item in misc.split("|") if not item.startswith(_COREFUD_ATTRIBUTES))

@@ -24,8 +24,7 @@ from ..extensions import (
     words_key,
 )
 from ..spans import read_spans
-from .documents import number_mentions, open_document, place_mentions
-from .formats.corefud import without_entities
+from .documents import number_mentions, open_document, place_mentions, without_entities
 from .sentence import (
     NO_SPACE,
     SPACES_AFTER,

@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 
 from ..clusters import cluster_keys
 from ..extensions import CHUNKS_KEY, QUOTES_KEY, TURNS_KEY, get_multiwords, get_name, is_from_text
-from .formats.json_lines import name_key
+from .documents import name_key
 from .from_docs import get_fields
 from .sentence import Sentence, whitespace_after
 

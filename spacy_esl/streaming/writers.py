@@ -11,8 +11,8 @@ from spacy.tokens import DocBin, Span, Token
 from .._util.terminal import escape_controls
 from ..clusters import cluster_spans, get_link_confidence
 from ..corpus import Sentence
-from ..corpus.documents import document_name, open_document
-from ..corpus.formats.json_lines import json_line, name_key, one_line
+from ..corpus.documents import document_name, name_key, open_document
+from ..corpus.formats.json_lines import json_line, one_line
 from ..corpus.formats.quotations import quote_entries
 from ..corpus.formats.records import speaker_fields
 from ..corpus.formats.registry import FORMATS

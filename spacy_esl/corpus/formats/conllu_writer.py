@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from ..documents import group_sentences
+from ..documents import group_sentences, name_key
 from ..sentence import Sentence
 from .columns import write_block
 from .corefud import EntityWriter, with_speakers
-from .json_lines import name_key, one_line
+from .json_lines import one_line
 
 _METADATA = re.compile(r"#\s*(sent_id|text)\s*=")
 

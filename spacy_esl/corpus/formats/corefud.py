@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ..documents import open_document, place_mentions
+from ..documents import ENTITY_HEADER, open_document, place_mentions
 from ..io.source import Source
 from ..sentence import Mention, Sentence, add_attribute, get_attribute
 from .brackets import Bracket, match_brackets, write_brackets
@@ -16,8 +16,6 @@ from .brackets import Bracket, match_brackets, write_brackets
 ENTITY = "Entity="
 SPEAKER = "Speaker="
 
-_ATTRIBUTES = (ENTITY, "Bridge=", "SplitAnte=", "Split=")
-_HEADER = re.compile(r"#\s*global\.Entity\s*=\s*(.*)")
 _WRITTEN_HEADER = "# global.Entity = eid-etype-head-other"
 _CLUSTER_FIELDS = ("eid", "GRP")
 # Some treebanks keep named entities under the same key: Entity=B-PER, Entity=(PER).
@@ -34,7 +32,7 @@ def marks_coreference(text: str) -> bool:
     """Whether a line of CoNLL-U, or its MISC, shows that the file has coreference."""
     if "Entity" not in text:
         return False
-    header = _HEADER.match(text)
+    header = ENTITY_HEADER.match(text)
     return _cluster_field(header[1]) is not None if header else bool(_NUMBERED.search(text))
 
 
@@ -57,7 +55,7 @@ class EntityReader:
 
     def read(self, document: Sequence[Sentence], cells: Iterable[Sequence[Cell]]) -> None:
         """Set the sentences' mentions, given each one's cells that have `Entity=`."""
-        for header in filter(None, map(_HEADER.match, document[0].comments)):
+        for header in filter(None, map(ENTITY_HEADER.match, document[0].comments)):
             self.field = _cluster_field(header[1]) or 0
         brackets: list[Bracket] = []
         offset = 0
@@ -121,17 +119,6 @@ class EntityReader:
                 )
 
 
-def without_entities(sentence: Sentence) -> Sentence:
-    """A copy with no trace of its file's coreference."""
-    return replace(
-        sentence,
-        misc=[_without(misc) if "=" in misc else misc for misc in sentence.misc],
-        multiwords=[token._replace(misc=_without(token.misc)) for token in sentence.multiwords],
-        comments=[text for text in sentence.comments if not _HEADER.match(text)],
-        mentions=None,
-    )
-
-
 class EntityWriter:
     """Puts mentions in MISC, with cluster names that are unique in the file."""
 
@@ -149,7 +136,7 @@ class EntityWriter:
             open_document(copies[0])
         if is_written:
             return copies
-        if not any(map(_HEADER.match, copies[0].comments)):
+        if not any(map(ENTITY_HEADER.match, copies[0].comments)):
             first, *others = copies[0].comments
             copies[0].comments = [first, _WRITTEN_HEADER, *others]
         heads = _document_heads(document)
@@ -174,10 +161,6 @@ def with_speakers(sentence: Sentence) -> Sentence:
         return replace(sentence, comments=[*sentence.comments, f"# speaker = {names[0]}"])
     pairs = zip(sentence.misc, names, strict=True)
     return replace(sentence, misc=[add_attribute(misc, SPEAKER, name) for misc, name in pairs])
-
-
-def _without(misc: str) -> str:
-    return "|".join(item for item in misc.split("|") if not item.startswith(_ATTRIBUTES))
 
 
 def _cluster_field(header: str) -> int | None:

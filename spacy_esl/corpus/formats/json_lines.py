@@ -13,7 +13,6 @@ JsonObject = dict[str, Any]
 SUFFIXES = (".jsonl", ".jsonlines", ".ndjson", ".json")
 NOT_LINES = "not JSON Lines, which has one whole object on each line"
 
-_NAME_KEYS = ("doc_key", "id", "doc_id")
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _JSON = re.compile(rf"[\s\[]*\{{\s*{_STRING}\s*:|\s*\[[\s\[]*{_STRING}\s*(,\s*\"|\]\s*(,|\]|$))")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -71,12 +70,6 @@ def read_objects(source: Source) -> Iterator[tuple[int, JsonObject]]:
         else:
             if value is not None:
                 yield line, value
-
-
-def name_key(fields: JsonObject) -> str | None:
-    """The key of the field that names a document, in any letter case."""
-    keys = [key for key, value in fields.items() if value is not None]
-    return next((key for name in _NAME_KEYS for key in keys if key.lower() == name), None)
 
 
 def json_line(value: object) -> str:

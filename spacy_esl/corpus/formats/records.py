@@ -25,6 +25,7 @@ from ..documents import (
     document_name,
     find_clusters,
     group_documents,
+    name_key,
     number_mentions,
     open_document,
     place_mentions,
@@ -35,7 +36,7 @@ from ..layers import marks_clusters
 from ..raw_text import ReadOptions, TextReader
 from ..sentence import Sentence
 from ..unbroken import split_unbroken
-from .json_lines import JsonObject, name_key, read_objects, write_object
+from .json_lines import JsonObject, read_objects, write_object
 from .quotations import Offsets, make_doc, quote_entries, read_quotation, span_entry
 
 _ANNOTATION_KEYS = ("clusters", "quotes", "speakers", DIRECT_ONLY)
