@@ -13,7 +13,6 @@ from spacy.training import Example
 from spacy_esl.components.base.examples import References
 from spacy_esl.corpus import read_docs
 from spacy_esl.learn.calibration import calibration_error
-from spacy_esl.tasks.chances import read_chances
 from spacy_esl.tasks.ensemble.members import name_members
 from spacy_esl.tasks.ensemble.selection import WEIGHTINGS, MemberSelection, VotingWeights
 
@@ -83,7 +82,7 @@ class Candidates:
         parsing = _seconds(lambda: self.task.parses(words, voting.voters))
         counting = _seconds(lambda: self.task.vote(words, parses, voting))
         voted = self.task.vote(words, parses, voting)
-        error = calibration_error(read_chances(voted["head_confidence"]), voted.heads == gold.heads)
+        error = calibration_error(voted.numbers["head_confidence"], voted.heads == gold.heads)
         voters = zip(voting.voters, voting.weights, strict=True)
         return (
             f"Voters: {', '.join(f'{name} ({weight:.2f})' for name, weight in voters)}. "

@@ -13,3 +13,4 @@ Flags: TypeAlias = NDArray[np.bool_]
 Values: TypeAlias = NDArray[np.uint32]
 # Pieces of quotations: records with the fields "start", "end", "origin" and "prior".
 Pieces: TypeAlias = NDArray[np.void]
+Keys: TypeAlias = NDArray[np.uint64]  # spaCy's hashes, and the other values of its attributes.

@@ -8,7 +8,8 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from .._util.arrays import Flags
-from ..tasks.chunking.spans import OUTSIDE, Spans, to_column
+from ..tasks.chunking.spans import OUTSIDE, to_column
+from ..tasks.spans import SpanArray
 from ..tasks.words import Column, Words
 from .base.batch import Batch
 
@@ -23,8 +24,10 @@ def add_chunks(batch: Batch, words: Words, groups: Iterable[Iterable[Span]], kno
     tokens = np.array([span[:2] for span in found], dtype=np.int32).reshape(-1, 2)
     starts, ends = batch.first_words(tokens.T).astype(np.int32)
     kept = starts < ends
-    spans = Spans(starts[kept], ends[kept], Column.of(span[2] for span in found).take(kept))
-    return words.with_columns({"chunk": to_column(spans, words, known[batch.token_of])})
+    types = Column.of(span[2] for span in found)
+    spans = SpanArray(starts, ends, types.ids).take(kept)
+    labels = to_column(spans, types.strings, words, known[batch.token_of])
+    return words.with_columns({"chunk": labels})
 
 
 def make_spans(batch: Batch, words: Words) -> Iterator[tuple[Doc, list[Span]]]:

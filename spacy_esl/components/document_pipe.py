@@ -50,8 +50,9 @@ class DocumentPipe(TagReader):
         return [each for each in examples if self.is_annotated(each.reference)] or examples
 
     def read_context(self, batch: Batch, words: Words) -> Words:
-        is_first = np.diff(batch.doc_of(batch.token_of), prepend=-1) > 0
-        return words.with_columns({"document": yes_or_no(is_first)})
+        is_first = np.zeros(len(words) + 1, dtype=np.int32)
+        is_first[batch.first_words(batch.doc_bounds)] = True
+        return words.with_columns({"document": yes_or_no(is_first[:-1])})
 
     def prepare(
         self, state: ComponentState, references: References, nlp: Language | None

@@ -9,10 +9,9 @@ from spacy.scorer import Scorer
 from spacy.training import Example
 from thinc.api import Model
 
-from ..tasks.parsing.labeller import ROOT
 from ..tasks.parsing.parser import Parser, make_parser
 from ..tasks.task import Task
-from ..tasks.words import Words
+from ..tasks.words import ROOT, Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.scoring import score_sentences, standard_scores

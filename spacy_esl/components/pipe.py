@@ -24,7 +24,8 @@ from ..tasks.task import Task
 from ..tasks.training import EpochReport, train
 from ..tasks.words import NO_FEATURES, Words
 from .base.analysis import analyse, digest, note_annotator
-from .base.batch import ATTRIBUTES, Batch
+from .base.attributes import ATTRIBUTES
+from .base.batch import Batch
 from .base.dev_statistics import DevStatistics, uncalibrated
 from .base.examples import References, TrainingData
 from .base.jobs import run_jobs

@@ -19,7 +19,7 @@ from .base.batch import Batch
 def read_breaks(batch: Batch) -> Column:
     """Whether a line break, or a blank line, comes before each word."""
     spaces = np.flatnonzero(batch.is_space)
-    forms = batch.raw_forms.take(spaces).compacted()
+    forms = batch.text.raw_forms.take(spaces).compacted()
     counts = np.array([len(f"{form}.".splitlines()) - 1 for form in forms.strings], dtype=np.int32)
     n_words = len(batch.token_of)
     totals = np.bincount(batch.first_words(spaces), counts[forms.ids], n_words + 1)[:n_words]

@@ -20,7 +20,7 @@ from .base.examples import References, TrainingData
 from .base.preprocessing import surface_tokens, train_contractions
 from .base.scoring import score_sentences, standard_scores
 from .base.state import ComponentState
-from .base.writing import write_contractions, write_starts
+from .base.writing import write_multiwords, write_starts
 from .declarations import our_components
 from .pipe import EslPipe
 
@@ -81,7 +81,7 @@ class SenterPipe(EslPipe):
     def write(self, batch: Batch, words: Words) -> None:
         write_starts(batch, words)
         if self.state.contractions and not any(map(stored_keys, batch.docs)):
-            write_contractions(batch, words)
+            write_multiwords(batch, words)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return score_sentences(examples)

@@ -15,7 +15,7 @@ from .base.examples import References, TrainingData
 from .base.preprocessing import add_senter, surface_tokens, train_contractions
 from .base.scoring import standard_scores
 from .base.state import ComponentState
-from .base.writing import write_tags
+from .base.writing import write_columns
 from .pipe import EslPipe
 
 
@@ -48,7 +48,7 @@ class TaggerPipe(EslPipe):
         return TrainingData(references.bare(), references.gold)
 
     def write(self, batch: Batch, words: Words) -> None:
-        write_tags(batch, words, self.state.task.writes)
+        write_columns(batch, words, self.state.task.writes)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)

@@ -146,19 +146,3 @@ cdef bint _head_dominates_span(const int* heads, int word, char* descends) noexc
             descends[ancestor] = True
             ancestor = heads[ancestor - 1]
     return True
-
-
-def crossing_sentences(const int[::1] heads, const int[::1] bounds):
-    """For each sentence in a run of them, whether its heads are anything but projective."""
-    lengths = np.diff(bounds)
-    if bounds[0] != 0 or np.any(lengths < 1) or lengths.sum() != heads.shape[0] or np.any(
-        (np.asarray(heads) < 0) | (np.asarray(heads) > np.repeat(lengths, lengths))
-    ):
-        raise EslError("every word needs a head within its sentence")
-    result = np.empty(len(lengths), dtype=np.uint8)
-    cdef unsigned char[::1] crossing = result
-    cdef int i
-    with nogil:
-        for i in range(crossing.shape[0]):
-            crossing[i] = not heads_are_projective(&heads[bounds[i]], bounds[i + 1] - bounds[i])
-    return result.view(bool)

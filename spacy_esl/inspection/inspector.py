@@ -8,7 +8,6 @@ import numpy as np
 
 from .._util.arrays import Doubles, Flags
 from ..learn.calibration import Calibration, Evidence
-from ..tasks.chances import chances_column
 from ..tasks.words import Column, Words
 from .contest import Contest
 
@@ -72,7 +71,7 @@ class Inspector(ABC):
         """The words with each decision's probability, under the name `confidence`."""
         by_word = np.full(len(predicted), np.nan)
         by_word[places] = probabilities
-        return predicted.with_columns({self.confidence: chances_column(by_word)})
+        return predicted.with_numbers({self.confidence: by_word})
 
 
 def decisions_at(chosen: Flags, signals: Sequence[Doubles], kinds: Column) -> Decisions:

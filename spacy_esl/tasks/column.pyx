@@ -191,6 +191,14 @@ cdef class Column:
                 return True
         return False
 
+    def all_known(self):
+        cdef const int* ids = self.checked_ids()
+        cdef Py_ssize_t i
+        for i in range(self.n_words):
+            if not self.strings[ids[i]]:
+                return False
+        return True
+
     def equals(self, string):
         """Which words have this string, bool[n_words]."""
         return gather(self, read_equal, string, BOOL)

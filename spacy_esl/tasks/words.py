@@ -20,7 +20,14 @@ __all__ = ["Column", "Lookup", "Words", "bounds_of"]
 
 NO_FEATURES = "_"  # The morphology of a word that is known to have none.
 UNKNOWN_HEAD = -1
+ROOT, UNLABELLED = "ROOT", "dep"  # Labels of arcs, as spaCy has them.
 YES, NO = "yes", "no"
+LINE, PARAGRAPH = "line", "paragraph"
+BREAKS = (
+    "",
+    LINE,
+    PARAGRAPH,
+)  # The column "break": whether a line break or a blank line comes first.
 _IS_SPELLING = frozenset(SPELLING)
 
 

@@ -5,7 +5,8 @@ from spacy_esl.corpus import Sentence
 from spacy_esl.metrics import score
 from spacy_esl.tasks.chunking.chunker import Chunker
 from spacy_esl.tasks.chunking.semi_markov import SegmentChunker
-from spacy_esl.tasks.chunking.spans import Spans, f_score, from_column, to_column
+from spacy_esl.tasks.chunking.spans import f_score, from_column, to_column
+from spacy_esl.tasks.spans import SpanArray
 from spacy_esl.tasks.training import fit
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
@@ -18,23 +19,24 @@ def random_words(random, n_sentences=60, known=True):
     edges = np.flatnonzero(random.random(n + 1) < 0.5)
     kept = random.random(len(edges) - 1) < 0.5
     types = Column.of(random.choice(["NP", "VP", "B-X"], kept.sum()).tolist())
-    spans = Spans(edges[:-1][kept], edges[1:][kept], types)
-    return words.with_columns({"chunk": to_column(spans, words, np.full(n, known))})
+    spans = SpanArray(edges[:-1][kept], edges[1:][kept], types.ids)
+    return words.with_columns({"chunk": to_column(spans, types.strings, words, np.full(n, known))})
 
 
 def assert_valid(words):
     labels = words["chunk"]
-    rewritten = to_column(from_column(labels), words, np.ones(len(words), dtype=bool))
+    spans, types = from_column(labels)
+    rewritten = to_column(spans, types.to_list(), words, np.ones(len(words), dtype=bool))
     assert rewritten.to_list() == labels.to_list()
 
 
 def test_a_span_across_sentences_is_cut_between_them():
     words = Words(bounds_of([3, 3]), {"form": Column.of("abcdef")})
-    spans = Spans(np.array([0, 5]), np.array([4, 6]), Column.of(["NP", "VP"]))
-    labels = to_column(spans, words, np.zeros(6, dtype=bool))
+    spans = SpanArray.of([0, 5], [4, 6], [0, 1])
+    labels = to_column(spans, ["NP", "VP"], words, np.zeros(6, dtype=bool))
     assert labels.to_list() == ["B-NP", "I-NP", "L-NP", "U-NP", "", "U-VP"]
-    starts, ends, types = from_column(labels)
-    assert (starts.tolist(), ends.tolist()) == ([0, 3, 5], [3, 4, 6])
+    spans, types = from_column(labels)
+    assert (spans.starts.tolist(), spans.ends.tolist()) == ([0, 3, 5], [3, 4, 6])
     assert types.to_list() == ["NP", "NP", "VP"]
 
 
@@ -55,8 +57,8 @@ def test_labels_are_always_a_valid_sequence(task, is_trained):
 
 def test_the_training_score_is_the_reported_one():
     def as_sentence(words):
-        starts, ends, types = from_column(words["chunk"])
-        chunks = list(zip(starts.tolist(), ends.tolist(), types.to_list(), strict=True))
+        spans, types = from_column(words["chunk"])
+        chunks = list(zip(spans.starts.tolist(), spans.ends.tolist(), types.to_list(), strict=True))
         return [Sentence(words["form"].to_list(), chunks=chunks)]
 
     gold = random_words(np.random.default_rng(1))
@@ -74,8 +76,10 @@ def test_only_segments_can_tie_a_chunk_s_two_ends():
     forms = [form for first, last in ends for form in (first, *"....", last)]
     words = Words(bounds_of([6] * 200), {"form": Column.of(forms)})
     types = Column.of("SAME" if first == last else "OTHER" for first, last in ends)
-    spans = Spans(words.bounds[:-1], words.bounds[1:], types)
-    gold = words.with_columns({"chunk": to_column(spans, words, np.ones(1200, dtype=bool))})
+    spans = SpanArray(words.bounds[:-1], words.bounds[1:], types.ids)
+    gold = words.with_columns(
+        {"chunk": to_column(spans, types.strings, words, np.ones(1200, dtype=bool))}
+    )
     tasks = fit(SegmentChunker(budget=16), words, gold), fit(Chunker(budget=16), words, gold)
     by_segments, by_words = (task.score(task.predict(words), gold)["chunks_f"] for task in tasks)
     assert by_segments == 1 and by_words < 0.9

@@ -16,48 +16,46 @@ from .state import ComponentState
 
 # A Doc does not say who annotated it, so this does, for as long as the Doc lives.
 _annotators: "WeakKeyDictionary[Doc, tuple[str, ...]]" = WeakKeyDictionary()
-# The latest private analysis of each kind of task. Components see a batch one after another,
-# so those with the same private states share the work.
-_latest: dict[str, tuple[bytes, Words]] = {}
 
 
 def analyse(
     state: ComponentState, docs: Sequence[Doc], kept: Sequence[str], name: str
 ) -> Iterator[tuple[Batch, Words]]:
     """The Docs as the state's task should see them, with their columns named in `kept`."""
-    copies, ready = _private_work(state, docs)
-    hosted = [doc for doc, is_ready in zip(docs, ready, strict=True) if is_ready]
-    private = [doc for doc, is_ready in zip(docs, ready, strict=True) if not is_ready]
+    copies, private = _private_work(state, docs)
+    task, hosted = state.task, docs
+    if private:
+        hosted = [doc for doc in docs if id(doc) not in private]
     if hosted:
-        # All tags or none: a contraction's record is rewritten whole.
-        tags = TAG_COLUMNS if state.task.reads or state.upstream.fingerprints else ()
-        batch = Batch(hosted, [*tags, *state.task.reads, *kept], state.task.user_features)
+        # All tags or none: a multiword token takes them all from its highest word.
+        tags = TAG_COLUMNS if task.reads or state.upstream.fingerprints else ()
+        batch = Batch(hosted, (*tags, *task.reads, *kept), task.user_features)
         with state.at_work():
-            words = batch.segment(state.senter, state.contractions)
-            _check_input(state, words, name)
+            words = batch.segment(state.senter, state.contractions, afresh=not batch.reads)
+            _check_input(task.reads, words, name)
         yield batch, words
     if private:
         features = {f for each in (*copies, state) for f in each.task.user_features}
-        batch = Batch(private, kept, sorted(features))
+        batch = Batch(list(private.values()), kept, sorted(features))
         with state.at_work():
             words = batch.segment(state.senter, copies[0].contractions)
-        yield batch, _run_privately(copies, words) if len(words) else words
+        yield batch, _run_privately(copies, batch, words) if len(words) else words
 
 
 def _private_work(
     state: ComponentState, docs: Sequence[Doc]
-) -> tuple[Sequence[ComponentState], list[bool]]:
-    """The copies to run privately, and whether each Doc can do without them."""
-    if state.upstream.private:
-        needed = {each.fingerprint for each in state.upstream.private}
-        return state.upstream.private, [needed.issubset(_annotators.get(doc, ())) for doc in docs]
+) -> tuple[Sequence[ComponentState], dict[int, Doc]]:
+    """The copies to run privately, and the Docs that need them, by identity."""
+    if copies := state.upstream.private:
+        needed = {each.fingerprint for each in copies}
+        return copies, {id(d): d for d in docs if not needed.issubset(_annotators.get(d, ()))}
     if state.upstream.fingerprints and "dep" in state.task.reads:
         # The bundled pipeline must still run when its parser is disabled or excluded.
-        ready = [doc.has_annotation("DEP") or not doc.text.strip() for doc in docs]
-        copies = () if all(ready) else bundled_syntax(state.lang)
+        unparsed = {id(d): d for d in docs if not d.has_annotation("DEP") and d.text.strip()}
+        copies = bundled_syntax(state.lang) if unparsed else ()
         if {each.fingerprint for each in copies} == set(state.upstream.fingerprints.values()):
-            return copies, ready
-    return (), [True] * len(docs)
+            return copies, unparsed
+    return (), {}
 
 
 def note_annotator(state: ComponentState, docs: Sequence[Doc]) -> None:
@@ -82,21 +80,24 @@ def digest(words: Words, *more: str) -> bytes:
     return hasher.digest()
 
 
-def _run_privately(states: Sequence[ComponentState], words: Words) -> Words:
+def _run_privately(states: Sequence[ComponentState], batch: Batch, words: Words) -> Words:
+    """The words with these models' annotation. Components with the same ones share the work."""
+    analyses = batch.text.analyses
+    key: tuple[bytes | str, ...] = (digest(words),)
     for state in states:
-        key = digest(words, state.fingerprint)
-        latest = _latest.get(state.task.kind)
-        if latest is None or latest[0] != key:
+        key += (state.fingerprint,)
+        if key not in analyses:
             with state.at_work():
-                latest = _latest[state.task.kind] = key, state.task.predict(words)
-        words = latest[1]
+                analyses[key] = state.task.predict(words)
+        words = analyses[key]
     return words
 
 
-def _check_input(state: ComponentState, words: Words, name: str) -> None:
+def _check_input(reads: Sequence[str], words: Words, name: str) -> None:
     """Refuse a sentence with none of the main tag, or no tree, that the task was trained on."""
-    reads = state.task.reads if len(words) else ()
-    for column in [*reads[:1], *{"dep"}.intersection(reads[1:])]:
+    for column in reads:
+        if column not in (reads[0], "dep") or words[column].all_known():
+            continue
         if not np.logical_or.reduceat(words[column].known(), words.bounds[:-1]).all():
             source, advice = (
                 ("parser", "")

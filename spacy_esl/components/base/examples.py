@@ -14,7 +14,8 @@ from ...decode.trees import find_cycle
 from ...errors import CorpusError
 from ...extensions import get_multiwords
 from ...tasks.words import UNKNOWN_HEAD, YES, Column, Words, yes_or_no
-from .batch import ATTRIBUTES, Batch
+from .attributes import ATTRIBUTES
+from .batch import Batch
 
 
 @dataclass(frozen=True)
@@ -149,10 +150,10 @@ class References:
             for start, end, text in get_multiwords(doc) or ():
                 first, last = batch.first_words(np.array([start, end], "i") + offset).tolist()
                 yield first, last, text
-        tokens = np.unique(batch.token_of[batch.part_of > 0])
-        texts = batch.texts["form"].take(np.searchsorted(batch.tokens, tokens)).to_list()
-        starts, ends = batch.first_words(tokens).tolist(), batch.first_words(tokens + 1).tolist()
-        yield from zip(starts, ends, texts, strict=True)
+        if expansion := batch.expansion:
+            tokens = np.flatnonzero(expansion.sizes > 1)
+            starts, ends = expansion.bounds[tokens].tolist(), expansion.bounds[tokens + 1].tolist()
+            yield from zip(starts, ends, batch.texts["form"].take(tokens).to_list(), strict=True)
 
 
 def _sources(example: Example) -> np.ndarray:

@@ -6,21 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import current_thread
 
-import numpy as np
 from spacy.tokens import Doc
-from spacy.util import minibatch
 
 from ..._util.interrupts import Scope
 from ..._util.parallel import in_order
 
-WORDS_PER_JOB = 20_000  # Bounds a job's memory, and is enough to repay its fixed costs.
+WORDS_PER_JOB = 20_000  # Bounds the memory of all threads, and is enough to repay fixed costs.
 THREAD_NAME = "spacy-esl"
 
 Job = Callable[[list[Doc]], list[Doc]]
 
 
 def run_jobs(job: Job, stream: Iterable[Doc], batch_size: int, n_threads: int) -> Iterator[Doc]:
-    runs = (run for batch in minibatch(stream, batch_size) for run in _share(batch, n_threads))
+    runs = _runs(stream, -(-batch_size // n_threads), WORDS_PER_JOB // n_threads)
     # A job that runs a pipeline of its own must not wait for the pool that it is occupying.
     if n_threads == 1 or current_thread().name.startswith(THREAD_NAME):
         for docs in runs:
@@ -39,10 +37,17 @@ def _shared_pool(n_threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(n_threads, thread_name_prefix=THREAD_NAME)
 
 
-def _share(docs: list[Doc], n_threads: int) -> list[list[Doc]]:
-    """Runs of Docs with about equal numbers of tokens, as many for each thread."""
-    ends = np.cumsum([len(doc) for doc in docs])
-    n_jobs = n_threads * -(-int(ends[-1]) // (WORDS_PER_JOB * n_threads)) or 1
-    cuts = np.unique(np.searchsorted(ends, ends[-1] * np.arange(1, n_jobs) / n_jobs) + 1).tolist()
-    runs = [docs[start:end] for start, end in zip([0, *cuts], [*cuts, len(docs)], strict=True)]
-    return [run for run in runs if run]
+def _runs(stream: Iterable[Doc], max_docs: int, max_tokens: int) -> Iterator[list[Doc]]:
+    """Lists of Docs, each ended as soon as it is full.
+
+    So every component cuts alike and reads no further, and a run passes through them all in turn.
+    """
+    run, n_tokens = [], 0
+    for doc in stream:
+        run.append(doc)
+        n_tokens += len(doc)
+        if len(run) >= max_docs or n_tokens >= max_tokens:
+            yield run
+            run, n_tokens = [], 0
+    if run:
+        yield run

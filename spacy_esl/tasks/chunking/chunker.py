@@ -97,7 +97,7 @@ class Chunker(Labeller):
         return self._label_sets, np.zeros(len(words), dtype=np.int32)
 
     def _add_types(self, gold: Words) -> None:
-        types = appended(self.facts.types, from_column(gold["chunk"]).types.counts())
+        types = appended(self.facts.types, from_column(gold["chunk"])[1].counts())
         if not types:
             raise CorpusError("The corpus has no chunks to learn.")
         if len(types) > MAX_CHUNK_TYPES:

@@ -15,14 +15,12 @@ from ..._util.parallel import on_threads
 from ...decode.voting import check_method
 from ...errors import CorpusError, EslError
 from ...learn import Problem
-from ..chances import chances_column
-from ..parsing.labeller import ROOT, UNLABELLED
 from ..parsing.parser import attachment_scores, make_parser, relabel
 from ..parsing.presets import keep_preset
 from ..tagging.tagger import TAG_COLUMNS
 from ..task import Task
 from ..training import EpochReport, train
-from ..words import UNKNOWN_HEAD, Words
+from ..words import ROOT, UNKNOWN_HEAD, UNLABELLED, Words
 from .ballots import Ballots, check_weights
 from .members import PretrainedMember, name_members
 from .schemes import find_clash, relations
@@ -236,7 +234,7 @@ class Ensemble(Task):
         columns = {"dep": relabel(labels.map(lambda label: label or UNLABELLED), heads)}
         if voting.calibration:
             confidence = voting.confidence(ballots.support(heads, weights))
-            columns["head_confidence"] = chances_column(confidence)
+            words = words.with_numbers({"head_confidence": confidence})
         repaired = broken.repeat(words.lengths).astype(np.int32)
         return words.with_heads(heads).with_columns(columns).with_numbers({REPAIRED: repaired})
 

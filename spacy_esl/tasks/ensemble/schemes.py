@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 
-from ..parsing.labeller import UNLABELLED
+from ..words import UNLABELLED
 
 # Two treebanks in one scheme differ in a few rare labels. Universal Dependencies and the scheme
 # of spaCy's English pipelines share about 60%.

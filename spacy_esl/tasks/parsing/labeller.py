@@ -15,13 +15,11 @@ from ...limits import MAX_RELATIONS, too_many
 from ..features.tree import families, head_offsets
 from ..layout import Layout, in_role
 from ..task import Task, appended
-from ..words import Column, Words
+from ..words import ROOT, UNLABELLED, Column, Words
 from .features import TREE_ATTRIBUTES, ParserFeatures
 from .grammar import Grammar, learn_grammar
 from .stacking import guide_trees, head_column, label_column
 
-ROOT = "ROOT"
-UNLABELLED = "dep"
 ROLES = ("head", "dep", "inner", "outer")
 FURTHEST = 6
 DISTANCES = np.arange(FURTHEST, -FURTHEST - 1, -1, dtype=np.int32)  # By the offset of the head.

@@ -16,9 +16,8 @@ from ...limits import MAX_PARSED_WORDS
 from ..tagging.tagger import TAG_COLUMNS, useful_tags
 from ..task import Task, task_type
 from ..training import fit, jackknife
-from ..words import UNKNOWN_HEAD, Column, Words, bounds_of, without_repeats
+from ..words import ROOT, UNKNOWN_HEAD, UNLABELLED, Column, Words, bounds_of, without_repeats
 from .grammar import Grammar, learn_grammar
-from .labeller import ROOT, UNLABELLED
 from .presets import keep_preset
 from .stacking import guide_options, head_column, label_column, with_guide
 

@@ -14,9 +14,9 @@ from ....errors import EslError
 from ....learn import Choices, LabelSets, LinearModel, Problem, Settings
 from ....learn.scorer import Scorer
 from ...features.tree import batch_heads
-from ...words import UNKNOWN_HEAD, Column, Words
+from ...words import ROOT, UNKNOWN_HEAD, Column, Words
 from ..features import ParserFeatures
-from ..labeller import ROOT, arc_labels, label_numbers
+from ..labeller import arc_labels, label_numbers
 from ..parser import Parser
 from .context import nonlocal_context
 from .decoder import Beam, Walker
