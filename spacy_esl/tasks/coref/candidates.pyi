@@ -4,6 +4,8 @@ from ..._util.arrays import Floats, Ints, Values
 from ..spans import SpanArray
 from .text import Text
 
+GREATEST_BONUS: int
+
 def edge_bins(scores: Floats) -> Ints: ...
 
 class Candidates:
@@ -13,7 +15,7 @@ class Candidates:
     def __len__(self) -> int: ...
     @property
     def spans(self) -> SpanArray: ...
-    def settle(self, scores: Floats) -> SpanArray: ...
+    def settle(self, scores: Floats, least: int) -> SpanArray: ...
 
 def likely_mentions(
     text: Text, found: SpanArray, least_score: int, has_singletons: bool

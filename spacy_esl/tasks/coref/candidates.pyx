@@ -18,7 +18,6 @@ cdef enum:
     LONGEST = 60
     MOST_ENDS = 12  # For one start.
     MOST_ROOTS = 3  # A span with more is too far from being a phrase.
-    UNLIKELY = -150
     NOUN_BONUS = 40
     VERB_BONUS = -30
     PRONOUN_REACH = 15  # In words, rounded down.
@@ -26,6 +25,8 @@ cdef enum:
 cdef uint32_t CONJ = hash_text("conj"), APPOS = hash_text("appos")
 cdef uint32_t NOUN = hash_text("NOUN"), PROPN = hash_text("PROPN")
 cdef uint32_t VERB = hash_text("VERB"), AUX = hash_text("AUX")
+
+GREATEST_BONUS = NOUN_BONUS
 
 
 cdef struct EdgeScores:
@@ -113,10 +114,11 @@ cdef class Candidates:
             find_core_repeats(self, cores)
         return 0
 
-    def settle(self, scores):
+    def settle(self, scores, int least):
         """The spans that no better one crosses or shares a head with, valued by their margins.
 
-        `scores` is float32[n_spans, 2], against and for each span's being a mention.
+        `scores` is float32[n_spans, 2], against and for each span's being a mention. Spans
+        whose margin is below `least` are left out.
         """
         cdef int i, n = self.records.size()
         cdef const float* pairs = <float*>items(scores, 2 * n, sizeof(float))
@@ -127,10 +129,10 @@ cdef class Candidates:
             margins.resize(n)
             for i in range(n):
                 margin = pairs[2 * i + 1] - pairs[2 * i]
-                if margin > UNLIKELY:
+                if margin >= least:
                     margins[i] = <int>floorf(margin)
                     best_first.push_back(pair[float, int](-margin, i))
-            sort(best_first.begin(), best_first.end())
+            sort_by_sentence(self, best_first)
             keep_compatible(self, best_first, kept)
         return span_array(self.records, kept, margins.data())
 
@@ -172,7 +174,7 @@ cdef int find_text_repeats(Candidates candidates, LastSeen seen) except -1 nogil
 
 
 cdef int find_core_repeats(Candidates candidates, LastSeen seen) except -1 nogil:
-    """Spans with one head and one core are a single occurrence, for which the last of them stands."""
+    """Spans with one head and one core are one occurrence, which the last of them stands for."""
     cdef const Span* spans = candidates.records.data()
     cdef int i, k, earlier, n = candidates.records.size()
     candidates.core_repeats.resize(n)
@@ -210,6 +212,20 @@ cdef int order_by_head(Candidates candidates, vector[int]& order) except -1 nogi
     return 0
 
 
+cdef void sort_by_sentence(Candidates candidates, vector[pair[float, int]]& ranked) noexcept nogil:
+    """Sort each sentence's run of keys and span numbers. Spans in different ones never clash."""
+    cdef const Word* words = candidates.text.records.data()
+    cdef const Span* spans = candidates.records.data()
+    cdef size_t first = 0, end
+    cdef int sentence
+    while first < ranked.size():
+        sentence, end = words[spans[ranked[first].second].start].sentence, first + 1
+        while end < ranked.size() and words[spans[ranked[end].second].start].sentence == sentence:
+            end += 1
+        sort(ranked.begin() + first, ranked.begin() + end)
+        first = end
+
+
 # What the kept spans occupy at a word, and at the gap before it.
 cdef struct Claims:
     int reach_on  # The furthest end of one that starts here,
@@ -236,7 +252,9 @@ cdef int keep_compatible(
         is_list = heads_list(candidates.text, span)
         clashes = candidates.text.is_parsed and claims[span.head].heads[is_list]
         for gap in range(span.start + 1, span.end):
-            clashes |= claims[gap].reach_on > span.end or claims[gap].reach_back < span.start
+            if clashes:
+                break
+            clashes = claims[gap].reach_on > span.end or claims[gap].reach_back < span.start
         if not clashes:
             is_kept[i] = claims[span.head].heads[is_list] = True
             claims[span.start].reach_on = max(claims[span.start].reach_on, span.end)

@@ -12,7 +12,7 @@ from ..layout import word_rows
 from ..spans import SpanArray
 from ..task import Task
 from ..training import cross_fit
-from .candidates import Candidates, edge_bins
+from .candidates import GREATEST_BONUS, Candidates, edge_bins
 from .features import edge_features, span_features
 from .span_features import SpanRows
 from .text import Text
@@ -20,6 +20,9 @@ from .text import Text
 STARTS, ENDS = 1, 2  # The bits of a word's label.
 EDGE_RECALL = 0.99  # The share of true starts, and of true ends, that are let through.
 STRICTEST_EDGE = -80  # A score bin that passes however easy the corpus was.
+# Candidates for each true mention. Without singletons, it is linking that shows what is a mention.
+CANDIDATES, CANDIDATES_WITH_SINGLETONS = 1.8, 1.1
+LEAST_SCORES = -100, -50  # The range of the least score that makes a candidate.
 DETECTOR_FOLDS = 4
 EPOCHS = 5
 DROPOUT = 0.15
@@ -30,13 +33,13 @@ def find_spans(models: Mapping[str, LinearModel], text: Text) -> SpanArray:
     """The spans that the models "edges" and "spans" find, each valued by its score."""
     candidates, model = _candidates(models["edges"], text), models["spans"]
     scores = SpanRows(candidates, model.features).scores(model.scorer)
-    return candidates.settle(_per_template(model, scores))
+    return candidates.settle(_per_template(model, scores), text.facts.least_score - GREATEST_BONUS)
 
 
-def train_detector(task: Task, text: Text, gold: SpanArray) -> tuple[SpanArray, list[int]]:
-    """The spans that fold models find in words that they never saw, and the fact `least_edges`.
+def train_detector(task: Task, text: Text, gold: SpanArray) -> SpanArray:
+    """The spans that fold models find in words that they never saw.
 
-    The task gains the trained models "edges" and "spans".
+    The task gains the trained models "edges" and "spans", and the facts that are their thresholds.
     """
     words = text.words
     # Runs of whole sentences. Repeats stay apart, since their mentions depend on the document.
@@ -50,7 +53,10 @@ def train_detector(task: Task, text: Text, gold: SpanArray) -> tuple[SpanArray, 
     candidates = Candidates(text, edges, least_edges)
     choices = _span_choices(candidates, gold, span_features(words, task.user_features))
     scores = _train(task, "spans", choices, folds[candidates.spans.starts], SPAN_SHARE)
-    return candidates.settle(scores), least_edges
+    found = candidates.settle(scores, LEAST_SCORES[0] - GREATEST_BONUS)
+    least_score = _least_score(found, gold, text.facts.has_singletons)
+    task.update_facts(least_edges=least_edges, least_score=least_score)
+    return found
 
 
 def detector_problems(
@@ -62,6 +68,14 @@ def detector_problems(
         ChoiceProblem(edges.learner, _edge_choices(text, gold, edges.features)),
         ChoiceProblem(spans.learner, _span_choices(_candidates(edges, text), gold, spans.features)),
     ]
+
+
+def _least_score(found: SpanArray, gold: SpanArray, has_singletons: bool) -> int:
+    """A score that lets enough candidates through, or fewer if those hold every true one."""
+    ratio = CANDIDATES_WITH_SINGLETONS if has_singletons else CANDIDATES
+    best = np.sort(found.values)[::-1][: round(ratio * len(gold))]
+    least_true = found.values_at(gold, 0).min(initial=0)
+    return int(np.clip(max(best.min(initial=0), least_true), *LEAST_SCORES))
 
 
 def _candidates(model: LinearModel, text: Text) -> Candidates:

@@ -7,7 +7,8 @@ cimport cython
 from spacy_esl._util.buffers cimport ints_of
 from spacy_esl.tasks.coref.last_seen cimport LastSeen
 from spacy_esl.tasks.coref.records cimport (
-    HAS_DIGIT, LONGEST_ACRONYM, NAME, NOMINAL, PRONOUN, Entry, Span, Word, is_among, note_repeat, spread,
+    HAS_DIGIT, LONGEST_ACRONYM, NAME, NOMINAL, PRONOUN, Entry, Span, Word, is_among, note_repeat,
+    spread,
 )
 from spacy_esl.tasks.coref.speakers cimport add_speakers
 from spacy_esl.tasks.coref.spans cimport measure_all
@@ -133,7 +134,7 @@ cdef void add_words(Mention* mention, Text text) noexcept nogil:
     # A pronoun's text, or else the kind with any function word that opens the mention.
     if mention.kind == PRONOUN:
         mention.word = mention.text
-    elif text.records[mention.start].is_content or mention.start == mention.head:
+    elif text.records[mention.start].content or mention.start == mention.head:
         mention.word = mention.kind
     else:
         mention.word = spread(mention.first_word) + mention.kind
@@ -228,7 +229,7 @@ cdef void list_keys(uint32_t* keys, Text text, const Mention* mention) noexcept 
     if text.is_parsed:
         keys[4] = name_at(text, mention, 2)
     else:
-        keys[4] = mention.first_word if text.records[mention.start].is_content else 0
+        keys[4] = mention.first_word if text.records[mention.start].content else 0
     keys[5] = mention.initials
     keys[6] = mention.core + 1
     cdef int key, earlier

@@ -42,6 +42,7 @@ cdef struct Entry:
 
 
 cdef struct Word:
+    uint64_t content  # Its `bit` if it is a content word, or else 0.
     Entry entry
     Repeats repeats
     int parent  # -1 for a root, and where there is no parse.
@@ -51,7 +52,6 @@ cdef struct Word:
     int quotation  # How many times one has opened or closed by this word: odd inside one.
     int next_pronoun  # The next in the third person, up to the following sentence, or -1.
     bint is_name
-    bint is_content
     bint starts_paragraph
 
 

@@ -32,9 +32,6 @@ FIRST_PASS_FOLDS = 3
 FIRST_PASS_EPOCHS = 3
 FIRST_PASS_SHARE = 0.4  # Of the budget of templates.
 LOOKUPS_PER_MENTION = 4  # Sizes the weight table.
-# Candidates for each true mention. Without singletons, it is linking that shows what is a mention.
-CANDIDATES, CANDIDATES_WITH_SINGLETONS = 1.8, 1.1
-LEAST_SCORES = -100, -50  # The range of the least score that makes a candidate.
 SINGLETON_SCORES = 0, -15, -30, -45  # Those tried as the least that makes a mention of one alone.
 SINGLETON_SHARE = 0.05  # A corpus in which fewer clusters are singletons does not annotate them.
 
@@ -111,14 +108,8 @@ class Resolver(Task):
         text = self.text(words)
         pronouns = find_pronouns(text, truth)
         egos, callers = find_persons(text, truth, pronouns)
-        found, least_edges = train_detector(self, text, truth)
-        self.update_facts(
-            pronouns=pronouns,
-            egos=egos,
-            callers=callers,
-            least_edges=least_edges,
-            least_score=self._least_score(found, truth),
-        )
+        self.update_facts(pronouns=pronouns, egos=egos, callers=callers)
+        found = train_detector(self, text, truth)
         mentions = self._mentions(self.text(words.without(["singletons"])), found)
         spans = mentions.spans
         history = self._first_pass(Links(mentions, truth.values_at(spans), _unlinked(mentions)))
@@ -174,13 +165,6 @@ class Resolver(Task):
             given = given.with_values(np.maximum(found.values_at(given, 0), 0))
             spans = given.union(spans.take(~words["has_mentions"].equals(YES)[spans.starts]))
         return Mentions(text, spans)
-
-    def _least_score(self, found: SpanArray, truth: SpanArray) -> int:
-        """A score that lets enough candidates through, or fewer if those hold every true one."""
-        ratio = CANDIDATES_WITH_SINGLETONS if self.facts.has_singletons else CANDIDATES
-        best = np.sort(found.values)[::-1][: round(ratio * len(truth))]
-        least_true = found.values_at(truth, 0).min(initial=0)
-        return int(np.clip(max(best.min(initial=0), least_true), *LEAST_SCORES))
 
     def _choose_singleton_score(self, mentions: Mentions, tree: Ints, gold: Words) -> None:
         def try_score(least: int) -> float:

@@ -37,31 +37,34 @@ cdef void measure(Span* span, Text text, int start, int end) noexcept nogil:
     cdef const Word* words = text.records.data()
     cdef const uint32_t* lower = text.lower
     cdef Span found = Span(0, 0, 0, 0, start, end, start, 0, 0, -1, -1, -1, -1)
-    cdef int word
-    for word in range(start, end):
+    cdef int word, most_children = 0
+    cdef bint is_root, is_head
+    for word in range(start, end):  # Without branches, which would be hard to predict.
         found.text = extend(found.text, lower[word])
+        found.content |= words[word].content
+        is_root = (words[word].parent < start) | (words[word].parent >= end)
+        is_head = is_root & (words[word].n_children >= most_children)
+        found.head = word if is_head else found.head
+        most_children = words[word].n_children if is_head else most_children
+        found.n_roots += is_root
         found.n_cut += words[word].n_children
-        if words[word].is_content:
-            found.content |= bit(lower[word])
-        if start <= words[word].parent < end:
-            found.n_cut -= 1
-            continue
-        if not found.n_roots or words[word].n_children >= words[found.head].n_children:
-            found.head = word
-        found.n_roots += 1
+    found.n_cut -= end - start - found.n_roots
     cdef int core_end = found.head + 1
     while core_end < end and words[core_end].is_name and words[core_end - 1].is_name:
         core_end += 1
-    for word in range(start, end):
-        if word < core_end and (words[word].is_content or word == found.head):
+    for word in range(start, core_end):
+        if words[word].content or word == found.head:
             found.core = extend(found.core, lower[word])
             if words[word].is_name:
                 found.names |= bit(lower[word])
+    for word in range(start, found.head + 1):
         if words[word].parent == found.head:
-            if word > found.head:
-                found.last_child = word
-            elif found.first_child < 0:
-                found.first_child = word
+            found.first_child = word
+            break
+    for word in range(end - 1, found.head, -1):
+        if words[word].parent == found.head:
+            found.last_child = word
+            break
     found.cut_before = hanging(words, start - 1, start, end)
     found.cut_after = hanging(words, end if end < text.n_words else -1, start, end)
     span[0] = found

@@ -96,9 +96,10 @@ cdef int add_named_speakers(
             speakers[turns[i].document, part] = turns[i].speaker
     for i in range(mentions.size()):
         mention = &mentions[i]
-        mention.named = speakers.get((mention.document, "".join(lower[mention.start:mention.end])), 0)
-        if not mention.named:
-            mention.named = speakers.get((mention.document, lower[mention.head]), 0)
+        whole, head = "".join(lower[mention.start:mention.end]), lower[mention.head]
+        mention.named = (
+            speakers.get((mention.document, whole)) or speakers.get((mention.document, head), 0)
+        )
     return 0
 
 
@@ -128,6 +129,7 @@ cdef inline uint32_t nickname(const Conversation* talk, int side) noexcept nogil
 cdef int add_quoted_speakers(vector[Mention]& mentions, Text text) except -1 nogil:
     cdef vector[int] subjects  # The mentions that may be cues.
     cdef Conversation talk
+    cdef Piece quotation
     cdef Cue cue = Cue(-1, False), last_cue
     cdef int q, i, n_before = 0, n = mentions.size()
     if text.quotations.empty():
@@ -138,7 +140,8 @@ cdef int add_quoted_speakers(vector[Mention]& mentions, Text text) except -1 nog
     subjects.push_back(-1)
     i = 0
     for q in range(<int>text.quotations.size()):
-        while subjects[n_before] >= 0 and mentions[subjects[n_before]].start < text.quotations[q].start:
+        quotation = text.quotations[q]
+        while subjects[n_before] >= 0 and mentions[subjects[n_before]].start < quotation.start:
             n_before += 1
         last_cue = cue
         cue = find_cue(
@@ -149,7 +152,7 @@ cdef int add_quoted_speakers(vector[Mention]& mentions, Text text) except -1 nog
             talk.cues[talk.side] = cue.mention
             if not mentions[cue.mention].speaker:
                 mentions[cue.mention].named = nickname(&talk, talk.side)
-        while i < n and mentions[i].start < text.quotations[q].end:
+        while i < n and mentions[i].start < quotation.end:
             if is_quoted(&mentions[i]):
                 add_voice(mentions.data(), i, &talk)
             i += 1
@@ -181,13 +184,14 @@ cdef Cue find_cue(const Mention* mentions, Text text, int q, int before, int aft
 cdef void take_turn(Conversation* talk, Text text, int q, bint may_go_on) noexcept nogil:
     """Move on to quotation `q`. A speaker `may_go_on` after a cue, unless another cue follows."""
     cdef int start = text.quotations[q].start
-    if q == 0 or text.records[start].document != text.records[text.quotations[q - 1].start].document:
+    cdef Piece last = text.quotations[max(q - 1, 0)]
+    if q == 0 or text.records[start].document != text.records[last.start].document:
         talk.number = talk.turn = 0
-    elif start - text.quotations[q - 1].end > SCENE:
+    elif start - last.end > SCENE:
         talk.number += 1
         talk.turn += 1
     else:
-        if not may_go_on or start - text.quotations[q - 1].end > ASIDE:
+        if not may_go_on or start - last.end > ASIDE:
             talk.turn += 1
             talk.side = 1 - talk.side
         return

@@ -6,7 +6,7 @@ from spacy_esl._util.buffers cimport checked_bounds, ints_of, values_of
 from spacy_esl.tasks.column cimport Column
 from spacy_esl.tasks.coref.last_seen cimport LastSeen
 from spacy_esl.tasks.coref.records cimport (
-    HAS_DIGIT, HAS_LETTER, IS_CAPITALISED, LONGEST_ACRONYM, Entry, note_repeat,
+    HAS_DIGIT, HAS_LETTER, IS_CAPITALISED, LONGEST_ACRONYM, Entry, bit, note_repeat,
 )
 from spacy_esl.tasks.features.punctuation.marks cimport find_marked_pieces
 from spacy_esl.tasks.features.punctuation.tokens cimport Punctuation
@@ -146,12 +146,13 @@ cdef class Text:
 
     cdef int _find_repeats(self) except -1:
         cdef LastSeen seen = LastSeen()
+        cdef Word* words = self.records.data()
         cdef int word, earlier
         with nogil:
             for word in range(self.n_words):
-                earlier = seen.swap(self.lower[word], self.records[word].document, word)
+                earlier = seen.swap(self.lower[word], words[word].document, word)
                 if earlier >= 0:
-                    note_repeat(&self.records[earlier].repeats, &self.records[word].repeats, word - earlier)
+                    note_repeat(&words[earlier].repeats, &words[word].repeats, word - earlier)
         return 0
 
     cdef void _classify_words(self) noexcept nogil:
@@ -161,7 +162,8 @@ cdef class Text:
         for i in range(self.n_words):
             word = &self.records[i]
             is_common = word.entry.frequency >= COMMONEST
-            word.is_content = self.marks[i] & (HAS_LETTER | HAS_DIGIT) != 0 and not is_common
+            if self.marks[i] & (HAS_LETTER | HAS_DIGIT) and not is_common:
+                word.content = bit(self.lower[i])
             if self.is_tagged:
                 word.is_name = self.pos[i] == PROPN
             elif self.case[i] & IS_CAPITALISED:
