@@ -32,8 +32,8 @@ def explain(
 ) -> "Explanation":
     """Why the pipeline gave a token, span or quotation of a Doc the answer that it did.
 
-    `question` is "pos", "tag", "morph", "head", "antecedent" or "speaker". `against` names a rival
-    in place of the runner-up. `word` picks one of a contraction's words, from 0.
+    `question` is "pos", "tag", "morph", "head", "antecedent" or "speaker". `against` names an
+    answer in place of the runner-up. `word` picks one of a contraction's words, from 0.
     """
     from .pipelines import explaining
 

@@ -90,7 +90,7 @@ def crossval(
         "scores": _score(done, PIPELINE, gold_tags),
         "folds": by_fold,
         "members": {name: _score(done, name, gold_tags) for name in members},
-        "gold": ["words", "sentences", *["tags"] * gold_tags],
+        "gold": ["words", "sentences", "tags"] if gold_tags else ["words", "sentences"],
         "punctuation_scored": True,
         "n_words": sum(len(sentence) for fold in done for sentence in fold.gold),
     }

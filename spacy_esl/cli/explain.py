@@ -35,7 +35,7 @@ def explain(
         Option(metavar="NAMES", help="Of pos, tag, morph, head, antecedent and speaker."),
     ] = None,
     against: Annotated[
-        str | None, Option(metavar="TAG|WORD|N", help="A rival in place of the runner-up.")
+        str | None, Option(metavar="TAG|WORD|N", help="A competitor in place of the runner-up.")
     ] = None,
     top: options.Top = 10,
     as_json: Annotated[bool, Option("--json", help="Print every reason, as JSON Lines.")] = False,
@@ -53,15 +53,15 @@ def explain(
     asked = options.parse_components(why) if why else list(usual)
     types = {question: find_inspector(nlp, question)[1].answer_type for question in asked}
     if against is not None and len(asked) != 1:
-        raise EslError("--against needs --why, to say what it is a rival for.")
+        raise EslError("--against needs --why, to say what it is a competitor for.")
     shown: set[str] = set()  # Each word of a mention or a quotation has the same explanation.
     with open_output(None) as stream:
         for token in tokens:
             for question in asked:
-                rival: Choice = against
+                competitor: Choice = against
                 if against is not None and types[question] != "label":
-                    rival = _find(doc, against)[0]
-                for each in _explanations(nlp, token, question, rival):
+                    competitor = _find(doc, against)[0]
+                for each in _explanations(nlp, token, question, competitor):
                     if types[question] != "span" or each.headline not in shown:
                         entry = _json(token, each) if as_json else each.table(top or None)
                         print(f"\n{entry}" if shown and not as_json else entry, file=stream)

@@ -246,12 +246,12 @@ class EslPipe(ModelPipe):
         words = task.jackknife_inputs(data.words, data.gold)
         data = replace(data, words=words, given=(*data.given, *task.user_features))
         task.design(data.words, data.gold)
-        state.trees = readable_trees(task, data.words)
         if dev:
             self.training.get_dev = partial(self.dev_data, self.read_dev(dev))
         # A sentence that comes again with other answers may have new labels.
         self.training.data = replace(data, given=(*data.given, *task.writes))
         self.model.attrs["state"] = state
+        state.trees = readable_trees(task, data.words, self.inspector)
 
     def resume(self, examples: Iterable[Example], epochs: int | None = None) -> bool:
         """In place of `initialize`: keep the weights, and have `fit` continue on these Examples.

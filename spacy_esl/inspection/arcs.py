@@ -11,14 +11,14 @@ from ..tasks.parsing.features import ParserFeatures
 from ..tasks.parsing.graph.candidates import Candidates
 from ..tasks.parsing.graph.first_pass import MODEL as FIRST_PASS
 from ..tasks.parsing.graph.parser import GraphParser, inner_siblings
-from ..tasks.parsing.graph.search import RivalSearch
+from ..tasks.parsing.graph.search import CompetitorSearch
 from ..tasks.parsing.stacking import guide_trees
 from ..tasks.task import Task
 from ..tasks.words import Words
-from .contest import Contest, Part, compare
-from .heads import ANY_HEAD, HeadInspector, Sentence
+from .comparison import Comparison, Part, compare, total_weight
+from .heads import ANY_HEAD, HeadInspector, WordInSentence
 from .moves import TransitionInspector
-from .readers import legend_for
+from .task_formatters import formatter_for
 
 PRUNED = "The first pass ruled the runner-up out, so these are its weights."
 TOO_LONG = "Whatever its score, training showed hardly any such arc so long."
@@ -37,38 +37,39 @@ class GraphInspector(HeadInspector):
 
     def signals(self, pieces: Words) -> tuple[Ints, Sequence[Doubles]]:
         inputs, candidates = self.task.prune(pieces)
-        heads, leads = self.task.search(RivalSearch, inputs, candidates).leads()
+        heads, margins = self.task.search(CompetitorSearch, inputs, candidates).margins()
         dissent = sum((tree != heads for tree in guide_trees(pieces)), np.zeros(len(heads)))
-        signals = [leads, dissent, np.diff(candidates.first_arc).astype(float)]
-        # Where pruning left no rival, only a guide can tell close calls from clear ones.
+        signals = [margins, dissent, np.diff(candidates.first_arc).astype(float)]
+        # Where pruning left no competitor, only a guide can tell close calls from clear ones.
         for guide in self.task.guides[:1]:
             unguided = pieces.without(self._guide_columns)
-            guessed, (margins, *_) = inspect_parser(guide).signals(unguided)
-            signals.append(np.where(guessed == heads, margins, -margins))
+            guessed, (own, *_) = inspect_parser(guide).signals(unguided)
+            signals.append(np.where(guessed == heads, own, -own))
         return heads, signals
 
     @property
     def _guide_columns(self) -> set[str]:
         return set(self.task.extra_columns) - set(self.task.user_features)
 
-    def contest_in(self, sentence: Sentence, rival: int) -> Contest:
+    def explain_in(self, sentence: WordInSentence, competitor: int) -> Comparison:
         inputs, candidates = self.task.prune(sentence.words)
-        heads, others = self.task.search(RivalSearch, inputs, candidates).trees(
-            sentence.word, rival
+        heads, others = self.task.search(CompetitorSearch, inputs, candidates).trees(
+            sentence.word, competitor
         )
-        sentence.check_rival(heads, rival)
+        sentence.check_competitor(heads, competitor)
         head = int(heads[sentence.word - 1])
         if others is None:
-            return self._contest_arcs(sentence, inputs, candidates, head, rival)
+            return self._compare_arcs(sentence, inputs, candidates, head, competitor)
         ours, theirs = (self._parts(sentence, inputs, candidates, tree) for tree in (heads, others))
-        reasons = compare(ours, theirs, legend_for(self.task, sentence.words))
+        reasons = compare(ours, theirs, formatter_for(self.task, sentence.words))
         notes = [sentence.other_changes(heads, others)]
-        notes += [OUTSCORED] * (sum(reason.weight for reason in reasons) < 0)
+        if total_weight(reasons) < 0:
+            notes.append(OUTSCORED)
         runner_up = sentence.answer(int(others[sentence.word - 1]))
-        return Contest(sentence.answer(head), runner_up, reasons, " ".join(notes).strip())
+        return Comparison(sentence.answer(head), runner_up, reasons, " ".join(notes).strip())
 
     def _parts(
-        self, sentence: Sentence, inputs: ParserFeatures, candidates: Candidates, tree: Ints
+        self, sentence: WordInSentence, inputs: ParserFeatures, candidates: Candidates, tree: Ints
     ) -> Iterator[Part]:
         n, names = len(tree), [*sentence.names[1:], sentence.names[0]]
         parents, deps = batch_heads(sentence.words, tree), np.arange(n, dtype=np.int32)
@@ -90,15 +91,15 @@ class GraphInspector(HeadInspector):
                 elif third <= n:
                     yield Part(f"{names[third]} → {name}", scorer, row)
 
-    def _contest_arcs(
+    def _compare_arcs(
         self,
-        sentence: Sentence,
+        sentence: WordInSentence,
         inputs: ParserFeatures,
         candidates: Candidates,
         head: int,
-        rival: int,
-    ) -> Contest:
-        """Where the main model had no second tree to weigh, compare two arcs."""
+        competitor: int,
+    ) -> Comparison:
+        """A comparison of two arcs, for where the main model had no second tree to score."""
         word = sentence.word
         span = slice(*candidates.first_arc[word - 1 : word + 1])
         kept = dict(zip(candidates.heads[span].tolist(), candidates.standings[span], strict=True))
@@ -116,13 +117,19 @@ class GraphInspector(HeadInspector):
             own = part("arcs" if node in kept else FIRST_PASS, node)
             return float(own.scorer.score(own.row[None])[0, 0])
 
-        if rival == ANY_HEAD:
-            rivals = [n for n in kept if n != head] or [n for n in allowed if n != head]
-            if not rivals:
-                return Contest(sentence.answer(head), note="There is no other word.")
-            rival = max(rivals, key=score)
-        model = "arcs" if rival in kept else FIRST_PASS
-        legend = legend_for(self.task, sentence.words)
-        reasons = compare([part(model, head)], [part(model, rival)], legend)
-        note = NO_TREE if rival in kept else PRUNED if rival in allowed else f"{PRUNED} {TOO_LONG}"
-        return Contest(sentence.answer(head), sentence.answer(rival), reasons, note)
+        if competitor == ANY_HEAD:
+            competitors = [n for n in kept if n != head] or [n for n in allowed if n != head]
+            if not competitors:
+                return Comparison(sentence.answer(head), note="There is no other word.")
+            competitor = max(competitors, key=score)
+        model = "arcs" if competitor in kept else FIRST_PASS
+        formatter = formatter_for(self.task, sentence.words)
+        reasons = compare([part(model, head)], [part(model, competitor)], formatter)
+        note = (
+            NO_TREE
+            if competitor in kept
+            else PRUNED
+            if competitor in allowed
+            else f"{PRUNED} {TOO_LONG}"
+        )
+        return Comparison(sentence.answer(head), sentence.answer(competitor), reasons, note)

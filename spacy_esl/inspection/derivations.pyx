@@ -15,69 +15,69 @@ from spacy_esl.errors import EslError
 
 
 cdef struct Step:
-    int before  # Its place in `Detours.steps`, or -1.
+    int before  # Its place in `Alternatives.steps`, or -1.
     Move move
 
 
-cdef struct Detour:
-    float lead  # Of the parser's own moves over this detour's.
+cdef struct Alternative:
+    float margin  # Of the parser's own moves over this alternative's.
     int fork  # How many moves they share.
     Move move  # The first that differs.
 
 
-cdef class Detours(Beam):
+cdef class Alternatives(Beam):
     """Takes each move that came within `reach` of the one made, and parses on from there.
 
-    A greedy parser's lead is that of its move at the fork. A beam's is over all the moves.
+    A greedy parser's margin is that of its move at the fork. A beam's is over all the moves.
     """
 
     cdef float reach
     cdef vector[Step] steps
     cdef State present
-    # For the sentence in hand: its moves, and by word its head and the best detour that changes it.
+    # The current sentence's moves and, by word, its head and the best alternative to that.
     cdef vector[int] moves, heads
-    cdef vector[Detour] closest
+    cdef vector[Alternative] closest
 
     def __init__(self, Walker walker not None, int width, float reach):
         super().__init__(walker, width)
         self.reach = reach
 
-    def leads(self):
-        """Each word's head, and the least lead over a detour that gives it another, if any."""
-        margins = np.empty(self.walker.words.n_words)
-        result = np.empty(len(margins), dtype=np.int32)
+    def margins(self):
+        """Each word's head, and its least margin over an alternative with another, or infinity."""
+        values = np.empty(self.walker.words.n_words)
+        result = np.empty(len(values), dtype=np.int32)
         cdef int[::1] heads = result
-        cdef double[::1] leads = margins
+        cdef double[::1] margins = values
         cdef int sentence, word
         with nogil:
             for sentence in range(self.walker.words.n_sentences):
                 self.explore(sentence, -1)
                 for word in range(1, <int>self.heads.size()):
                     heads[self.walker.place(word)] = self.in_text(self.heads[word], sentence)
-                    leads[self.walker.place(word)] = self.closest[word].lead
-        return result, margins
+                    margins[self.walker.place(word)] = self.closest[word].margin
+        return result, values
 
     def derivations(self, int word, int head=-1):
         """The first sentence's moves and tree, and those that give `word` this head or any other.
 
-        The second pair is None if no detour does.
+        The second pair is None if no alternative does.
         """
         if not self.walker.words.n_sentences or not 0 < word <= self.walker.words.bounds[1]:
             raise EslError(f"The sentence has no word {word}.")
         self.start(0)
         self.explore(0, self.in_text(head, 0) if head > 0 else head)
-        cdef Detour detour = self.closest[self.in_text(word, 0)]
+        cdef Alternative alternative = self.closest[self.in_text(word, 0)]
         cdef vector[int] moves = self.moves
         own = moves, self.tree(self.heads)
-        if detour.lead == INFINITY:
+        if alternative.margin == INFINITY:
             return own, None
         self.walker.start(&self.present, 0)
-        moves.resize(detour.fork)
+        moves.resize(alternative.fork)
         for move in moves:
             self.make(&self.present, move)
-        cdef const State* end = self.branch(detour.move, 0)
-        moves.push_back(detour.move)
-        self.recall_moves(moves)
+        cdef const State* end = self.branch(alternative.move, 0)
+        moves.push_back(alternative.move)
+        self.best_moves(moves)
         return own, (moves, self.tree([end.words[k].head for k in range(end.n_words + 1)]))
 
     def replay(self, moves):
@@ -98,19 +98,19 @@ cdef class Detours(Beam):
             self.make(&self.present, move)
 
     cdef int explore(self, int sentence, int wanted) except -1 nogil:
-        """Parse, and try each detour. With a `wanted` head, only changes to that one count."""
+        """Parse, and try each alternative. With a `wanted` head, only changes to that one count."""
         self.start(sentence)
         cdef const State* end = self.finish()
         cdef float scores[N_MOVES]
-        cdef float lead, so_far = 0, total = self.hypotheses[0].score
+        cdef float margin, so_far = 0, total = self.hypotheses[0].score
         cdef int word, fork, move, own, head
         cdef Moves valid
         self.moves.clear()
-        self.recall_moves(self.moves)
+        self.best_moves(self.moves)
         self.heads.resize(end.n_words + 1)
         for word in range(end.n_words + 1):
             self.heads[word] = end.words[word].head
-        self.closest.assign(end.n_words + 1, Detour(INFINITY, 0, SHIFT))
+        self.closest.assign(end.n_words + 1, Alternative(INFINITY, 0, SHIFT))
 
         self.walker.start(&self.present, sentence)
         for fork in range(<int>self.moves.size()):
@@ -121,18 +121,18 @@ cdef class Detours(Beam):
             for move in range(N_MOVES):
                 scores[move] = self.walker.move_scores[move]
             for move in range(N_MOVES):
-                lead = scores[own] - scores[move]
-                if move == own or not valid & bit(<Move>move) or lead > self.reach:
+                margin = scores[own] - scores[move]
+                if move == own or not valid & bit(<Move>move) or margin > self.reach:
                     continue
                 end = self.branch(move, so_far + scores[move])
                 if self.width > 1:
-                    lead = total - self.hypotheses[0].score
+                    margin = total - self.hypotheses[0].score
                 for word in range(1, end.n_words + 1):
                     head = end.words[word].head
                     if head != self.heads[word] and (wanted < 0 or head == wanted) and (
-                        lead < self.closest[word].lead
+                        margin < self.closest[word].margin
                     ):
-                        self.closest[word] = Detour(lead, fork, <Move>move)
+                        self.closest[word] = Alternative(margin, fork, <Move>move)
             so_far += scores[own]
             self.make(&self.present, own)
         return 0
@@ -153,7 +153,7 @@ cdef class Detours(Beam):
                 self.hypotheses[k].step = self.steps.size() - 1
         return &self.states[self.hypotheses[0].state]
 
-    cdef int recall_moves(self, vector[int]& moves) except -1 nogil:
+    cdef int best_moves(self, vector[int]& moves) except -1 nogil:
         """Add the best hypothesis's moves. One that finished early repeats its last."""
         cdef int step = self.hypotheses[0].step, first = moves.size()
         while step >= 0:

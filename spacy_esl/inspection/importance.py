@@ -6,7 +6,7 @@ from ..learn import LinearModel
 from ..learn.templates import format_template
 from ..tasks.task import Task
 from ..tasks.words import Words
-from .importance_scorer import Witness
+from .importance_scorer import ImportanceScorer
 
 SAMPLE_WORDS = 20_000
 
@@ -15,25 +15,27 @@ Importance = dict[str, dict[str, float]]  # By model and template.
 
 def measure_importance(task: Task, words: Words) -> Importance:
     """Each template's share of the weight that its model gave while it annotated these words."""
-    witnesses: dict[str, Witness] = {}
-    _watched(task, "", witnesses).predict(words.select(words.bounds[:-1] < SAMPLE_WORDS))
+    scorers: dict[str, ImportanceScorer] = {}
+    _with_counting(task, "", scorers).predict(words.select(words.bounds[:-1] < SAMPLE_WORDS))
     importance = {}
-    for name, witness in witnesses.items():
-        if (totals := witness.totals()).any():
+    for name, counter in scorers.items():
+        if (totals := counter.totals()).any():
             shares = (totals / totals.sum()).round(4).tolist()
             importance[name] = dict(
-                zip(map(format_template, witness.templates), shares, strict=True)
+                zip(map(format_template, counter.templates), shares, strict=True)
             )
     return importance
 
 
-def _watched(task: Task, prefix: str, witnesses: dict[str, Witness]) -> Task:
-    twin = copy(task)
-    twin.models = {}
+def _with_counting(task: Task, prefix: str, scorers: dict[str, ImportanceScorer]) -> Task:
+    """A shallow copy of the task, whose models' `ImportanceScorer`s are added to `scorers`."""
+    counting = copy(task)
+    counting.models = {}
     for name, model in task.models.items():
-        witnesses[prefix + name] = Witness(model.scorer)
-        twin.models[name] = LinearModel(witnesses[prefix + name], model.settings)
-    twin.subtasks = {
-        name: _watched(each, f"{prefix}{name}/", witnesses) for name, each in task.subtasks.items()
+        scorers[prefix + name] = ImportanceScorer(model.scorer)
+        counting.models[name] = LinearModel(scorers[prefix + name], model.settings)
+    counting.subtasks = {
+        name: _with_counting(each, f"{prefix}{name}/", scorers)
+        for name, each in task.subtasks.items()
     }
-    return twin
+    return counting

@@ -1,6 +1,6 @@
 from .._util.arrays import Doubles
 from ..learn.scorer import Scorer
 
-class Witness(Scorer):
+class ImportanceScorer(Scorer):
     def __init__(self, scorer: Scorer) -> None: ...
     def totals(self) -> Doubles: ...

@@ -1,4 +1,4 @@
-"""What it takes to see inside a task."""
+"""The interface through which a task is explained and its confidence calibrated."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,9 @@ import numpy as np
 from .._util.arrays import Doubles, Flags
 from ..learn.calibration import Calibration, Evidence
 from ..tasks.words import Column, Words
-from .contest import Contest
+from .comparison import Comparison
+from .formatting import FeatureFormatter
+from .task_formatters import formatter_for
 
 
 class Decisions(NamedTuple):
@@ -18,7 +20,7 @@ class Decisions(NamedTuple):
 
 
 class Inspector(ABC):
-    """Works from `words` as a task was given them, and `predicted`, which it made of them."""
+    """Its methods take `words`, the task's input, and `predicted`, its output for them."""
 
     confidence: ClassVar[str]  # The column that it fills.
 
@@ -26,6 +28,8 @@ class Inspector(ABC):
     # "word", or a span and another "span".
     answer_type: ClassVar[Literal["label", "word", "span"]] = "span"
     titles: ClassVar[Mapping[str, str]] = {}  # Where a question's own name would not do.
+    # Names for any answers that its task's saved decision trees have only as numbers.
+    tree_answers: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, task: Any) -> None:
         self.task = task
@@ -46,18 +50,22 @@ class Inspector(ABC):
 
     @abstractmethod
     def decisions(self, words: Words, predicted: Words) -> Decisions:
-        """Those that the task made itself, and was not given."""
+        """The decisions that the task made itself, and was not given, with their evidence."""
 
     @abstractmethod
     def mark(self, predicted: Words, gold: Words, places: Any) -> tuple[Flags, Flags]:
         """Which of these decisions the gold words can judge, and which are right."""
 
     @abstractmethod
-    def contest(self, words: Words, question: str, about: range, against: Any) -> Contest:
+    def explain(self, words: Words, question: str, about: range, against: Any) -> Comparison:
         """The answer for some words, beside the one named in `against` or else the runner-up."""
 
+    def formatter(self, words: Words) -> FeatureFormatter:
+        """A formatter for the values of the task's features in these training words."""
+        return formatter_for(self.task, words)
+
     def calibrate(self, words: Words, gold: Words) -> Calibration | None:
-        """None if the gold words judge no decision."""
+        """The calibration fitted to these words, or None if the gold ones judge no decision."""
         predicted = self.task.predict(words)
         places, evidence = self.decisions(words, predicted)
         known, right = self.mark(predicted, gold, places)
@@ -75,7 +83,7 @@ class Inspector(ABC):
 
 
 def decisions_at(chosen: Flags, signals: Sequence[Doubles], kinds: Column) -> Decisions:
-    """From signals and a kind for every word."""
+    """The decisions about the `chosen` words, from signals and a kind for every word."""
     kinds = Column.of(kinds.to_list())  # So that each name has one number.
     evidence = Evidence(signals, kinds.strings, kinds.ids).take(chosen)
     return Decisions(np.flatnonzero(chosen).astype(np.int32), evidence)
@@ -88,6 +96,6 @@ def sentence_of(words: Words, word: int) -> tuple[Words, int]:
 
 
 def word_names(sentence: Words) -> list[str]:
-    """A word that comes twice has its number too."""
+    """The words' forms, each with its number if it comes twice."""
     forms, counts = sentence["form"].to_list(), sentence["form"].counts()
     return [f"{form}[{k}]" if counts[form] > 1 else form for k, form in enumerate(forms, 1)]

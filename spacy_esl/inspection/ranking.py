@@ -21,7 +21,7 @@ class NothingToExplainError(EslError):
 class Ranking:
     """Decision i is among the rows from bounds[i] up to bounds[i + 1], and picked `chosen[i]`.
 
-    Rows with the same `outcome`, such as two mentions of one entity, are no rivals.
+    Rows with the same `outcome`, such as two mentions of one entity, are no competitors.
     """
 
     scores: Floats
@@ -30,19 +30,19 @@ class Ranking:
     outcomes: Ints
 
     @cached_property
-    def _rival_scores(self) -> Doubles:
+    def _competitor_scores(self) -> Doubles:
         is_same = self.outcomes == self.outcomes[self.chosen].repeat(np.diff(self.bounds))
         return np.where(is_same, -np.inf, self.scores.astype(float))
 
     @property
-    def leads(self) -> Doubles:
-        rivals: Doubles = np.maximum.reduceat(self._rival_scores, self.bounds[:-1])
-        return self.scores[self.chosen].astype(float) - rivals
+    def margins(self) -> Doubles:
+        competitors: Doubles = np.maximum.reduceat(self._competitor_scores, self.bounds[:-1])
+        return self.scores[self.chosen].astype(float) - competitors
 
     def runner_up(self, decision: int) -> int | None:
         rows = range(*self.bounds[decision : decision + 2])
-        best = max(rows, key=self._rival_scores.__getitem__)
-        return best if np.isfinite(self._rival_scores[best]) else None
+        best = max(rows, key=self._competitor_scores.__getitem__)
+        return best if np.isfinite(self._competitor_scores[best]) else None
 
 
 def smallest_around(starts: Ints, ends: Ints, about: range) -> int | None:

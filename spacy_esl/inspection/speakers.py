@@ -14,10 +14,11 @@ from ..tasks.quotes.quoter import Quoter
 from ..tasks.quotes.speakers import cluster_numbers
 from ..tasks.quotes.training import best_of_runs
 from ..tasks.words import Column, Words, bounds_of
-from .contest import Answer, Contest, Part, compare
+from .comparison import Answer, Comparison, Part, compare
+from .formatting import FeatureFormatter
 from .inspector import Decisions, Inspector
 from .ranking import NothingToExplainError, Ranking, name_span, smallest_around, span_probabilities
-from .speaker_readers import speaker_legend
+from .speaker_formatters import speaker_formatter
 
 NOBODY = Answer("nobody")
 
@@ -47,7 +48,7 @@ class SpeakerInspector(Inspector):
         starts, ends = _extents(quotations)
         distances = np.maximum(starts - speakers[chosen], speakers[chosen] - ends)
         signals = [
-            ranking.leads[pieces],
+            ranking.margins[pieces],
             ranking.scores[chosen],
             np.where(speakers[chosen] >= 0, distances, 0),
         ]
@@ -69,7 +70,12 @@ class SpeakerInspector(Inspector):
         spans = span_probabilities(*_extents(places), probabilities)
         return predicted.with_spans({self.confidence: spans})
 
-    def contest(self, words: Words, question: str, about: range, against: range | None) -> Contest:
+    def formatter(self, words: Words) -> FeatureFormatter:
+        return speaker_formatter(words)
+
+    def explain(
+        self, words: Words, question: str, about: range, against: range | None
+    ) -> Comparison:
         quotations, pieces, ranking, rows, speakers = self._attribute(words)
         number = smallest_around(*_extents(quotations), about)
         if number is None:
@@ -82,24 +88,24 @@ class SpeakerInspector(Inspector):
 
         subject = answer(quotation.start, quotation.end)
         choice = answer(*quotation.speaker) if quotation.speaker else NOBODY
-        chosen, rival = int(ranking.chosen[piece]), ranking.runner_up(piece)
+        chosen, competitor = int(ranking.chosen[piece]), ranking.runner_up(piece)
         if against is not None:
             offered = range(*ranking.bounds[piece : piece + 2])
             named = [k for k in offered if speakers[k] in ([-1] if against == about else against)]
             if not named or chosen in named:
-                fault = "is the choice, and no rival" if named else "was no candidate"
+                fault = "is the choice, and no competitor" if named else "was no candidate"
                 raise EslError(f"As the speaker, {name_span(words, against)} {fault}.")
-            rival = max(named, key=ranking.scores.__getitem__)
-        if rival is None:
-            return Contest(choice, note="There was no other candidate.", subject=subject)
-        runner_up = answer(int(speakers[rival]), int(speakers[rival]) + 1)
+            competitor = max(named, key=ranking.scores.__getitem__)
+        if competitor is None:
+            return Comparison(choice, note="There was no other candidate.", subject=subject)
+        runner_up = answer(int(speakers[competitor]), int(speakers[competitor]) + 1)
         scorer = self.task.models["pairs"].scorer
         ours, theirs = (
             Part(choice.name, scorer, rows[chosen]),
-            Part(runner_up.name, scorer, rows[rival]),
+            Part(runner_up.name, scorer, rows[competitor]),
         )
-        reasons = compare([ours], [theirs], speaker_legend(words))
-        return Contest(choice, runner_up, reasons, subject=subject)
+        reasons = compare([ours], [theirs], speaker_formatter(words))
+        return Comparison(choice, runner_up, reasons, subject=subject)
 
     def _attribute(self, words: Words) -> Attribution:
         task, scorer = self.task, self.task.models["pairs"].scorer

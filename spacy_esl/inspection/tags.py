@@ -12,9 +12,9 @@ from ..tasks.sequence.labeller import ORDERS
 from ..tasks.tagging.layer import TagLayer
 from ..tasks.tagging.tagger import Tagger
 from ..tasks.words import Words
-from .contest import Answer, Contest, Part, compare
+from .comparison import Answer, Comparison, Part, compare
 from .inspector import Decisions, Inspector, decisions_at, sentence_of, word_names
-from .readers import legend_for, readable_label
+from .task_formatters import formatter_for, readable_label
 
 
 class TagInspector(Inspector):
@@ -47,10 +47,10 @@ class TagInspector(Inspector):
 
     def decisions(self, words: Words, predicted: Words) -> Decisions:
         layer = self._main
-        _, _, leads = layer.lattice(predicted, *layer.label_sets(predicted)).contest()
+        _, _, margins = layer.lattice(predicted, *layer.label_sets(predicted)).decode_with_margins()
         familiarity = layer.derived(predicted)["familiarity"].astype(float)
         is_given = np.any([words[name].known() for name in layer.writes], axis=0)
-        return decisions_at(~is_given, [leads, familiarity], predicted[layer.writes[0]])
+        return decisions_at(~is_given, [margins, familiarity], predicted[layer.writes[0]])
 
     def mark(self, predicted: Words, gold: Words, places: Ints) -> tuple[Flags, Flags]:
         names = self._main.writes
@@ -58,24 +58,24 @@ class TagInspector(Inspector):
         right = np.array([predicted[name].matches(gold[name])[places] for name in names])
         return np.logical_or.reduce(known), np.logical_and.reduce(right | ~known)
 
-    def contest(self, words: Words, question: str, about: range, against: str | None) -> Contest:
+    def explain(self, words: Words, question: str, about: range, against: str | None) -> Comparison:
         sentence, start = sentence_of(words, about.start)
         sentence, word = self.task.predict(sentence), about.start - start
         layer = next(layer for layer in self._layers if question in layer.writes)
         label_sets, set_ids = layer.label_sets(sentence)
-        path, rivals, _ = layer.lattice(sentence, label_sets, set_ids).contest()
+        path, competitors, _ = layer.lattice(sentence, label_sets, set_ids).decode_with_margins()
         values = [label.split("\t")[layer.writes.index(question)] for label in layer.labels]
         choice, lists = values[path[word]], label_sets.to_lists()
         label_set = [label for label in lists[set_ids[word]] if values[label] != choice]
         if against is not None:
             if against == choice or against not in values:
-                fault = "is the choice, and no rival" if against == choice else "is not known"
+                fault = "is the choice, and no competitor" if against == choice else "is not known"
                 raise EslError(f"The {question} {against!r} {fault}.")
             wanted = [label for label, value in enumerate(values) if value == against]
         elif not label_set:
-            return Contest(Answer(choice), note="The tag dictionary has no other for this word.")
+            return Comparison(Answer(choice), note="The tag dictionary has no other for this word.")
         else:
-            wanted = [rivals[word]] if rivals[word] in label_set else label_set
+            wanted = [competitors[word]] if competitors[word] in label_set else label_set
         offered = [label for label in wanted if label in label_set]
         set_ids[word] = len(lists)
         other = layer.decode(
@@ -83,12 +83,13 @@ class TagInspector(Inspector):
         )
         rows = layer.rows(sentence, layer.models["word"].features)
         ours, theirs = (_parts(layer, sentence, rows, each) for each in (path, other))
-        reasons = compare(ours, theirs, legend_for(layer, sentence))
+        reasons = compare(ours, theirs, formatter_for(layer, sentence))
         names, changed = word_names(sentence), np.flatnonzero(path != other).tolist()
         changes = [f"{names[k]} as {readable_label(layer.labels[other[k]])}" for k in changed]
-        notes = [f"The runner-up has {', '.join(changes)}."] * (len(changes) > 1)
-        notes += ["Whatever its score, the tag dictionary rules it out."] * (not offered)
-        return Contest(Answer(choice), Answer(values[other[word]]), reasons, " ".join(notes))
+        notes = [f"The runner-up has {', '.join(changes)}."] if len(changes) > 1 else []
+        if not offered:
+            notes.append("Whatever its score, the tag dictionary rules it out.")
+        return Comparison(Answer(choice), Answer(values[other[word]]), reasons, " ".join(notes))
 
 
 def _parts(layer: TagLayer, sentence: Words, rows: Values, path: Ints) -> Iterator[Part]:

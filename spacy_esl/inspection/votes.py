@@ -8,8 +8,8 @@ from .._util.arrays import Doubles, Ints
 from ..tasks.ensemble.ballots import Ballots
 from ..tasks.ensemble.ensemble import Ensemble
 from ..tasks.words import Words
-from .contest import Contest, Reason
-from .heads import ANY_HEAD, HeadInspector, Sentence
+from .comparison import Comparison, Reason, total_weight
+from .heads import ANY_HEAD, HeadInspector, WordInSentence
 
 OUTVOTED = "The runner-up has more votes, but would not leave a tree as good."
 
@@ -24,27 +24,27 @@ class VoteInspector(HeadInspector):
         ballots, weights, heads = self._vote(pieces)
         return heads, [ballots.support(heads, weights)]
 
-    def contest_in(self, sentence: Sentence, rival: int) -> Contest:
+    def explain_in(self, sentence: WordInSentence, competitor: int) -> Comparison:
         ballots, weights, heads = self._vote(sentence.words)
-        sentence.check_rival(heads, rival)
+        sentence.check_competitor(heads, competitor)
         word = sentence.word - 1
         head, votes = int(heads[word]), ballots.heads[:, word]
         weights = weights if weights.ndim == 1 else weights[:, word]
-        if rival == ANY_HEAD:
+        if competitor == ANY_HEAD:
             if np.all(votes == head):
-                return Contest(sentence.answer(head), note="The members all agree.")
-            rival = int(np.bincount(votes, weights * (votes != head)).argmax())
+                return Comparison(sentence.answer(head), note="The members all agree.")
+            competitor = int(np.bincount(votes, weights * (votes != head)).argmax())
         members = zip(self.task.voting.voters, votes.tolist(), weights.tolist(), strict=True)
         reasons = [
             Reason(
                 weight if vote == head else -weight, sentence.arc(vote, word + 1), {"vote": name}
             )
             for name, vote, weight in members
-            if vote in (head, rival)
+            if vote in (head, competitor)
         ]
         reasons.sort(key=lambda reason: -abs(reason.weight))
-        note = OUTVOTED * (sum(reason.weight for reason in reasons) < 0)
-        return Contest(sentence.answer(head), sentence.answer(rival), reasons, note)
+        note = OUTVOTED if total_weight(reasons) < 0 else ""
+        return Comparison(sentence.answer(head), sentence.answer(competitor), reasons, note)
 
     def _vote(self, words: Words) -> tuple[Ballots, Doubles, Ints]:
         voting = self.task.voting

@@ -14,7 +14,7 @@ from ..components.declarations import our_components
 from ..components.pipe import EslPipe
 from ..errors import EslError
 from ..extensions import get_words
-from ..inspection.contest import Answer, Reason
+from ..inspection.comparison import Answer, Reason
 from ..inspection.inspector import Inspector
 from ..quotes import Quote
 from ..tasks.words import Words
@@ -76,31 +76,31 @@ def explain(
     ((batch, words),) = analyse(component.state, [doc], (), component.name)
     words = component.read_context(batch, words)
     about = _words_of(batch, target, word)
-    rival: str | range | None = None
+    competitor: str | range | None = None
     if against is not None:
         if is_label and isinstance(against, str):
-            rival = against
+            competitor = against
         elif not is_label and isinstance(against, Token | Span) and against.doc is doc:
-            rival = about if against == target else _words_of(batch, against, None)
+            competitor = about if against == target else _words_of(batch, against, None)
         else:
             kind = "a string" if is_label else "a Token or Span of the same Doc"
-            raise EslError(f"A rival {question} must be {kind}, not {against!r}.")
-    contest = inspector.contest(words, question, about, rival)
-    choice = _in_doc(contest.choice, batch, inspector)
+            raise EslError(f"A competitor {question} must be {kind}, not {against!r}.")
+    comparison = inspector.explain(words, question, about, competitor)
+    choice = _in_doc(comparison.choice, batch, inspector)
     title = inspector.titles.get(question, question.capitalize())
-    subject = contest.subject.name if contest.subject else _text(words, about)
-    headline = f"{title} of {subject}: {contest.choice.name}"
-    if contest.runner_up:
-        headline += f", not {contest.runner_up.name}, by {contest.margin:.2f}"
-    notes = [contest.note]
+    subject = comparison.subject.name if comparison.subject else _text(words, about)
+    headline = f"{title} of {subject}: {comparison.choice.name}"
+    if comparison.runner_up:
+        headline += f", not {comparison.runner_up.name}, by {comparison.margin:.2f}"
+    notes = [comparison.note]
     if inspector.answer_type != "span" and _is_overruled(target, question, choice):
         notes.append(OVERRULED)
     return Explanation(
         question,
         choice,
-        contest.runner_up and _in_doc(contest.runner_up, batch, inspector),
-        contest.margin,
-        tuple(contest.reasons),
+        comparison.runner_up and _in_doc(comparison.runner_up, batch, inspector),
+        comparison.margin,
+        tuple(comparison.reasons),
         " ".join(filter(None, notes)),
         headline,
     )

@@ -1,7 +1,7 @@
 """List a pipeline's templates by importance, and draw its decision trees."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,17 +14,8 @@ from ..errors import EslError
 from ..inspection.importance import Importance, measure_importance
 from ..learn.templates import Template, parse_template
 from ..learn.tree_summary import TreeSummary
-from ..tasks.coref.detector import ENDS, STARTS
-from ..tasks.coref.resolver import Resolver
 
 BAR_WIDTH = 20
-# A resolver saves its tree of mention edges with these answers numbered.
-EDGE_ANSWERS = {
-    "label 0": "no edge",
-    f"label {STARTS}": "starts a mention",
-    f"label {ENDS}": "ends a mention",
-    f"label {STARTS | ENDS}": "starts and ends one",
-}
 
 
 class Branch(NamedTuple):
@@ -55,11 +46,13 @@ class ModelTemplates:
         ]
         if n_more := len(self.shares) - len(shown):
             lines.append(f"  and {n_more} more")
-        title = f"{self.name}: {len(self.shares)} templates{', unranked' * (not self.is_ranked)}"
+        title = f"{self.name}: {len(self.shares)} templates"
+        if not self.is_ranked:
+            title += ", unranked"
         return "\n".join([title, *lines])
 
     def drawing(self, top: int | None = None) -> str:
-        """Where no tree was saved, the templates with the features that they share merged."""
+        """The saved tree or else the templates, merged where they share features, as text."""
         if self.tree:
             root = _decision("all cases", self.tree)
             return "\n".join([f"{self.name}: the top of a decision tree", root.text, *_draw(root)])
@@ -69,7 +62,7 @@ class ModelTemplates:
 
 
 def list_templates(nlp: Language, docs: Sequence[Doc] = ()) -> list[ModelTemplates]:
-    """Ranked on these annotated Docs if there are any, and else as calibration found."""
+    """Each model's templates, ranked on these annotated Docs or else on the dev data."""
     models = []
     for name, component in nlp.pipeline:
         if isinstance(component, EslPipe):
@@ -79,8 +72,8 @@ def list_templates(nlp: Language, docs: Sequence[Doc] = ()) -> list[ModelTemplat
                 ranked = sorted(templates, key=lambda template: -known.get(template, 0))
                 shares = {template: known.get(template) for template in ranked}
                 tree = component.state.trees.get(model)
-                if tree and isinstance(component.state.task, Resolver):
-                    tree = _with_edge_names(tree)
+                if tree and (inspector := component.inspector):
+                    tree = _with_answer_names(tree, inspector.tree_answers)
                 models += [ModelTemplates(f"{name}/{model}", shares, tree)] if shares else []
     if not models:
         raise EslError("The pipeline has no spacy-esl component, and so no templates.")
@@ -95,11 +88,11 @@ def _importance(component: EslPipe, docs: Sequence[Doc]) -> Importance:
     return component.statistics.importance if component.statistics else {}
 
 
-def _with_edge_names(node: TreeSummary) -> TreeSummary:
-    branches = [(value, _with_edge_names(below)) for value, below in node["branches"]]
+def _with_answer_names(node: TreeSummary, names: Mapping[str, str]) -> TreeSummary:
+    branches = [(value, _with_answer_names(below, names)) for value, below in node["branches"]]
     return {
         **node,
-        "answer": EDGE_ANSWERS.get(node["answer"], node["answer"]),
+        "answer": names.get(node["answer"], node["answer"]),
         "branches": branches,
     }
 
@@ -114,7 +107,7 @@ def _decision(condition: str, node: TreeSummary) -> Branch:
 
 
 def _merge(shares: dict[Template, float | None]) -> list[Branch]:
-    """The most used feature comes first. A template does not record the order of its path."""
+    """The templates as a trie, commonest feature first, since they do not record their paths."""
     branches, rest = [], {names: share for names, share in shares.items() if names}
     while rest:
         ((feature, _),) = Counter(name for names in rest for name in names).most_common(1)

@@ -29,21 +29,21 @@ def confidences(doc):
     return [(token._.tag_confidence, token._.head_confidence) for token in doc]
 
 
-def test_calibration_recovers_known_chances():
+def test_calibration_recovers_known_probabilities():
     random = np.random.default_rng(0)
-    leads, kinds = random.exponential(2, 20_000), random.integers(2, size=20_000, dtype=np.int32)
-    leads[:2000] = np.inf
-    chances = 1 / (1 + np.exp(1.5 * kinds - np.minimum(leads, 6)))
-    evidence = Evidence([leads], ["easy", "hard"], kinds)
-    estimates = Calibration.fit(evidence, random.random(len(leads)) < chances)(evidence)
-    assert np.abs(estimates - chances).mean() < 0.015
+    margins, kinds = random.exponential(2, 20_000), random.integers(2, size=20_000, dtype=np.int32)
+    margins[:2000] = np.inf
+    probabilities = 1 / (1 + np.exp(1.5 * kinds - np.minimum(margins, 6)))
+    evidence = Evidence([margins], ["easy", "hard"], kinds)
+    estimates = Calibration.fit(evidence, random.random(len(margins)) < probabilities)(evidence)
+    assert np.abs(estimates - probabilities).mean() < 0.015
 
 
 @pytest.mark.parametrize("right", [[True], [True] * 30, [False] * 30])
 def test_calibration_is_never_certain(right):
     evidence = Evidence([np.full(len(right), np.inf)], ["any"], np.zeros(len(right), np.int32))
-    chance = Calibration.fit(evidence, np.array(right))(evidence)[0]
-    assert chance == pytest.approx((sum(right) + 1) / (len(right) + 2), abs=1e-3)
+    probability = Calibration.fit(evidence, np.array(right))(evidence)[0]
+    assert probability == pytest.approx((sum(right) + 1) / (len(right) + 2), abs=1e-3)
 
 
 def test_calibration_error_by_hand():
@@ -63,9 +63,9 @@ def test_confidence_tracks_accuracy_on_new_text(preset, stacked_dir):
     truth = [token for sentence in gold for token in to_doc(sentence, nlp.vocab)]
     answers = [[(t.tag, t.head.i) for t in each] for each in (tokens, truth)]
     rights = np.equal(*(np.array(each, dtype=np.uint64) for each in answers)).T
-    for chances, right in zip(np.array(confidences(tokens)).T, rights, strict=True):
-        assert calibration_error(chances, right) < 0.04
-        assert chances[right].mean() > chances[~right].mean() + 0.1
+    for probabilities, right in zip(np.array(confidences(tokens)).T, rights, strict=True):
+        assert calibration_error(probabilities, right) < 0.04
+        assert probabilities[right].mean() > probabilities[~right].mean() + 0.1
 
 
 def test_it_is_not_worked_out_unless_asked_for(stacked, stacked_dir, monkeypatch):

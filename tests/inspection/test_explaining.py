@@ -12,11 +12,11 @@ from spacy_esl.components.base.analysis import analyse
 from spacy_esl.corpus import to_doc
 from spacy_esl.decode.first_order import decode_matrix
 from spacy_esl.errors import EslError
-from spacy_esl.inspection.derivations import Detours
-from spacy_esl.inspection.legend import Legend
+from spacy_esl.inspection.derivations import Alternatives
+from spacy_esl.inspection.formatting import FeatureFormatter
 from spacy_esl.tasks.features.spelling import SPELLING
 from spacy_esl.tasks.parsing.arcs import ArcRows
-from spacy_esl.tasks.parsing.graph.search import RivalSearch
+from spacy_esl.tasks.parsing.graph.search import CompetitorSearch
 from spacy_esl.tasks.parsing.parser import ALGORITHMS
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
@@ -37,28 +37,28 @@ def as_seen(nlp, name, doc):
     return state.task, words
 
 
-def decoders_leads(nlp, doc):
+def decoders_margins(nlp, doc):
     """Straight from the compiled decoder, which knows nothing of explanations."""
     parser, words = as_seen(nlp, "esl_parser", doc)
     pieces = parser.pieces(words)
     if parser.kind == "graph-parser":
-        return parser.search(RivalSearch, *parser.prune(pieces)).leads()[1]
+        return parser.search(CompetitorSearch, *parser.prune(pieces)).margins()[1]
     scorers = [parser.models[name].scorer for name in ("moves", "labels")]
-    return Detours(parser.walker(pieces, scorers), parser.beam, inf).leads()[1]
+    return Alternatives(parser.walker(pieces, scorers), parser.beam, inf).margins()[1]
 
 
 def check_heads(nlp, doc):
     """Returns how many margins could be checked."""
-    leads = decoders_leads(nlp, doc)
-    for token, lead in zip(doc, leads, strict=True):
+    margins = decoders_margins(nlp, doc)
+    for token, margin in zip(doc, margins, strict=True):
         why = spacy_esl.explain(nlp, token, "head")
         assert why.choice == token.head
         assert why.runner_up is None or why.runner_up != token.head
         assert "#" not in "".join(value for r in why.reasons for value in r.features.values())
-        if np.isfinite(lead):
+        if np.isfinite(margin):
             assert sum(reason.weight for reason in why.reasons) == why.margin
-            assert why.margin == pytest.approx(lead, abs=1e-3)
-    return np.isfinite(leads).sum()
+            assert why.margin == pytest.approx(margin, abs=1e-3)
+    return np.isfinite(margins).sum()
 
 
 def test_the_bundled_parsers_weights_add_up_to_its_decoders_margin(english):
@@ -115,16 +115,16 @@ def test_a_tags_weights_add_up_to_the_lattices_margin(english, question):
     tagger, words = as_seen(english, "esl_tagger", doc)
     words = tagger.predict(words)
     layer = next(each for each in tagger.subtasks.values() if question in each.writes)
-    _, rivals, leads = layer.lattice(words, *layer.label_sets(words)).contest()
+    _, competitors, margins = layer.lattice(words, *layer.label_sets(words)).decode_with_margins()
     n_checked = 0
-    for token, rival, lead in zip(doc, rivals, leads, strict=True):
+    for token, competitor, margin in zip(doc, competitors, margins, strict=True):
         why = spacy_esl.explain(english, token, question)
         assert why.choice == (token.tag_ if question == "tag" else str(token.morph) or "_")
         assert "#" not in "".join(value for r in why.reasons for value in r.features.values())
-        if rival < 0:
+        if competitor < 0:
             assert (why.runner_up, why.margin, why.reasons) == (None, inf, ())
-        elif lead < layer.facts.reach and why.runner_up in layer.labels[rival].split("\t"):
-            assert sum(reason.weight for reason in why.reasons) == pytest.approx(lead, abs=1e-3)
+        elif margin < layer.facts.reach and why.runner_up in layer.labels[competitor].split("\t"):
+            assert sum(reason.weight for reason in why.reasons) == pytest.approx(margin, abs=1e-3)
             n_checked += 1
     assert n_checked >= 3
 
@@ -155,7 +155,9 @@ def test_values_are_those_of_the_words_that_they_name(english):
 
 def test_every_piece_of_spelling_can_be_read():
     words = Words(bounds_of([1]), {"form": Column.of(["Anglo-Saxon3"])})
-    values = [Legend(words).read(name, int(words.attribute(name)[0])) for name in SPELLING]
+    values = [
+        FeatureFormatter(words).format(name, int(words.attribute(name)[0])) for name in SPELLING
+    ]
     assert values == [
         *("Anglo-Saxon3", "anglo-saxon3", "Xx-Xxd", "UPPER", "{letter, digit, hyphen}", "12+"),
         *("a", "an", "ang", "angl", "anglo", "3", "n3", "on3", "xon3", "axon3", "saxon3"),
@@ -163,14 +165,14 @@ def test_every_piece_of_spelling_can_be_read():
     ]
 
 
-def test_any_rival_can_be_named(english):
+def test_any_competitor_can_be_named(english):
     doc = english("She saw the duck with a telescope.")
     telescope, runner_up = doc[6], spacy_esl.explain(english, doc[6], "head")
-    for rival in doc:
-        if rival != telescope.head:
-            why = spacy_esl.explain(english, telescope, "head", against=rival)
-            assert why.runner_up == rival
-            assert (why == runner_up) == (rival == runner_up.runner_up)
+    for competitor in doc:
+        if competitor != telescope.head:
+            why = spacy_esl.explain(english, telescope, "head", against=competitor)
+            assert why.runner_up == competitor
+            assert (why == runner_up) == (competitor == runner_up.runner_up)
     why = spacy_esl.explain(english, doc[2], "pos", against="VERB")
     assert (why.choice, why.runner_up) == ("DET", "VERB")
     assert "tag dictionary" in why.note

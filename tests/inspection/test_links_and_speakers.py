@@ -126,18 +126,18 @@ def test_a_speakers_weights_add_up_to_the_decoders_margin(nlp, doc):
         by_speaker = dict(zip(speakers, scores[own, 0], strict=True))
         why = spacy_esl.explain(nlp, part[1], "speaker")
         assert why.choice == doc[quote.speaker.start : quote.speaker.end]
-        lead = max(by_speaker.values()) - by_speaker[why.runner_up and why.runner_up.start]
-        assert sum(reason.weight for reason in why.reasons) == pytest.approx(lead, abs=1e-3)
+        margin = max(by_speaker.values()) - by_speaker[why.runner_up and why.runner_up.start]
+        assert sum(reason.weight for reason in why.reasons) == pytest.approx(margin, abs=1e-3)
         assert_readable(why)
 
 
-def test_rivals_can_be_named(nlp, doc):
+def test_competitors_can_be_named(nlp, doc):
     name, quoted = doc[32], doc[25:31]
-    for target, question, rival in (name, "antecedent", 13), (quoted, "speaker", 21):
+    for target, question, competitor in (name, "antecedent", 13), (quoted, "speaker", 21):
         assert spacy_esl.explain(nlp, target, question, against=target).runner_up is None
-        why = spacy_esl.explain(nlp, target, question, against=doc[rival])
+        why = spacy_esl.explain(nlp, target, question, against=doc[competitor])
         assert why.choice.text == name.text
-        assert why.runner_up.start == rival
+        assert why.runner_up.start == competitor
         with pytest.raises(EslError, match="is the choice"):
             spacy_esl.explain(nlp, target, question, against=why.choice)
         with pytest.raises(EslError, match="was no candidate"):
@@ -162,9 +162,9 @@ def test_confidence_tracks_accuracy_and_survives_a_plain_docbin(nlp):
         for ours, theirs in zip(doc._.quotes, truth._.quotes, strict=True):
             cluster = truth[ours.speaker.start]._.coref_cluster or [ours.speaker]
             speakers.append((ours.speaker_confidence, cluster[0].text == theirs.speaker.text))
-    for chances, right in (np.array(each).T for each in (links, speakers)):
-        assert calibration_error(chances, right) < 0.08
-        assert chances[right == 1].mean() > chances[right == 0].mean() + 0.03
+    for probabilities, right in (np.array(each).T for each in (links, speakers)):
+        assert calibration_error(probabilities, right) < 0.08
+        assert probabilities[right == 1].mean() > probabilities[right == 0].mean() + 0.03
 
 
 def test_what_was_given_has_none(folder):
@@ -203,7 +203,7 @@ def test_the_stock_command_calibrates(name, tmp_path):
     config.to_disk(tmp_path / "config.cfg")
     spacy_train(tmp_path / "config.cfg", tmp_path, overrides=overrides)
     doc = spacy.load(tmp_path / "model-best")(TEXT)
-    chances = [quote.speaker_confidence for quote in doc._.quotes]
-    chances += [cluster[-1]._.link_confidence for cluster in doc._.coref_clusters]
-    assert chances
-    assert all(0 < chance < 1 for chance in chances)
+    probabilities = [quote.speaker_confidence for quote in doc._.quotes]
+    probabilities += [cluster[-1]._.link_confidence for cluster in doc._.coref_clusters]
+    assert probabilities
+    assert all(0 < probability < 1 for probability in probabilities)

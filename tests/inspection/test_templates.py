@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
-from spacy_esl.inspection.importance_scorer import Witness
+from spacy_esl.inspection.importance_scorer import ImportanceScorer
 from spacy_esl.learn import Choices, LabelSets, classify
 from spacy_esl.learn.scorer import Scorer, padding
 from spacy_esl.learn.tree_summary import summarize_tree
@@ -22,11 +22,11 @@ def test_a_witness_notes_what_each_template_gave(n_labels):
     ranked = np.argsort(-scorer.score(rows), kind="stable").astype(np.int32).T
     weights = [scorer.contributions(rows, labels) for labels in ranked[:2]]
     expected = np.abs(weights[0] - sum(weights[1:])).sum(axis=0)
-    witness = Witness(scorer)
-    assert np.array_equal(witness.score(rows), scorer.score(rows))
-    assert np.array_equal(witness.totals(), expected)
-    classify(witness, rows, LabelSets([range(n_labels)], n_labels), np.zeros(50, dtype=np.int32))
-    assert np.array_equal(witness.totals(), expected * min(n_labels, 2))
+    counter = ImportanceScorer(scorer)
+    assert np.array_equal(counter.score(rows), scorer.score(rows))
+    assert np.array_equal(counter.totals(), expected)
+    classify(counter, rows, LabelSets([range(n_labels)], n_labels), np.zeros(50, dtype=np.int32))
+    assert np.array_equal(counter.totals(), expected * min(n_labels, 2))
 
 
 def test_a_sketch_has_the_trees_splits_and_counts():

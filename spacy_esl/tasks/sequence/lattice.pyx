@@ -106,16 +106,16 @@ cdef class Lattice:
                 self.best_path(start, &labels[start])
         return result
 
-    def contest(self):
-        """Each word's best label, its runner-up or -1, and the lead of the one over the other.
+    def decode_with_margins(self):
+        """Each word's best label, its runner-up or -1, and the margin of the one over the other.
 
-        The lead is over the best path that has the runner-up. If every rival was cut, it is in
+        The margin is over the best path that has the runner-up. If all others were cut, it is in
         the word's own scores.
         """
         found = np.full((2, self.layout.n_words), UNKNOWN, dtype=np.int32)
         margins = np.full(self.layout.n_words, np.inf)
-        cdef int[::1] labels = found[0], rivals = found[1]
-        cdef double[::1] leads = margins
+        cdef int[::1] labels = found[0], seconds = found[1]
+        cdef double[::1] values = margins
         cdef vector[double] totals
         cdef const double* through
         cdef const Shortlist* listed
@@ -133,11 +133,11 @@ cdef class Lattice:
                 for word in range(start, end):
                     listed, own = &self.shortlists[word - start + 2], self.path[word - start]
                     if listed.size == 1 and self.label_sets.size(self.set_ids[word]) > 1:
-                        rivals[word] = listed.labels[1]  # A cut leaves it in place.
-                        leads[word] = listed.scores[0] - listed.scores[1]
+                        seconds[word] = listed.labels[1]  # A cut leaves it in place.
+                        values[word] = listed.scores[0] - listed.scores[1]
                     for k in range(listed.size):
-                        if k != own and through[own] - through[k] < leads[word]:
-                            rivals[word], leads[word] = listed.labels[k], through[own] - through[k]
+                        if k != own and through[own] - through[k] < values[word]:
+                            seconds[word], values[word] = listed.labels[k], through[own] - through[k]
                     through += listed.size
         return found[0], found[1], margins
 

@@ -192,18 +192,18 @@ cdef int find_parts(TreeSearch search, Tree* tree) except -1 nogil:
     return 0
 
 
-cdef class RivalSearch(TreeSearch):
+cdef class CompetitorSearch(TreeSearch):
     """Finds the best trees in which a word has another head, by decoding again."""
 
     cdef vector[float] adjusted
-    cdef Tree best, rival
+    cdef Tree best, competitor
 
-    def leads(self):
-        """Each word's head, and its tree's lead over the best that gives it another, if any."""
+    def margins(self):
+        """Each word's head, and its tree's margin over the best that gives it another, if any."""
         margins = np.full(self.n_words, np.inf)
         result = np.empty(len(margins), dtype=np.int32)
         cdef int[::1] heads = result
-        cdef double[::1] leads = margins
+        cdef double[::1] values = margins
         cdef int sentence, word
         cdef double score
         with nogil:
@@ -212,8 +212,8 @@ cdef class RivalSearch(TreeSearch):
                 for word in range(1, self.graph.n_words + 1):
                     heads[self.start + word - 1] = self.graph.heads[self.best.arcs[word]]
                     allow_interrupt(word - 1)
-                    if self.find_rival(word, -1):
-                        leads[self.start + word - 1] = score - self.total(&self.rival)
+                    if self.find_competitor(word, -1):
+                        values[self.start + word - 1] = score - self.total(&self.competitor)
         return result, margins
 
     def trees(self, int word, int head=-1):
@@ -224,8 +224,8 @@ cdef class RivalSearch(TreeSearch):
         if not self.n_sentences or not 0 < word <= self.bounds[1]:
             raise EslError(f"The sentence has no word {word}.")
         self.begin(0)
-        found = self.find_rival(word, head)
-        return self.heads_of(&self.best), self.heads_of(&self.rival) if found else None
+        found = self.find_competitor(word, head)
+        return self.heads_of(&self.best), self.heads_of(&self.competitor) if found else None
 
     cdef heads_of(self, const Tree* tree):
         heads = [self.graph.heads[tree.arcs[word]] for word in range(1, self.graph.n_words + 1)]
@@ -236,8 +236,8 @@ cdef class RivalSearch(TreeSearch):
         self.decode(self.arc_scores.data(), self.best.arcs)
         return self.total(&self.best)
 
-    cdef int find_rival(self, int word, int head) except -1 nogil:
-        """A penalty, unlike a ban, leaves a projective tree from which to climb to a rival."""
+    cdef int find_competitor(self, int word, int head) except -1 nogil:
+        """A penalty, unlike a ban, leaves a projective tree from which to climb to another."""
         cdef int arc, own = self.best.arcs[word]
         if self.first_arc[word + 1] - self.first_arc[word] == 1:
             return False
@@ -245,8 +245,8 @@ cdef class RivalSearch(TreeSearch):
         for arc in range(self.first_arc[word], self.first_arc[word + 1]):
             if arc == own or 0 <= head != self.graph.heads[arc]:
                 self.adjusted[arc] -= DECISIVE
-        self.decode(self.adjusted.data(), self.rival.arcs)
-        arc = self.rival.arcs[word]
+        self.decode(self.adjusted.data(), self.competitor.arcs)
+        arc = self.competitor.arcs[word]
         return self.adjusted[arc] == self.arc_scores[arc]
 
     cdef double total(self, Tree* tree) except? -1 nogil:

@@ -4,7 +4,7 @@ from ..tasks.features.punctuation.tokens import TokenKind
 from ..tasks.quotes.dialogue import Gap
 from ..tasks.quotes.text import BUCKET_STARTS, COMBINED_RADIX
 from ..tasks.words import Words
-from .legend import NONE, Legend, Reader, one_of
+from .formatting import NONE, FeatureFormatter, ValueFormat, one_of
 
 YES_OR_NO = one_of("no", "yes")
 SIDE = one_of("before", "after")
@@ -17,27 +17,27 @@ DOUBT = one_of("sure", "one doubt", "doubts", "another scene")
 TIE = one_of("apart", "same paragraph", "next sentence", "same sentence", "its tag")
 
 
-def speaker_legend(words: Words) -> Legend:
-    legend = Legend(words)
+def speaker_formatter(words: Words) -> FeatureFormatter:
+    formatter = FeatureFormatter(words)
 
     def word(value: int) -> str:
-        return KIND(value) if value < len(TokenKind) else legend.text(value)
+        return KIND(value) if value < len(TokenKind) else formatter.text(value)
 
     def ending(value: int) -> str:
-        return legend.read("suffix2", value)
+        return formatter.format("suffix2", value)
 
     def named(value: int) -> str:
         return ("no", "by name")[value] if value < 2 else word(value)
 
-    def counted(what: str) -> Reader:
+    def counted(what: str) -> ValueFormat:
         return f"{{}} {what}".format
 
-    def either(yes: str) -> Reader:
+    def either(yes: str) -> ValueFormat:
         return one_of("", yes)
 
     turns = _digits(TURNS, DOUBT)
     distances = ("length", "to_cue_before", "to_cue_after", "n_tags", "dialogue")
-    legend.readers |= {
+    formatter.formats |= {
         **dict.fromkeys(("kind", "ending", "comma"), KIND),
         **dict.fromkeys((*distances, "since_halt", "until_halt", "to_halt"), DISTANCE),
         **dict.fromkeys(("as_cue", "as_speaker"), GRADE),
@@ -45,7 +45,7 @@ def speaker_legend(words: Words) -> Legend:
         **dict.fromkeys(("speaker_after", "its_cue_grade", "parent_as_cue"), _found(GRADE)),
         **dict.fromkeys(("its_cue", "parent", "last_cue", "next_cue"), _found(word)),
         **dict.fromkeys(("cue_word_before", "cue_word_after"), _found(word)),
-        **dict.fromkeys(("parent_dep", "opens", "closes"), _found(legend.text)),
+        **dict.fromkeys(("parent_dep", "opens", "closes"), _found(formatter.text)),
         **dict.fromkeys(("gap_before", "gap_after"), one_of(*map(_in_words, Gap))),
         **dict.fromkeys(("last_spoke", "next_speaks"), _found(turns)),
         **{f"named_{turn}": named for turn in ("here", "before", "after")},
@@ -79,22 +79,22 @@ def speaker_legend(words: Words) -> Legend:
             *("its verb is the top", "its verb is higher", "its verb hangs from it"),
         ),
     }
-    return legend
+    return formatter
 
 
-def _digits(*readers: Reader) -> Reader:
+def _digits(*formats: ValueFormat) -> ValueFormat:
     """For values made by `combined`."""
 
     def read(value: int) -> str:
-        powers = reversed(range(len(readers)))
+        powers = reversed(range(len(formats)))
         digits = [value // COMBINED_RADIX**power % COMBINED_RADIX for power in powers]
-        texts = (reader(digit) for reader, digit in zip(readers, digits, strict=True))
+        texts = (reader(digit) for reader, digit in zip(formats, digits, strict=True))
         return f"({', '.join(filter(None, texts))})"
 
     return read
 
 
-def _found(reader: Reader) -> Reader:
+def _found(reader: ValueFormat) -> ValueFormat:
     """For values that are 0 where there is no such word."""
     return lambda value: reader(value - 1) if value else NONE
 

@@ -6,48 +6,40 @@ from functools import partial
 import numpy as np
 
 from ..decode.transitions import Move
-from ..tasks.coref.mentions import Mentions
-from ..tasks.coref.resolver import Resolver
 from ..tasks.features.lexicon import RARE_SHARE, SEEN, UNSEEN, Lexicon
 from ..tasks.features.summaries import FINE_OFFSET
 from ..tasks.parsing.features import CLASS_LIMIT, INFLECTION_LIMIT
 from ..tasks.parsing.graph.parser import GraphParser
 from ..tasks.parsing.labeller import Relations
 from ..tasks.parsing.transition.parser import TransitionParser
-from ..tasks.quotes.quoter import Quoter
 from ..tasks.sequence.labeller import Labeller
 from ..tasks.task import Task
 from ..tasks.words import NO, YES, Words
-from .legend import NONE, Legend, Reader, braces, one_of, set_of, signed
-from .link_readers import link_legend
-from .speaker_readers import speaker_legend
+from .formatting import NONE, FeatureFormatter, ValueFormat, braces, one_of, set_of, signed
 
 UNKNOWN = "(unseen)"
 ROOT = "(root)"
 DISTANCES = (*"012345", "6-7", "8-10", "11-15", "16-25", "26+")
-GUIDE_VERDICTS = one_of(
+GUIDE_RELATIONS = one_of(
     *("unrelated", "same arc", "siblings", "reversed arc"),
     *("dep is its root", "grandparent", "uncle"),
 )
 COUNTS = one_of(ROOT, "0", "1", "2", "3+")
 
 
-def legend_for(task: Task, words: Words) -> Legend:
-    if isinstance(task, Resolver):  # Only for training words, which have their candidates.
-        return link_legend(Mentions(task.text(words), words.spans["candidates"]))
-    if isinstance(task, Quoter):
-        return speaker_legend(words)
-    legend = Legend(words, signed=["distance", "other_distance", "direction"])
+def formatter_for(task: Task, words: Words) -> FeatureFormatter:
+    """A formatter that knows the task's numbered features, if it is a labeller or a parser."""
+    formatter = FeatureFormatter(words, signed=["distance", "other_distance", "direction"])
     if isinstance(task, Labeller):
-        legend.readers |= _labeller_readers(task, legend)
+        formatter.formats |= _labeller_formats(task, formatter)
     elif isinstance(task, GraphParser | TransitionParser | Relations):
-        legend.readers |= _arc_readers(task, legend)
+        formatter.formats |= _arc_formats(task, formatter)
     if isinstance(task, TransitionParser):
-        legend.signed.clear()  # There, -1 is as likely to mark a missing word.
-        legend.readers |= _state_readers(task, legend)
+        formatter.signed.clear()  # There, -1 is as likely to mark a missing word.
+        formatter.formats |= _state_formats(task, formatter)
     elif isinstance(task, Relations):
-        legend.readers |= {"direction": _side, "distance": legend.text}
-    return legend
+        formatter.formats |= {"direction": _side, "distance": formatter.text}
+    return formatter
 
 
 def label_names(task: Task, model: str) -> list[str]:
@@ -65,7 +57,7 @@ def readable_label(label: str) -> str:
     return label.replace("\t", "/")
 
 
-def _labeller_readers(task: Labeller, legend: Legend) -> dict[str, Reader]:
+def _labeller_formats(task: Labeller, formatter: FeatureFormatter) -> dict[str, ValueFormat]:
     labels = list(map(readable_label, task.labels))
     finer = list(map(readable_label, getattr(task.facts, "finer", None) or ()))
     likeliest, lexicons = one_of(UNKNOWN, *labels), task.lexicons.lexicons
@@ -77,7 +69,7 @@ def _labeller_readers(task: Labeller, legend: Legend) -> dict[str, Reader]:
         return finer[known - 1] if known else likeliest(guess)
 
     return {
-        "word": lambda value: legend.text(value) if value else UNKNOWN,
+        "word": lambda value: formatter.text(value) if value else UNKNOWN,
         "label": one_of(*labels),
         "familiarity": one_of(UNKNOWN, "seen once", "seen 2-3", "seen 4-7", "seen 8+"),
         "fine": fine,
@@ -103,28 +95,28 @@ def _classes(task: Task) -> list[str]:
     return [*task.facts.grammar["classes"], *["other"] * CLASS_LIMIT][:CLASS_LIMIT]
 
 
-def _word_or(absent: str, legend: Legend) -> Reader:
-    return lambda value: legend.text(value) if value else absent
+def _word_or(absent: str, formatter: FeatureFormatter) -> ValueFormat:
+    return lambda value: formatter.text(value) if value else absent
 
 
-def _arc_readers(task: Task, legend: Legend) -> dict[str, Reader]:
+def _arc_formats(task: Task, formatter: FeatureFormatter) -> dict[str, ValueFormat]:
     classes, tags = _classes(task), set_of(_classes(task))
     n_guides = len(task.options.get("guides", ()))
     voters = ["first pass", *(f"guide {k}" for k in reversed(range(n_guides)))]
     agreement = partial(_agreement, list(task.facts.grammar["inflections"]))
     return {
-        **dict.fromkeys(("marker", "postmarker", "opener", "closer"), _word_or(NONE, legend)),
+        **dict.fromkeys(("marker", "postmarker", "opener", "closer"), _word_or(NONE, formatter)),
         **dict.fromkeys(("left_children", "right_children"), tags),
         **dict.fromkeys(("between:", "between_like_head", "between_like_dep"), COUNTS),
         **dict.fromkeys(("distance", "other_distance"), _distance),
         **dict.fromkeys(("agreement", "other_agreement"), agreement),
-        "governor": _word_or(ROOT, legend),
-        "confirmed:": _word_or(NONE, legend),
+        "governor": _word_or(ROOT, formatter),
+        "confirmed:": _word_or(NONE, formatter),
         "direction": one_of(ROOT, "head after", "head before"),
         "between": lambda value: tags(value - 1) if value else ROOT,
         "rank": one_of("1st", "2nd", "3rd", "4th", "5th+"),
         "gap": lambda eighths: f"{eighths}/8",
-        "guide:": GUIDE_VERDICTS,
+        "guide:": GUIDE_RELATIONS,
         "guides": set_of(voters),
         "crossings": one_of(ROOT, "0", "1", "2+"),
         "inner_child": one_of(ROOT, NONE, *classes),
@@ -132,12 +124,12 @@ def _arc_readers(task: Task, legend: Legend) -> dict[str, Reader]:
     }
 
 
-def _state_readers(task: TransitionParser, legend: Legend) -> dict[str, Reader]:
+def _state_formats(task: TransitionParser, formatter: FeatureFormatter) -> dict[str, ValueFormat]:
     names, ranks = _classes(task), task.facts.class_ranks
     ranked = [names[ranks.index(rank)] for rank in range(len(ranks))]
     words = ("stop", "edge", "function", "function_edge")
-    outlook: dict[str, Reader] = {
-        **dict.fromkeys(words, _word_or(NONE, legend)),
+    outlook: dict[str, ValueFormat] = {
+        **dict.fromkeys(words, _word_or(NONE, formatter)),
         **dict.fromkeys(("peak", "summit"), one_of(NONE, *ranked)),
         "tags": set_of(ranked),
         "reach": one_of(*DISTANCES),

@@ -7,7 +7,7 @@ import numpy as np
 from ..tasks.coref.mentions import LABELS, Mentions
 from ..tasks.coref.relations import MEANINGS
 from ..tasks.words import Words
-from .legend import NONE, SMALL, Legend, Reader, braces, one_of, set_of
+from .formatting import NONE, SMALL, FeatureFormatter, ValueFormat, braces, one_of, set_of
 
 KINDS = [label.lower() for label in LABELS[:3]]
 PRONOUN = LABELS.index("PRONOUN")
@@ -18,20 +18,22 @@ HASHED = (
 )
 
 
-def link_legend(mentions: Mentions) -> Legend:
+def link_formatter(mentions: Mentions) -> FeatureFormatter:
     words, listed = mentions.text.words, mentions.text.facts.word_classes
     classes = words["form"].map(lambda form: listed.get(form) or listed.get(form.lower(), ""))
     parts = {f"class {k}": classes.map(lambda name, k=k: name.partition(":")[k]) for k in (0, 2)}  # type: ignore[misc]
-    legend = Legend(words.with_columns({"classes": classes, **parts}), signed=["score"])
-    legend.known = _openings(mentions, words)
-    legend.absent = dict.fromkeys(legend.absent, NONE)
+    formatter = FeatureFormatter(
+        words.with_columns({"classes": classes, **parts}), signed=["score"]
+    )
+    formatter.known = _openings(mentions, words)
+    formatter.absent = dict.fromkeys(formatter.absent, NONE)
 
     def word(value: int) -> str:
-        return KINDS[value] if value < len(KINDS) else legend.text(value)
+        return KINDS[value] if value < len(KINDS) else formatter.text(value)
 
-    legend.readers |= {
+    formatter.formats |= {
         **{name: one_of(*meanings) for name, meanings in MEANINGS.items()},
-        **dict.fromkeys(HASHED, lambda value: legend.text(value) if value else NONE),
+        **dict.fromkeys(HASHED, lambda value: formatter.text(value) if value else NONE),
         **dict.fromkeys(("word", "cluster_first_word", "cluster_last_word"), word),
         **dict.fromkeys(("quoted", "speaks"), YES_OR_NO),
         **dict.fromkeys(("syntax", "cluster_syntax"), _syntax),
@@ -40,11 +42,11 @@ def link_legend(mentions: Mentions) -> Legend:
         "link": YES_OR_NO,
         "dialogue": partial(_dialogue, mentions, word),
         "echoes": lambda value: f"{value - 1}+ sentences back" if value else "no",
-        "length": legend.text,
+        "length": formatter.text,
         "person": one_of(NONE, "1", "2", "3"),
         "frequency": one_of("rare", "uncommon", "common", "very common"),
         "between": lambda value: (
-            ("(more)", "(nothing)")[value] if value < 2 else legend.text(value)
+            ("(more)", "(nothing)")[value] if value < 2 else formatter.text(value)
         ),
         "agreement": _agreement("number", "gender", "person"),
         "cluster_agreement": _agreement("number", "gender", "class"),
@@ -52,7 +54,7 @@ def link_legend(mentions: Mentions) -> Legend:
         "cluster_persons": set_of(["unknown", "1", "2", "3"]),
         "quotations_apart": _quotations_apart,
     }
-    return legend
+    return formatter
 
 
 def _openings(mentions: Mentions, words: Words) -> dict[int, str]:
@@ -66,7 +68,7 @@ def _openings(mentions: Mentions, words: Words) -> dict[int, str]:
     return known
 
 
-def _dialogue(mentions: Mentions, word: Reader, value: int) -> str:
+def _dialogue(mentions: Mentions, word: ValueFormat, value: int) -> str:
     """Two pronouns, and whether one speaker said both."""
     records = mentions.to_array()
     pronouns = np.unique(records["word"][records["kind"] == PRONOUN])
@@ -95,7 +97,7 @@ def _repeat(distance: int) -> str:
     return f"{distance}+ words away" if distance else "no"
 
 
-def _agreement(*names: str) -> Reader:
+def _agreement(*names: str) -> ValueFormat:
     def read(value: int) -> str:
         digits = zip(names, f"{value:0{len(names)}}", strict=False)
         return braces(f"{'same' if d == '2' else 'other'} {name}" for name, d in digits if d != "0")

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._util.arrays import Values
 from ..learn.scorer import Scorer
-from .legend import Legend
+from .formatting import FeatureFormatter
 
 
 class Part(NamedTuple):
@@ -36,7 +36,9 @@ class Answer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
+    """The answer that was chosen and another, with the weights that tell them apart."""
+
     choice: Answer
     runner_up: Answer | None = None
     reasons: Sequence[Reason] = ()
@@ -45,16 +47,22 @@ class Contest:
 
     @property
     def margin(self) -> float:
-        return sum(reason.weight for reason in self.reasons) if self.runner_up else inf
+        return total_weight(self.reasons) if self.runner_up else inf
 
 
-class _Lookup(NamedTuple):
+class _WeightKey(NamedTuple):
     scorer: Scorer
     values: tuple[tuple[str, int], ...]
     label: int
 
 
-def compare(ours: Iterable[Part], theirs: Iterable[Part], legend: Legend) -> list[Reason]:
+def total_weight(reasons: Iterable[Reason]) -> float:
+    return sum(reason.weight for reason in reasons)
+
+
+def compare(
+    ours: Iterable[Part], theirs: Iterable[Part], formatter: FeatureFormatter
+) -> list[Reason]:
     """The weights that one answer has and the other lacks, heaviest first."""
     own, other = list(ours), list(theirs)
     shared = set(map(_identity, own)) & set(map(_identity, other))
@@ -72,7 +80,9 @@ def compare(ours: Iterable[Part], theirs: Iterable[Part], legend: Legend) -> lis
                 key = name, lookup.values
                 weights[key] = weights.get(key, 0) + sign * weight
     reasons = [
-        Reason(weight, name, {feature: legend.read(feature, value) for feature, value in values})
+        Reason(
+            weight, name, {feature: formatter.format(feature, value) for feature, value in values}
+        )
         for (name, values), weight in weights.items()
         if weight
     ]
@@ -83,10 +93,10 @@ def _identity(part: Part) -> tuple[str, Scorer, bytes, int]:
     return part.name, part.scorer, part.row.tobytes(), part.label
 
 
-def _lookups(part: Part) -> Iterator[tuple[str, _Lookup, float]]:
+def _lookups(part: Part) -> Iterator[tuple[str, _WeightKey, float]]:
     scorer, row = part.scorer, np.ascontiguousarray(part.row[None])
     values = dict(zip(scorer.features, part.row.tolist(), strict=True))
     weights = scorer.contributions(row, np.array([part.label], dtype=np.int32))[0].tolist()
     for template, weight in zip(scorer.templates, weights, strict=True):
         conjunction = tuple((feature, values[feature]) for feature in template)
-        yield part.name, _Lookup(scorer, conjunction, part.label), weight
+        yield part.name, _WeightKey(scorer, conjunction, part.label), weight

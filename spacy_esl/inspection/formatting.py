@@ -14,7 +14,7 @@ from ..tasks.features.spelling import SPELLING, hash_strings
 from ..tasks.layout import split_offset
 from ..tasks.words import Words
 
-Reader = Callable[[int], str]
+ValueFormat = Callable[[int], str]
 
 NONE = "(none)"
 ABSENT = {0xFFFFFFFF: NONE, 0xFFFFFFFE: "(root)", 0xFFFFFFFD: NONE}
@@ -22,12 +22,12 @@ SMALL = 1 << 16  # A value nearer than this to 0 is a number, and no hash.
 SHAPE_LIMIT = 6
 
 
-def one_of(*names: str) -> Reader:
+def one_of(*names: str) -> ValueFormat:
     """For values that count from 0."""
     return lambda value: names[value] if value < len(names) else str(value)
 
 
-def set_of(names: Sequence[str]) -> Reader:
+def set_of(names: Sequence[str]) -> ValueFormat:
     """For values with a bit for each name."""
     return lambda value: braces(name for bit, name in enumerate(names) if value >> bit & 1)
 
@@ -40,27 +40,27 @@ def signed(value: int) -> int:
     return value - (value >> 31 << 32)
 
 
-NUMBERED: dict[str, Reader] = {
+NUMBERED: dict[str, ValueFormat] = {
     "case": one_of(*["no letters"] * 4, "lower", "Title", "mIxED", "UPPER"),
     "marks": set_of(["letter", "digit", "hyphen", "other"]),
-    "length": lambda length: f"{length}{'+' * (length == 12)}",
+    "length": lambda length: "12+" if length == 12 else str(length),
 }
 
 
-class Legend:
-    """Reads the values that some words gave rise to.
+class FeatureFormatter:
+    """Gives the text of the feature values that were made from some words.
 
-    `readers` are for a task's own attributes, by name or by a prefix such as "between:". Those in
+    `formats` are for a task's own attributes, by name or by a prefix such as "between:". Those in
     `signed` may be -1, which otherwise marks a word that is not there.
     """
 
     def __init__(self, words: Words, signed: Iterable[str] = ()) -> None:
         self.words, self.signed = words, set(signed)
-        self.readers = dict(NUMBERED)
+        self.formats = dict(NUMBERED)
         self.absent = ABSENT
         self.known: Mapping[int, str] = {}  # Values that are the hash of no single string.
 
-    def read(self, feature: str, value: int) -> str:
+    def format(self, feature: str, value: int) -> str:
         whole = split_offset(feature.partition("(")[0])[0]
         annotation = {*self.words.columns, *self.words.numbers}
         owners = (column for column in annotation if f".{whole}".endswith(f".{column}"))
@@ -69,9 +69,9 @@ class Legend:
             return self.absent[value]
         if name not in annotation or name in SPELLING:
             for key in (name, "".join(name.partition(":")[:2])):
-                if key in self.readers:
-                    return self.readers[key](value)
-        return (self._spelt(name, value) if name in SPELLING else None) or self.text(value)
+                if key in self.formats:
+                    return self.formats[key](value)
+        return (self._spelling(name, value) if name in SPELLING else None) or self.text(value)
 
     def text(self, value: int) -> str:
         """A word, a tag or a piece of spelling, else a number, else the hash itself."""
@@ -81,7 +81,7 @@ class Legend:
             return self.known[value]
         if value in self._strings:
             return self._strings[value] or NONE
-        spelt = (self._spelt(name, value) for name in SPELLING)
+        spelt = (self._spelling(name, value) for name in SPELLING)
         return next(filter(None, spelt), f"#{value:08x}")
 
     @cached_property
@@ -94,7 +94,7 @@ class Legend:
         strings += [item.partition("=")[2] for bundle in bundles for item in bundle.split("|")]
         return dict(zip(hash_strings(strings).tolist(), strings, strict=True))
 
-    def _spelt(self, attribute: str, value: int) -> str | None:
+    def _spelling(self, attribute: str, value: int) -> str | None:
         found = np.flatnonzero(self.words.attribute(attribute) == value)[:1]
         forms = self.words["form"].take(found).to_list()
         return (_spell(attribute, forms[0]) or NONE) if forms else None
