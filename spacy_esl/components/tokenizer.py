@@ -158,13 +158,14 @@ class LearnedTokenizer:
                 "The corpus has a space after every word, so it does not show a tokenizer what "
                 "raw text is like. CoNLL-U does, with SpaceAfter=No."
             )
+        exceptions = (self.defaults.tokenizer_exceptions or {}).items()
+        # Every letter is listed with a full stop, which says nothing.
+        self.task.listed = [
+            text for text, case in exceptions if len(case) == 1 and len(text.rstrip(".")) > 1
+        ]
         if self.is_trained:
             self.task.extend(gold, gold)
         else:
-            exceptions = (self.defaults.tokenizer_exceptions or {}).items()
-            self.task.listed = [
-                text for text, case in exceptions if len(case) == 1 and text.strip()
-            ]
             self.task.design(gold, gold)
         return train(self.task, gold, gold, None if dev is None else (dev, dev), report)
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..._util.arrays import Ints, Values
 from ...learn import ChoiceProblem, Choices, Problem, Settings
+from ...learn.templates import basic_templates
 from ..features.lexicon import Lexicon
 from ..task import Task
 from ..words import YES, Column, Words, bounds_of, yes_or_no
@@ -49,7 +50,8 @@ class Tokenizer(Task):
     """
 
     kind = "tokenizer"
-    defaults = Settings(budget=48, epochs=10)
+    defaults = Settings(budget=48, margin=1, dropout=0.3, epochs=10)
+    fewest_epochs = 6
     facts_type = TokenizerFacts
     writes = ("form", "space")
     listed: Sequence[str] = ()
@@ -60,6 +62,9 @@ class Tokenizer(Task):
         self.update_facts(lexicon=Lexicon.count(listed, observations).to_facts())
         self.extend(words, gold)
         templates = self.induce("gaps", lambda: self._choices(gold, FEATURES), self.settings)
+        if self.settings.templates == "efi":
+            # What is rare in a corpus is common in other text, and single features carry over best.
+            templates = list(dict.fromkeys([*basic_templates(FEATURES), *templates]))
         self.add_model("gaps", FEATURES, templates, 2, 2 * len(gold))
 
     def extend(self, words: Words, gold: Words) -> None:
@@ -122,7 +127,7 @@ class Tokenizer(Task):
         lexicon = self._lexicon
         whole = _finder(lexicon)
         folds = gold.folds(N_FOLDS)
-        for fold, variants in with_variants(gold, folds, self.settings.seed):
+        for fold, variants in with_variants(gold, folds, self.listed, self.settings.seed):
             own = Lexicon.count(*observe(*as_text(gold.select(folds == fold)), whole))
             finder = _finder(lexicon.without(own), self.facts.joins_spaces)
             text, cuts = as_text(variants)

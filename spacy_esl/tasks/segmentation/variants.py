@@ -1,6 +1,8 @@
 """What a tokenizer must cope with and a corpus may lack, made from the corpus's own sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -13,8 +15,13 @@ FILE_TYPES = ("csv", "doc", "docx", "html", "jpg", "json", "mp3", "pdf", "png", 
 DOMAINS = ("com", "org", "net")
 
 
-def with_variants(sentences: Words, folds: Ints, seed: int) -> Iterator[tuple[int, Words]]:
-    """Each fold's number, and its sentences followed by noisy copies of some."""
+def with_variants(
+    sentences: Words, folds: Ints, listed: Sequence[str], seed: int
+) -> Iterator[tuple[int, Words]]:
+    """Each fold's number, and its sentences followed by noisy copies of some.
+
+    `listed` are tokens that are known from elsewhere, such as abbreviations.
+    """
     shares: dict[Noise, float] = {
         lower_case: 0.05,
         upper_case: 0.05,
@@ -22,9 +29,10 @@ def with_variants(sentences: Words, folds: Ints, seed: int) -> Iterator[tuple[in
         with_emoji: 0.02,
     }
     if _is_spaced(sentences):
-        shares[with_names_and_numbers] = max(0.02, min(0.2, 300 / sentences.n_sentences))
+        shares[with_names_and_numbers] = min(0.3, max(0.08, 400 / sentences.n_sentences))
         if _keeps_full_stops(sentences):
-            shares[with_abbreviations] = 0.1
+            abbreviations = [text for text in listed if text.endswith(".") and text[0].isalpha()]
+            shares[partial(with_abbreviations, listed=abbreviations)] = 0.15
     for fold in np.unique(folds).tolist():
         own = sentences.select(folds == fold)
         copies = [copy for _, copy in noisy_copies(own, shares, seed + fold, RUN_LENGTH)]
@@ -32,38 +40,54 @@ def with_variants(sentences: Words, folds: Ints, seed: int) -> Iterator[tuple[in
 
 
 def with_names_and_numbers(sentences: Words, random: np.random.Generator) -> Words:
-    """The sentences, with a word of each made into a file name, a domain or a number."""
+    """The sentences, with a word of each made into a file name, domain, code or number."""
     forms = sentences["form"].to_list()
     places = _one_in_each(sentences, _is_word(sentences), random)
 
     def invent(form: str) -> str:
         small, large = random.integers(1, 100), random.integers(100, 1000)
-        stem = random.choice([form, form, form.lower(), f"{form}_{small}", f"{form}{small}"])
+        if random.random() < 0.4:
+            code = f"{form[: random.integers(1, 4)].upper()}{small % 10 or small}"
+            numbers = [f"{small}.{large % 100}", f"{small},{large}", f"{small},{large % 10}"]
+            return str(random.choice([code, code, *numbers]))
+        stem = random.choice(
+            [form, form.lower(), form.upper(), f"{form}_{small}", f"{form}{small}"]
+        )
+        ending = random.choice(FILE_TYPES + 2 * DOMAINS)
         if random.random() < 0.3:
-            return str(random.choice([f"{small}.{large % 100}", f"{small},{large}"]))
-        return f"{stem}.{random.choice(FILE_TYPES + 2 * DOMAINS)}"
+            ending = "".join(random.choice(list(ascii_lowercase), random.integers(2, 7)))
+        return f"{stem}.{ending}"
 
     invented = [invent(forms[place]) for place in places]
     return sentences.with_columns({"form": sentences["form"].replaced(places, invented)})
 
 
-def with_abbreviations(sentences: Words, random: np.random.Generator) -> Words:
-    """The sentences, with some long words cut short: those before numbers, and a few others."""
+def with_abbreviations(
+    sentences: Words, random: np.random.Generator, listed: Sequence[str]
+) -> Words:
+    """The sentences, with words cut short before numbers, in some names and now and then."""
     forms = sentences["form"].to_list()
-    is_long = _is_word(sentences) & sentences["space"].equals(YES)
-    is_long &= np.array([len(form) > 4 for form in forms])
-    is_long[sentences.bounds[1:] - 1] = False
-    before_number = np.array([form[0].isdigit() for form in [*forms[1:], " "]])
-    before_small = np.array([form[0].islower() for form in [*forms[1:], " "]])
-    chosen = before_number | before_small & (random.random(len(forms)) < 0.02)
-    places = np.flatnonzero(is_long & chosen)
-
-    def shorten(form: str) -> str:
-        short = form[: random.integers(2, 5)]
-        return f"{short.capitalize() if random.random() < 0.5 else short}."
-
-    shortened = [shorten(forms[place]) for place in places]
-    return sentences.with_columns({"form": sentences["form"].replaced(places, shortened)})
+    allowed = _is_word(sentences) & sentences["space"].equals(YES)
+    allowed[sentences.bounds[1:] - 1] = False
+    shortened = {}
+    for i in np.flatnonzero(allowed).tolist():
+        form, following, chance = forms[i], forms[i + 1], random.random()
+        is_title = form.istitle() and following.istitle()
+        if len(form) < 5 or chance > (1 if following[0].isdigit() else 0.3 if is_title else 0.02):
+            continue
+        if listed and random.random() < 0.4:
+            short = listed[random.integers(len(listed))]
+        elif is_title:
+            short = f"{form[0]}."
+        elif not following[0].isupper():
+            short = f"{form[: random.integers(2, min(len(form) - 1, 7))]}."
+        else:
+            continue
+        shortened[i] = short[0].upper() + short[1:] if is_title or random.random() < 0.4 else short
+    places = np.array(list(shortened), dtype=np.intp)
+    return sentences.with_columns(
+        {"form": sentences["form"].replaced(places, [*shortened.values()])}
+    )
 
 
 def _is_word(sentences: Words) -> Flags:
