@@ -9,7 +9,6 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from spacy.tokens import Doc
-from spacy.util import compile_infix_regex
 from spacy.vocab import Vocab
 
 import spacy_esl
@@ -19,8 +18,9 @@ from spacy_esl.components.base.pretrained import BUNDLED
 from spacy_esl.corpus import group_documents, read_corpus, to_doc
 from spacy_esl.pipelines import add_components, continue_training, corpus_vocab
 from spacy_esl.pipelines.saving import save_pipeline
-from spacy_esl.tokenizing import MARK_INFIXES, blank_language
+from spacy_esl.tokenizing import blank_language
 
+from .conventions import agreeing
 from .excerpts import excerpts
 from .noun_chunks import with_noun_chunks
 from .quotations import quotation_docs
@@ -68,6 +68,14 @@ META = {
 }
 
 
+def tokenizer_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
+    ewt = list(read_corpus(data / "ud-en-ewt/train.conllu"))
+    train = chain(ewt, agreeing(usable_gum(data / "ud-en-gum/train.conllu.gz"), ewt))
+    dev = read_corpus(data / "ud-en-ewt/dev.conllu")
+    docs = [[to_doc(each, vocab, "none") for each in split] for split in (train, dev)]
+    return docs[0], docs[1]
+
+
 def treebank_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
     train = chain(
         read_corpus(data / "ud-en-ewt/train.conllu"), usable_gum(data / "ud-en-gum/train.conllu.gz")
@@ -89,6 +97,7 @@ def coreference_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
 
 # In order, since each stands behind those before it.
 STEPS = {
+    "tokenizer": (["tokenizer"], tokenizer_docs),
     "syntax": (["senter", "tagger", "chunker", "parser"], treebank_docs),
     "coref": (["coref"], coreference_docs),
     "quotes": (["quotes"], quotation_docs),
@@ -100,8 +109,6 @@ def build(data: Path, folder: Path, first: str, last: str) -> None:
     steps = list(STEPS)
     kept = [f"esl_{name}" for step in steps[: steps.index(first)] for name in STEPS[step][0]]
     nlp = spacy_esl.load("en") if kept else blank_language("en")
-    infixes = [*(nlp.Defaults.infixes or ()), *MARK_INFIXES]
-    nlp.tokenizer.infix_finditer = compile_infix_regex(infixes).finditer
     forms = set()
     for name in set(nlp.pipe_names) - set(kept):
         nlp.remove_pipe(name)
@@ -113,9 +120,10 @@ def build(data: Path, folder: Path, first: str, last: str) -> None:
         }
         add_components(nlp, components, settings=settings)
         train, dev = read(data, corpus_vocab(nlp))
-        if step == steps[0]:
+        if step == "syntax":
             forms = {token.text for doc in train for token in doc}
-        continue_training(nlp, train, dev, report, names=[f"esl_{name}" for name in components])
+        names = [name if name == "tokenizer" else f"esl_{name}" for name in components]
+        continue_training(nlp, train, dev, report, names=names)
         performance |= nlp.meta["performance"]
     nlp.meta.update(META, performance=performance)
     save_pipeline(nlp, folder, forms, source="en" if kept else None)
@@ -142,7 +150,7 @@ def synchronize(new: Path, old: Path) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help=f"holds {FOLDERS}")
-    parser.add_argument("--first", choices=STEPS, default="syntax", help="keep the steps before")
+    parser.add_argument("--first", choices=STEPS, default="tokenizer", help="keep the steps before")
     parser.add_argument("--last", choices=STEPS, default="quotes", help="leave out those after")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
