@@ -68,12 +68,13 @@ def annotate(
         format = format or folder_format(inputs or ["-"], path)
     else:
         format = output_format(path, format, WRITERS, default="table").name
-    on_screen = path is None and sys.stdout.isatty()
+    on_screen = output in (None, "-") and sys.stdout.isatty()
     if format == "docbin" and on_screen:
         raise EslError("A DocBin is binary, so it needs --output.")
     is_typed = not inputs and sys.stdin.isatty()
     if is_typed and not gold_tags:  # Answer each paragraph without waiting for the end.
         input_format = input_format or "text"
+    code = [Path(each) for each in context.find_root().params["code"] or ()]
     with tqdm(
         unit=" tokens", unit_scale=True, leave=False, disable=on_screen or None, delay=1
     ) as bar:
@@ -81,7 +82,7 @@ def annotate(
             model,
             format,
             Reading(input_format, encoding, text_field, gold_tags),
-            Workers(workers, scheduler, list(map(Path, context.find_root().params["code"] or ()))),
+            Workers(workers, scheduler, code),
             batch_words=1 if is_typed else BATCH_WORDS,
             report=lambda error: say(f"Set aside: {error}"),
             progress=partial(_show, bar),

@@ -45,6 +45,7 @@ def annotate_texts(nlp: Language, texts: Iterable[str]) -> Iterator[Passage]:
 
 
 def in_batches(records: Iterable[Item], n_words: int) -> Iterator[list[Item]]:
+    """Runs of records with at least so many words, but for the last."""
     batch, size = [], 0
     for record in records:
         batch.append(record)

@@ -40,7 +40,7 @@ class Record:
     file: str
     line: int
     content: str | list[Sentence] | PackedDoc
-    fields: dict[str, Any] = field(default_factory=dict)  # A JSON object's, beside its text.
+    fields: dict[str, Any] = field(default_factory=dict)  # A row's or an object's, but its text.
     written: str = ""  # As the file has it, where that is more than the text.
 
     @property
@@ -57,9 +57,8 @@ class Record:
         return self.content if isinstance(self.content, str) else self.content.text
 
     def rejected(self, error: EslError) -> "Rejection":
-        place = (
-            f"{self.file}, {'Doc' if isinstance(self.content, PackedDoc) else 'line'} {self.line}"
-        )
+        unit = "Doc" if isinstance(self.content, PackedDoc) else "line"
+        place = f"{self.file}, {unit} {self.line}"
         cause = str(error) if str(error).startswith(self.file) else f"{place}: {error}"
         return Rejection(cause, self.written or self.text)
 
@@ -113,6 +112,7 @@ def read_records(source: Source, reading: Reading) -> Iterator[Record | Rejectio
 
 
 def sentence_records(sentences: Iterable[Sentence], whole_documents: bool) -> Iterator[Record]:
+    """A record for each document, or else for each sentence."""
     documents = group_documents(sentences, MAX_DOCUMENT_WORDS)
     for group in documents if whole_documents else ([sentence] for sentence in sentences):
         yield Record(group[0].file, group[0].line, group)

@@ -1,6 +1,7 @@
 """Where results go, and which of them an earlier run has finished."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
@@ -12,7 +13,7 @@ from ..corpus import open_sources
 from ..corpus.formats.json_lines import json_line
 from ..corpus.formats.registry import FORMATS
 from ..corpus.io.compression import COMPRESSIONS
-from ..corpus.io.outputs import check_apart, open_result
+from ..corpus.io.outputs import check_apart, file_identity, open_result
 from ..errors import EslError
 from .inputs import Rejection
 
@@ -40,8 +41,7 @@ class Output:
         if rejected is None and path and str(path) != "-" and (path.is_file() or not path.exists()):
             rejected = _rejects_beside(path)
         target = path or Path("-")
-        is_device = target.exists() and not target.is_file()
-        if rejected and rejected.resolve() == target.resolve() and not is_device:
+        if rejected and _is_one_file(target, rejected):
             raise EslError(f"{target} cannot hold both the results and the rejected records.")
         check_apart(inputs, [target, rejected] if rejected else [target])
         return cls(inputs, path, rejected)
@@ -122,6 +122,12 @@ def name_outputs(
     return files
 
 
+def folder_format(inputs: Iterable[str | Path], folder: Path) -> str:
+    """The format for a folder of results, if none is named."""
+    files = input_files(inputs, folder)
+    return "conllu" if all(".conllu" in file.name.lower() for file, _ in files) else "jsonl"
+
+
 def input_files(
     inputs: Iterable[str | Path], folder: Path, on_skip: Callable[[str], object] = lambda name: None
 ) -> Iterator[tuple[Path, Path]]:
@@ -142,6 +148,12 @@ def input_files(
             yield given, Path(given.name)
         else:
             raise EslError("An output folder needs files to read, not standard input or a pipe.")
+
+
+def _is_one_file(first: Path, second: Path) -> bool:
+    if identity := file_identity(first, sys.stdout):
+        return identity == file_identity(second, sys.stdout)
+    return first.resolve() == second.resolve() and not first.exists()  # A device can take both.
 
 
 def _rejects_beside(result: Path) -> Path:
@@ -169,9 +181,3 @@ def _digest(path: Path) -> str:
 
 def _with_ending(path: Path, ending: str) -> Path:
     return path.with_name(path.name + ending)
-
-
-def folder_format(inputs: Iterable[str | Path], folder: Path) -> str:
-    """The format for a folder of results, if none is named."""
-    files = input_files(inputs, folder)
-    return "conllu" if all(".conllu" in file.name.lower() for file, _ in files) else "jsonl"

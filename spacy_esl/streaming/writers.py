@@ -40,7 +40,8 @@ class Writer:
 
 def _table(passage: Passage) -> str:
     """Text to read: the fields, a row for each word, and then any clusters and quotations."""
-    lines = [f"# {one_line(key)} = {one_line(value)}" for key, value in _fields(passage).items()]
+    fields = _merged(_fields(passage), _file_field(passage))
+    lines = [f"# {one_line(key)} = {one_line(value)}" for key, value in fields.items()]
     for sentence, tokens in passage.aligned_sentences():
         columns = [
             [title.upper(), *(escape_controls(cell) or "_" for cell in cells)]

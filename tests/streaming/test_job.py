@@ -1,5 +1,6 @@
 """A long run: its memory, its progress and its pipeline."""
 
+import pickle
 import random
 import shutil
 import weakref
@@ -8,13 +9,14 @@ from functools import partial
 import pytest
 import spacy
 
+import spacy_esl
 from spacy_esl.errors import EslError
 from spacy_esl.streaming import Job, annotator
 from spacy_esl.streaming.inputs import Record
 from spacy_esl.streaming.writers import as_jsonl
 
 from ..components.helpers import TEXT
-from .helpers import parse_lines, write_records
+from .helpers import STORY, parse_lines, write_records
 
 
 def test_new_words_do_not_pile_up(model_dir, monkeypatch):
@@ -49,3 +51,11 @@ def test_progress_is_shown_after_each_batch(model_dir, tmp_path):
     job.to_file([write_records(tmp_path / "in.jsonl", 5)], tmp_path / "out")
     written = parse_lines((tmp_path / "out").read_text())
     assert len(set(counts)) == 5 and counts[-1] == sum(len(each["tokens"]) for each in written)
+
+
+def test_a_pipeline_sent_as_bytes_gives_the_same_results():
+    settings = {"components": {"esl_parser": {"confidence": True}}}
+    load = partial(spacy_esl.load, "en", config=settings, disable=["esl_chunker"])
+    worker = annotator.Annotator(load, as_jsonl, gold_tags=False)
+    item = annotator.WorkItem(0, [Record("", 1, STORY)])
+    assert pickle.loads(pickle.dumps(worker.portable()))(item) == worker(item)

@@ -35,7 +35,7 @@ def open_result(path: Path | None, inputs: Iterable[str | Path] = ()) -> Iterato
 
 def check_apart(inputs: Iterable[str | Path], outputs: Iterable[Path]) -> None:
     """Refuse an output that is an input under any name, or a file of an input folder."""
-    existing = {key: path for path in outputs if (key := _identity(path, sys.stdout))}
+    existing = {key: path for path in outputs if (key := file_identity(path, sys.stdout))}
     for given in map(Path, inputs if existing else ()):
         advice = ""
         if str(given) != "-" and given.is_dir():
@@ -45,12 +45,12 @@ def check_apart(inputs: Iterable[str | Path], outputs: Iterable[Path]) -> None:
             partner = Source(given).brat_partner()
             files = [given, Path(partner.name)] if partner else [given]
         for file in files:
-            if (key := _identity(file, sys.stdin)) in existing:
+            if (key := file_identity(file, sys.stdin)) in existing:
                 name = existing[key] if str(file) == "-" else file
                 raise EslError(f"{name} is an input, and a result would replace it.{advice}")
 
 
-def _identity(path: Path, standard: TextIO) -> tuple[int, int] | None:
+def file_identity(path: Path, standard: TextIO) -> tuple[int, int] | None:
     """A regular file's device and inode. `-` is the file that a shell redirects a stream to."""
     with suppress(OSError, ValueError):
         # Resolved as it is for writing, where `absent/../a` is `a`.
