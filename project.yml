@@ -1,7 +1,7 @@
 title: spacy-esl
 description: >-
   Train, score and package linear components on public corpora or on your own.
-  docs/project.md explains the variables.
+  docs/training.md shows how to set the variables.
 
 vars:
   # Holds a folder for each corpus. Any that it lacks is made from downloads/.

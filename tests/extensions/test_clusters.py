@@ -1,8 +1,6 @@
 import gc
 import importlib
-import re
 import weakref
-from pathlib import Path
 
 import pytest
 from spacy.tokens import Doc
@@ -147,10 +145,3 @@ def test_the_representative(mentions, name):
     [cluster] = marked(" ".join(f"and [1 {text}]" for text in mentions))._.coref_clusters
     assert cluster.name == name
     assert name in cluster.main.text
-
-
-def test_the_manuals_example():
-    manual = (Path(__file__).parents[2] / "docs/coreference.md").read_text("utf-8")
-    section = manual.partition("## Reading the results")[2]
-    exec(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1], example := {})
-    assert texts(example["doc"]) == [["Mira", "her", "her"]]

@@ -8,9 +8,7 @@ import pytest
 import spacy_esl
 
 from ..paths import ROOT
-from .test_docs import BLOCK
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+from .test_docs import BLOCK, PAGES
 
 
 def anchors(page):
@@ -27,7 +25,7 @@ def links(page):
         yield target, anchor
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in links(page):
         assert target.exists()

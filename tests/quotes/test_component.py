@@ -1,7 +1,6 @@
 import json
 import pickle
 import random
-from pathlib import Path
 
 import pytest
 import spacy
@@ -112,12 +111,6 @@ def test_clusters_give_the_name_behind_a_pronoun(quoter):
 def test_the_bundled_pipeline_names_a_pronoun(bundled):
     (quote,) = bundled('Mira Sandoval stood up. "I object," she said.')._.quotes
     assert (quote.speaker.text, quote.speaker_name) == ("she", "Mira Sandoval")
-
-
-def test_the_manuals_example_runs(bundled, capsys):
-    manual = (Path(__file__).parents[2] / "docs/quotations.md").read_text("utf-8")
-    exec(manual.split("```python")[1].split("```")[0], {})
-    assert capsys.readouterr().out.startswith("Mira Sandoval said [")
 
 
 def test_the_bundled_model_works_in_another_pipeline(bundled):
