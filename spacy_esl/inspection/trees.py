@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..learn.tree_summary import TreeSummary
+from ..tasks.features.spelling import hash_strings
 from ..tasks.task import Task
 from ..tasks.words import NO, Words
 from .formatting import FeatureFormatter
@@ -25,11 +26,26 @@ def readable_trees(
     }
     if summaries:
         formatter = inspector.formatter(words) if inspector else formatter_for(task, words)
+        hide_rare_words(formatter)
         for name, summary in sorted(summaries.items()):
             trees[prefix + name] = _readable(summary, formatter, [NO, *label_names(task, name)])
     for name, subtask in task.subtasks.items():
         trees |= readable_trees(subtask, words, prefix=f"{prefix}{name}/")
     return trees
+
+
+def hide_rare_words(formatter: FeatureFormatter) -> None:
+    """Have the formatter hide the corpus's rarer words, its names and their stems."""
+    words = formatter.words
+    counts = words["form"].counts()
+    shown = {
+        form for form, n in counts.items() if n >= COMMON and form.isalpha() and form.islower()
+    }
+    rare = [form for form in counts if form.lower() not in shown]
+    texts = {*rare, *(form.lower()[:end] for form in rare for end in (None, -1, -2, -3))}
+    texts -= {label for name in ("pos", "tag", "dep") for label in words[name].strings}
+    hashes = hash_strings([text for text in texts if len(text) >= SHORTEST_HIDDEN]).tolist()
+    formatter.absent = dict.fromkeys(hashes, HIDDEN) | formatter.absent
 
 
 def _readable(

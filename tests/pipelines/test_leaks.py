@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy_esl.components.base.state import MODEL_FILE
 from spacy_esl.corpus import SurfaceToken
 from spacy_esl.inspection.formatting import FeatureFormatter
-from spacy_esl.inspection.trees import HIDDEN, without_rare_words
+from spacy_esl.inspection.trees import HIDDEN, hide_rare_words
 from spacy_esl.learn.storage import unseal
 from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
 from spacy_esl.pipelines.saving import save_pipeline, training_forms
@@ -97,11 +97,10 @@ def test_coreference_and_quotations_save_no_word_or_path(tmp_path):
 
 def test_a_saved_tree_names_common_words_and_no_others():
     forms = ["Quorvath"] * 30 + ["because"] * 30 + ["vexlor"]
-    legend = without_rare_words(
-        FeatureFormatter(Words(np.array([0, 61], np.int32), {"form": Column.of(forms)}))
-    )
+    formatter = FeatureFormatter(Words(np.array([0, 61], np.int32), {"form": Column.of(forms)}))
+    hide_rare_words(formatter)
     values = hash_strings(["Quorvath", "quorvath", "vexlor", "because"]).tolist()
-    assert [legend.read("word", value) for value in values] == [HIDDEN] * 3 + ["because"]
+    assert [formatter.format("word", value) for value in values] == [HIDDEN] * 3 + ["because"]
 
 
 def test_training_on_predicted_tags_adds_no_word_to_the_vocab(quick_train, tmp_path):
