@@ -1,6 +1,14 @@
 """Basic features from what training showed of a word, of its stem, or of words that end like it.
 
 Each stands for many rare words at once, and tells a word's left neighbours what is coming.
+
+- "seen", "likeliest", "familiarity": the word's labels, the commonest, and how often it occurred.
+- "form_seen": the labels of this very casing.
+- "ending": the likeliest label of rare words that end like it.
+- "guess": the word's likeliest label, or else its ending's.
+- "stem1_label" to "stem3_label": the likeliest label of the word less its last letters.
+- "tail_label": the likeliest label of its part after a hyphen.
+- "fine", "fine_seen": as "guess" and "seen", with the morphology.
 """
 
 from collections.abc import Mapping

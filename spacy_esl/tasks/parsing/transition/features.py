@@ -1,6 +1,15 @@
 """The basic features that a transition parser's templates are induced from.
 
 They build on Zhang and Nivre, "Transition-based Dependency Parsing with Rich Non-local Features".
+A feature names the roles of its words:
+
+- s0, b0: the pair that an arc would join, in reading order. For labels they are head and dep.
+- s1, s2: the candidates behind s0. b1 to b3: the words ahead of b0.
+- x0, x1: swapped words, the ends of Covington's gap, or the top of the other plane's stack.
+- s0_head, s0_left1 and the like: relatives so far, outermost first. Left is the side read first.
+
+"depth" counts the fragments not yet joined, and "phase" is the plane and whether the input has
+ended. Hand-written templates are for the moves: those for labels are then induced.
 """
 
 from collections.abc import Mapping, Sequence
