@@ -65,7 +65,7 @@ def _with_tree(sentence: Sentence) -> Sentence:
     return replace(sentence, heads=[0] + [1] * n_others, deprels=["root"] + ["dep"] * n_others)
 
 
-def _annotate_whole(nlp: Language, gold: Sequence[Sentence]) -> list[Sentence]:
+def annotate_whole(nlp: Language, gold: Sequence[Sentence]) -> list[Sentence]:
     return from_doc(nlp("\n\n".join(raw_texts(gold))))
 
 
@@ -80,7 +80,7 @@ def _in_lower_case(sentence: Sentence) -> Sentence:
 
 
 def measure(nlp: Language, gold: Sequence[Sentence]) -> Cells:
-    whole = _annotate_whole(nlp, gold)
+    whole = annotate_whole(nlp, gold)
     scores = official_scores(gold, whole)
     cells = percentages(scores, {name: name for name in scores})
     if "LAS" in scores:
@@ -104,7 +104,7 @@ def run(options: Namespace) -> Results:
             nlp = spacy_esl.load(bundle(options))
             rows["ewt, the bundle"] = measure(nlp, treebank.sentences)
             lowered = list(map(_in_lower_case, treebank.sentences))
-            scores = official_scores(lowered, _annotate_whole(nlp, lowered))
+            scores = official_scores(lowered, annotate_whole(nlp, lowered))
             rows["ewt in lower case"] = percentages(scores, {name: name for name in scores})
         else:
             nlp = spacy_esl.load(str(treebank.train("default").model))

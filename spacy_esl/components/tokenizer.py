@@ -5,13 +5,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from ..errors import CorpusError, ModelError
-from ..learn.storage import seal, unseal
+from ..errors import CorpusError, EslError, ModelError
+from ..learn.storage import MAGIC, seal, unseal
 from ..limits import MAX_UNSPACED_CHARACTERS
 from ..tasks.segmentation.boundaries import cut_text
 from ..tasks.segmentation.tokenizer import Tokenizer, as_text, shows_spacing, token_f
@@ -23,7 +24,24 @@ from .base.examples import References
 from .base.special_cases import Norms, SpecialCases, as_pieces
 from .base.state import MALFORMED
 
+CACHED_WORDS = 1 << 16
+LONGEST_CACHED = 32  # Characters.
 _LONG_TOKEN = bytes(MAX_UNSPACED_CHARACTERS)
+
+
+class _Orths(dict[str, int | str]):
+    """The IDs of recent words. A Doc is made from these several times faster than from strings."""
+
+    def __init__(self, vocab: Vocab) -> None:
+        self.strings = vocab.strings
+
+    def __missing__(self, word: str) -> str:
+        """The word itself, from which the Doc makes its lexeme."""
+        if len(self) >= CACHED_WORDS:
+            self.clear()
+        if len(word) <= LONGEST_CACHED:
+            self[word] = self.strings[word]
+        return word
 
 
 class _RuleSetting:
@@ -57,10 +75,11 @@ class LearnedTokenizer:
     find_suffix = _RuleSetting()
     find_infix = _RuleSetting()
 
-    def __init__(self, vocab: Vocab, defaults: type, options: Mapping[str, Any]) -> None:
+    def __init__(self, vocab: Vocab, defaults: Any, options: Mapping[str, Any]) -> None:
         """`defaults` are the language's, and `options` the task's."""
         self.vocab, self.defaults = vocab, defaults
         self.task = Tokenizer(**options)
+        self._orths = _Orths(vocab)
         self._set_special_cases({})
         self._has_own_rules = False
 
@@ -75,7 +94,14 @@ class LearnedTokenizer:
         if len(text) > MAX_UNSPACED_CHARACTERS:
             _cut_long_tokens(text, cuts)
         words, spaces = cut_text(text, cuts)
-        doc = Doc(self.vocab, words, spaces)
+        try:
+            doc = self._make_doc(words, spaces)
+        except UnicodeEncodeError as error:
+            surrogate = error.object[error.start]
+            raise EslError(
+                f"The text has a lone surrogate, U+{ord(surrogate):X}, at offset "
+                f"{text.index(surrogate)}. It is half a character, which a Doc cannot hold."
+            ) from None
         self._norms.apply(doc, words, spaces)
         return doc
 
@@ -192,7 +218,7 @@ class LearnedTokenizer:
 
     def _load(self, data: bytes, source: str) -> "LearnedTokenizer":
         try:
-            state = unseal(data)
+            state = unseal(data) if data.startswith(MAGIC) else _state_of_rules(data)
             task = Task.from_state(state["task"])
             if not isinstance(task, Tokenizer):
                 raise ModelError(f"it holds a {task.kind}")
@@ -219,6 +245,14 @@ class LearnedTokenizer:
         rules = self.own_rules.rules if self._has_own_rules else self.defaults.tokenizer_exceptions
         return Norms([*map(as_pieces, (rules or {}).values()), *self._special_cases.cases.values()])
 
+    def _make_doc(self, words: list[str], spaces: list[bool]) -> Doc:
+        orths: list[Any] = list(map(self._orths.__getitem__, words))
+        try:
+            return Doc(self.vocab, orths, spaces)
+        except KeyError:  # A memory zone has dropped a string, or another thread has yet to add it.
+            self._orths.clear()
+            return Doc(self.vocab, words, spaces)
+
     def _set_special_cases(self, cases: Mapping[str, Iterable[Sequence[Any]]]) -> None:
         self._special_cases = SpecialCases(cases)
         vars(self).pop("_norms", None)
@@ -232,6 +266,13 @@ class LearnedTokenizer:
             for token in own:
                 if match(token.text):
                     cuts[token.idx : token.idx + len(token) + 1] = [1, *bytes(len(token) - 1), 1]
+
+
+def _state_of_rules(data: bytes) -> dict[str, Any]:
+    """For a pipeline that was saved after `nlp.tokenizer` was set to one of spaCy's."""
+    if "infix_finditer" not in srsly.msgpack_loads(data):
+        raise ModelError("it is neither a spacy-esl model nor spaCy's rules")
+    return {"task": Tokenizer().to_state(), "special_cases": {}, "rules": data}
 
 
 def _edges(doc: Doc) -> set[int]:

@@ -11,6 +11,7 @@ from ..components.tokenizer import LearnedTokenizer
 from ..errors import EslError
 from ..tasks.segmentation.tokenizer import shows_spacing
 from ..tasks.training import EpochReport
+from ..tokenizing import NAME as RULES
 from ..tokenizing import usual_tokenizer
 
 TOKENIZER = "tokenizer"  # Its name among components.
@@ -53,7 +54,7 @@ def train_tokenizer(
 ) -> dict[str, float]:
     """The dev scores of the pipeline's learned tokenizer, after training it.
 
-    With `only_if_better`, the language's usual tokenizer takes its place if the rules do as well.
+    With `only_if_better`, the language's rules take its place if they do as well.
     """
     tokenizer = nlp.tokenizer
     assert isinstance(tokenizer, LearnedTokenizer)
@@ -62,7 +63,7 @@ def train_tokenizer(
     to_beat = 0.0
     if only_if_better:
         if not shows_spacing(gold):
-            return _keep_rules(nlp)
+            return _keep_usual(nlp)
         if dev is None and tokenizer.score_rules(gold) >= HOPELESS_F:
             return _keep_rules(nlp)
         if dev is not None and (to_beat := tokenizer.score_rules(dev)) == 1:
@@ -75,8 +76,14 @@ def train_tokenizer(
 
 
 def _keep_rules(nlp: Language) -> dict[str, float]:
+    """Not the usual tokenizer, which for Chinese or Korean is not the one that was scored."""
+    set_tokenizer(nlp, {"@tokenizers": RULES})
+    return {}
+
+
+def _keep_usual(nlp: Language) -> dict[str, float]:
     try:
-        set_tokenizer(nlp, usual_tokenizer(nlp.lang))
-    except ImportError:  # It needs another package, so the general rules must do.
-        set_tokenizer(nlp, usual_tokenizer("xx"))
+        set_tokenizer(nlp, usual_tokenizer(nlp.lang or "xx"))
+    except ImportError:  # It needs another package.
+        return _keep_rules(nlp)
     return {}

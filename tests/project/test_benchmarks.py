@@ -45,6 +45,13 @@ def test_raw_text_scores_a_given_model(benchmark, model_dir):
     assert rows["ewt in lower case"]["Words"] > 90
 
 
+def test_tokenizer_scores_and_times_a_given_model(benchmark, model_dir, monkeypatch):
+    monkeypatch.setattr("benchmarks.tokenizer.N_ROUNDS", 1)
+    rows = benchmark("tokenizer", "--corpora", "bosque", f"--model={model_dir}")
+    assert 90 < rows["bosque"]["Words"] <= 100
+    assert "Ratio, word, new" in rows["bosque"]
+
+
 def test_speed_reports_the_chosen_rows(benchmark, model_dir):
     models = "--model", model_dir, "--model", f"bosque-spacy={model_dir}"
     rows = benchmark("speed", "--rows", "fast", "--rounds", 1, *models)

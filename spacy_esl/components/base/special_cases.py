@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 from spacy.attrs import NORM, ORTH, intify_attrs
@@ -56,10 +57,14 @@ class Norms:
     """Gives tokens that spell a special case its norms, as "not" for the "n't" of "can't"."""
 
     def __init__(self, cases: Iterable[Sequence[Piece]]) -> None:
-        self._cases = {
-            tuple(piece.text for piece in pieces): pieces
+        cases = [pieces for pieces in cases if any(piece.norm for piece in pieces)]
+        in_capitals = [
+            [Piece(text.upper(), norm) for text, norm in pieces]
             for pieces in cases
-            if any(piece.norm for piece in pieces)
+            if len(pieces) > 1
+        ]
+        self._cases = {
+            tuple(piece.text for piece in pieces): pieces for pieces in [*in_capitals, *cases]
         }
         # Each text that has a norm of its own, and where it may lie in a case of what size.
         self._places: dict[str, list[tuple[int, int]]] = {}
@@ -69,17 +74,14 @@ class Norms:
                     places = self._places.setdefault(text, [])
                     if (place, len(pieces)) not in places:
                         places.append((place, len(pieces)))
-        self._texts = frozenset(self._places)
 
     def apply(self, doc: Doc, words: list[str], spaces: list[bool]) -> None:
-        if self._texts.isdisjoint(words):
-            return
-        for i, word in enumerate(words):
-            for place, size in self._places.get(word, ()):
+        for i in compress(count(), map(self._places.get, words)):
+            for place, size in self._places[words[i]]:
                 start, end = i - place, i - place + size
                 pieces = self._cases.get(tuple(words[start:end]))
                 if pieces and len(pieces) == size and not any(spaces[start : end - 1]):
-                    doc[i].norm_ = pieces[place].norm or word.lower()
+                    doc[i].norm_ = pieces[place].norm or words[i].lower()
                     break
 
 

@@ -5,6 +5,7 @@ The lexicon records where the corpus does otherwise. A text's boundaries are its
 each offset and one for the end, which is 1 where a token or some whitespace starts or ends.
 """
 
+from cpython.unicode cimport Py_UNICODE_ISSPACE
 from libc.stdint cimport uint8_t, uint32_t
 from libcpp.vector cimport vector
 
@@ -170,6 +171,8 @@ cdef class BoundaryFinder:
         with nogil:
             for i in range(PADDING, <int>characters.size() - PADDING):
                 allow_interrupt(i)
+                if gaps[i] == JOIN and characters[i].code != SPACE:
+                    continue
                 is_cut = gaps[i] == SPLIT
                 if gaps[i] == OPEN:
                     self.fill(values, characters.data(), gaps.data(), i, token)
@@ -232,15 +235,18 @@ cdef class BoundaryFinder:
         self, const Character* text, int n, const uint8_t* presets, uint8_t* gaps
     ) noexcept nogil:
         cdef int i, start = 0
-        cdef uint32_t run = 0
+        cdef uint32_t run = 0, group = 0
         cdef bint is_open = False, was_split = False
         for i in range(PADDING, n - PADDING):
-            if text[i].is_alphanumeric and not is_inside_run(text, i):
-                start = i
-                if is_inside_run(text, i + 1):
-                    run = run_key(text, i)
-                    was_split = self.has_exceptions(run)
-                    is_open = self.has_exceptions(groups_key(text, i + 1))
+            if is_inside_run(text, i):
+                if not is_open and not was_split and presets == NULL:
+                    gaps[i] = JOIN
+                    continue
+            elif is_inside_run(text, i + 1):
+                start, run = i, run_key(text, i)
+                was_split = self.has_exceptions(run)
+                if text[i].group != group:
+                    group, is_open = text[i].group, self.has_exceptions(groups_key(text, i + 1))
             if text[i].code == EDGE:
                 gaps[i] = SPLIT
             elif text[i].is_glued or is_blank(text[i - 1]):  # A space is one gap, before it.
@@ -372,8 +378,10 @@ cdef bytearray whitespace_cuts(str text):
     result = bytearray(len(text) + 1)
     cdef uint8_t* cuts = result
     cdef Py_ssize_t i
-    for i in range(1, len(text)):
-        cuts[i] = text[i].isspace() != text[i - 1].isspace()
+    cdef bint is_space, was_space = False
+    for i in range(len(text)):
+        is_space = Py_UNICODE_ISSPACE(text[i])
+        cuts[i], was_space = is_space != was_space, is_space
     cuts[0] = cuts[len(text)] = 1
     return result
 
@@ -419,6 +427,27 @@ def observe(str text not None, const uint8_t[::1] cuts not None, BoundaryFinder 
             token = i + is_blank(each[i])
     pairs = np.array(found, dtype=np.uint32).reshape(-1, 2)
     return pairs[:, 0].copy(), pairs[:, 1].astype(np.int32)
+
+
+def joined_strings(str text not None):
+    """The start and end of each string between spaces that may hold an address, file name or
+    number: one of `.@/\\` lies before a letter or a digit, or an "e" or "x" after a digit."""
+    cdef list spans = []
+    cdef Py_UCS4 letter, previous = " "
+    cdef Py_ssize_t start, end = 0, i, n = len(text)
+    for i in range(n):
+        letter = text[i]
+        if i >= end and (
+            previous in ".@/\\" and letter.isalnum() or "0" <= previous <= "9" and letter in "eEx"
+        ):
+            start = end = i
+            while start and not Py_UNICODE_ISSPACE(text[start - 1]):
+                start -= 1
+            while end < n and not Py_UNICODE_ISSPACE(text[end]):
+                end += 1
+            spans.append((start, end))
+        previous = letter
+    return spans
 
 
 def cut_text(str text not None, bytearray cuts not None):

@@ -12,9 +12,9 @@ from unicodedata import category, decomposition, name, normalize
 cdef enum Role:
     UNSEEN  # Not looked up yet.
     PLAIN
+    BLANK  # Up to here, a character never belongs to the one before it.
     COMPOUND  # It stands for other characters.
     PICTURE
-    BLANK
     COMBINING
     INVISIBLE
 
@@ -154,6 +154,25 @@ cdef inline void add_edge(vector[Character]& characters, int offset):
     characters.insert(characters.end(), <size_t>PADDING, edge)
 
 
+cdef inline int add_simple(str text, int start, vector[Character]& characters) except -1:
+    """Add plain characters and single spaces, of which most text is made. Returns where it
+    stopped, which is before the end of the text."""
+    cdef const Entry* entry = entry_of(text[start])
+    cdef const Entry* following
+    cdef int i, last = len(text) - 1
+    for i in range(start, last):
+        following = entry_of(text[i + 1])
+        if entry.role == PLAIN and following.role <= BLANK:
+            characters.push_back(entry.character)
+        elif text[i] == " " and following.role == PLAIN:
+            characters.push_back(SPACE_CHARACTER)
+        else:
+            return i
+        characters[characters.size() - 1].offset = i
+        entry = following
+    return last
+
+
 cdef int read_characters(str text, vector[Character]& characters) except -1:
     """Fill `characters`, which start and end with PADDING edges."""
     if len(text) >= 1 << 30:
@@ -166,6 +185,7 @@ cdef int read_characters(str text, vector[Character]& characters) except -1:
     characters.reserve(n + 2 * PADDING)
     add_edge(characters, 0)
     while start < n:
+        start = add_simple(text, start, characters)
         base = start
         while entry_of(text[base]).role == INVISIBLE:  # A visible one follows.
             base += 1

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -66,7 +66,7 @@ class Contractions(Task):
 
     kind = "edit-contractions"
     defaults = Settings(budget=48, epochs=6)
-    facts_type: Any = ContractionFacts
+    facts_type: ClassVar[Any] = ContractionFacts
     writes = ("words",)
 
     def design(self, words: Words, gold: Words) -> None:

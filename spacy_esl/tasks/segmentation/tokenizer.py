@@ -1,6 +1,5 @@
 """Split raw text into a corpus's tokens."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,25 +14,16 @@ from ...learn.templates import basic_templates
 from ..features.lexicon import Lexicon
 from ..task import Task
 from ..words import YES, Column, Words, bounds_of, yes_or_no
-from .boundaries import FEATURES, Bits, BoundaryFinder, Gap, Observation, cut_text, observe
-from .variants import with_variants
+from .boundaries import FEATURES, Bits, BoundaryFinder, Observation, cut_text, observe
+from .patterns import preset_gaps
+from .variants import is_spaced, with_variants
 
 N_FOLDS = 10  # A gap's features come from a lexicon that has not seen its fold.
 SENTENCES_PER_PARAGRAPH = 5
 LOWEST_SHARE = 0.02  # Of exceptions among a kind of gap, for the classifier to be asked about it.
 FEWEST_UNSPACED = 0.005  # A share of the words.
+MOST_HARD_GAPS = 30_000  # Where spaces do most of the work. A small table stays in the cache.
 COUNT_BINS = [1, 2, 4, 16, 128]
-
-_IN_URL = r"""[^\s<>"“”«»()\[\]{}\u2013\u2014\u2026\u2e80-\U0010ffff]"""
-# Few corpora have enough of these to learn from.
-ADDRESS = re.compile(
-    rf"""(?<![a-z0-9])(?:(?:https?|ftp)://|www\.)(?:{_IN_URL}|\({_IN_URL}{{0,99}}\))+
-        (?<![.,:;!?'’*])
-    | (?<![a-z0-9._+-])[a-z0-9][a-z0-9._+-]{{0,63}}@(?:[a-z0-9-]{{1,63}}\.){{1,8}}[a-z]{{2,24}}
-        (?![a-z0-9])
-    | (?<![\w@])@[a-z][a-z0-9_]{{1,63}}(?:-[a-z0-9_]{{1,63}}){{0,8}}(?![\w@])""",
-    re.VERBOSE | re.IGNORECASE,
-)
 
 
 @dataclass
@@ -65,7 +55,8 @@ class Tokenizer(Task):
         if self.settings.templates == "efi":
             # What is rare in a corpus is common in other text, and single features carry over best.
             templates = list(dict.fromkeys([*basic_templates(FEATURES), *templates]))
-        self.add_model("gaps", FEATURES, templates, 2, 2 * len(gold))
+        n_choices = min(len(gold), MOST_HARD_GAPS) if is_spaced(gold) else len(gold)
+        self.add_model("gaps", FEATURES, templates, 2, n_choices)
 
     def extend(self, words: Words, gold: Words) -> None:
         text, cuts = as_text(gold)
@@ -85,10 +76,10 @@ class Tokenizer(Task):
         text = as_text(words)[0]
         tokens, spaces = cut_text(text, self.find_cuts(text))
         is_blank = np.array([token.isspace() for token in tokens])
-        is_spaced = np.array(spaces) | np.append(is_blank[1:], False)
+        has_space = np.array(spaces) | np.append(is_blank[1:], False)
         columns = {
             "form": Column.of(tokens).take(~is_blank),
-            "space": yes_or_no(is_spaced[~is_blank]),
+            "space": yes_or_no(has_space[~is_blank]),
         }
         return Words(bounds_of([len(columns["form"])]), columns)
 
@@ -100,7 +91,7 @@ class Tokenizer(Task):
         scorer = self.models["gaps"].scorer
         if self._finder.scorer is not scorer:  # Training has moved on.
             del self._finder
-        return self._finder.find_cuts(text, _presets(text))
+        return self._finder.find_cuts(text, preset_gaps(text))
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_finder"}
@@ -131,7 +122,7 @@ class Tokenizer(Task):
             own = Lexicon.count(*observe(*as_text(gold.select(folds == fold)), whole))
             finder = _finder(lexicon.without(own), self.facts.joins_spaces)
             text, cuts = as_text(variants)
-            yield finder.examples(text, cuts, _presets(text))
+            yield finder.examples(text, cuts, preset_gaps(text))
 
 
 def as_text(words: Words) -> tuple[str, NDArray[np.uint8]]:
@@ -161,17 +152,6 @@ def token_f(predicted: Sequence[str], gold: Sequence[str]) -> float:
 
     ours, theirs = spans(predicted), spans(gold)
     return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
-
-
-def _presets(text: str) -> bytes | None:
-    """A Gap for each offset, which keeps URLs and e-mail addresses whole."""
-    if "://" not in text and "@" not in text and "www." not in text and "WWW." not in text:
-        return None
-    presets = bytearray(len(text) + 1)
-    for match in ADDRESS.finditer(text):
-        start, end = match.span()
-        presets[start + 1 : end + 1] = [*[Gap.JOIN] * (end - start - 1), Gap.SPLIT]
-    return bytes(presets)
 
 
 def _token_keys(tokens: Sequence[str]) -> Values:

@@ -9,10 +9,9 @@ import numpy as np
 from ..._util.arrays import Flags, Ints
 from ..noise import Noise, lower_case, missing_spaces, noisy_copies, upper_case, with_emoji
 from ..words import YES, Words
+from .patterns import DOMAINS, FILE_TYPES
 
 RUN_LENGTH = 5  # Neighbouring sentences get the same noise, as a writer's would.
-FILE_TYPES = ("csv", "doc", "docx", "html", "jpg", "json", "mp3", "pdf", "png", "py", "txt", "zip")
-DOMAINS = ("com", "org", "net")
 
 
 def with_variants(
@@ -28,7 +27,7 @@ def with_variants(
         missing_spaces: 0.1,
         with_emoji: 0.02,
     }
-    if _is_spaced(sentences):
+    if is_spaced(sentences):
         shares[with_names_and_numbers] = min(0.3, max(0.08, 400 / sentences.n_sentences))
         if _keeps_full_stops(sentences):
             abbreviations = [text for text in listed if text.endswith(".") and text[0].isalpha()]
@@ -53,7 +52,7 @@ def with_names_and_numbers(sentences: Words, random: np.random.Generator) -> Wor
         stem = random.choice(
             [form, form.lower(), form.upper(), f"{form}_{small}", f"{form}{small}"]
         )
-        ending = random.choice(FILE_TYPES + 2 * DOMAINS)
+        ending = random.choice(FILE_TYPES + DOMAINS)
         if random.random() < 0.3:
             ending = "".join(random.choice(list(ascii_lowercase), random.integers(2, 7)))
         return f"{stem}.{ending}"
@@ -76,7 +75,7 @@ def with_abbreviations(
         if len(form) < 5 or chance > (1 if following[0].isdigit() else 0.3 if is_title else 0.02):
             continue
         if listed and random.random() < 0.4:
-            short = listed[random.integers(len(listed))]
+            short = listed[int(random.integers(len(listed)))]
         elif is_title:
             short = f"{form[0]}."
         elif not following[0].isupper():
@@ -102,7 +101,8 @@ def _one_in_each(sentences: Words, allowed: Flags, random: np.random.Generator) 
     return places[np.unique(sentences.firsts[places], return_index=True)[1]].astype(np.int32)
 
 
-def _is_spaced(sentences: Words) -> bool:
+def is_spaced(sentences: Words) -> bool:
+    """Whether the language puts spaces between its words."""
     return bool(sentences["space"].equals(YES).mean() > 0.5)
 
 
