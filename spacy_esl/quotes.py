@@ -5,7 +5,7 @@ Importing this module registers `doc._.quotes`, which reads them and stores noth
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from operator import attrgetter
@@ -56,15 +56,12 @@ class Quote:
         return " ".join(self.speaker.text.split())
 
     def in_tokens(self) -> Quotation:
-        return self._measured("start", "end")
+        return self._measured(attrgetter("start", "end"))
 
     def in_characters(self) -> Quotation:
-        return self._measured("start_char", "end_char")
+        return self._measured(attrgetter("start_char", "end_char"))
 
-    def _measured(self, start: str, end: str) -> Quotation:
-        def extent(span: Span) -> Range:
-            return getattr(span, start), getattr(span, end)
-
+    def _measured(self, extent: Callable[[Span], Range]) -> Quotation:
         cue, speaker = (None if span is None else extent(span) for span in (self.cue, self.speaker))
         return Quotation(tuple(map(extent, self.parts)), self.type, cue, speaker)
 

@@ -154,7 +154,7 @@ def _connected(address: str) -> Iterator[Any]:
     with client:
         warnings.filterwarnings("ignore", "Sending large graph")  # A pipeline, sent once.
         if not client.nthreads():
-            warnings.warn(f"Waiting for a worker: run `dask worker {address}`.", stacklevel=1)
+            warnings.warn(f"Waiting for a Dask worker to join {address}.", stacklevel=1)
         try:
             yield client
         except KilledWorker as error:

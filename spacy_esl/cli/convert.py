@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from ..corpus.formats.registry import output_format
 from ..corpus.io.outputs import open_result
+from ..corpus.raw_text import ReadOptions, TextReader
 from ..corpus.read import read_items
 from ..corpus.write import WRITTEN_FORMATS, write_corpus
 from . import options
@@ -35,7 +36,7 @@ def convert(
     if output.is_dir():
         output /= f"{corpus.stem}.{'spacy' if format in (None, 'docbin') else format}"
     chosen = output_format(output, format, WRITTEN_FORMATS)
-    items = read_items(corpus, Vocab(), format=input_format, encoding=encoding, lang=lang)
+    items = read_items(corpus, ReadOptions(TextReader(Vocab(), lang)), input_format, encoding)
     with open_result(output, [corpus]) as stream:
         write_corpus(iter(tqdm(items, leave=False, disable=None)), chosen, stream, n_sentences)
     if str(output) != "-":

@@ -12,6 +12,7 @@ from ..components.base.scoring import STANDARD_SCORES
 from ..components.declarations import our_components
 from ..components.pipe import EslPipe
 from ..corpus.layers import layers_of
+from ..corpus.raw_text import ReadOptions, TextReader
 from ..corpus.read import Item, read_items
 from ..extensions import FACTORY_PREFIX, QUOTES_KEY
 from ..pipelines import corpus_vocab
@@ -34,7 +35,9 @@ def evaluate(
 ) -> None:
     """Score a pipeline as the official scorers would."""
     nlp = load_pipeline(model)
-    items = list(read_items(gold, corpus_vocab(nlp), format=input_format, encoding=encoding))
+    items = list(
+        read_items(gold, ReadOptions(TextReader(corpus_vocab(nlp))), input_format, encoding)
+    )
     ours = list(our_components(nlp).values())
     on_text = {
         component: docs

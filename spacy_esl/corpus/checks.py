@@ -16,9 +16,9 @@ from ..decode.trees import is_projective
 from ..errors import CorpusError
 from ..quotes import get_quotes
 from .documents import document_name, find_clusters, group_sentences
-from .io.source import Source
+from .io.source import Source, open_sources
 from .raw_text import ReadOptions, TextReader
-from .read import Item, corpus_sources, read_source
+from .read import Item, read_source
 from .sentence import Sentence
 
 # Each label set's column in a Sentence, and the most labels that can be learned.
@@ -74,7 +74,7 @@ class _Survey:
             warnings.simplefilter("always", UserWarning)
             warnings.showwarning = lambda text, *_, **__: self.report.warnings.append(str(text))
             try:
-                for source in corpus_sources(self.path, encoding, self._note):
+                for source in open_sources(self.path, encoding, self._note):
                     self._read_file(source)
             except CorpusError as error:
                 self._note(error)

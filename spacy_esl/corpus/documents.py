@@ -7,10 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, islice
 from operator import attrgetter
+from typing import TypeVar
 
-from .sentence import Mention, Sentence
+from .sentence import Chunk, Mention, Sentence, SurfaceToken
+
+Run = TypeVar("Run", Chunk, Mention, SurfaceToken)
 
 ENTITY_HEADER = re.compile(r"#\s*global\.Entity\s*=\s*(.*)")
+# The field that keeps an unusual `#begin document` line, since the scorer pairs documents by it.
+TITLE_FIELD = "conll2012_title"
 
 _COREFUD_ATTRIBUTES = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
 _NAME_KEYS = ("doc_key", "id", "doc_id")
@@ -73,14 +78,19 @@ def group_sentences(sentences: Iterable[Sentence], size: int = 1) -> Iterator[li
                 yield group
 
 
+def by_sentence(document: Sequence[Sentence], runs: Iterable[Run]) -> list[list[Run]]:
+    """The runs of words that start in each sentence, counted from its start, not the document's."""
+    starts = [0, *accumulate(map(len, document))]
+    placed: list[list[Run]] = [[] for _ in document]
+    for run in sorted(runs):
+        i = bisect_right(starts, run.start) - 1
+        placed[i].append(run._replace(start=run.start - starts[i], end=run.end - starts[i]))
+    return placed
+
+
 def place_mentions(document: Sequence[Sentence], mentions: Iterable[Mention]) -> None:
     """Give each sentence those that start in it, of mentions counted from the document's start."""
-    starts = [0, *accumulate(map(len, document))]
-    placed: list[list[Mention]] = [[] for _ in document]
-    for start, end, cluster in sorted(set(mentions)):
-        i = bisect_right(starts, start) - 1
-        placed[i].append(Mention(start - starts[i], end - starts[i], cluster))
-    for sentence, own in zip(document, placed, strict=True):
+    for sentence, own in zip(document, by_sentence(document, set(mentions)), strict=True):
         sentence.mentions, sentence.in_document = own, True
 
 

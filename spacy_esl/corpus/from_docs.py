@@ -1,7 +1,7 @@
 """Docs to Sentences."""
 
 import unicodedata
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -24,7 +24,7 @@ from ..extensions import (
     words_key,
 )
 from ..spans import read_spans
-from .documents import number_mentions, open_document, place_mentions, without_entities
+from .documents import by_sentence, number_mentions, open_document, place_mentions, without_entities
 from .sentence import (
     NO_SPACE,
     SPACES_AFTER,
@@ -34,7 +34,7 @@ from .sentence import (
     escape_spaces,
     normalize_features,
 )
-from .trees import find_fault, single_rooted
+from .trees import single_rooted
 
 _ROOT = -1
 
@@ -78,39 +78,25 @@ def from_doc(doc: Doc, *, resolved: bool = False, keep_whitespace: bool = False)
                 gap = misc[i] or SPACES_AFTER + escape_spaces(doc[space.i - 1].whitespace_)
                 misc[i] = gap + escape_spaces(space.text_with_ws)
 
-    tokens: dict[int, SurfaceToken] = {}
+    by_start = {}
     for start, end, form in multiwords:
         start, end = first_word[start], first_word[end]
         if end - start > 1:
-            tokens[start] = SurfaceToken(start, end, _clean(form), misc[end - 1])
+            by_start[start] = SurfaceToken(start, end, _clean(form), misc[end - 1])
             misc[start:end] = [""] * (end - start)
-    chunks: dict[int, list[Chunk]] = {}
-    for span in read_spans(doc, CHUNKS_KEY):
-        chunk = Chunk(first_word[span.start], first_word[span.end], span.label_)
-        if chunk.start < chunk.end:
-            chunks.setdefault(chunk.start, []).append(chunk)
+    tokens = by_start.values()
 
     marked = np.flatnonzero(doc.to_array(SENT_START) == 1)
-    starts = _unbroken({first_word[i] for i in marked}, heads, tokens.values())
-    has_morphology = doc.has_annotation("MORPH")
-    sentences = []
-    for start, end in pairwise([*starts, len(words)]):
-        sentence = _make_sentence(words[start:end], heads[start:end], start)
-        sentence.misc = misc[start:end]
+    bounds = list(
+        pairwise([*_unbroken({first_word[i] for i in marked}, heads, tokens), len(words)])
+    )
+    sentences = [_make_sentence(words[start:end], heads[start:end], start) for start, end in bounds]
+    has_morphology, own_tokens = doc.has_annotation("MORPH"), by_sentence(sentences, tokens)
+    for sentence, (start, end), own in zip(sentences, bounds, own_tokens, strict=True):
+        sentence.misc, sentence.multiwords = misc[start:end], own
         sentence.has_morphology |= has_morphology
         sentence.from_text = is_from_text(doc)
-        sentence.multiwords = [
-            token._replace(start=i - start, end=token.end - start)
-            for i in range(start, end)
-            if (token := tokens.get(i))
-        ]
-        if CHUNKS_KEY in doc.spans:
-            sentence.chunks = [
-                Chunk(i - start, min(chunk.end, end) - start, chunk.label)
-                for i in range(start, end)
-                for chunk in chunks.get(i, ())
-            ]
-        sentences.append(sentence)
+    _copy_chunks(doc, sentences, first_word)
     _copy_speakers(doc, sentences, first_word)
     if resolved or get_name(doc) is not None or cluster_spans(doc):
         open_document(sentences[0], get_name(doc) or "")
@@ -135,8 +121,6 @@ def copy_predictions(
         cause = "the Doc does not have the words of these sentences"
         raise group[0].error(cause) if group else CorpusError(cause)
     rows = _token_rows(doc) if group else []
-    spans = read_spans(doc, CHUNKS_KEY) if CHUNKS_KEY in doc.spans else None
-    chunks = sorted(Chunk(span.start, span.end, span.label_) for span in spans or ())
     has_morphology = doc.has_annotation("MORPH")
     results = []
     start = 0
@@ -144,11 +128,6 @@ def copy_predictions(
         end = start + len(original)
         words = rows[start:end]
         predicted = _make_sentence(words, [word.head for word in words], start)
-        if spans is not None:
-            predicted.chunks = [
-                Chunk(chunk.start - start, min(chunk.end, end) - start, chunk.label)
-                for chunk in chunks[bisect_left(chunks, (start,)) : bisect_left(chunks, (end,))]
-            ]
         results.append(
             replace(
                 predicted,
@@ -161,9 +140,11 @@ def copy_predictions(
                 format=original.format,
                 file=original.file,
                 line=original.line,
+                fields=original.fields,
             )
         )
         start = end
+    _copy_chunks(doc, results, range(len(doc) + 1))
     if resolved and results:
         open_document(results[0])
         _copy_clusters(doc, results, range(len(doc) + 1))
@@ -174,6 +155,17 @@ def get_fields(doc: Doc) -> dict[str, Any]:
     """The other fields of the JSON record that a Doc was made from."""
     fields = doc.user_data.get(FIELDS_KEY)
     return fields if isinstance(fields, dict) else {}
+
+
+def _copy_chunks(doc: Doc, sentences: Sequence[Sentence], first_word: Sequence[int]) -> None:
+    if CHUNKS_KEY in doc.spans:
+        spans = read_spans(doc, CHUNKS_KEY)
+        chunks = [
+            Chunk(first_word[span.start], first_word[span.end], span.label_) for span in spans
+        ]
+        placed = by_sentence(sentences, (chunk for chunk in chunks if chunk.start < chunk.end))
+        for sentence, own in zip(sentences, placed, strict=True):
+            sentence.chunks = [Chunk(a, min(b, len(sentence)), label) for a, b, label in own]
 
 
 def _copy_clusters(doc: Doc, sentences: Sequence[Sentence], first_word: Sequence[int]) -> None:
@@ -297,7 +289,5 @@ def _make_sentence(words: Sequence[_Row], heads: Sequence[int], start: int) -> S
     if any(deprels):
         # An arc that leaves the sentence cannot be written, so its word joins the root.
         local = [head - start + 1 if 0 <= head - start < len(words) else 0 for head in heads]
-        if fault := find_fault(local):
-            raise sentence.error(fault[1])
-        sentence.heads, sentence.deprels = single_rooted(local, deprels, "root")
+        sentence.heads, sentence.deprels = single_rooted(sentence, local, deprels, "root")
     return sentence

@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 
 from ..clusters import cluster_keys
 from ..extensions import CHUNKS_KEY, QUOTES_KEY, TURNS_KEY, get_multiwords, get_name, is_from_text
-from .documents import name_key
+from .documents import TITLE_FIELD, name_key
 from .from_docs import get_fields
 from .sentence import Sentence, whitespace_after
 
@@ -20,7 +20,7 @@ LAYERS = (
 
 # Comments and attributes that are not layers of their own.
 _DERIVED_COMMENT = re.compile(
-    r"#\s*(text\s*=|sent_id\s*=\s*\d+$|newdoc|speaker|global\.|conll2012_)"
+    r"#\s*(text\s*=|sent_id\s*=\s*\d+$|newdoc|speaker|global\.|meta::conll2012_)"
 )
 _OWN_SPANS = re.compile(r"chunks|speakers|quotes|quote_(cues|speakers)|coref_clusters_\d+|esl_\w+")
 _DERIVED_MISC = ("SpaceAfter=", "SpacesAfter=", "Entity=", "Speaker=")
@@ -57,7 +57,7 @@ def _in_sentence(sentence: Sentence) -> dict[str, object]:
         "enhanced graphs": any(sentence.deps) or sentence.empty_nodes,
         "comments": not all(map(_DERIVED_COMMENT.match, sentence.comments)),
         "MISC attributes": not all(item.startswith(_DERIVED_MISC) for item in attributes),
-        "record fields": sentence.fields.keys() - {name_key(sentence.fields)},
+        "record fields": sentence.fields.keys() - {name_key(sentence.fields), TITLE_FIELD},
     }
 
 
@@ -79,5 +79,5 @@ def _in_doc(doc: Doc) -> dict[str, object]:
         "word and sentence boundaries": not is_from_text(doc),
         "spacing": not doc.to_array("SPACY")[:-1].all(),
         "line breaks": "\n" in doc.text,
-        "record fields": get_fields(doc).keys() - {name_key(get_fields(doc))},
+        "record fields": get_fields(doc).keys() - {name_key(get_fields(doc)), TITLE_FIELD},
     }

@@ -68,13 +68,12 @@ class ReadOptions(NamedTuple):
     annotation: Annotation = "all"
     chunk_column: int = -1
     check_trees: bool = True
+    needs_tags: bool = False  # Whether a treebank's sentence without any is a fault.
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:
-    if not 0 <= start < end <= len(text):
-        raise ValueError(f"[{start}, {end}] is out of range in a text of {len(text)} characters")
     piece = text[start:end]
-    if piece.isspace():
+    if not piece.strip():
         raise ValueError(f"[{start}, {end}] holds only whitespace")
     return end - len(piece.lstrip()), start + len(piece.rstrip())
 

@@ -1,6 +1,5 @@
 """Reading a corpus in any format, as Sentences or as Docs."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -18,8 +17,6 @@ from .io.source import OnError, Source, open_sources
 from .raw_text import ReadOptions, TextReader
 from .sentence import Annotation, Sentence
 from .to_docs import check_annotation, to_doc
-
-SHOWN_SKIPPED_FILES = 5
 
 
 class Item(NamedTuple):
@@ -60,7 +57,7 @@ def read_corpus(
     fault that reading can go on from is passed to it, and the faulty part is left out.
     """
     options = ReadOptions(TextReader(Vocab(), lang), annotation, chunk_column, check_trees)
-    for item in _read(path, options, format, encoding, on_error):
+    for item in read_items(path, options, format, encoding, on_error):
         yield from item.sentences()
 
 
@@ -80,19 +77,25 @@ def read_docs(
     With coreference or quotations, each Doc is a whole document. A DocBin's keep their extent.
     """
     options = ReadOptions(TextReader(vocab, lang), annotation, chunk_column)
-    return as_docs(_read(path, options, format, encoding), vocab, n_sentences, annotation)
+    return as_docs(read_items(path, options, format, encoding), vocab, n_sentences, annotation)
 
 
 def read_items(
     path: str | Path | Source,
-    vocab: Vocab,
-    *,
-    format: str | None = None,
-    encoding: str | None = None,
-    lang: str | None = None,
+    options: ReadOptions,
+    format: str | None,
+    encoding: str | None,
+    on_error: OnError | None = None,
 ) -> Iterator[Item]:
     """Stream a corpus in the form that its files give, for Sentences and Docs from one pass."""
-    return _read(path, ReadOptions(TextReader(vocab, lang)), format, encoding)
+    is_empty = True
+    for source in open_sources(path, encoding, on_error):
+        for item in read_source(source, options, format):
+            is_empty = is_empty and isinstance(item.content, Doc) and not item.content.text.strip()
+            yield item
+    if is_empty:
+        name = path.name if isinstance(path, Source) else Source(path).name
+        raise CorpusError(f"{name}: the corpus is empty")
 
 
 def read_source(source: Source, options: ReadOptions, format: str | None) -> Iterator[Item]:
@@ -129,34 +132,3 @@ def as_docs(
                 yield keep_only_speakers(doc)
             else:
                 yield to_doc(from_doc(doc), vocab, annotation)
-
-
-def corpus_sources(
-    path: str | Path | Source, encoding: str | None, on_error: OnError | None
-) -> Iterator[Source]:
-    """A corpus's files. A warning names any of its folder that are left out, but hidden ones."""
-    skipped: list[str] = []
-    yield from open_sources(path, encoding, on_error, skipped.append)
-    names = [Path(name).name for name in skipped]
-    if names := [name for name in names if name[0] != "." and ".ann" not in name.lower()]:
-        shown = ", ".join(names[:SHOWN_SKIPPED_FILES])
-        warnings.warn(
-            f"{path}: left out, as no part of a corpus ({len(names)}): {shown}", stacklevel=2
-        )
-
-
-def _read(
-    path: str | Path | Source,
-    options: ReadOptions,
-    format: str | None,
-    encoding: str | None,
-    on_error: OnError | None = None,
-) -> Iterator[Item]:
-    is_empty = True
-    for source in corpus_sources(path, encoding, on_error):
-        for item in read_source(source, options, format):
-            is_empty = is_empty and isinstance(item.content, Doc) and not item.content.text.strip()
-            yield item
-    if is_empty:
-        name = path.name if isinstance(path, Source) else Source(path).name
-        raise CorpusError(f"{name}: the corpus is empty")

@@ -148,6 +148,10 @@ class Sentence:
             return too_many("characters in a word", MAX_TOKEN_CHARACTERS)
         return None
 
+    def require_tags(self) -> None:
+        if not any(self.upos + self.xpos):
+            raise self.error("gold tags were asked for, but this sentence has none")
+
     def error(self, cause: str) -> CorpusError:
         return CorpusError(f"{self.location}: {cause}")
 

@@ -1,6 +1,6 @@
 """Sentences to Docs."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby, starmap
 from typing import Any, get_args
 
@@ -23,7 +23,7 @@ from .sentence import (
     normalize_features,
     whitespace_after,
 )
-from .trees import find_fault, single_rooted
+from .trees import single_rooted
 
 _UINT64 = 1 << 64  # spaCy takes negative values wrapped around.
 
@@ -124,22 +124,23 @@ def _tag_columns(group: Sequence[Sentence], vocab: Vocab) -> dict[int, list[int]
         if unknown := set(sentence.upos) - UNIVERSAL_TAGS - {""}:
             raise sentence.error(f"UPOS {min(unknown)!r} is not a universal tag")
     columns = {
-        TAG: _string_ids([tag for sentence in group for tag in sentence.xpos], vocab),
-        POS: _string_ids([tag for sentence in group for tag in sentence.upos], vocab),
+        TAG: [vocab.strings.add(tag) for sentence in group for tag in sentence.xpos],
+        POS: [vocab.strings.add(tag) for sentence in group for tag in sentence.upos],
     }
     if any(sentence.has_morphology for sentence in group):
         # The empty analysis has an ID of its own: 0 would mean "unknown".
-        columns[MORPH] = _ids(
-            [feats for sentence in group for feats in sentence.feats],
-            lambda feats: vocab.morphology.add(normalize_features(feats)),
-        )
+        feats = [each for sentence in group for each in sentence.feats]
+        ids = {
+            each: vocab.morphology.add(normalize_features(each)) for each in dict.fromkeys(feats)
+        }
+        columns[MORPH] = [ids[each] for each in feats]
     return columns
 
 
 def _syntax_columns(
     group: Sequence[Sentence], vocab: Vocab, places: Sequence[int]
 ) -> dict[int, list[int]]:
-    columns = {LEMMA: _string_ids([lemma for s in group for lemma in s.lemmas], vocab)}
+    columns = {LEMMA: [vocab.strings.add(lemma) for each in group for lemma in each.lemmas]}
     offsets: list[int] = []
     labels: list[str] = []
     for sentence in group:
@@ -147,16 +148,13 @@ def _syntax_columns(
             offsets += [0] * len(sentence)
             labels += [""] * len(sentence)
             continue
-        # spaCy can hang on a cycle, and a Sentence need not have come from a reader.
-        if fault := find_fault(sentence.heads):
-            raise sentence.error(fault[1])
-        heads, deprels = single_rooted(sentence.heads, sentence.deprels, "ROOT")
+        heads, deprels = single_rooted(sentence, sentence.heads, sentence.deprels, "ROOT")
         own = places[len(offsets) : len(offsets) + len(heads)]
         offsets += [own[head - 1] - own[i] if head else 0 for i, head in enumerate(heads)]
         labels += deprels
     if any(labels):
         columns[HEAD] = [offset % _UINT64 for offset in offsets]
-        columns[DEP] = _string_ids(labels, vocab)
+        columns[DEP] = list(map(vocab.strings.add, labels))
     return columns
 
 
@@ -176,12 +174,3 @@ def _turns(group: Sequence[Sentence], starts: Sequence[int]) -> Iterator[tuple[i
             end = start + len(list(run))
             yield start, end, name
             start = end
-
-
-def _string_ids(values: list[str], vocab: Vocab) -> list[int]:
-    return _ids(values, vocab.strings.add)
-
-
-def _ids(values: list[str], add: Callable[[str], int]) -> list[int]:
-    known = {value: add(value) for value in dict.fromkeys(values)}
-    return [known[value] for value in values]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..decode.trees import find_cycle
+from .sentence import Sentence
 
 SHOWN = 20  # Cycles in a sentence, and words in a cycle.
 
@@ -28,12 +29,14 @@ def find_fault(heads: Sequence[int]) -> tuple[int, str] | None:
 
 
 def single_rooted(
-    heads: Sequence[int], deprels: Sequence[str], root_label: str
+    sentence: Sentence, heads: Sequence[int], deprels: Sequence[str], root_label: str
 ) -> tuple[list[int], list[str]]:
-    """A forest as a fully labelled tree.
+    """A forest as a fully labelled tree. A cycle, on which spaCy can hang, is an error.
 
     Its root is the first that is labelled as one, or else the first; the others attach to it.
     """
+    if fault := find_fault(heads):
+        raise sentence.error(fault[1])
     roots = [i for i, head in enumerate(heads) if not head]
     root = next((i for i in roots if deprels[i].lower() == "root"), roots[0])
     tree = [head or root + 1 for head in heads]

@@ -3,24 +3,25 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..components.declarations import assigned, gold_tag_options, reads_documents
 from ..corpus import Sentence, open_sources, to_doc
+from ..corpus.formats.quotations import Offsets
 from ..corpus.formats.records import given_turns
 from ..errors import CorpusError
-from ..extensions import TURNS_KEY, Turn, get_speakers, set_speakers
+from ..extensions import FIELDS_KEY, TURNS_KEY, Turn, get_speakers, set_speakers
+from ..spans import token_range
 from ..tokenizing import tokenize
-from .docbin_input import PackedDoc, clear_labels, doc_fields, restore_labels
-from .inputs import Reading, Record, Rejection, read_records, require_tags, sentence_records
-from .passage import Passage
+from .docbin_input import PackedDoc, doc_fields
+from .inputs import Reading, Record, read_records, sentence_records
+from .passage import Passage, jsonable
 
 BATCH_WORDS = 20_000
-
-Item = TypeVar("Item", bound=Record | Rejection)
+CHARACTERS_PER_WORD = 5
 
 
 def annotate_file(
@@ -44,12 +45,15 @@ def annotate_texts(nlp: Language, texts: Iterable[str]) -> Iterator[Passage]:
     return _run(nlp, (Record("", 0, text) for text in texts))
 
 
-def in_batches(records: Iterable[Item], n_words: int) -> Iterator[list[Item]]:
-    """Runs of records with at least so many words, but for the last."""
+def in_batches(
+    records: Iterable[Record | CorpusError], n_words: int
+) -> Iterator[list[Record | CorpusError]]:
+    """Runs of records with about so many words, but for the last. Other fields count as text."""
     batch, size = [], 0
-    for record in records:
-        batch.append(record)
-        size += record.size
+    for each in records:
+        batch.append(each)
+        text = each.skipped if isinstance(each, CorpusError) else each.written or each.text
+        size += 1 + len(text) // CHARACTERS_PER_WORD
         if size >= n_words:
             yield batch
             batch, size = [], 0
@@ -59,61 +63,58 @@ def in_batches(records: Iterable[Item], n_words: int) -> Iterator[list[Item]]:
 
 def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
     """A record's Doc, before any component has seen it."""
-    content = record.content
+    content, origin, fields = record.content, None, record.fields
     if isinstance(content, list):
         for sentence in content if gold_tags else ():
-            require_tags(sentence)
-        doc = to_doc(content, nlp.vocab, "tags" if gold_tags else "none")
-        return Passage(doc, content, record.fields)
-    if isinstance(content, PackedDoc):
-        doc = given = content.unpack(nlp.vocab)
-        if not all(span.label for span in get_speakers(given)):
+            sentence.require_tags()
+        doc, origin = to_doc(content, nlp.vocab, "tags" if gold_tags else "none"), content
+    elif isinstance(content, PackedDoc):
+        doc = content.unpack(nlp.vocab)
+        if not all(span.label for span in get_speakers(doc)):
             raise CorpusError(f'each span in doc.spans["{TURNS_KEY}"] needs a name as its label')
-        if given.cats or given.has_annotation("ENT_IOB"):
-            doc = content.unpack(nlp.vocab)  # `Doc.copy` fails on an empty span.
-            clear_labels(doc)
-        passage = Passage(doc, None, doc_fields(given), given=given)
+        # Given labels would guide a component that predicts them, or mix with its own.
+        if "doc.ents" in assigned(nlp):
+            doc.set_ents([], default="missing")
+        if "doc.cats" in assigned(nlp):
+            doc.cats = {}
+        fields = jsonable(doc_fields(doc))
     else:
         # Going straight to the tokenizer passes by `max_length`, which guards neural components.
-        passage = Passage(tokenize(nlp.tokenizer, content), None, record.fields)
-        set_speakers(passage.doc, _turns(passage.doc, record.fields))
-    if gold_tags and not any(map(passage.doc.has_annotation, ("TAG", "POS"))):
+        doc = tokenize(nlp.tokenizer, content)
+        set_speakers(doc, _turns(doc, content, fields))
+    if gold_tags and not any(map(doc.has_annotation, ("TAG", "POS"))):
         raise CorpusError("gold tags were asked for, but this record has none")
-    return passage
+    if record.fields:
+        doc.user_data[FIELDS_KEY] = record.fields
+    return Passage(doc, origin, fields)
 
 
 def annotate_batch(nlp: Language, batch: Sequence[Passage], gold_tags: bool) -> list[Passage]:
     """The passages, annotated."""
     options = gold_tag_options(nlp) if gold_tags else {}
-    docs = list(nlp.pipe((passage.doc for passage in batch), **options))
-    attributes, pairs = assigned(nlp), list(zip(batch, docs, strict=True))
-    for passage, doc in pairs:
-        if passage.given is not None:
-            restore_labels(doc, passage.given)
-    return [replace(passage, doc=doc, assigned=attributes) for passage, doc in pairs]
+    docs, attributes = nlp.pipe((passage.doc for passage in batch), **options), assigned(nlp)
+    return [replace(p, doc=doc, assigned=attributes) for p, doc in zip(batch, docs, strict=True)]
 
 
-def _turns(doc: Doc, fields: dict[str, Any]) -> Iterator[Turn]:
+def _turns(doc: Doc, text: str, fields: dict[str, Any]) -> list[Turn]:
     """A record's speakers, by tokens in place of characters."""
+    offsets = Offsets(text)
     try:
-        turns = given_turns(fields)
+        turns = given_turns(fields, offsets)
+        offsets.cuts_words()
     except ValueError as error:
         raise CorpusError(str(error)) from None
-    length = len(doc.text) if turns else 0
-    for start, end, name in turns:
-        if not 0 <= start < end <= length:
-            raise CorpusError(f"[{start}, {end}] is out of range in a text of {length} characters")
-        if span := doc.char_span(start, end, alignment_mode="expand"):
-            yield span.start, span.end, name
+    runs = [(*token_range(doc, start, end), name) for start, end, name in turns]
+    return [(start, end, name) for start, end, name in runs if start < end]
 
 
 def _run(
-    nlp: Language, records: Iterable[Record | Rejection], gold_tags: bool = False
+    nlp: Language, records: Iterable[Record | CorpusError], gold_tags: bool = False
 ) -> Iterator[Passage]:
     for batch in in_batches(records, BATCH_WORDS):
         passages = []
         for record in batch:
-            if isinstance(record, Rejection):
-                raise CorpusError(record.error)
+            if isinstance(record, CorpusError):
+                raise record
             passages.append(make_passage(nlp, record, gold_tags))
         yield from annotate_batch(nlp, passages, gold_tags)

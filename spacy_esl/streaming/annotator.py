@@ -15,7 +15,7 @@ from ..errors import CorpusError, EslError
 from ..extensions import FACTORY_PREFIX
 from ..pipelines.saving import load_pipeline, pipeline_digest
 from .annotation import annotate_batch, make_passage
-from .inputs import Record, Rejection
+from .inputs import Record
 from .writers import Writer
 
 # A vocab keeps every word that it meets, so after this many new strings it is loaded afresh.
@@ -27,7 +27,7 @@ class WorkItem:
     """Some records for the output with this number, or the reason that its input ends early."""
 
     output: int
-    records: list[Record | Rejection]
+    records: list[Record | CorpusError]
     failure: str | None = None
     names_files: bool = False  # Whether the output mixes several, so each result says its own.
 
@@ -39,7 +39,7 @@ class Result:
     output: int
     failure: str | None
     rendered: list[Any] = field(default_factory=list)  # One for each good record.
-    rejections: list[Rejection] = field(default_factory=list)
+    rejections: list[CorpusError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     n_tokens: int = 0
 
@@ -85,7 +85,7 @@ class Annotator:
         nlp, result = self.pipeline(), Result(item.output, item.failure)
         accepted, passages = [], []
         for record in item.records:
-            if isinstance(record, Rejection):
+            if isinstance(record, CorpusError):
                 result.rejections.append(record)
                 continue
             try:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, MORPH, NORM, POS, SENT_START, TAG
 from spacy.tokens import Doc, DocBin
-from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
 from ..clusters import cluster_keys
 from ..corpus import from_doc
+from ..corpus.formats.docbin import docbin_bytes
 from ..extensions import (
     CHUNKS_KEY,
     FIELDS_KEY,
@@ -42,7 +42,7 @@ class PackedDoc:
 
     @classmethod
     def of(cls, doc: Doc) -> "PackedDoc":
-        return cls(doc.text, DocBin(store_user_data=True, docs=[doc]).to_bytes())
+        return cls(doc.text, docbin_bytes([doc]))
 
     def unpack(self, vocab: Vocab) -> Doc:
         return next(iter(DocBin(store_user_data=True).from_bytes(self.data).get_docs(vocab)))
@@ -52,7 +52,8 @@ def without_analysis(doc: Doc, keep_tags: bool) -> Doc:
     """A copy with its tokens and sentence starts, and none of what our components predict."""
     bare = Doc(doc.vocab, [t.text for t in doc], [bool(t.whitespace_) for t in doc])
     if len(doc):
-        _copy([NORM, *_ENTITIES, *(_TAGS if keep_tags else [])], doc, bare)
+        kept = [NORM, *_ENTITIES, *(_TAGS if keep_tags else [])]
+        bare.from_array(kept, doc.to_array(kept))
     if len(doc) and not is_from_text(doc):  # Otherwise a rule made them, and nobody chose them.
         bare.from_array([SENT_START], _starts(doc))
     bare.cats = doc.cats
@@ -78,32 +79,6 @@ def doc_fields(doc: Doc) -> dict[str, Any]:
         elif (name := _name(key)) and key[2] is None and not name.startswith("esl_"):
             fields[name] = value
     return fields
-
-
-def clear_labels(doc: Doc) -> None:
-    """Remove the entities and categories, which would guide a component that predicts them."""
-    doc.cats = {}
-    doc.set_ents([], default="missing")
-
-
-def restore_labels(doc: Doc, given: Doc) -> None:
-    """Put back the entities and categories, unless the pipeline has predicted its own."""
-    doc.cats = doc.cats or given.cats
-    if not len(doc) or doc.has_annotation("ENT_IOB") or not given.has_annotation("ENT_IOB"):
-        return
-    if len(doc) == len(given):
-        _copy(_ENTITIES, given, doc)
-    else:  # A component has retokenized.
-        spans = (
-            doc.char_span(e.start_char, e.end_char, e.label, e.kb_id, alignment_mode="expand")
-            for e in given.ents
-        )
-        doc.set_ents(filter_spans(filter(None, spans)))
-
-
-def _copy(attributes: list[Any], origin: Doc, target: Doc) -> None:
-    array: Any = origin.to_array(attributes)
-    target.from_array(attributes, array)
 
 
 def _starts(doc: Doc) -> Any:

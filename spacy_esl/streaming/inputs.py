@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from spacy.vocab import Vocab
 
 from ..corpus import Sentence, Source, group_documents
-from ..corpus.documents import document_name, open_document
+from ..corpus.formats import docbin
 from ..corpus.formats.csv_rows import has_header, read_rows
-from ..corpus.formats.docbin import read_docbin
-from ..corpus.formats.json_lines import first_object, parse_object
+from ..corpus.formats.json_lines import JsonObject, read_objects
 from ..corpus.formats.records import has_words
 from ..corpus.formats.registry import CORPUS_FORMATS, check_raw_text, corpus_format, sniff_format
 from ..corpus.formats.text import read_texts
-from ..corpus.io.source import escape_bytes
+from ..corpus.io.source import Line
 from ..corpus.raw_text import ReadOptions, TextReader
 from ..corpus.read import read_source
 from ..corpus.sentence import Annotation
@@ -28,7 +28,6 @@ JSON_FORMATS = ("jsonl", "clusters", "cluster-offsets", "quotes")
 UNTAGGED_FORMATS = ("document", "text", "lines", "csv", "tsv", "jsonl")
 # In these, a fault spoils only its own record, and not a whole document.
 RESUMABLE_FORMATS = (*UNTAGGED_FORMATS, *JSON_FORMATS, "conllu", "conllx")
-CHARACTERS_PER_WORD = 5
 INPUT_KEY = "input"  # For a record's fields that would clash with the analysis, or pass for it.
 COUNTING_WORDS = ("clusters", "speakers", "pos")  # Beside text, they would count characters.
 
@@ -44,35 +43,18 @@ class Record:
     written: str = ""  # As the file has it, where that is more than the text.
 
     @property
-    def size(self) -> int:
-        """About how many words it has, counting other fields as if they were text."""
-        if isinstance(self.content, list):
-            return sum(map(len, self.content))
-        return 1 + len(self.written or self.text) // CHARACTERS_PER_WORD
-
-    @property
     def text(self) -> str:
         if isinstance(self.content, list):
-            return " ".join(sentence.text for sentence in self.content)
+            return " ".join(form for sentence in self.content for form in sentence.forms)
         return self.content if isinstance(self.content, str) else self.content.text
 
-    def rejected(self, error: EslError) -> "Rejection":
+    def rejected(self, cause: CorpusError) -> CorpusError:
+        """The error with this record's place and text, as readers give theirs."""
         unit = "Doc" if isinstance(self.content, PackedDoc) else "line"
-        place = f"{self.file}, {unit} {self.line}"
-        cause = str(error) if str(error).startswith(self.file) else f"{place}: {error}"
-        return Rejection(cause, self.written or self.text)
-
-
-@dataclass(frozen=True)
-class Rejection:
-    """A record that cannot be annotated."""
-
-    error: str  # With the file and line.
-    record: str
-
-    @property
-    def size(self) -> int:
-        return 1 + len(self.record) // CHARACTERS_PER_WORD
+        is_placed = str(cause).startswith(self.file)
+        error = cause if is_placed else CorpusError(f"{self.file}, {unit} {self.line}: {cause}")
+        error.skipped = self.written or self.text
+        return error
 
 
 @dataclass(frozen=True)
@@ -93,17 +75,13 @@ class Reading:
         if self.gold_tags and self.format in UNTAGGED_FORMATS:
             raise EslError(f"Gold tags need a corpus, and {self.format} input has none.")
 
-    @property
-    def annotation(self) -> Annotation:
-        return "tags" if self.gold_tags else "none"
 
-
-def read_records(source: Source, reading: Reading) -> Iterator[Record | Rejection]:
+def read_records(source: Source, reading: Reading) -> Iterator[Record | CorpusError]:
     """A file's records, good and bad. An error is raised only where nothing more can be read."""
-    rejections: list[Rejection] = []
+    rejections: list[CorpusError] = []
     format = _input_format(source, reading)
     if format in RESUMABLE_FORMATS:
-        source.on_error = lambda error: rejections.append(Rejection(str(error), error.skipped))
+        source.on_error = rejections.append
     for record in _read_as(format, source, reading):
         yield from rejections
         rejections.clear()
@@ -123,22 +101,21 @@ def _input_format(source: Source, reading: Reading) -> str:
         return reading.format
     is_corpus = reading.format or reading.gold_tags
     format = corpus_format(source) if is_corpus else sniff_format(source)
-    if format is None:
-        if has_header(source, reading.text_field):
-            return "csv"
-        check_raw_text(source)
-        return "document"
-    if format.name == "jsonl" and (is_corpus or "clusters" in (first_object(source) or ())):
-        return "clusters"
-    return format.name
+    if format:
+        return format.name
+    if has_header(source, reading.text_field):
+        return "csv"
+    check_raw_text(source)
+    return "document"
 
 
 def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record]:
     if format == "docbin":
-        docs = (without_analysis(doc, reading.gold_tags) for doc in read_docbin(source, Vocab()))
+        given = docbin.read(source, ReadOptions(TextReader(Vocab())))
+        docs = (without_analysis(doc, reading.gold_tags) for doc in given)
         return (Record(source.name, n, PackedDoc.of(doc)) for n, doc in enumerate(docs, 1))
     if format in JSON_FORMATS:
-        return _objects(source, reading, prefers_words=format == "clusters")
+        return read_objects(source, partial(_from_object, source, reading))
     if format in ("csv", "tsv"):
         return (Record(source.name, *row) for row in read_rows(source, reading.text_field))
     if format in (*UNTAGGED_FORMATS, "brat"):
@@ -149,63 +126,27 @@ def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record]:
 
 
 def _sentences(source: Source, reading: Reading, format: str) -> Iterator[Record]:
-    items = read_source(source, ReadOptions(TextReader(Vocab()), reading.annotation), format)
-    sentences = (sentence for item in items for sentence in item.sentences())
-    if reading.gold_tags and source.on_error:
-        return sentence_records(_tagged(sentences, source), reading.whole_documents)
+    annotation: Annotation = "tags" if reading.gold_tags else "none"
+    options = ReadOptions(TextReader(Vocab()), annotation, needs_tags=reading.gold_tags)
+    sentences = (each for item in read_source(source, options, format) for each in item.sentences())
     return sentence_records(sentences, reading.whole_documents)
 
 
-def _tagged(sentences: Iterable[Sentence], source: Source) -> Iterator[Sentence]:
-    """The sentences with tags. If one without opens a document, the next good one does so."""
-    name = None
-    for sentence in sentences:
-        name = name if document_name(sentence) is None else document_name(sentence)
-        try:
-            require_tags(sentence)
-        except CorpusError as error:
-            source.recover(error, sentence.text)
-            continue
-        if name is not None:
-            open_document(sentence, name)
-            name = None
-        yield sentence
-
-
-def require_tags(sentence: Sentence) -> None:
-    if not any(sentence.upos + sentence.xpos):
-        raise sentence.error("gold tags were asked for, but this sentence has none")
-
-
-def _objects(source: Source, reading: Reading, prefers_words: bool) -> Iterator[Record]:
-    for number, written in source.trimmed_lines(checked=False):
-        if not written:
-            continue
-        try:
-            source.check([(number, written)])
-            fields = parse_object(written)
-            has_text = isinstance(fields.get(reading.text_field), str)
-            if (prefers_words or not has_text) and has_words(fields):
-                records = _worded_records(source.part([(number, written)]), fields, reading)
-            elif has_text:
-                records = [Record(source.name, number, fields.pop(reading.text_field), fields)]
-            else:
-                cause = f"expected an object with a string under {reading.text_field!r}"
-                raise ValueError(f"{cause}; --text-field names another key")
-        except CorpusError as error:
-            source.recover(error, escape_bytes(written))
-        except ValueError as error:
-            source.recover(source.error(number, str(error)), written)
-        else:
-            yield from (replace(record, written=written) for record in records)
-
-
-def _worded_records(line: Source, fields: dict[str, Any], reading: Reading) -> list[Record]:
-    """The records of an object that gives its words: one, unless the document is too long."""
-    records = _sentences(line, replace(reading, whole_documents=True), "clusters")
-    words_key = "sentences" if has_words({"sentences": fields.get("sentences")}) else "tokens"
-    others = {name: value for name, value in fields.items() if name != words_key}
-    if not others.keys().isdisjoint(COUNTING_WORDS):
-        moved = {name: others.pop(name) for name in (*COUNTING_WORDS, INPUT_KEY) if name in others}
-        others[INPUT_KEY] = moved
-    return [replace(record, fields=others) for record in records]
+def _from_object(source: Source, reading: Reading, line: Line, fields: JsonObject) -> list[Record]:
+    """An object's record. One that gives its words has several if the document is too long."""
+    has_text = isinstance(fields.get(reading.text_field), str)
+    is_corpus = reading.format in ("corpus", "clusters") or reading.gold_tags
+    prefers_words = is_corpus or (reading.format is None and "clusters" in fields)
+    if (prefers_words or not has_text) and has_words(fields):
+        words_key = "sentences" if has_words({"sentences": fields.get("sentences")}) else "tokens"
+        del fields[words_key]
+        if not fields.keys().isdisjoint(COUNTING_WORDS):
+            moved = [name for name in (*COUNTING_WORDS, INPUT_KEY) if name in fields]
+            fields[INPUT_KEY] = {name: fields.pop(name) for name in moved}
+        whole = replace(reading, whole_documents=True)
+        records = _sentences(source.part([line]), whole, "clusters")
+        return [replace(record, fields=fields, written=line[1]) for record in records]
+    if not has_text:
+        cause = f"expected an object with a string under {reading.text_field!r}"
+        raise ValueError(f"{cause}; --text-field names another key")
+    return [Record(source.name, line[0], fields.pop(reading.text_field), fields, line[1])]

@@ -2,9 +2,9 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import TextIO
@@ -14,10 +14,9 @@ from ..corpus.formats.json_lines import json_line
 from ..corpus.formats.registry import FORMATS
 from ..corpus.io.compression import COMPRESSIONS
 from ..corpus.io.outputs import check_apart, file_identity, open_result
-from ..errors import EslError
-from .inputs import Rejection
+from ..corpus.io.source import MARKERS_FOLDER, warn_of_skipped
+from ..errors import CorpusError, EslError
 
-MARKERS_FOLDER = ".finished"
 REJECTED_SUFFIX = ".rejected"
 REJECTS_OPENING = b'{"error": "'
 # Any other ending may be all that tells files apart, as in part.001.
@@ -32,7 +31,8 @@ class Output:
     inputs: Sequence[str | Path]
     path: Path | None  # None for standard output.
     rejected: Path | None  # For the records that are set aside.
-    marker: "CompletionMarker | None" = None
+    marker: Path | None = None  # Written last, with a digest of the results and their `origin`.
+    origin: str = ""  # A digest of the input and the settings.
 
     @classmethod
     def single(
@@ -48,39 +48,29 @@ class Output:
 
     @classmethod
     def in_folder(cls, file: Path, folder: Path, name: Path, settings: str) -> "Output":
-        path, rejected = folder / name, _rejects_beside(folder / name)
-        inputs = settings + _digest(file)
-        marker = CompletionMarker(folder / MARKERS_FOLDER / name, inputs, [path, rejected])
-        return cls([file], path, rejected, marker)
+        path, marker = folder / name, folder / MARKERS_FOLDER / name
+        return cls([file], path, _rejects_beside(path), marker, settings + _digest(file))
 
     @property
     def mixes_files(self) -> bool:
         paths = [Path(each) for each in self.inputs if str(each) != "-"]
         return len(self.inputs) > 1 or any(p.is_dir() or p.suffix.lower() == ".zip" for p in paths)
 
-
-@dataclass(frozen=True)
-class CompletionMarker:
-    """A file, written last, with a digest of some results and of all that they were made from."""
-
-    path: Path
-    inputs: str
-    results: Sequence[Path]
-
-    def read(self) -> int | None:
+    def read_marker(self) -> int | None:
         """The number of records set aside. None if the results are unfinished or have changed."""
-        try:
-            return int(json.loads(self.path.read_bytes())[self._key()])
-        except (OSError, ValueError, KeyError, TypeError):
-            return None
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            if self.marker:
+                return int(json.loads(self.marker.read_bytes())[self._key()])
+        return None
 
-    def write(self, n_rejected: int) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_text(json.dumps({self._key(): n_rejected}) + "\n", encoding="utf-8")
+    def write_marker(self, n_rejected: int) -> None:
+        if self.marker:
+            self.marker.parent.mkdir(parents=True, exist_ok=True)
+            self.marker.write_text(json.dumps({self._key(): n_rejected}) + "\n", encoding="utf-8")
 
     def _key(self) -> str:
-        digests = [_digest(path) if path.is_file() else None for path in self.results]
-        return sha256(repr((self.inputs, digests)).encode()).hexdigest()
+        digests = [_digest(p) if p and p.is_file() else None for p in (self.path, self.rejected)]
+        return sha256(repr((self.origin, digests)).encode()).hexdigest()
 
 
 class RejectsFile(ExitStack):
@@ -92,23 +82,21 @@ class RejectsFile(ExitStack):
         self._stream: TextIO | None = None
         self.push(self._remove_stale)
 
-    def add(self, rejection: Rejection) -> None:
+    def add(self, error: CorpusError) -> None:
         self.n_records += 1
         if self.path:
             self._stream = self._stream or self.enter_context(open_result(self.path))
-            self._stream.write(json_line(asdict(rejection)) + "\n")
+            self._stream.write(json_line({"error": str(error), "record": error.skipped}) + "\n")
 
     def _remove_stale(self, failure: object, *_: object) -> None:
         if not failure and not self.n_records and self.path and _holds_rejects(self.path):
             self.path.unlink()
 
 
-def name_outputs(
-    inputs: Iterable[str | Path], folder: Path, suffix: str, on_skip: Callable[[str], object]
-) -> dict[Path, Path]:
+def name_outputs(inputs: Iterable[str | Path], folder: Path, suffix: str) -> dict[Path, Path]:
     """Each input file, by its result's name. A folder's files keep their places within it."""
     files: dict[Path, Path] = {}
-    for file, name in input_files(inputs, folder, on_skip):
+    for file, name in input_files(inputs, folder):
         while name.suffix.lower() in REPLACED_SUFFIXES:
             name = name.with_suffix("")
         name = _with_ending(name, suffix)
@@ -128,9 +116,7 @@ def folder_format(inputs: Iterable[str | Path], folder: Path) -> str:
     return "conllu" if all(".conllu" in file.name.lower() for file, _ in files) else "jsonl"
 
 
-def input_files(
-    inputs: Iterable[str | Path], folder: Path, on_skip: Callable[[str], object] = lambda name: None
-) -> Iterator[tuple[Path, Path]]:
+def input_files(inputs: Iterable[str | Path], folder: Path) -> Iterator[tuple[Path, Path]]:
     """Each file and its place within its input, but for those in the folder of results."""
     results = folder.resolve()
     has_results = (folder / MARKERS_FOLDER).is_dir()
@@ -139,11 +125,11 @@ def input_files(
             if given.resolve() == results:
                 raise EslError(f"{folder} cannot hold both the input and the results.")
             lies_in_results = given.resolve().is_relative_to(results)
-            for file in (Path(source.name) for source in open_sources(given, on_skip=on_skip)):
+            for file in (Path(source.name) for source in open_sources(given)):
                 if lies_in_results or not file.parent.resolve().is_relative_to(results):
                     yield file, file.relative_to(given)
                 elif not has_results:
-                    on_skip(str(file))
+                    warn_of_skipped([str(file)])
         elif given.is_file():
             yield given, Path(given.name)
         else:

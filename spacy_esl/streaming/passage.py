@@ -25,7 +25,6 @@ class Passage:
     doc: Doc
     origin: Sequence[Sentence] | None = None
     fields: dict[str, Any] = field(default_factory=dict)  # Its record's id and the like.
-    given: Doc | None = None  # From a DocBin, with the entities and categories that it had.
     assigned: Sequence[str] = ()  # As the pipeline's components declare it, in spaCy's names.
     file: str = ""  # Only if the output is to name it.
 

@@ -11,7 +11,6 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from .._util.files import STAGING_PREFIX
 from ..components.declarations import reads_documents
 from ..corpus import open_sources
 from ..corpus.formats.registry import FORMATS
@@ -22,10 +21,8 @@ from ..workers import Workers
 from .annotation import BATCH_WORDS, in_batches
 from .annotator import Annotator, Result, WorkItem, load_unchanged
 from .inputs import Reading, read_records
-from .outputs import MARKERS_FOLDER, Output, RejectsFile, name_outputs
+from .outputs import Output, RejectsFile, name_outputs
 from .writers import WRITERS
-
-MAX_NAMED_SKIPS = 10
 
 
 @dataclass
@@ -69,16 +66,14 @@ class Job:
     def to_folder(self, inputs: Sequence[str | Path], folder: Path) -> Summary:
         """The counts, after writing a result for each file that no equal run has finished."""
         _check_exist(inputs)
-        skipped: list[str] = []
-        files = name_outputs(inputs, folder, FORMATS[self.format].suffixes[0], skipped.append)
-        _name_skipped(skipped)
+        files = name_outputs(inputs, folder, FORMATS[self.format].suffixes[0])
         digest, summary, pending = pipeline_digest(self.model), Summary(len(files)), []
         code = [path.read_bytes() for path in self.workers.code]
         options = self.format, self.reading, sorted(set(self.disable))
         settings = repr((version("spacy-esl"), digest, code, options))
         for name, file in files.items():
             output = Output.in_folder(file, folder, name, settings)
-            if output.marker and (n_rejected := output.marker.read()) is not None:
+            if (n_rejected := output.read_marker()) is not None:
                 summary.n_skipped += 1
                 summary.n_rejected += n_rejected
             else:
@@ -108,29 +103,20 @@ class Job:
     def _items(self, outputs: Sequence[Output], reading: Reading) -> Iterator[WorkItem]:
         """At least one for each output, so that an empty input has its empty result."""
         for number, output in enumerate(outputs):
-            skipped: list[str] = []
-            records = (
-                record
-                for path in output.inputs
-                for source in open_sources(path, reading.encoding, on_skip=skipped.append)
-                for record in read_records(source, reading)
-            )
-            batch, names_files = None, output.mixes_files
+            sources = (s for path in output.inputs for s in open_sources(path, reading.encoding))
+            records = (record for source in sources for record in read_records(source, reading))
+            item = partial(WorkItem, number, names_files=output.mixes_files)
             try:
-                for batch in in_batches(records, self.batch_words):
-                    yield WorkItem(number, batch, names_files=names_files)
+                batches = in_batches(records, self.batch_words)
+                yield item(next(batches, []))
+                yield from map(item, batches)
             except CorpusError as error:
-                yield WorkItem(number, [], failure=str(error))
-            else:
-                if batch is None:
-                    yield WorkItem(number, [])
-            _name_skipped(skipped)
+                yield item([], failure=str(error))
 
     def _write(self, output: Output, results: Iterable[Result], summary: Summary) -> None:
         with open_result(output.path) as stream, RejectsFile(output.rejected) as rejects:
             WRITERS[self.format].write(self._rendered(results, rejects, summary), stream)
-        if output.marker:
-            output.marker.write(rejects.n_records)
+        output.write_marker(rejects.n_records)
         summary.n_written += 1
         summary.n_rejected += rejects.n_records
 
@@ -143,7 +129,7 @@ class Job:
             if result.failure:
                 raise _UnreadableError(result.failure)
             for rejection in result.rejections:
-                errors.append(rejection.error)
+                errors.append(str(rejection))
                 rejects.add(rejection)
             n_good += len(result.rendered)
             # While no record is good, the last error is kept for the message below.
@@ -169,16 +155,6 @@ def _warning_once(results: Iterable[Result]) -> Iterator[Result]:
                 seen.add(message)
                 warnings.warn(message, stacklevel=1)
         yield result
-
-
-def _name_skipped(names: Iterable[str]) -> None:
-    """Warn of a folder's files that were left out, but for our own markers and drafts."""
-    ours = MARKERS_FOLDER, STAGING_PREFIX
-    if others := [name for name in names if not Path(name).name.startswith(ours)]:
-        listed = ", ".join(others[:MAX_NAMED_SKIPS])
-        if len(others) > MAX_NAMED_SKIPS:
-            listed += f" and {len(others) - MAX_NAMED_SKIPS:,} more"
-        warnings.warn(f"Skipped: {listed}. To read one, name it as an input.", stacklevel=1)
 
 
 def _check_exist(inputs: Iterable[str | Path]) -> None:

@@ -12,12 +12,12 @@ from .._util.terminal import escape_controls
 from ..clusters import cluster_spans, get_link_confidence
 from ..corpus import Sentence
 from ..corpus.documents import document_name, name_key, open_document
+from ..corpus.formats.docbin import docbin_bytes
 from ..corpus.formats.json_lines import json_line, one_line
 from ..corpus.formats.quotations import quote_entries
 from ..corpus.formats.records import speaker_fields
 from ..corpus.formats.registry import FORMATS
-from ..errors import CorpusError
-from ..extensions import FIELDS_KEY, HEAD_CONFIDENCE, QUOTES_KEY, TAG_CONFIDENCE, stored_words
+from ..extensions import HEAD_CONFIDENCE, QUOTES_KEY, TAG_CONFIDENCE, stored_words
 from ..quotes import get_quotes
 from .html import render_article, write_page
 from .inputs import INPUT_KEY
@@ -109,12 +109,7 @@ def _json(passage: Passage) -> str:
 
 def _docbin(passage: Passage) -> bytes:
     """A DocBin of one Doc, as bytes, since a pickled DocBin forgets that it has user data."""
-    if passage.fields and passage.given is None:
-        passage.doc.user_data[FIELDS_KEY] = passage.fields
-    try:
-        return DocBin(store_user_data=True, docs=[passage.doc]).to_bytes()
-    except (OverflowError, ValueError) as error:
-        raise CorpusError(f"a DocBin cannot hold its fields: {error}") from error
+    return docbin_bytes([passage.doc])
 
 
 def _article(passage: Passage) -> str:
@@ -188,9 +183,8 @@ def _mention_entries(mentions: list[Span]) -> list[dict[str, Any]]:
 
 def _fields(passage: Passage) -> dict[str, Any]:
     """The record's own fields, and then the Doc's extensions that components assign."""
-    fields = passage.fields if passage.given is None else jsonable(passage.fields)
     names = passage.extensions("doc")
-    return _merged(fields, {name: jsonable(passage.doc._.get(name)) for name in names})
+    return _merged(passage.fields, {name: jsonable(passage.doc._.get(name)) for name in names})
 
 
 def _file_field(passage: Passage) -> dict[str, str]:

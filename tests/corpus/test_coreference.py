@@ -220,10 +220,11 @@ def test_any_mentions_survive_brackets(tmp_path, write):
         assert find_clusters(list(read_corpus(tmp_path / "out"))) == find_clusters(document)
 
 
-def test_crossing_mentions_of_one_cluster_are_warned_of():
+@pytest.mark.parametrize("write", [write_conllu, write_conll2012])
+def test_crossing_mentions_of_one_cluster_are_refused(write):
     sentence = Sentence(list("abcd"), mentions=[Mention(0, 3, "x"), Mention(1, 4, "x")])
-    with pytest.warns(UserWarning, match="cross"):
-        write_conllu([sentence], sys.stdout)
+    with pytest.raises(CorpusError, match="'a b c' crosses another of its cluster"):
+        write([sentence], sys.stdout)
 
 
 def test_touching_mentions_are_written_as_the_official_scorer_reads_them():
@@ -233,12 +234,13 @@ def test_touching_mentions_are_written_as_the_official_scorer_reads_them():
     assert [row.split()[-1] for row in rows] == ["(0", "(0)", "0)"]
 
 
-@pytest.mark.parametrize("via", ["mid.conll", "mid.conllu"])
+@pytest.mark.parametrize("via", ["mid.conll", "mid.conllu", "mid.jsonl", "mid.spacy"])
 @pytest.mark.parametrize("title", ["(tale)", "(a tale);", "tale", "(tale); part 7", ""])
 def test_titles_are_kept_to_the_letter(cli, save, tmp_path, title, via):
     line = f"#begin document {title}\n"
     cli("convert", save(f"{line}tale 0 0 Mira NNP (1)\n#end document\n"), tmp_path / via)
-    assert cli("convert", tmp_path / via, "-", "--format", "conll2012").stdout.startswith(line)
+    result = cli("convert", tmp_path / via, "-", "--format", "conll2012")
+    assert result.stdout.startswith(line) and "record fields" not in result.stderr
 
 
 def test_whole_documents_are_held_out_too(save):

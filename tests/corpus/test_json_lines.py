@@ -85,7 +85,6 @@ def test_a_later_file_keeps_its_quotations(cli, write, tmp_path):
     [
         (QUOTED | {"quotes": [QUOTE | {"speaker": [14, 18]}]}, "inside a word"),
         (QUOTED | {"clusters": [[[12, 15]]]}, "inside a word"),
-        (QUOTED | {"speakers": [[0, 9, "Rui"]]}, "inside a word"),
         (QUOTED | {"quotes": [QUOTE | {"source": [12, 18]}]}, '"source" is not read'),
     ],
 )
@@ -107,9 +106,11 @@ def test_part_of_a_word_is_meant_where_its_text_is_given(write):
         (CLUSTERED | {"quotations": [QUOTE]}, 'should it be "quotes"'),
         (QUOTED | {"direct-only": True}, 'should it be "direct_only"'),
         ({"text": TEXT, "quotes": [], "cluster": [[[12, 18]]]}, 'should it be "clusters"'),
-        ({"text": "😀😀 " + TEXT, "clusters": [[[5, 11], [26, 29]]]}, "count UTF-16 units"),
-        ({"text": "Zoë saw Ana.", "clusters": [[[0, 4], [9, 12]]]}, "count UTF-8 bytes"),
-        ({"text": "Zoe\u0308 saw Ana.", "clusters": [[[0, 3], [8, 11]]]}, "composed characters"),
+        ({"text": "😀😀 " + TEXT, "clusters": [[[5, 11], [26, 29]]]}, "or UTF-16 units"),
+        ({"text": "Zoë saw Ana.", "clusters": [[[0, 4], [9, 12]]]}, "count bytes"),
+        ({"text": "Zoe\u0308 saw Ana.", "clusters": [[[0, 3], [8, 11]]]}, "Was the text changed"),
+        (QUOTED | {"speakers": [[0, 9, "Rui"]]}, "inside a word"),
+        (QUOTED | {"clusters": [[[12, 18], [22, 25]]]}, "holds 'he '"),
         (CLUSTERED | {"clusters": [[[12, 17], [21, 23]]]}, "with the end exclusive"),
         (QUOTED | {"direct_only": "yes"}, "must be true or false"),
         (WORDS | {"quotes": [QUOTE]}, 'needs a string "text"'),

@@ -17,12 +17,13 @@ from spacy_esl.errors import CorpusError
 from .conftest import read
 from .samples import SAMPLES
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(left out|no sentence breaks)")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(Skipped|no sentence breaks)")
 
 
 def listed(root):
-    skipped = []
-    read = [source.name for source in open_sources(root, on_skip=skipped.append)]
+    with pytest.warns(UserWarning, match="Skipped: ") as caught:
+        read = [source.name for source in open_sources(root)]
+    skipped = str(caught[0].message).removeprefix("Skipped: ").partition(". To")[0].split(", ")
     return [[Path(name).relative_to(root).as_posix() for name in each] for each in (read, skipped)]
 
 
@@ -189,5 +190,5 @@ def test_a_line_is_never_dropped_from_among_others(save):
 def test_files_that_are_left_out_are_named(save, tmp_path):
     for name in "a", "README", ".hidden":
         save("Owls_N hunt_V", name)
-    with pytest.warns(UserWarning, match=r"left out, .* \(1\): README$"):
+    with pytest.warns(UserWarning, match=r"Skipped: .*\.hidden, .*README\. "):
         assert len(read(tmp_path)) == 1

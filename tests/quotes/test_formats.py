@@ -83,7 +83,7 @@ def test_marks_just_outside_a_part_are_taken_in(tmp_path, text, part, read):
         ({"parts": [[0, 6.0]]}, "a span must be"),
         ({"parts": [[0, 600]]}, "out of range"),
         ({"parts": [[6, 7]]}, "only whitespace"),
-        ({"parts": [[0, 6], [4, 9]]}, "overlap"),
+        ({"parts": [[0, 6], [4, 11]]}, "overlap"),
         ({"parts": [[0, 6]], "type": "shouted"}, "must be one of"),
         ({"parts": [[0, 6]], "speaker": "Ana"}, "a span must be"),
         ({"parts": [{"start": 0, "end": 6, "text": "Stand"}]}, "not 'Stand'"),

@@ -8,7 +8,7 @@ import pytest
 
 from spacy_esl.corpus import Source
 from spacy_esl.errors import CorpusError
-from spacy_esl.streaming.inputs import Reading, Rejection, read_records
+from spacy_esl.streaming.inputs import Reading, read_records
 
 from .helpers import STORY, parse_lines
 
@@ -33,7 +33,7 @@ def read(tmp_path):
     def run(content, name="in.csv", **options):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         records = read_records(Source(tmp_path / name), Reading(**options))
-        return [r.error if isinstance(r, Rejection) else (r.text, r.fields) for r in records]
+        return [str(r) if isinstance(r, CorpusError) else (r.text, r.fields) for r in records]
 
     return run
 

@@ -48,13 +48,15 @@ def write_brackets(
     opening: list[list[str]] = [[] for _ in range(n_words)]
     closing: list[list[str]] = [[] for _ in range(n_words)]
     clusters = find_clusters(document)
+    for cluster in clusters:
+        for start, end in sorted(set(cluster).difference(_nested(cluster, may_touch=True))):
+            words = " ".join([form for sentence in document for form in sentence.forms][start:end])
+            cause = f"the mention {words!r:.60} crosses another of its cluster"
+            raise document[0].error(f"{cause}, which only JSON Lines or a DocBin can show")
     nested = [_nested(cluster, may_touch) for cluster in clusters]
     if nested != clusters:
-        warnings.warn(
-            f"{document[0].location}: two mentions of one cluster cross. Brackets cannot show "
-            "that, so they are written as nested.",
-            stacklevel=2,
-        )
+        cause = "two mentions of one cluster that share a word are written as nested"
+        warnings.warn(f"{document[0].location}: {cause}, as the scorer reads them.", stacklevel=2)
     outermost_first = sorted(
         (start, -end, name(i)) for i, cluster in enumerate(nested) for start, end in cluster
     )

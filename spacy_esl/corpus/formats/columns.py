@@ -22,7 +22,7 @@ FEWEST_DOUBLE_SPACED = 5  # So many sentences, all of one word, are a file with 
 
 # Other spaces, such as the no-break one, may be part of a word.
 _FIELD = re.compile(r"[^ \t\r\n]+")
-_QUOTED = re.compile(r'"([^"]|"")+"')  # As spreadsheets save a cell.
+QUOTED = re.compile(r'"([^"]|"")+"')  # As spreadsheets save a cell.
 _NOT_A_ROW = re.compile(r"#\s[\w.: ]+=\s|#\s*new(doc|par)\b")
 _ROLES = (
     dict.fromkeys(("word", "token", "form"), "word")
@@ -78,7 +78,7 @@ def split_columns(line: str) -> list[str]:
     if "\t" not in line:
         return split_fields(line)
     values = [value.strip(" ") for value in line.split("\t")]
-    are_all_quoted = line[0] == '"' and all(map(_QUOTED.fullmatch, values))
+    are_all_quoted = line[0] == '"' and all(map(QUOTED.fullmatch, values))
     return [
         value[1:-1].replace('""', '"') if are_all_quoted or is_spreadsheet_cell(value) else value
         for value in values
@@ -87,7 +87,7 @@ def split_columns(line: str) -> list[str]:
 
 def is_spreadsheet_cell(value: str) -> bool:
     """Whether a value is in quotes on account of a quote or a separator within it."""
-    if not value.startswith('"') or not _QUOTED.fullmatch(value):
+    if not value.startswith('"') or not QUOTED.fullmatch(value):
         return False
     return '""' in value[1:-1] or value in ('","', '";"')
 

@@ -1,11 +1,13 @@
 """CoNLL-2012: the layout of OntoNotes, and the looser ones that other corpora call by its name."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple, TextIO
 
-from ..documents import document_name, group_documents, open_document, place_mentions
+from ..documents import TITLE_FIELD, document_name, group_documents, open_document, place_mentions
 from ..io.source import Line, Source, trim, without_nul
 from ..raw_text import ReadOptions
 from ..sentence import Annotation, Sentence
@@ -19,8 +21,7 @@ _TITLE = re.compile(r"\((.*)\)[\s;]*(?:part\s+(\d+))?")
 _PART = re.compile(r"(.*)#(\d{1,9})")  # How a part is named, once read.
 _BRACKET = re.compile(r"(\(?)((?:[^\W\d]\w{0,20})?\d{1,18})(\)?)")
 _LAST_CELL = re.compile(r"[-_]|\(\d[\d()|]*")
-# Keeps an unusual `#begin` line to the last space, since the scorer pairs documents by it.
-_TITLE_COMMENT = "# conll2012_title = "
+_TITLE_COMMENT = f"# meta::{TITLE_FIELD} = "  # The field, as CoNLL-U has it.
 _MISSING = ("", "-", "_", "*")
 
 NAME, PART, NUMBER, WORD, TAG, PARSE = range(6)
@@ -67,7 +68,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Sentence]:
         document = [_make_sentence(source, rows, annotation) for rows in blocks]
         open_document(document[0], name)
         if title and trim(title) != _usual_title(name)[2]:
-            document[0].comments.append(f'{_TITLE_COMMENT}"{title}"')
+            document[0].fields = {TITLE_FIELD: title}
         if annotation == "all":
             rows = (row for block in blocks for row in block)
             place_mentions(document, match_brackets(source, _brackets(source, rows)))
@@ -209,14 +210,22 @@ def _brackets(source: Source, rows: Iterable[_WordRow]) -> Iterator[Bracket]:
                 yield Bracket(row.line, cluster, i + 1, False)
 
 
+def _kept_title(first: Sentence) -> str:
+    """The `#begin` line that a document was read with, if that was unusual."""
+    title = first.fields.get(TITLE_FIELD)
+    for comment in first.comments:
+        if comment.startswith(_TITLE_COMMENT):
+            title = comment.removeprefix(_TITLE_COMMENT)
+            with suppress(ValueError):  # It is JSON only if its whitespace needs that.
+                title = json.loads(title)
+    return title if isinstance(title, str) and _BEGIN.fullmatch(title) else ""
+
+
 def write_conll2012(sentences: Iterable[Sentence], stream: TextIO) -> None:
     """Write words, tags, speakers and clusters in twelve columns, for the official scorer."""
     for number, document in enumerate(group_documents(sentences), 1):
         name, part, title = _usual_title(document_name(document[0]) or f"document_{number}")
-        for comment in document[0].comments:
-            kept = comment.removeprefix(_TITLE_COMMENT)[1:-1]
-            if comment.startswith(_TITLE_COMMENT) and _BEGIN.match(kept):
-                title = kept
+        title = _kept_title(document[0]) or title
         stream.write(without_nul(title) + "\n")
         cells = iter(write_brackets(document, str, may_touch=False))
         for sentence in document:

@@ -4,26 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ...errors import CorpusError
 from ...limits import MAX_SENTENCE_WORDS, too_many
 from ..documents import document_name
 from ..io.source import Line, Source, escape_bytes
 from ..raw_text import ReadOptions
-from ..sentence import (
-    UNIVERSAL_TAGS,
-    EmptyNode,
-    Sentence,
-    SurfaceToken,
-)
+from ..sentence import UNIVERSAL_TAGS, EmptyNode, Sentence, SurfaceToken
 from ..trees import find_faults
-from .columns import DECLARATION, is_spreadsheet_cell, most, split_fields
-from .corefud import (
-    ENTITY,
-    Cell,
-    EntityReader,
-    marks_coreference,
-    read_speakers,
-)
+from .columns import DECLARATION, QUOTED, is_spreadsheet_cell, most, split_fields
+from .corefud import ENTITY, Cell, EntityReader, marks_coreference, read_speakers
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
@@ -37,7 +25,6 @@ _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]+")
 _ID = re.compile(r"([0-9]{1,9})([-. \t])")
 _GAP = re.compile(r" {2,}")
 _DOCUMENT_COMMENT = re.compile(r"#\s*(newdoc|meta::|global\.)")
-_QUOTED_CELL = re.compile(r'"(?:[^"]|"")+"')
 # Only the twelve-tag set that preceded UD has these; the rest of it looks universal.
 _TWELVE_TAG_MARKS = {".", "PRT"}
 _VALID_UPOS = UNIVERSAL_TAGS | {""}
@@ -148,7 +135,7 @@ class TreebankReader:
         self.source = source
         self.format = format
         self.annotation = annotation = options.annotation
-        self.check_trees = options.check_trees
+        self.check_trees, self.needs_tags = options.check_trees, options.needs_tags
         source.skip_blank_lines()
         sample = [text for _, text in _in_standard_columns(source, source.preview())]
         rows = _split_rows(sample)
@@ -187,16 +174,13 @@ class TreebankReader:
             own = [escape_bytes(text) for _, text in block if _DOCUMENT_COMMENT.match(text)]
             if carried and any(text.lstrip("# \t").startswith("newdoc") for text in own):
                 carried = [text for text in carried if "global." in text and text not in own]
-            try:
+            earlier, carried = carried, carried + own
+            with self.source.record(block):
                 self.source.check(block)
                 if line := _find_spreadsheet_quotes(block):
                     raise self.source.error(line, _SPREADSHEET)
                 sentence, cells = self._read_sentence(block)
-            except CorpusError as error:
-                self.source.recover(error, escape_bytes("\n".join(text for _, text in block)))
-                carried += own
-            else:
-                sentence.comments[:0], carried = carried, []
+                sentence.comments[:0], carried = earlier, []
                 yield sentence, cells
 
     def _blocks(self) -> Iterator[list[Line]]:
@@ -285,6 +269,8 @@ class TreebankReader:
             sentence.speakers = read_speakers(sentence)
         if self.annotation != "none":
             self._add_tags(sentence, columns, numbers)
+        if self.needs_tags:
+            sentence.require_tags()
         if self.annotation == "all":
             sentence.empty_nodes = empty_nodes
             self._add_syntax(sentence, columns, numbers)
@@ -374,7 +360,7 @@ def _find_spreadsheet_quotes(block: list[Line]) -> int | None:
         if '"' not in text or text[0] == "#":
             continue
         for column, cell in enumerate(text.split("\t")):
-            if column not in (FORM, LEMMA, XPOS) and _QUOTED_CELL.fullmatch(cell):
+            if column not in (FORM, LEMMA, XPOS) and QUOTED.fullmatch(cell):
                 return number
             # A word may be in quotes, but then the sentence's text has it so too.
             if is_spreadsheet_cell(cell) and not any(c[0] == "#" and cell in c for _, c in block):

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import TextIO
 
 from ..documents import group_sentences, name_key
 from ..sentence import Sentence
 from .columns import write_block
-from .corefud import EntityWriter, with_speakers
+from .corefud import with_entities, with_speakers
 from .json_lines import one_line
 
 _METADATA = re.compile(r"#\s*(sent_id|text)\s*=")
@@ -15,7 +16,7 @@ _METADATA = re.compile(r"#\s*(sent_id|text)\s*=")
 
 def write_conllu(sentences: Iterable[Sentence], stream: TextIO, first_id: int = 1) -> None:
     """Write sentences read from CoNLL-U as they were; give others a `sent_id` and a `text`."""
-    documents = map(EntityWriter().write, group_sentences(sentences))
+    documents = map(with_entities, group_sentences(sentences), count(1))
     marked = (with_speakers(sentence) for document in documents for sentence in document)
     for number, sentence in enumerate(marked, first_id):
         write_block([*_comments(sentence, number), *_conllu_rows(sentence)], stream)

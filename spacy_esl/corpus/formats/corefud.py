@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ..documents import ENTITY_HEADER, open_document, place_mentions
 from ..io.source import Source
@@ -119,37 +120,27 @@ class EntityReader:
                 )
 
 
-class EntityWriter:
-    """Puts mentions in MISC, with cluster names that are unique in the file."""
+def with_entities(document: Sequence[Sentence], number: int) -> Sequence[Sentence]:
+    """Copies with the mentions in MISC, unless `Entity=` is there already from their file.
 
-    def __init__(self) -> None:
-        self.n_documents = 0
-
-    def write(self, document: Sequence[Sentence]) -> Sequence[Sentence]:
-        """Copies of the sentences. Those that have `Entity=` from their file stay as written."""
-        if all(sentence.mentions is None for sentence in document):
-            return document
-        self.n_documents += 1
-        copies = [replace(sentence) for sentence in document]
-        is_written = any(map(_has_entities, document))
-        if self.n_documents > 1 or not is_written:
-            open_document(copies[0])
-        if is_written:
-            return copies
-        if not any(map(ENTITY_HEADER.match, copies[0].comments)):
-            first, *others = copies[0].comments
-            copies[0].comments = [first, _WRITTEN_HEADER, *others]
-        heads = _document_heads(document)
-        cells = iter(
-            write_brackets(
-                document,
-                lambda i: f"d{self.n_documents}.e{i + 1}",
-                lambda start, end: f"--{_head(heads, start, end) - start + 1}",
-            )
-        )
-        for copy in copies:
-            copy.misc = [add_attribute(misc, ENTITY, "".join(next(cells))) for misc in copy.misc]
+    The document's `number` in the file keeps its clusters' names apart from the others'.
+    """
+    if all(sentence.mentions is None for sentence in document):
+        return document
+    copies = [replace(sentence) for sentence in document]
+    is_written = any(map(_has_entities, document))
+    if number > 1 or not is_written:
+        open_document(copies[0])
+    if is_written:
         return copies
+    if not any(map(ENTITY_HEADER.match, copies[0].comments)):
+        first, *others = copies[0].comments
+        copies[0].comments = [first, _WRITTEN_HEADER, *others]
+    describe = partial(_describe, _document_heads(document))
+    cells = iter(write_brackets(document, lambda i: f"d{number}.e{i + 1}", describe))
+    for copy in copies:
+        copy.misc = [add_attribute(misc, ENTITY, "".join(next(cells))) for misc in copy.misc]
+    return copies
 
 
 def with_speakers(sentence: Sentence) -> Sentence:
@@ -176,16 +167,13 @@ def _has_entities(sentence: Sentence) -> bool:
 def _document_heads(document: Sequence[Sentence]) -> list[int]:
     """Each word's head among the document's words, or -1."""
     heads: list[int] = []
-    for sentence in document:
-        offset = len(heads)
-        heads += [
-            offset + head - 1 if head else -1 for head in sentence.heads or [0] * len(sentence)
-        ]
+    for each in document:
+        heads += [len(heads) + head - 1 if head else -1 for head in each.heads or [0] * len(each)]
     return heads
 
 
-def _head(heads: Sequence[int], start: int, end: int) -> int:
-    """Of the words attached outside a run, the one with the most dependents inside it."""
+def _describe(heads: Sequence[int], start: int, end: int) -> str:
+    """A mention's fields. Its head is attached outside it, and has the most dependents inside."""
     dependents = Counter(heads[start:end])
     outside = (i for i in range(start, end) if not start <= heads[i] < end)
-    return max(outside, key=dependents.__getitem__, default=start)
+    return f"--{max(outside, key=dependents.__getitem__, default=start) - start + 1}"

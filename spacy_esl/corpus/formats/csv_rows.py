@@ -7,7 +7,6 @@ from contextlib import suppress
 from itertools import chain, dropwhile
 from typing import Any, NamedTuple
 
-from ...errors import CorpusError
 from ...limits import MAX_DOCUMENT_CHARACTERS
 from ..io.source import Line, Source
 from .columns import has_labels
@@ -64,22 +63,19 @@ def read_rows(source: Source, text_field: str) -> Iterator[Row]:
         number, written = taken[0][0], _joined(taken)
         if not written.strip(DELIMITERS + ' "\x1a') or cells == header.names:
             continue  # Joining files repeats the header.
-        try:
+        with source.record(taken):
             source.check(taken)
             if cells is None:
-                raise source.error(number, f"this row has stray quotes; {QUOTING}")
+                raise ValueError(f"this row has stray quotes; {QUOTING}")
             if len(cells) != len(names):
                 cause = f"the header has {len(names)} cells, and this row {len(cells)}"
-                raise source.error(number, f"{cause}; {QUOTING}")
-        except CorpusError as error:
-            source.recover(error, error.skipped or written)
-            continue
-        fields = {
-            name: cell
-            for i, (name, cell) in enumerate(zip(names, cells, strict=True))
-            if i != column and (cell or header.names[i])
-        }
-        yield Row(number, cells[column], fields, written)
+                raise ValueError(f"{cause}; {QUOTING}")
+            fields = {
+                name: cell
+                for i, (name, cell) in enumerate(zip(names, cells, strict=True))
+                if i != column and (cell or header.names[i])
+            }
+            yield Row(number, cells[column], fields, written)
 
 
 def _split(

@@ -7,7 +7,6 @@ from typing import TextIO
 import numpy as np
 from spacy.attrs import HEAD, IDS
 from spacy.tokens import Doc, DocBin
-from spacy.vocab import Vocab
 
 from ...errors import CorpusError
 from ...extensions import get_multiwords, stored_keys
@@ -23,31 +22,32 @@ def is_docbin(source: Source) -> bool:
     return source.suffix == ".spacy"
 
 
+def docbin_bytes(docs: Iterable[Doc]) -> bytes:
+    """A DocBin of the Docs with their user data, which holds the multiword tokens."""
+    try:
+        return DocBin(store_user_data=True, docs=docs).to_bytes()
+    except CorpusError:
+        raise
+    except (OverflowError, ValueError) as error:
+        raise CorpusError(f"a DocBin cannot hold a record's fields: {error}") from error
+
+
 def write_docbin(docs: Iterable[Doc], path: str | Path) -> None:
-    """Save Docs with their user data, which holds the multiword tokens."""
-    DocBin(store_user_data=True, docs=docs).to_disk(path)
+    """Save Docs with their contractions."""
+    Path(path).write_bytes(docbin_bytes(docs))
 
 
 def write(docs: Iterable[Doc], stream: TextIO) -> None:
-    try:
-        stream.buffer.write(DocBin(store_user_data=True, docs=docs).to_bytes())
-    except OverflowError as error:
-        raise CorpusError("a DocBin cannot hold a record's number of over 64 bits") from error
+    stream.buffer.write(docbin_bytes(docs))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Doc]:
-    return read_docbin(source, options.texts.vocab)
-
-
-def read_docbin(source: Source, vocab: Vocab) -> Iterator[Doc]:
     data = source.data()
     try:
         check_expansion(data)
         docbin = DocBin(store_user_data=True).from_bytes(data)
-        for column in _head_columns(docbin):
-            for number, array in enumerate(docbin.tokens, 1):
-                _check_heads(array[:, column], f"{source.name}, Doc {number}")
-        for doc in docbin.get_docs(vocab):
+        _check_heads(docbin, source)
+        for doc in docbin.get_docs(options.texts.vocab):
             _check_content(doc)
             yield doc
     except CorpusError:
@@ -58,18 +58,14 @@ def read_docbin(source: Source, vocab: Vocab) -> Iterator[Doc]:
         raise CorpusError(f"{source.name}: damaged, or not a DocBin file") from error
 
 
-def _head_columns(docbin: DocBin) -> list[int]:
-    """spaCy checks only the first, and would take another kind of name for HEAD too."""
+def _check_heads(docbin: DocBin, source: Source) -> None:
+    """Refuse a cycle, on which spaCy can hang, in any column that it would take for HEAD."""
     if not all(type(name) is int and name in IDS.values() for name in docbin.attrs):
         raise ValueError(docbin.attrs)
-    return [column for column, name in enumerate(docbin.attrs) if name == HEAD]
-
-
-def _check_heads(offsets: np.ndarray, place: str) -> None:
-    """spaCy can hang on a cycle."""
-    steps = offsets.astype(np.int64).tolist()
-    if fault := find_fault([step and (i + step or -1) for i, step in enumerate(steps, 1)]):
-        raise CorpusError(f"{place}: {fault[1]}")
+    for number, array in enumerate(docbin.tokens, 1):
+        for steps in array[:, np.equal(docbin.attrs, HEAD)].T.astype(np.int64).tolist():
+            if fault := find_fault([step and (i + step or -1) for i, step in enumerate(steps, 1)]):
+                raise CorpusError(f"{source.name}, Doc {number}: {fault[1]}")
 
 
 def _check_content(doc: Doc) -> None:

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any, TextIO
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from ...errors import CorpusError
 from ..io.source import Line, Source
 
 JsonObject = dict[str, Any]
+T = TypeVar("T")
 
 SUFFIXES = (".jsonl", ".jsonlines", ".ndjson", ".json")
 NOT_LINES = "not JSON Lines, which has one whole object on each line"
@@ -49,27 +50,13 @@ def parse_object(text: str) -> JsonObject:
     return value
 
 
-def first_object(source: Source) -> JsonObject | None:
-    """The object on the first line, if there is one. The source stays unread."""
-    try:
-        return parse_object(source.first_line())
-    except ValueError:
-        return None
-
-
-def read_objects(source: Source) -> Iterator[tuple[int, JsonObject]]:
-    """Each object, with its line."""
-    for line, text in source.trimmed_lines(checked=False):
-        try:
-            source.check([(line, text)])
-            value = parse_object(text) if text else None
-        except CorpusError as error:
-            source.recover(error, error.skipped)
-        except ValueError as error:
-            source.report(line, str(error))
-        else:
-            if value is not None:
-                yield line, value
+def read_objects(source: Source, read: Callable[[Line, JsonObject], Iterable[T]]) -> Iterator[T]:
+    """What `read` makes of each object. It raises a ValueError to set that line aside."""
+    for line in source.trimmed_lines(checked=False):
+        if line[1]:
+            with source.record([line]):
+                source.check([line])
+                yield from read(line, parse_object(line[1]))
 
 
 def json_line(value: object) -> str:
@@ -83,7 +70,3 @@ def one_line(value: object) -> str:
     """A value for a comment: a plain string as it is, and anything else as JSON."""
     is_plain = isinstance(value, str) and value and value == " ".join(value.split())
     return str(value) if is_plain else json_line(value)
-
-
-def write_object(value: JsonObject, stream: TextIO) -> None:
-    stream.write(json_line(value) + "\n")

@@ -1,8 +1,8 @@
 """Quotations and other spans that count characters, as brat and JSON records give them."""
 
 import re
-from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 from unicodedata import combining
 
@@ -15,12 +15,10 @@ from ...quotes import get_quotes, set_quotes
 from ..raw_text import TextReader
 from .json_lines import JsonObject
 
-_OTHER_UNITS: dict[str, Callable[[str], int]] = {
-    "UTF-8 bytes": lambda character: len(character.encode()),
-    "UTF-16 units": lambda character: 2 if character > "\uffff" else 1,
-    "composed characters": lambda character: 0 if combining(character) else 1,
-}
-_COUNTING = 'Count characters, with the end exclusive, or give a part of a word with its "text"'
+_MISCOUNTED = (
+    "Was the text changed, or do the offsets count bytes or UTF-16 units? Count characters, "
+    'with the end exclusive, or give a part of a word with its "text"'
+)
 _PAIRS = [pair for pairs in MARK_PAIRS.values() for pair in pairs]
 _TRAILING = re.compile(r"[.,;:?!…]*[ \xa0]?")
 
@@ -49,20 +47,14 @@ class Offsets:
             raise ValueError(f"{offsets} holds {text[start:end]!r:.40}, not {value['text']!r:.40}")
         return start, end
 
-    def check_units(self) -> bool:
-        """Whether a span cuts a word. Raises a ValueError if that seems to come of miscounting."""
+    def cuts_words(self) -> bool:
+        """Whether a span is part of a word. Raises a ValueError if the offsets have slipped."""
         cut = [span for span in self.unchecked if any(map(self._is_in_word, span))]
-        if not cut:
-            return False
-        cause = f"an offset lies inside a word, in {list(cut[0])}"
-        for unit, width in _OTHER_UNITS.items():
-            places = {n: i for i, n in enumerate(accumulate(map(width, self.text), initial=0))}
-            edges = (edge for span in self.unchecked for edge in span)
-            if all(edge in places and not self._is_in_word(places[edge]) for edge in edges):
-                raise ValueError(f"{cause}; the offsets seem to count {unit}. {_COUNTING}")
-        if 2 * len(cut) > len(self.unchecked):
-            raise ValueError(f"{cause}. {_COUNTING}")
-        return True
+        for start, end in cut:
+            if not (piece := self.text[start:end]).isalpha() or 2 * len(cut) > len(self.unchecked):
+                cause = f"an offset lies inside a word: [{start}, {end}] holds {piece!r:.40}"
+                raise ValueError(f"{cause}. {_MISCOUNTED}")
+        return bool(cut)
 
     def _is_in_word(self, offset: int) -> bool:
         """Scripts without case need not space their words, so no offset is inside theirs."""

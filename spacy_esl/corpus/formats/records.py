@@ -31,12 +31,12 @@ from ..documents import (
     place_mentions,
 )
 from ..from_docs import get_fields
-from ..io.source import Source
+from ..io.source import Line, Source
 from ..layers import marks_clusters
 from ..raw_text import ReadOptions, TextReader
 from ..sentence import Sentence
 from ..unbroken import split_unbroken
-from .json_lines import JsonObject, read_objects, write_object
+from .json_lines import JsonObject, json_line, read_objects
 from .quotations import Offsets, make_doc, quote_entries, read_quotation, span_entry
 
 _ANNOTATION_KEYS = ("clusters", "quotes", "speakers", DIRECT_ONLY)
@@ -59,29 +59,26 @@ def read(source: Source, options: ReadOptions) -> Iterator[Sentence | Doc]:
     """Sentences for a record that has words, and a Doc for one that has text."""
     have_quotes: set[bool] = set()
     is_annotated = options.annotation == "all"
-    for line, record in read_objects(source):
+
+    def read_record(line: Line, record: JsonObject) -> Sequence[Sentence | Doc]:
         name = str(record[key]) if (key := name_key(record)) else ""
         gives_words = has_words(record) and not {"text", "quotes"} <= record.keys()
-        if not is_annotated:
+        if is_annotated:
+            lists = [key for key, value in record.items() if isinstance(value, list | bool)]
+            _check_spelling(lists, [key for key in _ANNOTATION_KEYS if key not in record])
+        else:
             record = _without(record, ["quotes"]) | {"clusters": []}
-        try:
-            if is_annotated:
-                lists = [key for key, value in record.items() if isinstance(value, list | bool)]
-                _check_spelling(lists, [key for key in _ANNOTATION_KEYS if key not in record])
-            if gives_words and "quotes" not in record:
-                document = _read_words(record, source, line, is_annotated)
-                open_document(document[0], name)
-                yield from document
-            else:
-                doc = _read_text(record, options.texts, source, line)
-                set_name(doc, name)
-                yield doc
-        except ValueError as error:
-            source.report(line, str(error))
-            continue
         have_quotes.add("quotes" in record)
         if len(have_quotes) > 1:
-            source.warn('only some records have "quotes"; for a document with none, write []', line)
+            source.warn('only some records have "quotes"; for one with none, write []', line[0])
+        if gives_words and "quotes" not in record:
+            document = _read_words(record, source, line[0], is_annotated)
+            open_document(document[0], name)
+            return document
+        set_name(doc := _read_text(record, options.texts, source, line[0]), name)
+        return [doc]
+
+    return read_objects(source, read_record)
 
 
 def _read_text(record: JsonObject, texts: TextReader, source: Source, line: int) -> Doc:
@@ -98,7 +95,7 @@ def _read_text(record: JsonObject, texts: TextReader, source: Source, line: int)
     if not isinstance(direct_only, bool | None):
         raise ValueError(f'"{DIRECT_ONLY}" must be true or false')
     offsets = Offsets(text)
-    turns = [(*offsets.read([start, end]), name) for start, end, name in given_turns(record)]
+    turns = given_turns(record, offsets)
     if record.get("speakers") and not turns:
         source.warn(f'"speakers" is not read: {TURN_SHAPE}', line)
     clusters = record.get("clusters") or []
@@ -113,7 +110,7 @@ def _read_text(record: JsonObject, texts: TextReader, source: Source, line: int)
         _check_spelling(given, [key for key in ("type", "cue", "speaker") if key not in entry])
         for key in _without(entry, _QUOTATION_KEYS + _DERIVED_KEYS):
             source.warn(f'a quotation\'s "{key:.40}" is not read', line)
-    if offsets.check_units():
+    if offsets.cuts_words():
         source.warn("an offset lies inside a word", line)
     doc = make_doc(texts, text, quotations, mentions, turns=turns, direct_only=bool(direct_only))
     taken = ["text", "clusters", "quotes", DIRECT_ONLY, *(["speakers"] if turns else [])]
@@ -193,13 +190,13 @@ def _by_word(record: JsonObject, key: str, forms: Sequence[list[str]]) -> list[l
     ]
 
 
-def given_turns(record: JsonObject) -> list[Turn]:
+def given_turns(record: JsonObject, offsets: Offsets) -> list[Turn]:
     """A record's "speakers", or none if no entry is shaped like a turn."""
     entries = record["speakers"] if isinstance(record.get("speakers"), list) else []
     turns = [e for e in entries if isinstance(e, list) and list(map(type, e)) == [int, int, str]]
     if 0 < len(turns) < len(entries):
         raise ValueError(TURN_SHAPE)
-    return [(start, end, name) for start, end, name in turns]
+    return [(*offsets.read([start, end]), name) for start, end, name in turns]
 
 
 def _word_clusters(record: JsonObject) -> list[list[Range]]:
@@ -267,9 +264,8 @@ def write_quotes(docs: Iterable[Doc], stream: TextIO) -> None:
 
 def _write(name: JsonObject, record: JsonObject, fields: JsonObject, stream: TextIO) -> None:
     """Write a record after its other fields, and under a name unless those have one."""
-    write_object(
-        ({} if name_key(fields) else name) | _without(fields, list(record)) | record, stream
-    )
+    own = ({} if name_key(fields) else name) | _without(fields, list(record))
+    stream.write(json_line(own | record) + "\n")
 
 
 def speaker_fields(doc: Doc) -> JsonObject:

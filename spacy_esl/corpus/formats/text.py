@@ -26,14 +26,11 @@ def read_texts(source: Source, format: str, limit: int) -> Iterator[Line]:
     elif format == "lines":
         units = ([line] for line in lines)
     for piece in (piece for unit in units for piece in _pieces(source, unit, limit)):
-        try:
-            source.check(piece)
-        except CorpusError as error:
-            source.recover(error, error.skipped)
-            continue
         text = "".join(line for _, line in piece)
-        if format == "lines" or text.strip():
-            yield piece[0][0], text.rstrip() if format in ("text", "lines") else text
+        with source.record(piece):
+            source.check(piece)
+            if format == "lines" or text.strip():
+                yield piece[0][0], text.rstrip() if format in ("text", "lines") else text
 
 
 def _pieces(source: Source, lines: Iterable[Line], limit: int) -> Iterator[list[Line]]:

@@ -18,8 +18,6 @@ from ... import limits
 # What the standard library raises for a damaged or unsupported stream, besides OSError.
 DAMAGE = (EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
-_PIECE = 1 << 20
-
 
 class Compression(NamedTuple):
     magic: bytes  # A pattern for a file's first bytes.
@@ -86,12 +84,7 @@ def open_archive(path: Path) -> zipfile.ZipFile:
 
 
 def check_expansion(data: bytes) -> None:
-    """Refuse zlib data that would expand too far, without holding what it expands to."""
-    inflater, room = zlib.decompressobj(), limits.max_decompressed(len(data))
-    for start in range(0, len(data), _PIECE):
-        pending = data[start : start + _PIECE]
-        while pending and not inflater.eof:
-            room -= len(inflater.decompress(pending, _PIECE))
-            pending = inflater.unconsumed_tail
-            if room < 0:
-                raise ExpansionError(len(data))
+    """Refuse zlib data that would expand too far."""
+    limit = limits.max_decompressed(len(data))
+    if len(zlib.decompressobj().decompress(data, limit + 1)) > limit:
+        raise ExpansionError(len(data))

@@ -7,13 +7,14 @@ import sys
 import warnings
 import zipfile
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, dropwhile, islice, product, takewhile
 from pathlib import Path
 from typing import Any
 
+from ..._util.files import STAGING_PREFIX
 from ...errors import CorpusError
 from ...limits import MAX_DOCUMENT_CHARACTERS, too_many
 from .compression import (
@@ -32,6 +33,8 @@ OnError = Callable[[CorpusError], object]
 PREVIEW_LINES = 5000
 PREVIEW_CHARACTERS = 500_000
 OPENING_LINES = 100
+MAX_NAMED_SKIPS = 10
+MARKERS_FOLDER = ".finished"  # In a folder of results.
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -137,14 +140,21 @@ class Source:
         return ((number, trim(text)) for number, text in self.lines(checked))
 
     def check(self, lines: Iterable[Line]) -> None:
-        """Refuse lines if any has bytes that did not decode. The error's `skipped` has them all."""
-        lines = list(lines)
+        """Refuse lines if any has bytes that did not decode."""
         for number, text in lines:
             if not text.isascii() and (bad := _UNDECODED.search(text)):
                 cause = f"byte 0x{ord(bad[0]) & 0xFF:02x} is not {self._decoded_as} text"
-                error = self.error(number, f"{cause}; mend the line, or {_NAME_IT}")
-                error.skipped = escape_bytes("\n".join(trim(text) for _, text in lines))
-                raise error
+                raise self.error(number, f"{cause}; mend the line, or {_NAME_IT}")
+
+    @contextmanager
+    def record(self, lines: Sequence[Line]) -> Iterator[None]:
+        """Set these lines aside whole if reading them raises a ValueError, which says why."""
+        try:
+            yield
+        except ValueError as cause:
+            error = cause if isinstance(cause, CorpusError) else self.error(lines[0][0], str(cause))
+            error.skipped = escape_bytes("\n".join(text.rstrip("\r\n") for _, text in lines))
+            self.recover(error)
 
     def text(self) -> str:
         return "".join(text for _, text in self.lines())
@@ -161,10 +171,9 @@ class Source:
         """Raise an error that a reader could go on from, or hand it to `on_error`."""
         self.recover(self.error(line, cause))
 
-    def recover(self, error: CorpusError, skipped: str = "") -> None:
+    def recover(self, error: CorpusError) -> None:
         if self.on_error is None:
             raise error from None
-        error.skipped = skipped
         self.on_error(error)
 
     def warn(self, message: str, line: int = 0) -> None:
@@ -218,15 +227,9 @@ class Source:
 
 
 def open_sources(
-    path: str | Path | Source,
-    encoding: str | None = None,
-    on_error: OnError | None = None,
-    on_skip: Callable[[str], object] = lambda name: None,
+    path: str | Path | Source, encoding: str | None = None, on_error: OnError | None = None
 ) -> Generator[Source, None, None]:
-    """A file, or those of a folder or ZIP archive by name, less hidden ones and metadata.
-
-    `on_skip` is given the name of each entry that is left out.
-    """
+    """A file, or those of a folder or ZIP archive by name. Those left out are warned of."""
     if isinstance(path, Source):
         yield path
         return
@@ -241,15 +244,25 @@ def open_sources(
                 entries = [(root, True)]
         if not any(is_data for _, is_data in entries):
             raise CorpusError(f"{path}: the folder has no files to read")
+        warn_of_skipped(str(file) for file, is_data in entries if not is_data)
         warned: set[str] = set()
-        for file, is_data in entries:
+        for file in (file for file, is_data in entries if is_data):
             source = Source(path if file is root else file, encoding, on_error)
             source._warned = warned
             # brat's annotations are read with their text.
-            if file is root or (is_data and (source.suffix != ".ann" or not source.brat_partner())):
+            if file is root or source.suffix != ".ann" or not source.brat_partner():
                 yield source
-            else:
-                on_skip(source.name)
+
+
+def warn_of_skipped(paths: Iterable[str]) -> None:
+    """Name the files that are not read, but for this package's own markers and drafts."""
+    if others := [
+        p for p in paths if not Path(p).name.startswith((MARKERS_FOLDER, STAGING_PREFIX))
+    ]:
+        listed = ", ".join(others[:MAX_NAMED_SKIPS])
+        if len(others) > MAX_NAMED_SKIPS:
+            listed += f" and {len(others) - MAX_NAMED_SKIPS:,} more"
+        warnings.warn(f"Skipped: {listed}. To read one, name it as an input.", stacklevel=1)
 
 
 @contextmanager
