@@ -101,7 +101,7 @@ def _turns(doc: Doc, text: str, fields: dict[str, Any]) -> list[Turn]:
     offsets = Offsets(text)
     try:
         turns = given_turns(fields, offsets)
-        offsets.cuts_words()
+        offsets.check()
     except ValueError as error:
         raise CorpusError(str(error)) from None
     runs = [(*token_range(doc, start, end), name) for start, end, name in turns]

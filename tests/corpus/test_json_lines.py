@@ -98,6 +98,12 @@ def test_part_of_a_word_is_meant_where_its_text_is_given(write):
     assert cluster_spans(read_quietly(write(record))[0])[0][0].text == "Ana"
 
 
+def test_part_of_a_word_survives_conversion(cli, write, tmp_path):
+    record = CLUSTERED | {"clusters": [[{"start": 9, "end": 15, "text": "id Ana"}]]}
+    cli("convert", write(record), tmp_path / "out.jsonl")
+    assert cluster_spans(read_quietly(tmp_path / "out.jsonl")[0])[0][0].text == "id Ana"
+
+
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
@@ -112,6 +118,7 @@ def test_part_of_a_word_is_meant_where_its_text_is_given(write):
         (QUOTED | {"speakers": [[0, 9, "Rui"]]}, "inside a word"),
         (QUOTED | {"clusters": [[[12, 18], [22, 25]]]}, "holds 'he '"),
         (CLUSTERED | {"clusters": [[[12, 17], [21, 23]]]}, "with the end exclusive"),
+        ({"text": "[12] Ana sat.", "clusters": [[[0, 2], [5, 8]]]}, "inside a word"),
         (QUOTED | {"direct_only": "yes"}, "must be true or false"),
         (WORDS | {"quotes": [QUOTE]}, 'needs a string "text"'),
         ({"text": TEXT}, 'there are no "clusters" or "quotes"'),

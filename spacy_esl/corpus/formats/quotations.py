@@ -47,21 +47,23 @@ class Offsets:
             raise ValueError(f"{offsets} holds {text[start:end]!r:.40}, not {value['text']!r:.40}")
         return start, end
 
-    def cuts_words(self) -> bool:
-        """Whether a span is part of a word. Raises a ValueError if the offsets have slipped."""
-        cut = [span for span in self.unchecked if any(map(self._is_in_word, span))]
+    def check(self) -> bool:
+        """Whether any span is part of a word. Raises a ValueError if the offsets have slipped."""
+        cut = [span for span in self.unchecked if cuts_word(self.text, span)]
         for start, end in cut:
             if not (piece := self.text[start:end]).isalpha() or 2 * len(cut) > len(self.unchecked):
                 cause = f"an offset lies inside a word: [{start}, {end}] holds {piece!r:.40}"
                 raise ValueError(f"{cause}. {_MISCOUNTED}")
         return bool(cut)
 
-    def _is_in_word(self, offset: int) -> bool:
-        """Scripts without case need not space their words, so no offset is inside theirs."""
-        if not 0 < offset < len(self.text):
-            return False
-        before, after = self.text[offset - 1], self.text[offset]
-        return (before.lower().islower() and after.islower()) or combining(after) > 0
+
+def cuts_word(text: str, span: Range) -> bool:
+    """Whether an edge is inside a word or a number. Scripts without case may lack spaces."""
+    pairs = (text[edge - 1 : edge + 1] for edge in span if 0 < edge < len(text))
+    return any(
+        (a.lower().islower() and b.islower()) or (a + b).isdecimal() or combining(b)
+        for a, b in pairs
+    )
 
 
 def make_doc(

@@ -5,10 +5,11 @@ Each record is read for what it has, whatever the others have. Its other fields 
 
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from functools import partial
 from itertools import accumulate
 from typing import Any, TextIO, TypeGuard
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ...clusters import cluster_spans
 from ...extensions import (
@@ -37,7 +38,7 @@ from ..raw_text import ReadOptions, TextReader
 from ..sentence import Sentence
 from ..unbroken import split_unbroken
 from .json_lines import JsonObject, json_line, read_objects
-from .quotations import Offsets, make_doc, quote_entries, read_quotation, span_entry
+from .quotations import Offsets, cuts_word, make_doc, quote_entries, read_quotation, span_entry
 
 _ANNOTATION_KEYS = ("clusters", "quotes", "speakers", DIRECT_ONLY)
 _QUOTATION_KEYS = ("parts", "start", "end", "type", "cue", "speaker")
@@ -110,7 +111,7 @@ def _read_text(record: JsonObject, texts: TextReader, source: Source, line: int)
         _check_spelling(given, [key for key in ("type", "cue", "speaker") if key not in entry])
         for key in _without(entry, _QUOTATION_KEYS + _DERIVED_KEYS):
             source.warn(f'a quotation\'s "{key:.40}" is not read', line)
-    if offsets.cuts_words():
+    if offsets.check():
         source.warn("an offset lies inside a word", line)
     doc = make_doc(texts, text, quotations, mentions, turns=turns, direct_only=bool(direct_only))
     taken = ["text", "clusters", "quotes", DIRECT_ONLY, *(["speakers"] if turns else [])]
@@ -238,15 +239,16 @@ def write_cluster_words(sentences: Iterable[Sentence], stream: TextIO) -> None:
 def write_cluster_offsets(docs: Iterable[Doc], stream: TextIO) -> None:
     """Write each Doc's `text`, and its `clusters` and `speakers` by start and end character."""
     for number, doc in enumerate(docs, 1):
-        record: JsonObject = {
-            "text": doc.text,
-            "clusters": [
-                [[span.start_char, span.end_char] for span in cluster]
-                for cluster in cluster_spans(doc)
-            ],
-        }
+        entry = partial(_mention_entry, doc.text)
+        record = {"text": doc.text, "clusters": [list(map(entry, c)) for c in cluster_spans(doc)]}
         name = get_name(doc) or f"document_{number}"
         _write({"doc_key": name}, record | speaker_fields(doc), get_fields(doc), stream)
+
+
+def _mention_entry(text: str, span: Span) -> object:
+    """A pair of offsets. Part of a word needs its text too, or it would look miscounted."""
+    offsets = span.start_char, span.end_char
+    return span_entry(span) if cuts_word(text, offsets) else offsets
 
 
 def write_quotes(docs: Iterable[Doc], stream: TextIO) -> None:
