@@ -150,11 +150,12 @@ class LearnedTokenizer:
         get_examples: Callable[[], Iterable[Example]],
         *,
         nlp: Language | None = None,
-        **unused: Any,
+        pkuseg_model: Any = None,
+        pkuseg_user_dict: Any = None,
     ) -> None:
         """Train, unless that is done: spaCy's training loop never updates a tokenizer.
 
-        A language's default config may pass settings that are meant for its own tokenizer.
+        The last two settings are ignored. Chinese's default config passes them to any tokenizer.
         """
         if not self.is_trained:
             gold = self.gold_tokens(get_examples())

@@ -2,11 +2,13 @@
 
 import pytest
 import spacy
+from spacy.training import Example
 
 from spacy_esl.components.tokenizer import LearnedTokenizer
-from spacy_esl.corpus import Sentence, from_doc
+from spacy_esl.corpus import Sentence, from_doc, to_doc
 from spacy_esl.errors import CorpusError
 from spacy_esl.learn.storage import unseal
+from spacy_esl.pipelines.tokenizer import LEARNED
 
 from .. import grammar
 from ..pipelines.test_leaks import SECRETS, found_in, inflated, planted
@@ -79,6 +81,14 @@ def test_training_goes_on_from_a_saved_tokenizer(cli, learned_dir, learned, tmp_
     (sentence,) = unspaced(1, seed=1)
     assert texts(spacy.load(folder)(sentence.text)) == sentence.forms
     assert texts(learned(sentence.text)) != sentence.forms
+
+
+def test_spacy_s_own_initialization_trains_it():
+    nlp = spacy.blank("zh", config={"nlp": {"tokenizer": {"@tokenizers": LEARNED}}})
+    docs = [to_doc(sentence, nlp.vocab) for sentence in unspaced(150)]
+    nlp.initialize(lambda: [Example(doc, doc) for doc in docs])
+    (sentence,) = unspaced(1, seed=1)
+    assert texts(nlp(sentence.text)) == sentence.forms
 
 
 def test_a_corpus_that_shows_no_spacing_is_refused():

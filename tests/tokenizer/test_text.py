@@ -109,6 +109,11 @@ def test_a_long_run_gives_tokens_of_bounded_length(learned, unit):
     assert all(token.is_space or len(token) <= MAX_UNSPACED_CHARACTERS for token in doc)
 
 
+def test_a_heap_of_marks_stays_with_its_letter(learned):
+    word = "owl" + "\u0301\u0323" * 200
+    assert texts(learned(f"The {word} lifts")) == ["The", word, "lifts"]
+
+
 def test_the_cache_is_bounded(nlp, monkeypatch):
     monkeypatch.setattr(component, "CACHED_WORDS", 10)
     text = " ".join(f"{'x' * n}owl" for n in [*range(50), *range(50)])

@@ -19,6 +19,7 @@ cdef enum Role:
     INVISIBLE
 
 cdef enum:
+    LONGEST_CLUSTER = 32  # More marks are skipped, since ordering them takes quadratic time.
     ZERO_WIDTH_JOINER = 0x200D
     FIRST_FLAG_LETTER = 0x1F1E6
     LAST_FLAG_LETTER = 0x1F1FF
@@ -201,7 +202,7 @@ cdef int read_characters(str text, vector[Character]& characters) except -1:
             if entry.role == PLAIN and end == base + 1:
                 characters.push_back(entry.character)
             else:
-                add_cluster(text[base:end], characters)
+                add_cluster(text[base : min(end, base + LONGEST_CLUSTER)], characters)
         for k in range(first, characters.size()):
             characters[k].offset = start
         start = end
