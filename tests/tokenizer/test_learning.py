@@ -44,6 +44,12 @@ def test_words_may_hold_spaces_and_lose_clitics(learned):
     assert texts(learned("The ferry-ko lifts ad hoc 73 104 jars.")) == expected
 
 
+def test_marks_that_the_corpus_lacks_are_tokens(learned):
+    found = texts(learned('Mira (gladly) lifts “kettles”, owls; [green] "jars"? Tomas: 3.14, too'))
+    expected = 'Mira ( gladly ) lifts “ kettles ” , owls ; [ green ] " jars " ? Tomas : 3.14 , too'
+    assert found == expected.split()
+
+
 def test_no_word_crosses_a_blank_line(learned):
     assert texts(learned("ad\n\nhoc")) == ["ad", "\n\n", "hoc"]
 

@@ -8,10 +8,13 @@ import numpy as np
 
 from ..._util.arrays import Flags, Ints
 from ..noise import Noise, lower_case, missing_spaces, noisy_copies, upper_case, with_emoji
-from ..words import YES, Words
+from ..words import YES, Column, Words, bounds_of, yes_or_no
 from .patterns import DOMAINS, FILE_TYPES
 
 RUN_LENGTH = 5  # Neighbouring sentences get the same noise, as a writer's would.
+# What may go before a word and after it. A corpus of speech has none, and a small one lacks some.
+MARKS = [("(", ")"), ("[", "]"), ('"', '"'), *(("", mark) for mark in ".,:;!?")]
+FEWEST_MARKS = 5  # Of one kind, for a corpus to show what becomes of it.
 
 
 def with_variants(
@@ -27,6 +30,11 @@ def with_variants(
         missing_spaces: 0.1,
         with_emoji: 0.02,
     }
+    sentences = Words(sentences.bounds, {name: sentences[name] for name in ("form", "space")})
+    text = "".join(sentences["form"].to_list()).replace("”", '"')
+    if lacking := [marks for marks in MARKS if text.count(marks[1]) < FEWEST_MARKS]:
+        share = min(0.5, len(lacking) * 30 / sentences.n_sentences)
+        shares[partial(with_marks, marks=lacking)] = share
     if is_spaced(sentences):
         shares[with_names_and_numbers] = min(0.3, max(0.08, 400 / sentences.n_sentences))
         if _keeps_full_stops(sentences):
@@ -36,6 +44,31 @@ def with_variants(
         own = sentences.select(folds == fold)
         copies = [copy for _, copy in noisy_copies(own, shares, seed + fold, RUN_LENGTH)]
         yield fold, Words.concatenate([own, *copies])
+
+
+def with_marks(
+    sentences: Words, random: np.random.Generator, marks: Sequence[tuple[str, str]]
+) -> Words:
+    """The sentences, with some of these marks as tokens around the last word and one other."""
+    forms, spaces = sentences["form"].to_list(), sentences["space"].equals(YES).tolist()
+    groups = [[token] for token in zip(forms, spaces, strict=True)]
+    is_marked = np.zeros(len(forms), dtype=bool)
+    is_marked[_one_in_each(sentences, np.ones(len(forms), dtype=bool), random)] = True
+    is_marked[sentences.bounds[1:] - 1] = True
+    for i in np.flatnonzero(is_marked).tolist():
+        opening, closing = marks[int(random.integers(len(marks)))]
+        if forms[i].isalnum():
+            # Or else a comma or full stop after a digit would be seen only inside numbers.
+            form = str(random.integers(100)) if random.random() < 0.15 else forms[i]
+            groups[i] = [(form, False), (closing, spaces[i])]
+            if opening:
+                groups[i].insert(0, (opening, False))
+    tokens = [token for group in groups for token in group]
+    columns = {
+        "form": Column.of([form for form, _ in tokens]),
+        "space": yes_or_no(np.array([space for _, space in tokens], dtype=bool)),
+    }
+    return Words(bounds_of(list(map(len, groups)))[sentences.bounds], columns)
 
 
 def with_names_and_numbers(sentences: Words, random: np.random.Generator) -> Words:
