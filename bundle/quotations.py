@@ -139,7 +139,8 @@ def _restyled(sample: Article, style: tuple[str, ...]) -> Article:
     text, edits = sample.text, {}
     openings = {place for found in _OPENS.finditer(text) for place in range(*found.span())}
     for found in re.finditer(r"""(?<!\d)"|(?<!\w)'(?!\d)|(?<![s\d])'(?!\w)""", text):
-        edits[found.span()] = style[2 * (found[0] == "'") + (found.start() not in openings)]
+        opening, closing = style[2:4] if found[0] == "'" else style[:2]
+        edits[found.span()] = opening if found.start() in openings else closing
     return _edited(sample, edits)
 
 

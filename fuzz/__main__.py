@@ -11,8 +11,17 @@ from functools import partial
 from pathlib import Path
 
 TARGETS = [
-    *("input", "treebank", "conll2012", "clusters", "tagged", "columns"),
-    *("quotes", "brat", "docbin", "records", "model"),
+    "input",
+    "treebank",
+    "conll2012",
+    "clusters",
+    "tagged",
+    "columns",
+    "quotes",
+    "brat",
+    "docbin",
+    "records",
+    "model",
 ]
 SECONDS_PER_INPUT = 120  # By the clock, so ample on a busy machine.
 

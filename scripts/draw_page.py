@@ -26,10 +26,17 @@ article { min-height: 700px; margin-bottom: 0 }
 figure:nth-of-type(n + 3) { display: none }
 """
 FLAGS = [
-    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update", "--no-pdf-header-footer"),
-    *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-sync",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-pdf-header-footer",
 ]
+if hasattr(os, "geteuid") and os.geteuid() == 0:
+    FLAGS.append("--no-sandbox")
 
 
 def main() -> None:

@@ -63,18 +63,15 @@ class SenterPipe(EslPipe):
     ) -> TrainingData:
         tokens = surface_tokens(references, nlp)
         whole = tokens["form"].where(tokens["words"].known()).counts()
-        state.task.facts["contraction_hashes"] = sorted(hash_strings(list(whole)).tolist())
+        state.task.facts.contraction_hashes = sorted(hash_strings(list(whole)).tolist())
         # A tagger would split them, but there is none.
         if nlp is not None and list(our_components(nlp)) == [self.name]:
             state.contractions = train_contractions(tokens, state.task.settings.seed)
         return TrainingData(*as_texts(tokens))
 
     def training_data(self, references: References) -> TrainingData:
-        facts = self.state.task.facts  # A model may have words in place of hashes.
-        hashes = {
-            *facts.get("contraction_hashes", ()),
-            *hash_strings(facts.get("contractions", [])),
-        }
+        facts = self.state.task.facts
+        hashes = {*(facts.contraction_hashes or ()), *hash_strings(facts.contractions or [])}
         tokens = references.surface(lambda form: hash_strings([form])[0] in hashes)
         return TrainingData(*as_texts(tokens))
 

@@ -7,7 +7,9 @@ from libcpp.vector cimport vector
 from spacy_esl.decode.transitions.state cimport State
 from spacy_esl.decode.transitions.system cimport N_MOVES, N_SLOTS, SHIFT, Move, Moves, bit
 from spacy_esl._util.polling cimport allow_interrupt
-from spacy_esl.tasks.parsing.transition.decoder cimport Beam, Hypothesis, Walker, is_choice
+from spacy_esl.tasks.parsing.transition.decoder cimport (
+    Beam, Hypothesis, TransitionDecoder, is_choice
+)
 
 import numpy as np
 
@@ -38,23 +40,23 @@ cdef class Alternatives(Beam):
     cdef vector[int] moves, heads
     cdef vector[Alternative] closest
 
-    def __init__(self, Walker walker not None, int width, float reach):
-        super().__init__(walker, width)
+    def __init__(self, TransitionDecoder decoder not None, int width, float reach):
+        super().__init__(decoder, width)
         self.reach = reach
 
     def margins(self):
         """Each word's head, and its least margin over an alternative with another, or infinity."""
-        values = np.empty(self.walker.words.n_words)
+        values = np.empty(self.decoder.words.n_words)
         result = np.empty(len(values), dtype=np.int32)
         cdef int[::1] heads = result
         cdef double[::1] margins = values
         cdef int sentence, word
         with nogil:
-            for sentence in range(self.walker.words.n_sentences):
+            for sentence in range(self.decoder.words.n_sentences):
                 self.explore(sentence, -1)
                 for word in range(1, <int>self.heads.size()):
-                    heads[self.walker.place(word)] = self.in_text(self.heads[word], sentence)
-                    margins[self.walker.place(word)] = self.closest[word].margin
+                    heads[self.decoder.place(word)] = self.in_text(self.heads[word], sentence)
+                    margins[self.decoder.place(word)] = self.closest[word].margin
         return result, values
 
     def derivations(self, int word, int head=-1):
@@ -62,7 +64,7 @@ cdef class Alternatives(Beam):
 
         The second pair is None if no alternative does.
         """
-        if not self.walker.words.n_sentences or not 0 < word <= self.walker.words.bounds[1]:
+        if not self.decoder.words.n_sentences or not 0 < word <= self.decoder.words.bounds[1]:
             raise EslError(f"The sentence has no word {word}.")
         self.start(0)
         self.explore(0, self.in_text(head, 0) if head > 0 else head)
@@ -71,7 +73,7 @@ cdef class Alternatives(Beam):
         own = moves, self.tree(self.heads)
         if alternative.margin == INFINITY:
             return own, None
-        self.walker.start(&self.present, 0)
+        self.decoder.start(&self.present, 0)
         moves.resize(alternative.fork)
         for move in moves:
             self.make(&self.present, move)
@@ -84,17 +86,17 @@ cdef class Alternatives(Beam):
         """For each of these moves that is a choice: its number, its row and the pair in focus."""
         cdef int slots[N_SLOTS]
         cdef Moves valid
-        self.walker.start(&self.present, 0)
+        self.decoder.start(&self.present, 0)
         for number, move in enumerate(moves):
-            if self.walker.system.is_final(&self.present):
+            if self.decoder.system.is_final(&self.present):
                 return
-            valid = self.walker.weigh(&self.present)
+            valid = self.decoder.weigh(&self.present)
             if not 0 <= move < N_MOVES or not valid & bit(move):
                 raise EslError(f"Move {number} is not valid.")
             if is_choice(valid):
-                self.walker.system.focus(&self.present, slots)
+                self.decoder.system.focus(&self.present, slots)
                 pair = self.in_text(slots[0], 0), self.in_text(slots[1], 0)
-                yield number, np.array(self.walker.move_row, dtype=np.uint32), pair
+                yield number, np.array(self.decoder.move_row, dtype=np.uint32), pair
             self.make(&self.present, move)
 
     cdef int explore(self, int sentence, int wanted) except -1 nogil:
@@ -112,14 +114,14 @@ cdef class Alternatives(Beam):
             self.heads[word] = end.words[word].head
         self.closest.assign(end.n_words + 1, Alternative(INFINITY, 0, SHIFT))
 
-        self.walker.start(&self.present, sentence)
+        self.decoder.start(&self.present, sentence)
         for fork in range(<int>self.moves.size()):
-            if self.walker.system.is_final(&self.present):
+            if self.decoder.system.is_final(&self.present):
                 break
             allow_interrupt(fork)
-            own, valid = self.moves[fork], self.walker.weigh(&self.present)
+            own, valid = self.moves[fork], self.decoder.weigh(&self.present)
             for move in range(N_MOVES):
-                scores[move] = self.walker.move_scores[move]
+                scores[move] = self.decoder.move_scores[move]
             for move in range(N_MOVES):
                 margin = scores[own] - scores[move]
                 if move == own or not valid & bit(<Move>move) or margin > self.reach:
@@ -163,11 +165,11 @@ cdef class Alternatives(Beam):
         return 0
 
     cdef inline void make(self, State* state, int move) noexcept nogil:
-        self.walker.make(state, <Move>move, self.walker.choose_label(state, <Move>move))
+        self.decoder.make(state, <Move>move, self.decoder.choose_label(state, <Move>move))
 
     cdef inline int in_text(self, int word, int sentence) noexcept nogil:
         """A word's number in the text, from that in the order of reading, or the other way."""
-        return word and self.walker.place(word) - self.walker.words.bounds[sentence] + 1
+        return word and self.decoder.place(word) - self.decoder.words.bounds[sentence] + 1
 
     cdef tree(self, heads):
         order = range(1, len(heads))

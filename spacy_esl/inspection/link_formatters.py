@@ -13,8 +13,16 @@ KINDS = [label.lower() for label in LABELS[:3]]
 PRONOUN = LABELS.index("PRONOUN")
 YES_OR_NO = one_of("no", "yes")
 HASHED = (
-    *("number", "gender", "class", "last_child", "cluster_number", "cluster_gender"),
-    *("cluster_class", "cluster_pronoun", "cluster_own_word", "cluster_others_word"),
+    "number",
+    "gender",
+    "class",
+    "last_child",
+    "cluster_number",
+    "cluster_gender",
+    "cluster_class",
+    "cluster_pronoun",
+    "cluster_own_word",
+    "cluster_others_word",
 )
 
 

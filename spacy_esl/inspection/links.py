@@ -23,7 +23,7 @@ from .ranking import NothingToExplainError, Ranking, name_span, smallest_around,
 NO_ANTECEDENT = Answer("none")
 
 
-class Links(NamedTuple):
+class ChosenLinks(NamedTuple):
     anaphors: SpanArray
     antecedents: tuple[Ints, Ints]  # Their starts and ends.
 
@@ -56,9 +56,9 @@ class LinkInspector(Inspector):
             [each.astype(float) for each in signals], names, kinds * len(LABELS) + kinds[tree]
         )
         antecedents = spans.starts[tree[is_own]], spans.ends[tree[is_own]]
-        return Decisions(Links(spans.take(is_own), antecedents), evidence.take(is_own))
+        return Decisions(ChosenLinks(spans.take(is_own), antecedents), evidence.take(is_own))
 
-    def mark(self, predicted: Words, gold: Words, places: Links) -> tuple[Flags, Flags]:
+    def mark(self, predicted: Words, gold: Words, places: ChosenLinks) -> tuple[Flags, Flags]:
         truth, (starts, ends) = clusters_in(gold), places.antecedents
         ours, theirs = (
             truth.values_at(places.anaphors),
@@ -66,7 +66,7 @@ class LinkInspector(Inspector):
         )
         return np.full(len(ours), len(truth) > 0), (ours >= 0) & (ours == theirs)
 
-    def record(self, predicted: Words, places: Links, probabilities: Doubles) -> Words:
+    def record(self, predicted: Words, places: ChosenLinks, probabilities: Doubles) -> Words:
         spans = span_probabilities(places.anaphors.starts, places.anaphors.ends, probabilities)
         return predicted.with_spans({self.confidence: spans})
 

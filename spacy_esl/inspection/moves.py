@@ -72,4 +72,4 @@ class TransitionInspector(HeadInspector):
 
     def _alternatives(self, words: Words, reach: float) -> Alternatives:
         scorers = [self.task.models[name].scorer for name in ("moves", "labels")]
-        return Alternatives(self.task.walker(words, scorers), self.task.beam, reach)
+        return Alternatives(self.task.decoder(words, scorers), self.task.beam, reach)

@@ -75,8 +75,12 @@ def speaker_formatter(words: Words) -> FeatureFormatter:
         "tags": _digits(KIND, either("speaker before"), one_of("", "speaker after", "tag after")),
         "cluster": one_of("no clusters", "in none", "in one"),
         "governs": one_of(
-            *("unrelated", "no verb", "its verb heads it"),
-            *("its verb is the top", "its verb is higher", "its verb hangs from it"),
+            "unrelated",
+            "no verb",
+            "its verb heads it",
+            "its verb is the top",
+            "its verb is higher",
+            "its verb hangs from it",
         ),
     }
     return formatter

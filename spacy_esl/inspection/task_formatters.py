@@ -21,8 +21,13 @@ UNKNOWN = "(unseen)"
 ROOT = "(root)"
 DISTANCES = (*"012345", "6-7", "8-10", "11-15", "16-25", "26+")
 GUIDE_RELATIONS = one_of(
-    *("unrelated", "same arc", "siblings", "reversed arc"),
-    *("dep is its root", "grandparent", "uncle"),
+    "unrelated",
+    "same arc",
+    "siblings",
+    "reversed arc",
+    "dep is its root",
+    "grandparent",
+    "uncle",
 )
 COUNTS = one_of(ROOT, "0", "1", "2", "3+")
 
@@ -128,14 +133,14 @@ def _state_formats(task: TransitionParser, formatter: FeatureFormatter) -> dict[
     names, ranks = _classes(task), task.facts.class_ranks
     ranked = [names[ranks.index(rank)] for rank in range(len(ranks))]
     words = ("stop", "edge", "function", "function_edge")
-    outlook: dict[str, ValueFormat] = {
+    context: dict[str, ValueFormat] = {
         **dict.fromkeys(words, _word_or(NONE, formatter)),
         **dict.fromkeys(("peak", "summit"), one_of(NONE, *ranked)),
         "tags": set_of(ranked),
         "reach": one_of(*DISTANCES),
     }
     return {
-        **{f"{name}_{side}": outlook[name] for name in outlook for side in ("before", "after")},
+        **{f"{name}_{side}": context[name] for name in context for side in ("before", "after")},
         **dict.fromkeys(("left_labels", "right_labels"), set_of([*task.labels[:31], "other"])),
         "label": one_of(NONE, *task.labels),
         "phase": set_of(["joining", "second plane", "just switched"]),

@@ -33,7 +33,7 @@ class VoteInspector(HeadInspector):
         if competitor == ANY_HEAD:
             if np.all(votes == head):
                 return Comparison(sentence.answer(head), note="The members all agree.")
-            competitor = int(np.bincount(votes, weights * (votes != head)).argmax())
+            competitor = int(np.bincount(votes, np.where(votes == head, 0, weights)).argmax())
         members = zip(self.task.voting.voters, votes.tolist(), weights.tolist(), strict=True)
         reasons = [
             Reason(

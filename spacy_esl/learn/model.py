@@ -57,7 +57,10 @@ class LinearModel:
         if self._learner is None:
             scorer, settings = self._scorer, self.settings
             self._learner = Learner(
-                *(scorer.features, scorer.templates, scorer.n_labels, _n_slots(scorer)),
+                scorer.features,
+                scorer.templates,
+                scorer.n_labels,
+                _n_slots(scorer),
                 margin=settings.margin,
                 dropout=settings.dropout,
                 seed=settings.seed,

@@ -87,10 +87,12 @@ def _best_matching(
     rows: NDArray[np.int64], columns: NDArray[np.int64], weights: NDArray[np.float64]
 ) -> float:
     """The greatest total of weights, each in (0, 1], that uses no row or column twice."""
-    # A pair that outweighs all its rivals together is in the best matching. Most pairs are such,
-    # which leaves little for the solver, whose time is quadratic.
-    rivals = np.bincount(rows, weights)[rows] + np.bincount(columns, weights)[columns] - 2 * weights
-    certain = weights > rivals + 1e-9
+    # A pair that outweighs all its competitors together is in the best matching. Most pairs are
+    # such, which leaves little for the solver, whose time is quadratic.
+    competitors = (
+        np.bincount(rows, weights)[rows] + np.bincount(columns, weights)[columns] - 2 * weights
+    )
+    certain = weights > competitors + 1e-9
     contested = ~np.isin(rows, rows[certain]) & ~np.isin(columns, columns[certain])
     total = float(weights[certain].sum())
     if contested.any():

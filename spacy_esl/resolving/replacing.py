@@ -12,7 +12,7 @@ DEEPEST_NESTING = 2  # "Mira's brother's dog"
 LONGEST_NAME = 12  # In words.
 
 
-class Edit(NamedTuple):
+class Replacement(NamedTuple):
     start: int
     end: int
     text: str
@@ -25,7 +25,7 @@ def resolve(doc: Doc, entities: Sequence[Entity]) -> str:
     return _edited(passage.text, 0, len(passage.text), _Resolver(passage, entities).edits())
 
 
-def _edited(text: str, start: int, end: int, edits: Iterable[Edit]) -> str:
+def _edited(text: str, start: int, end: int, edits: Iterable[Replacement]) -> str:
     pieces: list[str] = []
     for edit in edits:
         pieces += text[start : edit.start], edit.text
@@ -58,7 +58,7 @@ class _Resolver:
         word = self.passage[name.whole.start]
         return (word.start, word.end) == (name.mention.start_char, name.mention.end_char)
 
-    def edits(self) -> Iterator[Edit]:
+    def edits(self) -> Iterator[Replacement]:
         for i in sorted(self.pronouns):
             entity, _ = self.pronouns[i]
             if entity.name.kind > MentionKind.DESCRIPTION:
@@ -72,7 +72,7 @@ class _Resolver:
                 text = text.upper()
             elif word.is_capitalized and text.split()[0].islower():
                 text = text[0].upper() + text[1:]
-            yield Edit(word.start, word.end, text)
+            yield Replacement(word.start, word.end, text)
             yield from self._expanded_contraction(i + 1)
 
     def _is_replaceable(self, i: int) -> bool:
@@ -149,7 +149,7 @@ class _Resolver:
             if text is None and j == name.core.start:
                 text = self._opening(i, name)
             if text is not None:
-                edits.append(Edit(word.start, word.end, text))
+                edits.append(Replacement(word.start, word.end, text))
         text = tidied(_edited(passage.text, name.words[0].start, name.words[-1].end, edits))
         return text + self._possessive_ending(i, name) if self._is_possessive(i) else text
 
@@ -206,7 +206,7 @@ class _Resolver:
             after = beyond  # "her lovely voice", "thanked her warmly for it"
         return after.key not in lists.never_after_possessive
 
-    def _expanded_contraction(self, i: int) -> Iterator[Edit]:
+    def _expanded_contraction(self, i: int) -> Iterator[Replacement]:
         """Spell out the verb of "they've". That of "she's gone" could be either, and stays."""
         lists, word = self.lists, self.passage[i]
         if word.key not in lists.contractions:
@@ -221,7 +221,9 @@ class _Resolver:
                     return
                 full = lists.perfect_contractions[word.key]
         space = " " if self.passage[i - 1].end == word.start else ""
-        yield Edit(word.start, word.end, space + (full.upper() if word.text.isupper() else full))
+        yield Replacement(
+            word.start, word.end, space + (full.upper() if word.text.isupper() else full)
+        )
 
     def _next_verb(self, i: int) -> TextWord:
         i += 1

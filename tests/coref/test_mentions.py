@@ -7,7 +7,7 @@ from spacy_esl.tasks.coref.features import link_features
 from spacy_esl.tasks.coref.mentions import Mentions
 from spacy_esl.tasks.coref.pairs import Pairs
 from spacy_esl.tasks.coref.spans import text_hashes
-from spacy_esl.tasks.coref.text import Text
+from spacy_esl.tasks.coref.text import CorefText
 from spacy_esl.tasks.coref.trees import Walk
 from spacy_esl.tasks.spans import SpanArray
 from spacy_esl.tasks.words import Column, Words, bounds_of, yes_or_no
@@ -31,8 +31,10 @@ def document(text, speakers=None):
 
 def mentions_of(words):
     example = document("I_ You_")
-    pronouns = text_hashes(Text(example, WordLists(Facts())), example.spans["mentions"]).tolist()
-    return Mentions(Text(words, WordLists(Facts(pronouns=pronouns))), words.spans["mentions"])
+    pronouns = text_hashes(
+        CorefText(example, WordLists(Facts())), example.spans["mentions"]
+    ).tolist()
+    return Mentions(CorefText(words, WordLists(Facts(pronouns=pronouns))), words.spans["mentions"])
 
 
 def test_sides_alternate_in_quoted_dialogue():

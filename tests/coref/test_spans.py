@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from spacy_esl.errors import EslError
-from spacy_esl.tasks.coref.candidates import Candidates
+from spacy_esl.tasks.coref.candidates import CandidateSpans
 from spacy_esl.tasks.coref.facts import Facts, WordLists
 from spacy_esl.tasks.coref.last_seen import previous_alike
 from spacy_esl.tasks.coref.mentions import Mentions
 from spacy_esl.tasks.coref.span_features import SpanRows
-from spacy_esl.tasks.coref.text import Text
+from spacy_esl.tasks.coref.text import CorefText
 from spacy_esl.tasks.spans import SpanArray
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
@@ -25,7 +25,7 @@ def random_sentence(random):
         "dep": Column.of(random.choice(["obj", "conj"], N).tolist()),
     }
     words = Words(bounds_of([N]), columns, parents + 1)
-    return Text(words, WordLists(Facts(reads=["dep"]))), parents
+    return CorefText(words, WordLists(Facts(reads=["dep"]))), parents
 
 
 def places(spans):
@@ -35,7 +35,7 @@ def places(spans):
 def random_candidates(random):
     text, parents = random_sentence(random)
     edges = random.choice([-20, 0], (2, N), p=[0.3, 0.7]).astype(np.int32)
-    return Candidates(text, edges, (0, 0)), parents, edges
+    return CandidateSpans(text, edges, (0, 0)), parents, edges
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -89,7 +89,7 @@ def test_what_does_not_fit_the_words_is_refused():
         with pytest.raises(EslError, match="cover some of the words"):
             Mentions(candidates.text, SpanArray.of([start], [end], [0]))
     with pytest.raises(ValueError, match="Expected"):
-        Candidates(candidates.text, edges[:1], (0, 0))
+        CandidateSpans(candidates.text, edges[:1], (0, 0))
     with pytest.raises(ValueError, match="Expected"):
         candidates.settle(np.zeros((len(candidates) + 1, 2), np.float32), 0)
     with pytest.raises(EslError, match="no feature 'colour'"):

@@ -19,7 +19,7 @@ from .spans import PLACES
 MODELS = ("word", "segment", "link")
 REACH = 3.0  # In margins. A segmentation that is further behind by its words' scores is cut.
 SEGMENT_SHARE = 0.4  # Of the budget.
-LONGEST_RIVAL = 3  # In words, beyond or short of the right segment.
+LONGEST_COMPETITOR = 3  # In words, beyond or short of the right segment.
 
 
 class SegmentChunker(Chunker):
@@ -96,12 +96,12 @@ class SegmentChunker(Chunker):
         limits = np.repeat(words.bounds[1:], words.lengths)[starts]
         known = right[starts] >= 0
         starts, ends, labels, limits = starts[known], ends[known], labels[known], limits[known]
-        lowest = np.maximum(starts + 1, ends - LONGEST_RIVAL)
-        sizes = np.minimum(limits, ends + LONGEST_RIVAL) - lowest + 1
+        lowest = np.maximum(starts + 1, ends - LONGEST_COMPETITOR)
+        sizes = np.minimum(limits, ends + LONGEST_COMPETITOR) - lowest + 1
         bounds = bounds_of(sizes)
-        rival_ends = np.arange(bounds[-1]) + np.repeat(lowest - bounds[:-1], sizes)
-        rival_starts = np.repeat(starts, sizes)
-        parts = np.array([rival_starts, rival_ends, *np.repeat(before[:, known], sizes, axis=1)])
+        other_ends = np.arange(bounds[-1]) + np.repeat(lowest - bounds[:-1], sizes)
+        other_starts = np.repeat(starts, sizes)
+        parts = np.array([other_starts, other_ends, *np.repeat(before[:, known], sizes, axis=1)])
         segment_rows = self._segment_rows(words, features, self.derived(words, gold))
         rows = segment_rows.rows(parts.T.astype(np.int32, order="C"))
         every = range(len(self.label_names) + 1)
@@ -113,7 +113,7 @@ class SegmentChunker(Chunker):
             (bounds[:-1] + ends - lowest).astype(np.int32),
             labels.astype(np.int32),
             label_sets,
-            (rival_ends - rival_starts > 1).astype(np.int32),
+            (other_ends - other_starts > 1).astype(np.int32),
         )
 
 

@@ -4,7 +4,7 @@ from libcpp.vector cimport vector
 cimport cython
 
 from spacy_esl.tasks.coref.records cimport Repeats, Span
-from spacy_esl.tasks.coref.text cimport Text
+from spacy_esl.tasks.coref.text cimport CorefText
 
 
 # Of the words before some place, how many are each of these.
@@ -15,8 +15,8 @@ cdef struct Counts:
 
 
 @cython.final
-cdef class Candidates:
-    cdef readonly Text text
+cdef class CandidateSpans:
+    cdef readonly CorefText text
     cdef readonly dict attributes
     cdef vector[Span] records
     cdef vector[Repeats] text_repeats, core_repeats  # By span.

@@ -55,14 +55,14 @@ def edge_bins(scores):
 
 
 @cython.final
-cdef class Candidates:
+cdef class CandidateSpans:
     """The spans between likely edges, in text order and outer before inner.
 
     None crosses a sentence or a blank line. `edges` is what `edge_bins` returns, and `least` has
     the lowest bin that lets a start through, and an end.
     """
 
-    def __init__(self, Text text not None, edges, least):
+    def __init__(self, CorefText text not None, edges, least):
         cdef const int* starts = ints_of(edges, 2 * text.n_words)
         cdef const int* ends = starts + text.n_words
         cdef int least_start, least_end
@@ -114,7 +114,7 @@ cdef class Candidates:
             find_core_repeats(self, cores)
         return 0
 
-    def settle(self, scores, int least):
+    def select(self, scores, int least):
         """The spans that no better one crosses or shares a head with, valued by their margins.
 
         `scores` is float32[n_spans, 2], against and for each span's being a mention. Spans
@@ -137,7 +137,9 @@ cdef class Candidates:
         return span_array(self.records, kept, margins.data())
 
 
-cdef int find_ends(Text text, int start, const int* ends, int least, int* found) noexcept nogil:
+cdef int find_ends(
+    CorefText text, int start, const int* ends, int least, int* found
+) noexcept nogil:
     """List and count the ends of the spans from one start, shortest first."""
     cdef const Word* words = text.records.data()
     cdef int waiting[LONGEST]  # For each word ahead, its children in the span so far.
@@ -161,7 +163,7 @@ cdef int find_ends(Text text, int start, const int* ends, int least, int* found)
     return n_found
 
 
-cdef int find_text_repeats(Candidates candidates, LastSeen seen) except -1 nogil:
+cdef int find_text_repeats(CandidateSpans candidates, LastSeen seen) except -1 nogil:
     cdef const Span* spans = candidates.records.data()
     candidates.text_repeats.resize(candidates.records.size())
     cdef Repeats* repeats = candidates.text_repeats.data()
@@ -173,7 +175,7 @@ cdef int find_text_repeats(Candidates candidates, LastSeen seen) except -1 nogil
     return 0
 
 
-cdef int find_core_repeats(Candidates candidates, LastSeen seen) except -1 nogil:
+cdef int find_core_repeats(CandidateSpans candidates, LastSeen seen) except -1 nogil:
     """Spans with one head and one core are one occurrence, which the last of them stands for."""
     cdef const Span* spans = candidates.records.data()
     cdef int i, k, earlier, n = candidates.records.size()
@@ -195,7 +197,7 @@ cdef int find_core_repeats(Candidates candidates, LastSeen seen) except -1 nogil
     return 0
 
 
-cdef int order_by_head(Candidates candidates, vector[int]& order) except -1 nogil:
+cdef int order_by_head(CandidateSpans candidates, vector[int]& order) except -1 nogil:
     """The spans' numbers, by a stable counting sort."""
     cdef const Span* spans = candidates.records.data()
     cdef int i, word, n = candidates.records.size()
@@ -212,7 +214,9 @@ cdef int order_by_head(Candidates candidates, vector[int]& order) except -1 nogi
     return 0
 
 
-cdef void sort_by_sentence(Candidates candidates, vector[pair[float, int]]& ranked) noexcept nogil:
+cdef void sort_by_sentence(
+    CandidateSpans candidates, vector[pair[float, int]]& ranked
+) noexcept nogil:
     """Sort each sentence's run of keys and span numbers. Spans in different ones never clash."""
     cdef const Word* words = candidates.text.records.data()
     cdef const Span* spans = candidates.records.data()
@@ -234,7 +238,7 @@ cdef struct Claims:
 
 
 cdef int keep_compatible(
-    Candidates candidates, const vector[pair[float, int]]& best_first, vector[int]& kept
+    CandidateSpans candidates, const vector[pair[float, int]]& best_first, vector[int]& kept
 ) except -1 nogil:
     """List, in text order, the spans that clash with none kept before them."""
     cdef vector[Claims] claims
@@ -265,14 +269,14 @@ cdef int keep_compatible(
     return 0
 
 
-cdef inline bint heads_list(Text text, const Span* span) noexcept nogil:
+cdef inline bint heads_list(CorefText text, const Span* span) noexcept nogil:
     """In Universal Dependencies, "A and B" and "A, the B" have the head of "A"."""
     if span.last_child < 0:
         return False
     return text.dep[span.last_child] == CONJ or text.dep[span.last_child] == APPOS
 
 
-cdef inline int bonus(Text text, const Span* span) noexcept nogil:
+cdef inline int bonus(CorefText text, const Span* span) noexcept nogil:
     """What to add to a span's score, if the corpus did not mark singletons.
 
     Most noun phrases are then no mentions, so one that only a pronoun takes up scores like a verb.
@@ -286,7 +290,7 @@ cdef inline int bonus(Text text, const Span* span) noexcept nogil:
     return 0
 
 
-def likely_mentions(Text text not None, found, int least_score, bint has_singletons):
+def likely_mentions(CorefText text not None, found, int least_score, bint has_singletons):
     """The spans of the `SpanArray` `found` that score enough to be offered for linking."""
     cdef vector[Span] spans
     cdef vector[int] kept

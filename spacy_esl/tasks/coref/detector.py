@@ -12,10 +12,10 @@ from ..layout import word_rows
 from ..spans import SpanArray
 from ..task import Task
 from ..training import cross_fit
-from .candidates import GREATEST_BONUS, Candidates, edge_bins
+from .candidates import GREATEST_BONUS, CandidateSpans, edge_bins
 from .features import edge_features, span_features
 from .span_features import SpanRows
-from .text import Text
+from .text import CorefText
 
 STARTS, ENDS = 1, 2  # The bits of a word's label.
 EDGE_RECALL = 0.99  # The share of true starts, and of true ends, that are let through.
@@ -29,14 +29,14 @@ DROPOUT = 0.15
 EDGE_SHARE, SPAN_SHARE = 0.2, 0.55  # Of the budget of templates.
 
 
-def find_spans(models: Mapping[str, LinearModel], text: Text) -> SpanArray:
+def find_spans(models: Mapping[str, LinearModel], text: CorefText) -> SpanArray:
     """The spans that the models "edges" and "spans" find, each valued by its score."""
     candidates, model = _candidates(models["edges"], text), models["spans"]
     scores = SpanRows(candidates, model.features).scores(model.scorer)
-    return candidates.settle(_per_template(model, scores), text.facts.least_score - GREATEST_BONUS)
+    return candidates.select(_per_template(model, scores), text.facts.least_score - GREATEST_BONUS)
 
 
-def train_detector(task: Task, text: Text, gold: SpanArray) -> SpanArray:
+def train_detector(task: Task, text: CorefText, gold: SpanArray) -> SpanArray:
     """The spans that fold models find in words that they never saw.
 
     The task gains the trained models "edges" and "spans", and the facts that are their thresholds.
@@ -50,17 +50,17 @@ def train_detector(task: Task, text: Text, gold: SpanArray) -> SpanArray:
         min(int(np.quantile(bins[places], 1 - EDGE_RECALL, method="lower")), STRICTEST_EDGE)
         for bins, places in zip(edges, (gold.starts, gold.ends - 1), strict=True)
     ]
-    candidates = Candidates(text, edges, least_edges)
+    candidates = CandidateSpans(text, edges, least_edges)
     choices = _span_choices(candidates, gold, span_features(words, task.user_features))
     scores = _train(task, "spans", choices, folds[candidates.spans.starts], SPAN_SHARE)
-    found = candidates.settle(scores, LEAST_SCORES[0] - GREATEST_BONUS)
+    found = candidates.select(scores, LEAST_SCORES[0] - GREATEST_BONUS)
     least_score = _least_score(found, gold, text.facts.has_singletons)
     task.update_facts(least_edges=least_edges, least_score=least_score)
     return found
 
 
 def detector_problems(
-    models: Mapping[str, LinearModel], text: Text, gold: SpanArray
+    models: Mapping[str, LinearModel], text: CorefText, gold: SpanArray
 ) -> list[Problem]:
     """What the two models can learn from more words."""
     edges, spans = models["edges"], models["spans"]
@@ -78,9 +78,9 @@ def _least_score(found: SpanArray, gold: SpanArray, has_singletons: bool) -> int
     return int(np.clip(max(best.min(initial=0), least_true), *LEAST_SCORES))
 
 
-def _candidates(model: LinearModel, text: Text) -> Candidates:
+def _candidates(model: LinearModel, text: CorefText) -> CandidateSpans:
     scores = _scores(model, word_rows(text.words, model.features, text.attributes))
-    return Candidates(text, edge_bins(scores), text.facts.least_edges)
+    return CandidateSpans(text, edge_bins(scores), text.facts.least_edges)
 
 
 def _train(task: Task, name: str, choices: Choices, folds: Ints, share: float) -> Floats:
@@ -106,7 +106,7 @@ def _train(task: Task, name: str, choices: Choices, folds: Ints, share: float) -
     return np.concatenate(by_fold)
 
 
-def _edge_choices(text: Text, gold: SpanArray, features: Sequence[str]) -> Choices:
+def _edge_choices(text: CorefText, gold: SpanArray, features: Sequence[str]) -> Choices:
     labels = np.zeros(text.n_words, dtype=np.int32)
     labels[gold.starts] |= STARTS
     labels[gold.ends - 1] |= ENDS
@@ -114,7 +114,7 @@ def _edge_choices(text: Text, gold: SpanArray, features: Sequence[str]) -> Choic
     return Choices.among_labels(features, rows, labels, 4)
 
 
-def _span_choices(candidates: Candidates, gold: SpanArray, features: Sequence[str]) -> Choices:
+def _span_choices(candidates: CandidateSpans, gold: SpanArray, features: Sequence[str]) -> Choices:
     is_mention = (gold.values_at(candidates.spans) >= 0).astype(np.int32)
     return Choices.among_labels(features, SpanRows(candidates, features).rows(), is_mention, 2)
 

@@ -7,7 +7,7 @@ cdef class FunctionList:
     cdef vector[Function] functions
 
 
-cdef class FeatureTable:
+cdef class FunctionTable:
     cdef str part
     cdef dict places
     cdef dict selections

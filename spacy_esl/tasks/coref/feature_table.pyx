@@ -7,7 +7,7 @@ cdef class FunctionList:
     """The functions of some features, in their order."""
 
 
-cdef class FeatureTable:
+cdef class FunctionTable:
     """The features of one kind of part. The module that fills it knows their functions' type."""
 
     def __init__(self, str part):

@@ -12,7 +12,7 @@ from ...learn.induction import FEWEST_TO_HOLD_OUT
 from .last_seen import previous_alike
 from .mentions import Mentions
 from .pairs import Pairs
-from .trees import TreeProblem, Walk
+from .trees import AntecedentProblem, Walk
 
 NON_MENTION_STEP = 2
 N_COMPETITORS = 8  # The wrong arcs that a mention shows to induction.
@@ -51,7 +51,9 @@ class Links:
         is_example = (self.clusters >= 0) | (np.cumsum(self.clusters < 0) % step == 0)
         numbers = np.flatnonzero(is_example if chosen is None else is_example & chosen)
         walk = self.walk(model.features)
-        return TreeProblem(model.learner, walk, self.arcs[2], numbers.astype(np.int32), root_loss)
+        return AntecedentProblem(
+            model.learner, walk, self.arcs[2], numbers.astype(np.int32), root_loss
+        )
 
     def choices(self, features: Sequence[str], scores: Floats) -> Choices:
         """For each mention: its best right arc by these scores, the root, and the best wrong."""

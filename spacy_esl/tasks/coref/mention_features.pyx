@@ -3,7 +3,7 @@
 A new feature is a function here, and a call of `define`.
 """
 
-from spacy_esl.tasks.coref.feature_table cimport FeatureTable, Function, FunctionList
+from spacy_esl.tasks.coref.feature_table cimport FunctionTable, Function, FunctionList
 from spacy_esl.tasks.coref.records cimport Mention, rounded, score_bin
 from spacy_esl.tasks.layout cimport Layout
 
@@ -14,7 +14,7 @@ cdef enum:
 
 # The words whose attributes a mention's features may name.
 MENTION_ROLES = ("head", "first", "last", "governor")
-cdef FeatureTable table = FeatureTable("mention")
+cdef FunctionTable table = FunctionTable("mention")
 
 
 cdef define(str name, Feature function):

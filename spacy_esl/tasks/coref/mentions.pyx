@@ -37,9 +37,9 @@ _is_subject = Lookup(lambda dep: dep.startswith("nsubj"))
 
 @cython.final
 cdef class Mentions:
-    """The `spans` of a `Text` that are offered for linking, valued by the detector's scores."""
+    """The `spans` of a text that are offered for linking, valued by the detector's scores."""
 
-    def __init__(self, Text text not None, spans):
+    def __init__(self, CorefText text not None, spans):
         self.text, self.spans = text, spans
         cdef vector[uint32_t] pronouns
         cdef vector[Span] measured
@@ -95,7 +95,7 @@ cdef class Mentions:
         return result
 
 
-cdef void add_place(Mention* mention, Text text, const Span* span) noexcept nogil:
+cdef void add_place(Mention* mention, CorefText text, const Span* span) noexcept nogil:
     cdef const Word* words = text.records.data()
     mention.start, mention.end = span.start, span.end
     mention.head, mention.last_child = span.head, span.last_child
@@ -110,7 +110,9 @@ cdef void add_place(Mention* mention, Text text, const Span* span) noexcept nogi
         mention.ancestors[step] = above
 
 
-cdef uint32_t kind_of(Text text, const Span* span, const vector[uint32_t]& pronouns) noexcept nogil:
+cdef uint32_t kind_of(
+    CorefText text, const Span* span, const vector[uint32_t]& pronouns
+) noexcept nogil:
     cdef uint32_t pos = text.pos[span.head]
     if text.is_tagged and span.end - span.start == 1 and (pos == PRON or pos == DET):
         return PRONOUN
@@ -119,7 +121,7 @@ cdef uint32_t kind_of(Text text, const Span* span, const vector[uint32_t]& prono
     return NAME if text.records[span.head].is_name else NOMINAL
 
 
-cdef void add_words(Mention* mention, Text text) noexcept nogil:
+cdef void add_words(Mention* mention, CorefText text) noexcept nogil:
     cdef int word, governor = mention.ancestors[0]
     mention.head_word = text.lower[mention.head]
     mention.first_word = text.lower[mention.start]
@@ -140,7 +142,7 @@ cdef void add_words(Mention* mention, Text text) noexcept nogil:
         mention.word = spread(mention.first_word) + mention.kind
 
 
-cdef uint32_t initials(Text text, const Mention* name) noexcept nogil:
+cdef uint32_t initials(CorefText text, const Mention* name) noexcept nogil:
     """The hash of its capitalised words' first letters, or of an acronym itself, or 0."""
     cdef const Entry* entry
     cdef uint32_t letters = SEED, acronym = 0
@@ -169,7 +171,7 @@ cdef inline uint32_t known(uint32_t value) noexcept nogil:
     return 0 if value == SEED else value
 
 
-cdef inline const Entry* entry_of(Text text, const Mention* mention) noexcept nogil:
+cdef inline const Entry* entry_of(CorefText text, const Mention* mention) noexcept nogil:
     """That of its head. A name may go on after its head, or begin with a title."""
     cdef const Entry* entry = &text.records[mention.head].entry
     if not entry.is_listed and mention.kind == NAME and mention.head > mention.start:
@@ -178,7 +180,7 @@ cdef inline const Entry* entry_of(Text text, const Mention* mention) noexcept no
 
 
 cdef int add_grammar(Mentions mentions) except -1:
-    cdef Text text = mentions.text
+    cdef CorefText text = mentions.text
     cdef const uint32_t* stems = text.attribute("prefix4")
     cdef const uint32_t* genders = text.attribute("morph:Gender")
     cdef const uint32_t* numbers = text.attribute("morph:Number")
@@ -211,13 +213,13 @@ cdef inline uint32_t utterance(const Mention* mention) noexcept nogil:
     return mention.text + mention.speaker if mention.kind == PRONOUN else mention.text
 
 
-cdef inline uint32_t name_at(Text text, const Mention* mention, int offset) noexcept nogil:
+cdef inline uint32_t name_at(CorefText text, const Mention* mention, int offset) noexcept nogil:
     """The word so far after the head, or else the last, if it is a name."""
     cdef int word = min(mention.head + offset, mention.end - 1)
     return text.lower[word] if text.records[word].is_name else 0
 
 
-cdef void list_keys(uint32_t* keys, Text text, const Mention* mention) noexcept nogil:
+cdef void list_keys(uint32_t* keys, CorefText text, const Mention* mention) noexcept nogil:
     """The sieves that reach any way back: mentions that share a key may be linked. 0 is no key."""
     keys[0] = utterance(mention)
     keys[1] = mention.head_word

@@ -43,9 +43,15 @@ MEANINGS = {
 }
 
 
+cdef inline uint32_t two_bits(bint low, bint high) noexcept nogil:
+    return (1 if low else 0) | (2 if high else 0)
+
+
 cdef inline uint32_t compare(uint32_t ours, uint32_t theirs) noexcept nogil:
     """One of `COMPARISONS`."""
-    return 0 if ours == 0 or theirs == 0 else 1 + (ours == theirs)
+    if ours == 0 or theirs == 0:
+        return 0
+    return 2 if ours == theirs else 1
 
 
 cdef inline uint32_t overlap(uint64_t ours, uint64_t theirs) noexcept nogil:
@@ -54,7 +60,7 @@ cdef inline uint32_t overlap(uint64_t ours, uint64_t theirs) noexcept nogil:
         return 0
     if ours & theirs == 0:
         return 1
-    return 2 + (theirs & ~ours == 0) + 2 * (ours & ~theirs == 0)
+    return 2 + two_bits(theirs & ~ours == 0, ours & ~theirs == 0)
 
 
 cdef inline uint32_t same_head(const Mention* a, const Mention* b) noexcept nogil:
@@ -95,16 +101,16 @@ cdef inline uint32_t voices(
     cdef const Mention* a = mentions + anaphor
     cdef const Mention* b = mentions + antecedent
     if a.voice == antecedent or b.voice == anaphor:
-        return 3 + (a.voice != antecedent)
+        return 3 if a.voice == antecedent else 4
     if a.hearer == antecedent or b.hearer == anaphor:
-        return 5 + (a.hearer != antecedent)
+        return 5 if a.hearer == antecedent else 6
     if a.quotation == b.quotation and a.quotation & 1:
         return 7
     if a.voice < 0 or b.voice < 0:
         return 0
     if max(a.voice, b.voice) < anaphor:
-        return 1 + (entities[a.voice].first == entities[b.voice].first)
-    return 1 + (mentions[a.voice].head_word == mentions[b.voice].head_word)
+        return 2 if entities[a.voice].first == entities[b.voice].first else 1
+    return 2 if mentions[a.voice].head_word == mentions[b.voice].head_word else 1
 
 
 cdef inline uint32_t role(const Mention* mention, uint32_t speaker) noexcept nogil:
@@ -113,14 +119,16 @@ cdef inline uint32_t role(const Mention* mention, uint32_t speaker) noexcept nog
         return 0
     if speaker == mention.speaker:
         return 1
-    return 2 + (speaker == mention.speaker_before) + 2 * (speaker == mention.speaker_after)
+    return 2 + two_bits(speaker == mention.speaker_before, speaker == mention.speaker_after)
 
 
 cdef inline uint32_t holds(
     const Entity* entity, const Entity* entities, int anaphor, int mention
 ) noexcept nogil:
     """One of `COMPARISONS`. A mention after the anaphor is in no cluster yet."""
-    return 1 + (entities[mention].first == entity.first) if 0 <= mention < anaphor else 0
+    if not 0 <= mention < anaphor:
+        return 0
+    return 2 if entities[mention].first == entity.first else 1
 
 
 cdef void relate(
@@ -138,9 +146,12 @@ cdef void relate(
 
     found.same_text = 2 if a.text == b.text else a.core == b.core
     found.same_head = same_head(a, b)
-    found.same_edges = (a.first_word == b.first_word) + 2 * (a.last_word == b.last_word)
+    found.same_edges = two_bits(a.first_word == b.first_word, a.last_word == b.last_word)
     found.same_word = a.word == b.word
-    found.same_numerals = (a.numerals != 0) + (b.numerals != 0) + (0 != a.numerals == b.numerals)
+    if a.numerals and b.numerals:
+        found.same_numerals = 3 if a.numerals == b.numerals else 2
+    else:
+        found.same_numerals = 1 if a.numerals or b.numerals else 0
     found.shared_words = overlap(a.content, b.content)
     found.shared_names = overlap(a.names, b.names)
     found.acronym = 0 != a.initials == b.initials and a.core != b.core
@@ -162,8 +173,9 @@ cdef void relate(
     found.turns_apart = min(abs(a.turn - b.turn), 3) if a.speaker and b.speaker else 4
     found.addresses = role(a, b.speaker)
     found.addressed = role(b, a.speaker)
-    found.same_hearer = a.speaker_before == b.speaker_before
-    found.same_hearer += 2 * (a.speaker_after == b.speaker_after)
+    found.same_hearer = two_bits(
+        a.speaker_before == b.speaker_before, a.speaker_after == b.speaker_after
+    )
     found.names_speaker = role(a, b.named)
     found.names_hearer = role(b, a.named)
     found.dialogue = 0  # For two pronouns: which they are, and whether one speaker says both.
@@ -199,10 +211,10 @@ cdef void relate(
     found.cluster_speaks = holds(entity, entities, anaphor, a.voice)
     found.cluster_hears = holds(entity, entities, anaphor, a.hearer)
     found.cluster_named = role(a, entity.named)
-    found.cluster_has_word = (entity.pronouns & bit(a.word) != 0) * (
-        1 + (entity.utterances & bit(a.word ^ a.speaker) != 0)
-    )
+    found.cluster_has_word = 0
+    if entity.pronouns & bit(a.word):
+        found.cluster_has_word = 2 if entity.utterances & bit(a.word ^ a.speaker) else 1
     found.cluster_has_echo = holds(entity, entities, anaphor, a.echo)
-    cdef int other = entity.speakers[0] == a.speaker
-    found.cluster_own_word = entity.spoken[1 - other] * (entity.speakers[1 - other] == a.speaker)
-    found.cluster_others_word = entity.spoken[other]
+    cdef int own = 0 if entity.speakers[0] == a.speaker else 1
+    found.cluster_own_word = entity.spoken[own] if entity.speakers[own] == a.speaker else 0
+    found.cluster_others_word = entity.spoken[1 - own]

@@ -23,7 +23,7 @@ from .features import link_features
 from .links import Links, tree_of
 from .mentions import Mentions
 from .pairs import Pairs
-from .text import Text
+from .text import CorefText
 from .trees import UNDECIDED, clusters_of, link, linked
 from .vocabulary import find_persons, find_pronouns, frequent_hashes
 
@@ -63,9 +63,9 @@ class Resolver(Task):
     def predict(self, words: Words) -> Words:
         return self._annotated(words, *self.resolve(words))
 
-    def text(self, words: Words) -> Text:
+    def text(self, words: Words) -> CorefText:
         """The words as this model sees them."""
-        return Text(words, self._word_lists)
+        return CorefText(words, self._word_lists)
 
     def resolve(self, words: Words) -> tuple[Mentions, Ints]:
         """The candidate mentions, and each one's antecedent or -1 as int32[n_mentions]."""
@@ -156,7 +156,7 @@ class Resolver(Task):
         kinds = SpanArray(starts, ends, mentions.labels[shown])
         return words.with_spans({"clusters": clusters, "kinds": kinds})
 
-    def _mentions(self, text: Text, found: SpanArray) -> Mentions:
+    def _mentions(self, text: CorefText, found: SpanArray) -> Mentions:
         """A document's own mentions replace those found, and its kept clusters add to them."""
         words = text.words
         spans = likely_mentions(text, found, self.facts.least_score, self.facts.has_singletons)

@@ -11,8 +11,8 @@ cimport cython
 from spacy_esl._util.buffers cimport items, values_of
 from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.learn.scorer cimport Scorer
-from spacy_esl.tasks.coref.candidates cimport Candidates
-from spacy_esl.tasks.coref.feature_table cimport FeatureTable, Function, FunctionList
+from spacy_esl.tasks.coref.candidates cimport CandidateSpans
+from spacy_esl.tasks.coref.feature_table cimport FunctionTable, Function, FunctionList
 from spacy_esl.tasks.coref.records cimport Span, rounded
 from spacy_esl.tasks.layout cimport Layout
 
@@ -20,7 +20,7 @@ import numpy as np
 
 from spacy_esl.errors import EslError
 
-ctypedef uint32_t (*Feature)(Candidates spans, int i) noexcept nogil
+ctypedef uint32_t (*Feature)(CandidateSpans spans, int i) noexcept nogil
 
 cdef enum:
     N_ROLES = 8
@@ -30,69 +30,69 @@ cdef enum:
 SPAN_ROLES = (
     "head", "first", "last", "governor", "first_child", "last_child", "cut_before", "cut_after"
 )
-cdef FeatureTable table = FeatureTable("span")
+cdef FunctionTable table = FunctionTable("span")
 
 
 cdef define(str name, Feature function):
     table.add(name, <Function>function)
 
 
-cdef uint32_t length(Candidates spans, int i) noexcept nogil:
+cdef uint32_t length(CandidateSpans spans, int i) noexcept nogil:
     return rounded(spans.records[i].end - spans.records[i].start)
 
 
-cdef uint32_t text(Candidates spans, int i) noexcept nogil:
+cdef uint32_t text(CandidateSpans spans, int i) noexcept nogil:
     return spans.records[i].text
 
 
-cdef uint32_t text_before(Candidates spans, int i) noexcept nogil:
+cdef uint32_t text_before(CandidateSpans spans, int i) noexcept nogil:
     return spans.text_repeats[i].before
 
 
-cdef uint32_t text_after(Candidates spans, int i) noexcept nogil:
+cdef uint32_t text_after(CandidateSpans spans, int i) noexcept nogil:
     return spans.text_repeats[i].after
 
 
-cdef uint32_t core_before(Candidates spans, int i) noexcept nogil:
+cdef uint32_t core_before(CandidateSpans spans, int i) noexcept nogil:
     return spans.core_repeats[i].before
 
 
-cdef uint32_t core_after(Candidates spans, int i) noexcept nogil:
+cdef uint32_t core_after(CandidateSpans spans, int i) noexcept nogil:
     return spans.core_repeats[i].after
 
 
-cdef uint32_t inner_starts(Candidates spans, int i) noexcept nogil:
+cdef uint32_t inner_starts(CandidateSpans spans, int i) noexcept nogil:
     """How many words after its first are likely to start a mention."""
     cdef int first = spans.records[i].start + 1, end = spans.records[i].end
     return min(spans.counts[end].likely_starts - spans.counts[first].likely_starts, <int>MANY)
 
 
-cdef uint32_t inner_ends(Candidates spans, int i) noexcept nogil:
+cdef uint32_t inner_ends(CandidateSpans spans, int i) noexcept nogil:
     """How many words before its last are likely to end a mention."""
     cdef int start = spans.records[i].start, last = spans.records[i].end - 1
     return min(spans.counts[last].likely_ends - spans.counts[start].likely_ends, <int>MANY)
 
 
-cdef uint32_t inner_marks(Candidates spans, int i) noexcept nogil:
+cdef uint32_t inner_marks(CandidateSpans spans, int i) noexcept nogil:
     cdef int start = spans.records[i].start, end = spans.records[i].end
     return min(spans.counts[end].punctuation - spans.counts[start].punctuation, <int>MANY)
 
 
-cdef uint32_t next_pronoun(Candidates spans, int i) noexcept nogil:
+cdef uint32_t next_pronoun(CandidateSpans spans, int i) noexcept nogil:
     cdef int pronoun = spans.text.records[spans.records[i].end - 1].next_pronoun
     return spans.text.lower[pronoun] if pronoun >= 0 else 0
 
 
-cdef uint32_t pronoun_distance(Candidates spans, int i) noexcept nogil:
+cdef uint32_t pronoun_distance(CandidateSpans spans, int i) noexcept nogil:
     cdef int last = spans.records[i].end - 1, pronoun = spans.text.records[last].next_pronoun
     return rounded(pronoun - last) if pronoun >= 0 else 0
 
 
-cdef uint32_t n_roots(Candidates spans, int i) noexcept nogil:
+cdef uint32_t n_roots(CandidateSpans spans, int i) noexcept nogil:
     return min(spans.records[i].n_roots, <int>MANY)
 
 
-cdef uint32_t n_cut(Candidates spans, int i) noexcept nogil:
+cdef uint32_t n_cut(CandidateSpans spans, int i) noexcept nogil:
     return min(spans.records[i].n_cut, <int>MANY)
 
 
@@ -114,13 +114,13 @@ SPAN_FEATURES = table.names
 
 @cython.final
 cdef class SpanRows:
-    """The named features of some `Candidates`."""
+    """The named features of some `CandidateSpans`."""
 
-    cdef Candidates spans
+    cdef CandidateSpans spans
     cdef Layout layout
     cdef FunctionList own
 
-    def __init__(self, Candidates spans not None, features):
+    def __init__(self, CandidateSpans spans not None, features):
         self.spans = spans
         self.layout = Layout(spans.text.words, features, SPAN_ROLES, spans.attributes)
         self.own = table.select(self.layout.extras)

@@ -1,5 +1,5 @@
 from ..._util.arrays import Values
 from ..spans import SpanArray
-from .text import Text
+from .text import CorefText
 
-def text_hashes(text: Text, spans: SpanArray) -> Values: ...
+def text_hashes(text: CorefText, spans: SpanArray) -> Values: ...

@@ -29,7 +29,7 @@ cdef inline int hanging(const Word* words, int word, int start, int end) noexcep
     return -1
 
 
-cdef void measure(Span* span, Text text, int start, int end) noexcept nogil:
+cdef void measure(Span* span, CorefText text, int start, int end) noexcept nogil:
     """Fill in a span's record, in time linear in its length.
 
     Its head is the root that has most children, and the last of equals.
@@ -70,7 +70,7 @@ cdef void measure(Span* span, Text text, int start, int end) noexcept nogil:
     span[0] = found
 
 
-cdef int measure_all(vector[Span]& measured, Text text, spans) except -1:
+cdef int measure_all(vector[Span]& measured, CorefText text, spans) except -1:
     """Fill in a record for each span of a `SpanArray`."""
     cdef int i, n = len(spans.starts)
     cdef const int* starts = ints_of(spans.starts, n)
@@ -97,7 +97,7 @@ cdef span_array(const vector[Span]& spans, const vector[int]& kept, const int* v
     return SpanArray(table[0], table[1], table[2])
 
 
-def text_hashes(Text text not None, spans):
+def text_hashes(CorefText text not None, spans):
     """uint32[n_spans]: a hash of each span's words, in lower case."""
     cdef vector[Span] measured
     measure_all(measured, text, spans)

@@ -1,7 +1,7 @@
 from libcpp.vector cimport vector
 
 from spacy_esl.tasks.coref.records cimport Mention
-from spacy_esl.tasks.coref.text cimport Text
+from spacy_esl.tasks.coref.text cimport CorefText
 
 
-cdef int add_speakers(vector[Mention]& mentions, Text text) except -1
+cdef int add_speakers(vector[Mention]& mentions, CorefText text) except -1

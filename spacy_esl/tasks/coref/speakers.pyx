@@ -18,7 +18,7 @@ cdef enum:
 cdef uint32_t SINGULAR = hash_text("Sing")
 
 
-cdef int add_speakers(vector[Mention]& mentions, Text text) except -1:
+cdef int add_speakers(vector[Mention]& mentions, CorefText text) except -1:
     """Fill in what the records of a text's mentions say of speakers."""
     cdef size_t i
     for i in range(mentions.size()):
@@ -38,7 +38,7 @@ cdef struct Turn:
     uint32_t speaker
 
 
-cdef int list_turns(vector[Turn]& turns, Text text) except -1:
+cdef int list_turns(vector[Turn]& turns, CorefText text) except -1:
     cdef const uint32_t* speakers = text.attribute("speaker")
     cdef int word, document, number = 0
     with nogil:
@@ -56,7 +56,7 @@ cdef int list_turns(vector[Turn]& turns, Text text) except -1:
     return 0
 
 
-cdef int add_known_speakers(vector[Mention]& mentions, Text text) except -1:
+cdef int add_known_speakers(vector[Mention]& mentions, CorefText text) except -1:
     cdef vector[uint32_t] egos = text.facts.egos, callers = text.facts.callers
     cdef vector[Turn] turns
     list_turns(turns, text)
@@ -83,7 +83,7 @@ cdef int add_known_speakers(vector[Mention]& mentions, Text text) except -1:
 
 
 cdef int add_named_speakers(
-    vector[Mention]& mentions, Text text, const vector[Turn]& turns
+    vector[Mention]& mentions, CorefText text, const vector[Turn]& turns
 ) except -1:
     """Find the speaker in its document whom each mention names, in full or in part."""
     cdef list names = text.words["speaker"].to_list(), lower = text.words.lower.to_list()
@@ -126,7 +126,7 @@ cdef inline uint32_t nickname(const Conversation* talk, int side) noexcept nogil
     return spread(2 * talk.number + side + 1)
 
 
-cdef int add_quoted_speakers(vector[Mention]& mentions, Text text) except -1 nogil:
+cdef int add_quoted_speakers(vector[Mention]& mentions, CorefText text) except -1 nogil:
     cdef vector[int] subjects  # The mentions that may be cues.
     cdef Conversation talk
     cdef Piece quotation
@@ -159,7 +159,9 @@ cdef int add_quoted_speakers(vector[Mention]& mentions, Text text) except -1 nog
     return 0
 
 
-cdef Cue find_cue(const Mention* mentions, Text text, int q, int before, int after) noexcept nogil:
+cdef Cue find_cue(
+    const Mention* mentions, CorefText text, int q, int before, int after
+) noexcept nogil:
     """Choose between the subjects on either side of quotation `q`. Either may be -1."""
     cdef Piece quotation = text.quotations[q]
     cdef int limit = text.n_words
@@ -181,7 +183,7 @@ cdef Cue find_cue(const Mention* mentions, Text text, int q, int before, int aft
     return Cue(after if follows else -1, False)
 
 
-cdef void take_turn(Conversation* talk, Text text, int q, bint may_go_on) noexcept nogil:
+cdef void take_turn(Conversation* talk, CorefText text, int q, bint may_go_on) noexcept nogil:
     """Move on to quotation `q`. A speaker `may_go_on` after a cue, unless another cue follows."""
     cdef int start = text.quotations[q].start
     cdef Piece last = text.quotations[max(q - 1, 0)]

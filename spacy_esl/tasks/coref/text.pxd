@@ -8,7 +8,7 @@ from spacy_esl.tasks.features.punctuation.marks cimport Piece
 
 
 @cython.final
-cdef class Text:
+cdef class CorefText:
     cdef readonly object words
     cdef readonly object facts
     cdef readonly dict attributes

@@ -2,7 +2,7 @@ from ..._util.arrays import Values
 from ..words import Words
 from .facts import Facts, WordLists
 
-class Text:
+class CorefText:
     words: Words
     facts: Facts
     attributes: dict[str, Values]

@@ -44,7 +44,7 @@ cdef Entry look_up(str form, uint32_t lower, dict frequencies, dict classes) exc
 
 
 @cython.final
-cdef class Text:
+cdef class CorefText:
     """Some documents' words, in the light of a model's `WordLists`.
 
     `attributes` has what a feature may name of a word besides its spelling and columns, each
@@ -190,7 +190,7 @@ cdef class Text:
 # The attributes of words. Saved models rely on these values. A new one is a function here, and a
 # call of `define`.
 
-ctypedef uint32_t (*Attribute)(Text text, int word) noexcept nogil
+ctypedef uint32_t (*Attribute)(CorefText text, int word) noexcept nogil
 
 cdef list attribute_names = []
 cdef vector[Attribute] attribute_functions
@@ -201,7 +201,7 @@ cdef define(str name, Attribute function):
     attribute_functions.push_back(function)
 
 
-cdef dict compute_attributes(Text text):
+cdef dict compute_attributes(CorefText text):
     cdef size_t k, word, n_words = text.n_words
     table = np.empty((attribute_functions.size(), n_words), np.uint32)
     cdef uint32_t* values = values_of(table, attribute_functions.size() * n_words)
@@ -212,27 +212,27 @@ cdef dict compute_attributes(Text text):
     return {name: table[k] for k, name in enumerate(attribute_names)}
 
 
-cdef uint32_t word_class(Text text, int word) noexcept nogil:
+cdef uint32_t word_class(CorefText text, int word) noexcept nogil:
     return text.records[word].entry.listing
 
 
-cdef uint32_t frequency(Text text, int word) noexcept nogil:
+cdef uint32_t frequency(CorefText text, int word) noexcept nogil:
     return text.records[word].entry.frequency
 
 
-cdef uint32_t seen_before(Text text, int word) noexcept nogil:
+cdef uint32_t seen_before(CorefText text, int word) noexcept nogil:
     return text.records[word].repeats.before
 
 
-cdef uint32_t seen_after(Text text, int word) noexcept nogil:
+cdef uint32_t seen_after(CorefText text, int word) noexcept nogil:
     return text.records[word].repeats.after
 
 
-cdef uint32_t quoted(Text text, int word) noexcept nogil:
+cdef uint32_t quoted(CorefText text, int word) noexcept nogil:
     return text.records[word].quotation & 1
 
 
-cdef uint32_t parent_offset(Text text, int word) noexcept nogil:
+cdef uint32_t parent_offset(CorefText text, int word) noexcept nogil:
     """From -4 to 4, with 0 for a root."""
     cdef int parent = text.records[word].parent
     return 0 if parent < 0 else max(-4, min(parent - word, 4))

@@ -181,7 +181,7 @@ cdef class Walk:
         return result
 
 
-cdef class TreeProblem(Problem):
+cdef class AntecedentProblem(Problem):
     """The best tree has each mention's best arc, so each of the `anaphors` is an example."""
 
     cdef Learner learner

@@ -15,7 +15,7 @@ from ..words import Words
 from .facts import FREQUENCY_BANDS
 from .last_seen import previous_alike
 from .spans import text_hashes
-from .text import Text
+from .text import CorefText
 
 FEWEST_DOCUMENTS = 3  # A word that fewer have is rare, however often they repeat it.
 LONGEST_PRONOUN = 2
@@ -33,7 +33,7 @@ def frequent_hashes(words: Words) -> list[list[int]]:
     return [hashes[bands == band + 1].tolist() for band in range(len(FREQUENCY_BANDS))]
 
 
-def find_pronouns(text: Text, gold: SpanArray) -> list[int]:
+def find_pronouns(text: CorefText, gold: SpanArray) -> list[int]:
     """The hashes of the short mentions that many documents are full of."""
     short = gold.take(gold.ends - gold.starts <= LONGEST_PRONOUN)
     texts, documents = text_hashes(text, short), document_numbers(text.words)
@@ -42,7 +42,9 @@ def find_pronouns(text: Text, gold: SpanArray) -> list[int]:
     return distinct[is_common & (spread >= PRONOUN_SPREAD * (documents[-1] + 1))].tolist()
 
 
-def find_persons(text: Text, gold: SpanArray, pronouns: list[int]) -> tuple[list[int], list[int]]:
+def find_persons(
+    text: CorefText, gold: SpanArray, pronouns: list[int]
+) -> tuple[list[int], list[int]]:
     """Those of the pronouns that mean "I", and those that mean "you", by the corpus's speakers."""
     words = text.words
     if not words.has("speaker"):

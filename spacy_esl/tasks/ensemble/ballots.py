@@ -55,7 +55,7 @@ class Ballots:
     def support(self, heads: Ints, weights: ArrayLike | None = None) -> NDArray[np.float64]:
         """The share of the vote that each of these heads has, float64[n_words]."""
         weights = self._by_word(weights)
-        return (weights * (self.heads == heads)).sum(axis=0) / weights.sum(axis=0)
+        return np.where(self.heads == heads, weights, 0).sum(axis=0) / weights.sum(axis=0)
 
     def _by_word(self, weights: ArrayLike | None) -> NDArray[np.float64]:
         array = np.ones(len(self)) if weights is None else np.asarray(weights, dtype=np.float64)

@@ -125,9 +125,10 @@ class Lexicon:
         summary[:, COUNT] = totals = self._totals(counts)
         usual = counts > RARE_SHARE * totals[self.key_ids]
         starts = self._starts
-        summary[:-1, SEEN] = np.add.reduceat(_marks(self.labels) * usual, starts, dtype=np.uint32)
-        ranked = np.maximum.reduceat(_pair_codes(counts, self.labels + 1) * (counts > 0), starts)
-        summary[:-1, LIKELIEST] = ranked % 2**31
+        marks = np.where(usual, _marks(self.labels), 0)
+        summary[:-1, SEEN] = np.add.reduceat(marks, starts, dtype=np.uint32)
+        ranks = np.where(counts > 0, _pair_codes(counts, self.labels + 1), 0)
+        summary[:-1, LIKELIEST] = np.maximum.reduceat(ranks, starts) % 2**31
         return summary
 
 

@@ -26,7 +26,7 @@ def _reconciled(preset: Ints, predicted: Ints) -> Ints:
     own = np.arange(1, n + 1)
     reach = min(REPAIR_REACH, n)
     # Every other piece of the preset forest can hang from this word, so they can all be kept.
-    hub = 1 + np.argmax(2 * (preset == 0) + (preset == UNKNOWN_HEAD))
+    hub = 1 + np.argmax(np.select([preset == 0, preset == UNKNOWN_HEAD], [2, 1]))
     offered = np.column_stack(
         [own[:, None] + np.arange(-reach, reach + 1), preset, predicted, np.tile([0, hub], (n, 1))]
     )
@@ -36,7 +36,9 @@ def _reconciled(preset: Ints, predicted: Ints) -> Ints:
     is_arc = (deps > 0) & (deps != heads)
     deps, heads = deps[is_arc], heads[is_arc]
     is_reversed = (heads > 0) & (predicted[heads - 1] == deps)  # That is better than a new arc.
-    scores = is_reversed - np.abs(deps - heads) / (n + 1) ** 2
-    scores += 2 * (predicted[deps - 1] == heads) + 4 * (n + 1) * (preset[deps - 1] == heads)
+    scores = -np.abs(deps - heads) / (n + 1) ** 2
+    scores[is_reversed] += 1
+    scores[predicted[deps - 1] == heads] += 2
+    scores[preset[deps - 1] == heads] += 4 * (n + 1)
     first_arc = np.searchsorted(deps, np.arange(1, n + 2))
     return decode_batch([n], first_arc, heads, scores, "chu-liu-edmonds")

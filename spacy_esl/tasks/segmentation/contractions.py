@@ -53,7 +53,7 @@ class ContractionFacts:
     lexicon: list[bytes] = field(default_factory=list)  # Of hashes, by number of edit.
 
 
-class Candidates(NamedTuple):
+class CandidateEdits(NamedTuple):
     """The edits that a form may have."""
 
     edits: list[Edit]
@@ -132,7 +132,9 @@ class Contractions(Task):
         suffixes = [Affix(*affix) for affix in self.facts.suffixes]
         return Proposer(lexicon, self._edits, AffixIndex(prefixes, suffixes))
 
-    def _held_out(self, words: Words, edits: Sequence[Edit]) -> Iterator[tuple[int, Candidates]]:
+    def _held_out(
+        self, words: Words, edits: Sequence[Edit]
+    ) -> Iterator[tuple[int, CandidateEdits]]:
         """Each word that has a choice, and its candidates as if its fold had not been counted."""
         lexicon = Lexicon.from_facts(self.facts.lexicon)
         forms, tokens = words["form"].to_list(), words.lower.to_list()
@@ -168,7 +170,7 @@ class Proposer:
         self._bounds = bounds_of(lexicon.sizes).tolist()
         self._labels, self._counts = lexicon.labels.tolist(), lexicon.counts.tolist()
 
-    def candidates(self, form: str) -> Candidates | None:
+    def candidates(self, form: str) -> CandidateEdits | None:
         """The form's candidates, or None if it is never split."""
         token = form.lower()
         seen = self._seen(token, TOKEN)
@@ -180,7 +182,9 @@ class Proposer:
         if edits in ([], [NO_EDIT]) or len(form.split()) > 1:
             return None
         rows = self._describe(token, edits, seen) if len(edits) > 1 else []
-        return Candidates(edits, [edit.apply(form) for edit in edits], np.array(rows, np.uint32))
+        return CandidateEdits(
+            edits, [edit.apply(form) for edit in edits], np.array(rows, np.uint32)
+        )
 
     def _seen(self, text: str, role: int) -> dict[Edit, int]:
         """How often each edit was counted under this text."""
@@ -231,7 +235,7 @@ class Proposer:
 
 
 def _rows(
-    words: Words, places: Any, candidates: Sequence[Candidates], features: tuple[str, ...]
+    words: Words, places: Any, candidates: Sequence[CandidateEdits], features: tuple[str, ...]
 ) -> tuple[Values, Ints]:
     """The rows of the candidates of the words at some places, and where each word's start."""
     n_own, own_columns = _candidate_columns(features)

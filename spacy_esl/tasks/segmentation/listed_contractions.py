@@ -5,6 +5,7 @@ Where a token was also seen unsplit, or not at all, its context decides.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -20,9 +21,16 @@ SHORTEST_STEM = 2
 BOTH = LabelSets([[0, 1]], 2)
 
 
+@dataclass
+class ListedFacts:
+    whole: dict[str, str] = field(default_factory=dict)  # A token's words, with tabs between.
+    endings: dict[str, str] = field(default_factory=dict)  # What replaces each ending.
+    doubtful: list[str] = field(default_factory=list)  # Tokens that were also seen unsplit.
+
+
 class ListedContractions(Contractions):
     kind = "contractions"
-    facts_type = dict
+    facts_type = ListedFacts
 
     def predict(self, words: Words) -> Words:
         if not any(map(self._rule, words.lower.strings)):
@@ -41,7 +49,7 @@ class ListedContractions(Contractions):
 
     def _rule(self, token: str) -> str:
         """The token itself if it has a rule, else its longest ending that has, else nothing."""
-        if token in self.facts["whole"]:
+        if token in self.facts.whole:
             return token
         if token.endswith(self._endings):
             fitting = (e for e in self._endings if token[SHORTEST_STEM:].endswith(e))
@@ -49,11 +57,11 @@ class ListedContractions(Contractions):
         return ""
 
     def _doubt(self, token: str) -> str:
-        return token if token in self._doubtful or token not in self.facts["whole"] else ""
+        return token if token in self._doubtful or token not in self.facts.whole else ""
 
     def _apply(self, rule: str, form: str) -> str:
         token = form.lower()
-        parts = self.facts["whole"].get(token) or token[: -len(rule)] + self.facts["endings"][rule]
+        parts = self.facts.whole.get(token) or token[: -len(rule)] + self.facts.endings[rule]
         if form.isupper() and len(form) > 1:
             return parts.upper()
         shared = _shared_length(token, parts) if len(token) == len(form) else 0
@@ -63,11 +71,11 @@ class ListedContractions(Contractions):
 
     @cached_property
     def _endings(self) -> tuple[str, ...]:
-        return tuple(sorted(self.facts["endings"], key=len, reverse=True))
+        return tuple(sorted(self.facts.endings, key=len, reverse=True))
 
     @cached_property
     def _doubtful(self) -> frozenset[str]:
-        return frozenset(self.facts["doubtful"])
+        return frozenset(self.facts.doubtful)
 
     def _rows(self, words: Words, rules: Column, features: Sequence[str]) -> Values:
         """The "rule" feature is the ending wherever one fits, so that unseen tokens share it."""

@@ -1,7 +1,7 @@
 """Decide, for each token, whether a sentence starts there."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,12 +29,23 @@ COMMON = 5  # Occurrences.
 BOTH = LabelSets([[0, 1]], 2)
 
 
+@dataclass
+class SenterFacts:
+    case_hashes: list[list[int]] | None = None  # As `_case_hashes` returns them.
+    contraction_hashes: list[int] | None = None  # Of the tokens that hold several words.
+    # A model may have the words themselves in place of their hashes.
+    uncapitalised: dict[str, int] | None = None
+    contractions: list[str] | None = None
+
+
 class Senter(Task):
     """Its "sentences" are whole texts. It reads the column "space", and fills "start"."""
 
     kind = "senter"
     defaults = Settings(budget=24, epochs=6)
     writes = ("start",)
+    facts_type = SenterFacts
+    facts: SenterFacts
 
     def design(self, words: Words, gold: Words) -> None:
         self.update_facts(case_hashes=_case_hashes(words, gold))
@@ -67,8 +78,8 @@ class Senter(Task):
     @cached_property
     def _usual_case(self) -> Lookup:
         """1 for a word that is mostly small inside a sentence, 2 for another, 0 for a rare one."""
-        listed = self.facts.get("uncapitalised", {})  # A model may have words in place of hashes.
-        small, capitalised = self.facts.get("case_hashes", ((), ()))
+        listed = self.facts.uncapitalised or {}
+        small, capitalised = self.facts.case_hashes or ([], [])
         cases = dict.fromkeys(small, 1) | dict.fromkeys(capitalised, 2)
         return Lookup(
             lambda word: listed.get(word) or cases.get(int(hash_strings([word])[0]), 0), np.uint32

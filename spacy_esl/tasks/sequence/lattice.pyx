@@ -137,7 +137,8 @@ cdef class Lattice:
                         values[word] = listed.scores[0] - listed.scores[1]
                     for k in range(listed.size):
                         if k != own and through[own] - through[k] < values[word]:
-                            seconds[word], values[word] = listed.labels[k], through[own] - through[k]
+                            seconds[word] = listed.labels[k]
+                            values[word] = through[own] - through[k]
                     through += listed.size
         return found[0], found[1], margins
 

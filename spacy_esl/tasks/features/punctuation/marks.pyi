@@ -2,7 +2,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...._util.arrays import Ints, Pieces
+from ...._util.arrays import Pieces
 from .tokens import Punctuation
 
 PIECE: np.dtype[np.void]
@@ -17,4 +17,3 @@ class Origin(IntEnum):
     LEARNED = 6
 
 def marked_pieces(text: Punctuation) -> tuple[Pieces, Pieces]: ...
-def quoted_spans(text: Punctuation) -> Ints: ...

@@ -9,7 +9,7 @@ from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport sort, stable_sort, upper_bound
 from libcpp.utility cimport pair
 
-from spacy_esl._util.buffers cimport ints_of, items
+from spacy_esl._util.buffers cimport items
 from spacy_esl.decode.intervals cimport schedule
 from spacy_esl.tasks.features.punctuation.tokens cimport (
     CAPITALIZED, COLON, COMMA, DASH, ELLIPSIS, LOWERCASE, MARK, NOTHING, NUMBER,
@@ -74,25 +74,6 @@ def marked_pieces(Punctuation text not None):
     with nogil:
         find_marked_pieces(text, candidates, likely)
     return as_records(candidates), as_records(likely)
-
-
-def quoted_spans(Punctuation text not None):
-    """int32[2, n]: the starts and ends of the outermost likely pieces."""
-    cdef vector[Piece] candidates, likely, outermost
-    cdef Piece piece
-    cdef int reach = 0
-    with nogil:
-        find_marked_pieces(text, candidates, likely)
-        for piece in likely:
-            if piece.start >= reach:
-                outermost.push_back(piece)
-            reach = max(reach, piece.end)
-    result = np.empty((2, outermost.size()), np.int32)
-    cdef int* edges = ints_of(result, 2 * outermost.size())
-    cdef size_t k
-    for k in range(outermost.size()):
-        edges[k], edges[outermost.size() + k] = outermost[k].start, outermost[k].end
-    return result
 
 
 cdef object as_records(const vector[Piece]& pieces):

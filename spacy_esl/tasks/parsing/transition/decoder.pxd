@@ -11,7 +11,7 @@ from spacy_esl.tasks.parsing.transition.states cimport Reading, StateRows
 
 
 @cython.final
-cdef class Walker:
+cdef class TransitionDecoder:
     cdef System system
     cdef StateRows move_rows, label_rows
     cdef Scorer move_scorer, label_scorer
@@ -45,7 +45,7 @@ cdef struct Hypothesis:
 
 
 cdef class Beam:
-    cdef Walker walker
+    cdef TransitionDecoder decoder
     cdef int width
     cdef vector[State] states
     cdef vector[Hypothesis] hypotheses, successors  # Best first.

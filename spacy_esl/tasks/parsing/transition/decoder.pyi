@@ -4,7 +4,7 @@ from ....learn import LabelSets
 from ....learn.scorer import Scorer
 from ..features import ParserFeatures
 
-class Walker:
+class TransitionDecoder:
     def __init__(
         self,
         system: System,
@@ -16,5 +16,5 @@ class Walker:
     ) -> None: ...
 
 class Beam:
-    def __init__(self, walker: Walker, width: int) -> None: ...
+    def __init__(self, decoder: TransitionDecoder, width: int) -> None: ...
     def parse(self) -> tuple[Ints, Ints]: ...

@@ -15,7 +15,7 @@ from spacy_esl.tasks.parsing.transition.states import LABEL_ROLES, MOVE_ROLES
 
 
 @cython.final
-cdef class Walker:
+cdef class TransitionDecoder:
     """Takes states of a batch's sentences one move further.
 
     An arc's candidate labels are the set `2 * class + side`, by the class of its dependent, with
@@ -107,16 +107,16 @@ cdef class Walker:
 cdef class Beam:
     """Keeps the best few sequences of moves. With a width of 1 it is greedy, and copies nothing."""
 
-    def __init__(self, Walker walker not None, int width):
+    def __init__(self, TransitionDecoder decoder not None, int width):
         if width < 1:
             raise EslError("A beam holds one hypothesis or more.")
-        self.walker = walker
+        self.decoder = decoder
         self.width = width
         self.states.resize(width)
 
     cdef int start(self, int sentence) except -1 nogil:
         self.hypotheses.assign(1, Hypothesis(0, 0, -1, SHIFT, False))
-        return self.walker.start(&self.states[0], sentence)
+        return self.decoder.start(&self.states[0], sentence)
 
     cdef int advance(self) except -1 nogil:
         """Move each unfinished hypothesis on and keep the best. Return whether there were any."""
@@ -124,7 +124,7 @@ cdef class Beam:
         cdef bint moved = False
         self.successors.clear()
         for parent in self.hypotheses:
-            if self.walker.system.is_final(&self.states[parent.state]):
+            if self.decoder.system.is_final(&self.states[parent.state]):
                 self.offer(parent)
             else:
                 self.expand(parent)
@@ -148,18 +148,18 @@ cdef class Beam:
                 self.states[spare] = self.states[source]
                 self.hypotheses[k].state = spare
             state = &self.states[self.hypotheses[k].state]
-            if not self.walker.system.is_final(state):
-                self.walker.make(state, move, self.walker.choose_label(state, move))
+            if not self.decoder.system.is_final(state):
+                self.decoder.make(state, move, self.decoder.choose_label(state, move))
         return moved
 
     cdef int expand(self, Hypothesis parent) except -1 nogil:
-        cdef Moves valid = self.walker.weigh(&self.states[parent.state])
+        cdef Moves valid = self.decoder.weigh(&self.states[parent.state])
         cdef Hypothesis successor = parent
         cdef int move
         for move in range(N_MOVES):
             if valid & bit(<Move>move):
                 successor.move = <Move>move
-                successor.score = parent.score + self.walker.move_scores[move]
+                successor.score = parent.score + self.decoder.move_scores[move]
                 self.offer(successor)
         return 0
 
@@ -179,22 +179,22 @@ cdef class Beam:
 
     def parse(self):
         """Each word's head within its sentence, and its label's number plus 1. Roots have 0."""
-        cdef Walker walker = self.walker
-        result = np.empty((2, walker.words.n_words), np.int32)
-        cdef int* heads = ints_of(result, 2 * walker.words.n_words)
-        cdef int* labels = heads + walker.words.n_words
+        cdef TransitionDecoder decoder = self.decoder
+        result = np.empty((2, decoder.words.n_words), np.int32)
+        cdef int* heads = ints_of(result, 2 * decoder.words.n_words)
+        cdef int* labels = heads + decoder.words.n_words
         cdef State* state
         cdef int sentence, word, head, place
         cdef Py_ssize_t n_moves = 0
         with nogil:
-            for sentence in range(walker.words.n_sentences):
+            for sentence in range(decoder.words.n_sentences):
                 self.start(sentence)
                 while self.advance():
                     n_moves += 1
                     allow_interrupt(n_moves)
                 state = &self.states[self.hypotheses[0].state]
                 for word in range(1, state.n_words + 1):
-                    place, head = walker.place(word), state.words[word].head
-                    heads[place] = head and walker.place(head) - walker.words.bounds[sentence] + 1
+                    place, head = decoder.place(word), state.words[word].head
+                    heads[place] = head and decoder.place(head) - decoder.words.bounds[sentence] + 1
                     labels[place] = state.words[word].label
         return result[0], result[1]

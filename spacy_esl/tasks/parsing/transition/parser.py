@@ -19,7 +19,7 @@ from ..features import ParserFeatures
 from ..labeller import arc_labels, label_numbers
 from ..parser import Parser
 from .context import nonlocal_context
-from .decoder import Beam, Walker
+from .decoder import Beam, TransitionDecoder
 from .features import kernel_features, label_features, move_features
 from .training import BeamProblem, GreedyProblem, Oracle
 
@@ -90,8 +90,8 @@ class TransitionParser(Parser):
         return [GreedyProblem(oracle) if self.beam == 1 else BeamProblem(oracle, self.beam)]
 
     def parse(self, words: Words) -> Words:
-        walker = self.walker(words, [self.models["moves"].scorer, self.models["labels"].scorer])
-        heads, labels = Beam(walker, self.beam).parse()
+        decoder = self.decoder(words, [self.models["moves"].scorer, self.models["labels"].scorer])
+        heads, labels = Beam(decoder, self.beam).parse()
         return words.with_heads(heads).with_columns({"dep": Column([ROOT, *self.labels], labels)})
 
     def _design_models(self, words: Words, gold: Words, features: dict[str, list[str]]) -> None:
@@ -149,14 +149,18 @@ class TransitionParser(Parser):
         seen[~seen.any(axis=1)] = True
         self.update_facts(menus=[np.flatnonzero(label_set).tolist() for label_set in seen])
 
-    def walker(self, words: Words, scorers: Sequence[Scorer]) -> Walker:
+    def decoder(self, words: Words, scorers: Sequence[Scorer]) -> TransitionDecoder:
         inputs = ParserFeatures(words, self.grammar)
         inputs.derived.update(nonlocal_context(inputs, self.facts.class_ranks))
-        return Walker(self.system, inputs, self.backward, scorers[0], scorers[1], self._label_sets)
+        return TransitionDecoder(
+            self.system, inputs, self.backward, scorers[0], scorers[1], self._label_sets
+        )
 
     def _oracle(self, words: Words, gold: Words, scorers: Sequence[Scorer]) -> Oracle:
         heads, guessed = _completed(gold)
-        return Oracle(self.walker(words, scorers), heads, label_numbers(gold, self.labels), guessed)
+        return Oracle(
+            self.decoder(words, scorers), heads, label_numbers(gold, self.labels), guessed
+        )
 
 
 def _rank_classes(classes: Ints, n_classes: int, gold: Words) -> list[int]:

@@ -1,9 +1,11 @@
 from ...._util.arrays import Flags, Ints, Values
 from ....learn import Problem
-from .decoder import Walker
+from .decoder import TransitionDecoder
 
 class Oracle:
-    def __init__(self, walker: Walker, heads: Ints, labels: Ints, guessed: Flags) -> None: ...
+    def __init__(
+        self, decoder: TransitionDecoder, heads: Ints, labels: Ints, guessed: Flags
+    ) -> None: ...
     def demonstrate(self) -> tuple[Values, Values]: ...
 
 class GreedyProblem(Problem):

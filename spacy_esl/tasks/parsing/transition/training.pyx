@@ -10,7 +10,9 @@ from spacy_esl.decode.transitions.system cimport LEFT, N_MOVES, N_SLOTS, Move, M
 from spacy_esl.decode.trees cimport word_on_cycle
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl._util.polling cimport allow_interrupt
-from spacy_esl.tasks.parsing.transition.decoder cimport Beam, Hypothesis, Walker, is_choice
+from spacy_esl.tasks.parsing.transition.decoder cimport (
+    Beam, Hypothesis, TransitionDecoder, is_choice
+)
 
 import numpy as np
 
@@ -20,56 +22,56 @@ cdef float EXPLORATION = 0.9  # How often training follows a mistake, where the 
 
 
 cdef class Oracle:
-    """Knows the right moves and labels for a walker's sentences.
+    """Knows the right moves and labels for a decoder's sentences.
 
     `heads` make a single-rooted tree of each. Nothing is learned about a word whose head is only
     `guessed`, nor from a label of -1.
     """
 
-    cdef Walker walker
+    cdef TransitionDecoder decoder
     cdef vector[Gold] golds
     cdef Gold* gold  # The current sentence's.
     cdef const int[::1] labels
     cdef const uint8_t[::1] guessed
 
-    def __init__(self, Walker walker not None, const int[::1] heads, labels, guessed):
-        if not len(heads) == len(labels) == len(guessed) == walker.words.n_words:
+    def __init__(self, TransitionDecoder decoder not None, const int[::1] heads, labels, guessed):
+        if not len(heads) == len(labels) == len(guessed) == decoder.words.n_words:
             raise EslError("Expected a head and a label for each word.")
-        self.walker = walker
+        self.decoder = decoder
         self.labels = labels
         self.guessed = guessed.view(np.uint8)
-        self.golds.resize(walker.words.n_sentences)
+        self.golds.resize(decoder.words.n_sentences)
         cdef vector[int] tree
         cdef State state
         cdef int sentence, word, head, n, n_roots
         for sentence in range(<int>self.golds.size()):
-            walker.start(&state, sentence)
+            decoder.start(&state, sentence)
             n, n_roots = state.n_words, 0
             tree.clear()
             for word in range(1, n + 1):
-                head = heads[walker.place(word)]
+                head = heads[decoder.place(word)]
                 if not 0 <= head <= n:
                     raise EslError(f"Sentence {sentence + 1} has a head outside it.")
-                tree.push_back(n + 1 - head if head and walker.backward else head)
+                tree.push_back(n + 1 - head if head and decoder.backward else head)
                 n_roots += head == 0
             if n_roots != 1 or word_on_cycle(tree.data(), n):
                 raise EslError(f"Sentence {sentence + 1} is not a tree with one root.")
-            walker.system.prepare(&self.golds[sentence], tree.data(), n)
+            decoder.system.prepare(&self.golds[sentence], tree.data(), n)
 
     cdef int start(self, State* state, int sentence) except -1 nogil:
         self.gold = &self.golds[sentence]
-        return self.walker.start(state, sentence)
+        return self.decoder.start(state, sentence)
 
     cdef Moves correct(self, State* state) noexcept nogil:
-        return self.walker.system.correct_moves(state, self.gold)
+        return self.decoder.system.correct_moves(state, self.gold)
 
     cdef bint is_sure(self, State* state) noexcept nogil:
         """Whether the corpus gives the heads of both words in focus."""
         cdef int slots[N_SLOTS]
-        self.walker.system.focus(state, slots)
+        self.decoder.system.focus(state, slots)
         cdef int word
         for word in slots[:2]:
-            if word and self.guessed[self.walker.place(word)]:
+            if word and self.guessed[self.decoder.place(word)]:
                 return False
         return True
 
@@ -77,10 +79,10 @@ cdef class Oracle:
         """Where on its label set the last arc's right label is, or -1 if it teaches nothing."""
         if not child or state.words[child].head != self.gold.heads[child]:
             return -1
-        cdef const int* labels = self.walker.label_sets.items(self.walker.label_set)
-        cdef int k, n_labels = self.walker.label_sets.size(self.walker.label_set)
+        cdef const int* labels = self.decoder.label_sets.items(self.decoder.label_set)
+        cdef int k, n_labels = self.decoder.label_sets.size(self.decoder.label_set)
         for k in range(n_labels if n_labels > 1 else 0):
-            if labels[k] == self.labels[self.walker.place(child)]:
+            if labels[k] == self.labels[self.decoder.place(child)]:
                 return k
         return -1
 
@@ -89,7 +91,7 @@ cdef class Oracle:
 
         Each is a row, then the right answer, then its label set. A label set of moves is their bits.
         """
-        cdef Walker walker = self.walker
+        cdef TransitionDecoder decoder = self.decoder
         cdef vector[uint32_t] moves, labels
         cdef State state
         cdef Moves valid, correct
@@ -99,23 +101,26 @@ cdef class Oracle:
             for sentence in range(<int>self.golds.size()):
                 allow_interrupt(0)
                 self.start(&state, sentence)
-                while not walker.system.is_final(&state):
-                    valid, correct = walker.weigh(&state), self.correct(&state)
-                    move = walker.best(correct)
+                while not decoder.system.is_final(&state):
+                    valid, correct = decoder.weigh(&state), self.correct(&state)
+                    move = decoder.best(correct)
                     if valid != correct and self.is_sure(&state):
-                        record(moves, walker.move_row, move, valid & ~correct | bit(move))
-                    walker.choose_label(&state, move)
-                    child = walker.make(&state, move, self.label_of_arc(&state, move))
+                        record(moves, decoder.move_row, move, valid & ~correct | bit(move))
+                    decoder.choose_label(&state, move)
+                    child = decoder.make(&state, move, self.label_of_arc(&state, move))
                     k = self.label_choice(&state, child)
                     if k >= 0:
-                        record(labels, walker.label_row, state.words[child].label - 1, walker.label_set)
-        return as_table(moves, walker.move_row.size()), as_table(labels, walker.label_row.size())
+                        record(
+                            labels, decoder.label_row, state.words[child].label - 1,
+                            decoder.label_set,
+                        )
+        return as_table(moves, decoder.move_row.size()), as_table(labels, decoder.label_row.size())
 
     cdef int label_of_arc(self, State* state, Move move) noexcept nogil:
         cdef int slots[N_SLOTS]
-        self.walker.system.focus(state, slots)
+        self.decoder.system.focus(state, slots)
         cdef int child = slots[<int>(move != LEFT)]
-        return max(self.labels[self.walker.place(child)], 0) if child else 0
+        return max(self.labels[self.decoder.place(child)], 0) if child else 0
 
 
 cdef int record(
@@ -136,59 +141,59 @@ cdef as_table(vector[uint32_t]& values, int width):
 
 
 cdef class GreedyProblem(Problem):
-    """Each move is contrasted with its best rival. The walker's scorers must be learners."""
+    """Each move is contrasted with its best competitor. The decoder's scorers must be learners."""
 
     cdef Oracle oracle
-    cdef Walker walker
+    cdef TransitionDecoder decoder
     cdef Learner moves, labels
     cdef State state
 
     def __init__(self, Oracle oracle not None):
-        self.oracle, self.walker = oracle, oracle.walker
-        super().__init__([self.walker.move_scorer, self.walker.label_scorer], oracle.golds.size())
+        self.oracle, self.decoder = oracle, oracle.decoder
+        super().__init__([self.decoder.move_scorer, self.decoder.label_scorer], oracle.golds.size())
         self.moves, self.labels = self.learners
 
     cdef int contrast(self, int sentence) except -1 nogil:
         cdef State* state = &self.state
-        cdef float* scores = self.walker.move_scores
+        cdef float* scores = self.decoder.move_scores
         cdef Moves valid, correct
-        cdef Move move, rival
+        cdef Move move, competitor
         cdef int n_wrong = 0
         self.oracle.start(state, sentence)
-        while not self.walker.system.is_final(state):
-            valid, correct = self.walker.weigh(state), self.oracle.correct(state)
-            move, rival = self.walker.best(correct), self.walker.best(valid & ~correct)
+        while not self.decoder.system.is_final(state):
+            valid, correct = self.decoder.weigh(state), self.oracle.correct(state)
+            move, competitor = self.decoder.best(correct), self.decoder.best(valid & ~correct)
             if (
                 valid != correct
-                and scores[<int>rival] + self.moves.margin >= scores[<int>move]
+                and scores[<int>competitor] + self.moves.margin >= scores[<int>move]
                 and self.oracle.is_sure(state)
             ):
-                self.moves.push(self.walker.move_row.data(), move, 1)
-                self.moves.push(self.walker.move_row.data(), rival, -1)
+                self.moves.push(self.decoder.move_row.data(), move, 1)
+                self.moves.push(self.decoder.move_row.data(), competitor, -1)
                 n_wrong += 1
-                if self.walker.system.has_dynamic_oracle and self.moves.uniform() < EXPLORATION:
-                    if scores[<int>rival] > scores[<int>move]:
-                        move = rival
+                if self.decoder.system.has_dynamic_oracle and self.moves.uniform() < EXPLORATION:
+                    if scores[<int>competitor] > scores[<int>move]:
+                        move = competitor
             n_wrong += self.make(move)
         return n_wrong
 
     cdef int make(self, Move move) except -1 nogil:
         """Make a move, and learn its arc's label. Return whether that needed an update."""
-        cdef int label = self.walker.choose_label(&self.state, move)
-        cdef int child = self.walker.make(&self.state, move, label)
+        cdef int label = self.decoder.choose_label(&self.state, move)
+        cdef int child = self.decoder.make(&self.state, move, label)
         cdef int right = self.oracle.label_choice(&self.state, child)
         if right < 0:
             return 0
-        cdef const int* label_set = self.walker.label_sets.items(self.walker.label_set)
-        cdef float* scores = self.walker.label_scores.data()
-        cdef int k, rival = right == 0
-        for k in range(self.walker.label_sets.size(self.walker.label_set)):
-            if k != right and scores[k] > scores[rival]:
-                rival = k
-        if scores[right] > scores[rival] + self.labels.margin:
+        cdef const int* label_set = self.decoder.label_sets.items(self.decoder.label_set)
+        cdef float* scores = self.decoder.label_scores.data()
+        cdef int k, competitor = right == 0
+        for k in range(self.decoder.label_sets.size(self.decoder.label_set)):
+            if k != right and scores[k] > scores[competitor]:
+                competitor = k
+        if scores[right] > scores[competitor] + self.labels.margin:
             return 0
-        self.labels.push(self.walker.label_row.data(), label_set[right], 1)
-        self.labels.push(self.walker.label_row.data(), label_set[rival], -1)
+        self.labels.push(self.decoder.label_row.data(), label_set[right], 1)
+        self.labels.push(self.decoder.label_row.data(), label_set[competitor], -1)
         return 1
 
 
@@ -218,15 +223,15 @@ cdef class TracedBeam(Beam):
         if is_choice(valid) and self.oracle.is_sure(state):
             row = self.rows.size()
             self.rows.insert(
-                self.rows.end(), self.walker.move_row.begin(), self.walker.move_row.end()
+                self.rows.end(), self.decoder.move_row.begin(), self.decoder.move_row.end()
             )
         self.steps.push_back(Step(parent.step, parent.move, row))
         return self.steps.size() - 1
 
     cdef int expand(self, Hypothesis parent) except -1 nogil:
         cdef State* state = &self.states[parent.state]
-        cdef Moves valid = self.walker.weigh(state), wrong = 0
-        if self.walker.system.has_dynamic_oracle or not parent.flawed:
+        cdef Moves valid = self.decoder.weigh(state), wrong = 0
+        if self.decoder.system.has_dynamic_oracle or not parent.flawed:
             wrong = valid & ~self.oracle.correct(state)
         cdef int move, step = self.trace(parent, state, valid)
         cdef bint refused
@@ -234,7 +239,7 @@ cdef class TracedBeam(Beam):
         for move in range(N_MOVES):
             if valid & bit(<Move>move):
                 refused = (wrong & bit(<Move>move)) != 0
-                score = parent.score + self.walker.move_scores[move] + refused * self.margin
+                score = parent.score + self.decoder.move_scores[move] + refused * self.margin
                 self.offer(
                     Hypothesis(score, parent.state, step, <Move>move, parent.flawed or refused)
                 )
@@ -251,7 +256,7 @@ cdef class BeamProblem(GreedyProblem):
 
     def __init__(self, Oracle oracle not None, int width):
         super().__init__(oracle)
-        self.beam = TracedBeam(self.walker, width)
+        self.beam = TracedBeam(self.decoder, width)
         self.beam.oracle = oracle
         self.beam.margin = self.moves.margin
 
@@ -266,11 +271,11 @@ cdef class BeamProblem(GreedyProblem):
         cdef bint moved = True
         while moved:
             moved = self.beam.advance()
-            if not self.walker.system.is_final(state):
-                valid = self.walker.weigh(state)
+            if not self.decoder.system.is_final(state):
+                valid = self.decoder.weigh(state)
                 guided.step = self.beam.trace(guided, state, valid)
-                guided.move = self.walker.best(self.oracle.correct(state))
-                guided.score += self.walker.move_scores[<int>guided.move]
+                guided.move = self.decoder.best(self.oracle.correct(state))
+                guided.score += self.decoder.move_scores[<int>guided.move]
                 self.make(guided.move)
                 moved = True
             leader = self.beam.hypotheses[0]
