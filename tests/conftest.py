@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 
 import pytest
 import spacy
@@ -13,7 +14,7 @@ from spacy_esl.cli import app
 from spacy_esl.corpus import to_doc
 from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
 
-from . import grammar
+from . import grammar, story
 
 
 def pytest_configure():
@@ -57,6 +58,18 @@ def model_dir(cli, train_file, dev_file, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def story_dir(cli, model_dir, tmp_path_factory):
+    """That pipeline, with coreference and quotations that know tests/story.py. Do not change it."""
+    folder = tmp_path_factory.mktemp("story")
+    corpus = story.save(folder / "story.jsonl")
+    options = ["--components", "coref,quotes", "--train", corpus, "--output", folder / "model"]
+    for name in "coref", "quotes":
+        options += ["--set", f"{name}.templates=basic"]
+    cli("train", "--from", model_dir, *options)
+    return folder / "model"
+
+
 @pytest.fixture
 def annotate(cli, model_dir):
     return lambda *arguments, **options: cli(
@@ -93,3 +106,11 @@ def quick_train():
         return train_pipeline(nlp, [to_doc(sentence, vocab) for sentence in corpus])
 
     return train
+
+
+@pytest.fixture
+def frequent_switches():
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    yield
+    sys.setswitchinterval(usual)

@@ -14,8 +14,8 @@ cdef class LabelSets:
 
     def __init__(self, label_sets, int n_labels):
         label_sets = [sorted(set(label_set)) for label_set in label_sets]
-        if not all([label_set and 0 <= label_set[0] and label_set[len(label_set) - 1] < n_labels for label_set in label_sets]):
-            raise EslError(f"Every label_set needs one or more labels from 0 to {n_labels - 1}.")
+        if not all([each and min(each) >= 0 and max(each) < n_labels for each in label_sets]):
+            raise EslError(f"Every label set needs one or more labels from 0 to {n_labels - 1}.")
         self.n_labels = n_labels
         self.n_sets = len(label_sets)
         self.bounds = np.cumsum([0] + [len(label_set) for label_set in label_sets], dtype=np.int32)
@@ -26,7 +26,7 @@ cdef class LabelSets:
 
     def to_lists(self):
         labels = np.asarray(self.labels).tolist()
-        return [labels[self.bounds[label_set]:self.bounds[label_set + 1]] for label_set in range(self.n_sets)]
+        return [labels[self.bounds[k]:self.bounds[k + 1]] for k in range(self.n_sets)]
 
     def sizes(self):
         return np.diff(self.bounds)

@@ -14,7 +14,7 @@ from .words import NO, YES, Column, Words, bounds_of
 Noise = Callable[[Words, np.random.Generator], Words]
 
 EMOJI_BLOCKS = (range(0x1F600, 0x1F650), range(0x1F300, 0x1F3FA), range(0x1F90D, 0x1F93A))
-CURLY = {'"': "“”", "'": "‘’"}
+CURLY = {'"': ("“", "”"), "'": ("‘", "’")}
 
 
 def noisy_copies(

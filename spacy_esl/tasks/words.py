@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .._util.arrays import Flags, Ints, Values
 from ..errors import EslError
-from .column import Column, Lookup, morph_value
+from .column import Column, Lookup
 from .features.spelling import SPELLING, hash_numbers
 from .features.tree import are_bounds, are_heads
 from .repeats import first_copies
@@ -116,9 +116,6 @@ class Words:
         if name.startswith("morph:"):
             return self["morph"].morph_hashes(name[6:])
         return self[name].hashes()
-
-    def morph_feature(self, feature: str) -> Column:
-        return self["morph"].map(partial(morph_value, feature))
 
     def with_columns(self, columns: Mapping[str, Column]) -> "Words":
         self._check_lengths(columns)

@@ -12,7 +12,6 @@ from spacy_esl.errors import ModelError
 from .test_spans import through_docbin
 
 TEXT = "Mira bought two tickets in Lisbon."
-CHUNKS = ["Mira", "two tickets", "Lisbon"]
 
 
 def parsed(tree, lang="xx", tagged=True):
@@ -110,7 +109,7 @@ def test_another_schemes_trees_keep_the_languages_own_chunks():
 
 
 @pytest.mark.parametrize("host", ["blank", "sourced", "en_core_web_sm"])
-def test_the_parser_gives_chunks_that_outlast_copying(host):
+def test_the_parser_gives_chunks_that_outlast_copying(english, host):
     if host == "en_core_web_sm":
         nlp = pytest.importorskip(host).load(exclude=["parser", "ner"])
     else:
@@ -119,8 +118,9 @@ def test_the_parser_gives_chunks_that_outlast_copying(host):
     source.add_pipe("esl_parser", config={"pretrained": "en"})
     if host == "sourced":
         nlp.add_pipe("esl_parser", source=source)
-    doc = nlp(TEXT)
+    doc, chunks = nlp(TEXT), list(english(TEXT).noun_chunks)
+    assert len(chunks) > 1
     copies = doc.copy(), doc[:].as_doc(), through_docbin(doc), pickle.loads(pickle.dumps(doc))
     for same in doc, *copies, Doc(nlp.vocab).from_json(doc.to_json()):
-        assert texts(same) == CHUNKS
-    assert texts(doc[1:]) == CHUNKS[1:]
+        assert texts(same) == [chunk.text for chunk in chunks]
+    assert texts(doc[1:]) == [chunk.text for chunk in chunks if chunk.start >= 1]

@@ -44,7 +44,7 @@ def decoders_margins(nlp, doc):
     if parser.kind == "graph-parser":
         return parser.search(CompetitorSearch, *parser.prune(pieces)).margins()[1]
     scorers = [parser.models[name].scorer for name in ("moves", "labels")]
-    return Alternatives(parser.walker(pieces, scorers), parser.beam, inf).margins()[1]
+    return Alternatives(parser.decoder(pieces, scorers), parser.beam, inf).margins()[1]
 
 
 def check_heads(nlp, doc):

@@ -20,7 +20,7 @@ from spacy_esl.tasks.features.spelling import hash_strings
 from spacy_esl.tasks.words import Column, Words
 
 from .. import grammar
-from ..robustness.conftest import dialogue
+from ..tiny import dialogue
 
 # How often each is planted. Frequent words are what tables and tree summaries would hold.
 SECRETS = {"078-05-1120": 1, "zq.vexlor@example.org": 6, "Quorvath": 60}

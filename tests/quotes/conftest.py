@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-import spacy_esl
 from corpora.quote_samples import read_samples
 from spacy_esl.pipelines import blank_pipeline, train_pipeline
 
@@ -32,8 +31,3 @@ def quoter(samples_file):
     """Trained on the English samples, from bare tokens."""
     nlp = blank_pipeline("en", ["quotes"], settings={"quotes.tags": []})
     return train_pipeline(nlp, samples_file, [])
-
-
-@pytest.fixture(scope="session")
-def bundled():
-    return spacy_esl.load("en")

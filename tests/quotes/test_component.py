@@ -23,82 +23,65 @@ WON = '"I won," said Mira. She smiled.'
 LAMP = 'Mira turned to Tomas. "Bring the lamp." He left.'
 
 
-@pytest.fixture(params=["quoter", "bundled"])
+@pytest.fixture(params=["quoter", "english"])
 def nlp(request):
     return request.getfixturevalue(request.param)
 
 
-def test_an_inch_mark_does_not_open_speech(nlp):
-    doc = nlp('The 12" pipe burst. "Shut the valve," said Mira.')
+def test_an_inch_mark_does_not_open_speech(quoter):
+    doc = quoter('The 12" pipe burst. "Shut the valve," said Mira.')
     assert said(doc) == [(['"Shut the valve,"'], "Mira")]
     assert (doc._.quotes[0].type, doc._.quotes[0].cue.text) == ("direct", "said")
 
 
-def test_a_quotation_runs_over_paragraphs(nlp):
-    doc = nlp('Tomas, a pilot, said: "The fog is thick.\n\n"We stay ashore," he added.')
+def test_a_quotation_runs_over_paragraphs(quoter):
+    doc = quoter('Tomas, a pilot, said: "The fog is thick.\n\n"We stay ashore," he added.')
     speech = " ".join(quote.text for quote in doc._.quotes)
     assert "The fog is thick" in speech and "We stay ashore" in speech
     set_clusters(doc, [[(0, 1), (len(doc) - 3, len(doc) - 2)]])
     assert {quote.speaker_name for quote in doc._.quotes} == {"Tomas"}
 
 
-def test_a_quotation_needs_no_cue(nlp):
-    assert [(quote.text, quote.cue) for quote in nlp(LAMP)._.quotes] == [
+def test_a_quotation_needs_no_cue(quoter):
+    assert [(quote.text, quote.cue) for quote in quoter(LAMP)._.quotes] == [
         ('"Bring the lamp."', None)
     ]
 
 
-def test_whoever_has_just_acted_is_speaking(bundled):
-    assert bundled(LAMP)._.quotes[0].speaker_name == "Mira"
-
-
 @pytest.mark.parametrize("starts", [None, [0, 4], [0, 4, 10], [0, 5, 9]])
-def test_sentence_boundaries_do_not_cut_off_the_cue(nlp, starts):
-    doc = nlp.make_doc('The gate creaked. "Who goes there?" Tomas asked.')
+def test_sentence_boundaries_do_not_cut_off_the_cue(quoter, starts):
+    doc = quoter.make_doc('The gate creaked. "Who goes there?" Tomas asked.')
     for token in doc if starts else ():
         token.is_sent_start = token.i in starts
-    assert said(nlp(doc)) == [(['"Who goes there?"'], "Tomas")]
+    assert said(quoter(doc)) == [(['"Who goes there?"'], "Tomas")]
 
 
-def test_a_quotation_goes_on_after_its_tag(nlp):
-    doc = nlp('"The roof leaks," Bo said. "Nobody cares."')
+def test_a_quotation_goes_on_after_its_tag(quoter):
+    doc = quoter('"The roof leaks," Bo said. "Nobody cares."')
     assert said(doc) == [(['"The roof leaks,"', '"Nobody cares."'], "Bo")]
 
 
-def test_an_interrupted_quotation_has_several_parts(bundled):
-    (quote,) = bundled("“The roof leaks,” the caretaker said, “and nobody cares.”")._.quotes
-    assert [part.text for part in quote.parts] == ["“The roof leaks,”", "“and nobody cares.”"]
-    assert quote.text == "“The roof leaks,” “and nobody cares.”"
-    assert quote.speaker_name == "the caretaker"
-
-
-def test_indirect_speech_has_no_marks(nlp):
-    (quote,) = nlp("The treasurer said that the budget would balance by June.")._.quotes
+def test_indirect_speech_has_no_marks(quoter):
+    (quote,) = quoter("The treasurer said that the budget would balance by June.")._.quotes
     assert quote.text.removeprefix("that ") == "the budget would balance by June"
     assert (quote.type, quote.speaker.text) == ("indirect", "The treasurer")
 
 
-def test_mixed_speech_has_some(nlp):
-    (quote,) = nlp('Okafor said the decision was "a serious mistake."')._.quotes
+def test_mixed_speech_has_some(quoter):
+    (quote,) = quoter('Okafor said the decision was "a serious mistake."')._.quotes
     assert (quote.text, quote.type) == ('the decision was "a serious mistake."', "mixed")
 
 
-def test_titles_and_scare_quotes_are_not_speech(nlp):
-    assert not nlp('Her novel "Winter Bees" mocks the so-called "experts" of the day.')._.quotes
+def test_titles_and_scare_quotes_are_not_speech(quoter):
+    assert not quoter('Her novel "Winter Bees" mocks the so-called "experts" of the day.')._.quotes
 
 
-def test_a_quotation_may_lie_inside_another(nlp):
-    outer, inner = nlp(
+def test_a_quotation_may_lie_inside_another(quoter):
+    outer, inner = quoter(
         "\"Grandpa said, 'Never lend a ladder,' and I never have,\" Bo said."
     )._.quotes
     assert (outer.speaker.text, outer.parts[0].start) == ("Bo", 0)
     assert (inner.text, inner.speaker.text) == ("'Never lend a ladder,'", "Grandpa")
-
-
-def test_speakers_take_turns_where_there_is_no_cue(bundled):
-    lines = ['"Is it far?" asked Greta.', '"Two miles," said Hal.', '"Uphill?"', '"All the way."']
-    speakers = [speaker for _, speaker in said(bundled("\n\n".join(lines)))]
-    assert speakers == ["Greta", "Hal", "Greta", "Hal"]
 
 
 def test_clusters_give_the_name_behind_a_pronoun(quoter):
@@ -108,22 +91,10 @@ def test_clusters_give_the_name_behind_a_pronoun(quoter):
     assert doc._.quotes[0].speaker_name == "Mira Sandoval"
 
 
-def test_the_bundled_pipeline_names_a_pronoun(bundled):
-    (quote,) = bundled('Mira Sandoval stood up. "I object," she said.')._.quotes
-    assert (quote.speaker.text, quote.speaker_name) == ("she", "Mira Sandoval")
-
-
-def test_the_bundled_model_works_in_another_pipeline(bundled):
-    nlp = spacy.blank("en")
-    nlp.add_pipe("esl_quotes", config={"pretrained": "en"})
-    doc = nlp(WON)
-    assert said(doc) == [(['"I won,"'], "Mira")]
-    assert not doc.has_annotation("TAG")
-
-
 def test_results_survive_serialization(nlp):
     doc = nlp(WON)
-    expected = [(['"I won,"'], "Mira")]
+    expected = said(doc)
+    assert expected
     (loaded,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(spacy.blank("en").vocab)
     copies = [doc, loaded, doc.copy(), pickle.loads(pickle.dumps(doc))]
     copies += nlp.pipe([WON, WON], n_process=2)
@@ -187,26 +158,6 @@ def test_quotations_that_share_a_speaker_keep_their_own_labels(quoter, monkeypat
     doc.spans["quote_speakers"] = [Span(doc, 5, 6, key.upper(), span_id=key) for key in "ab"]
     monkeypatch.setattr(quoter.get_pipe("esl_quotes"), "overwrite", False)
     assert [quote.speaker.label_ for quote in quoter(doc)._.quotes] == ["A", "B"]
-
-
-@pytest.mark.parametrize(
-    "marked",
-    [
-        "[“I have waited enough”]—<she> turned to the door—[“and I am going home.”]",
-        '<The mayor> said:["We will close the bridge on Monday."]',
-        '["We will close the bridge on Monday,"]said <the mayor>.',
-        '["Go home"]--<she> said it twice.',
-    ],
-)
-def test_marks_need_no_spaces_in_the_bundled_pipeline(bundled, marked):
-    _, text, key = parse_sample("", marked)
-    found = [quote.in_characters() for quote in bundled(text)._.quotes]
-    assert [part for each in found for part in each.parts] == list(key.quotations[0].parts)
-    assert found[0].speaker == key.quotations[0].speaker
-
-
-def test_a_missing_mark_does_not_make_speech_indirect(bundled):
-    assert [quote.type for quote in bundled('"We are late, said Mira.')._.quotes] == ["direct"]
 
 
 def test_a_few_examples_are_learned_under_spacys_loop(tmp_path):

@@ -14,7 +14,7 @@ from spacy_esl.corpus import from_doc
 from spacy_esl.learn.storage import seal
 
 from ..components.helpers import TEXT, analysis, assert_trees, scrambled
-from .conftest import train_tiny
+from ..tiny import train_tiny
 
 ACCENTED = ["café", "Zoë", "naïve-été", "São", "Việt", "한국어", "Ångström", "ÉTÉ", "é", "\u0958a"]
 MARKS = [*'"""“”\'’«»「」.,!?()—:', "...", " said ", " she ", " He ", " her ", " I ", "n't"]

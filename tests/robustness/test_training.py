@@ -12,12 +12,12 @@ import spacy
 from spacy_esl.errors import EslError, ModelError
 
 from ..paths import ROOT
-from .conftest import PIPELINES, train_tiny
+from ..tiny import PIPELINES, train_tiny
 
 FACTORIES = sorted({f"esl_{name}" for names, _ in PIPELINES.values() for name in names})
 DIGESTS = """
 from hashlib import sha256
-from tests.robustness.conftest import train_tiny
+from tests.tiny import train_tiny
 for _, component in train_tiny("documents").pipeline:
     print(sha256(component.to_bytes()).hexdigest())
 """

@@ -122,7 +122,7 @@ class Batch:
         return key
 
     def _string_finder(self) -> Callable[[int], str]:
-        stores = [vocab.strings for vocab in self.vocabs]
+        stores: list[Any] = [vocab.strings for vocab in self.vocabs]
         if len(stores) == 1:
             return stores[0].__getitem__
         return lambda key: next((store for store in stores if key in store), stores[0])[key]

@@ -89,7 +89,7 @@ cdef class Oracle:
     def demonstrate(self):
         """The choices on the oracle's own path: of moves, then of labels.
 
-        Each is a row, then the right answer, then its label set. A label set of moves is their bits.
+        Each is a row, then the right answer, then its label set. A set of moves is their bits.
         """
         cdef TransitionDecoder decoder = self.decoder
         cdef vector[uint32_t] moves, labels
