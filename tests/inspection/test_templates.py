@@ -14,7 +14,7 @@ from .. import grammar
 
 
 @pytest.mark.parametrize("n_labels", [1, 5])
-def test_a_witness_notes_what_each_template_gave(n_labels):
+def test_importance_is_what_each_template_gave(n_labels):
     random = np.random.default_rng(0)
     table = random.integers(-127, 128, 1024 + padding(n_labels), dtype=np.int8)
     scorer = Scorer("ab", ["a", "b", "ab"], n_labels, table, 0.5)
@@ -29,7 +29,7 @@ def test_a_witness_notes_what_each_template_gave(n_labels):
     assert np.array_equal(counter.totals(), expected * min(n_labels, 2))
 
 
-def test_a_sketch_has_the_trees_splits_and_counts():
+def test_a_summary_has_the_trees_splits_and_counts():
     rows = np.array([[10, 7]] * 30 + [[20, 7]] * 12 + [[20, 8]] * 8 + [[10, 8]] * 20, np.uint32)
     labels = np.array([0] * 30 + [1] * 12 + [2] * 8 + [0] * 20, dtype=np.int32)
     tree = summarize_tree(Choices.among_labels(["a", "b"], rows, labels, 3))

@@ -149,7 +149,7 @@ def _record_tree(batch: Batch, words: Words, parents: Ints, highest: Ints) -> No
             for name in {"tag", "pos"}.intersection(batch.reads):
                 setattr(token, f"{name}_", getattr(own, name))
             if "morph" in batch.reads and token.has_morph():
-                token.set_morph(own.morph or NO_FEATURES)
+                token.set_morph(own.morph or NO_FEATURES)  # type: ignore[attr-defined]
 
 
 def _record_words(

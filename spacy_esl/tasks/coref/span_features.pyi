@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from ..._util.arrays import Floats, Values
-from ...learn import Scorer
+from ...learn.scorer import Scorer
 from .candidates import CandidateSpans
 
 SPAN_ROLES: tuple[str, ...]
