@@ -66,7 +66,7 @@ def test_weights_by_tag_find_each_members_strength():
     assert selection.score(selection.fit("pos", False))["dep_uas"] == 1
 
 
-def test_calibration_recovers_the_chance_of_being_right():
+def test_calibration_recovers_the_probability_of_being_right():
     random = np.random.default_rng(0)
     support = random.choice([0.2, 0.4, 0.6, 0.8, 1], 20_000)
     table = np.array(fit_curve(support, random.random(len(support)) < support**2))

@@ -21,7 +21,7 @@ def test_unknown_words_are_tagged_by_their_spelling():
     assert tagger.score(tagger.predict(new.without(["pos"])), new) == {"pos_acc": 1}
 
 
-def test_a_vast_tag_set_gets_a_small_layer_with_short_menus():
+def test_a_vast_tag_set_gets_a_small_layer_with_few_candidate_labels():
     gold = corpus(0, 6000)
     fine = [f"{tag}{k % 400}" for k, tag in enumerate(gold["pos"].to_list())]
     gold = gold.with_columns({"tag": Column.of(fine)})

@@ -138,7 +138,7 @@ def test_quadratic_templates_learn_a_corpus():
     assert annotation(parsed(parser, gold)) == annotation(gold)
 
 
-def test_training_repeats_exactly_and_a_twin_keeps_the_templates():
+def test_training_repeats_exactly_and_a_fold_model_keeps_the_templates():
     gold = treebank(SENTENCES * 10)
     parser = trained(gold, templates="efi", budget=12)
     assert fit(parser.blank(), gold.without(["dep"]), gold).to_state() == parser.to_state()
