@@ -11,6 +11,7 @@ from thinc.api import Model
 
 from ...errors import EslError, ModelError
 from ...tasks.task import Task
+from .local_paths import forget_source_paths
 from .pretrained import check_source, find_pipeline, load_state
 from .state import (
     ComponentState,
@@ -99,6 +100,8 @@ class ModelPipe(UpstreamTracker, TrainablePipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         state_to_disk(None if "model" in exclude else self._state_to_save(), Path(path))
+        # spaCy has just saved the config beside this folder, and offers no hook for that.
+        forget_source_paths(Path(path).parent, Path(path).name)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ModelPipe":
         return self if "model" in exclude else self._adopt(state_from_disk(Path(path)))
