@@ -68,7 +68,8 @@ class SpanArray:
         starts = np.repeat(np.arange(len(index), dtype=np.int32), counts)
         old = self.take(np.arange(len(starts)) + (firsts + counts - np.cumsum(counts))[starts])
         ends = starts + (old.ends - old.starts)
-        is_whole = (ends <= len(index)) & (index.take(ends - 1, mode="clip") == old.ends - 1)
+        runs = np.cumsum(np.diff(index, prepend=-1) != 1)  # Of words that were neighbours.
+        is_whole = (ends <= len(index)) & (runs.take(ends - 1, mode="clip") == runs[starts])
         return SpanArray(starts, ends, old.values).take(is_whole)
 
     def _keys(self) -> NDArray[np.int64]:
