@@ -21,6 +21,7 @@ KINDS = {
     "edit-contractions": "segmentation.contractions:Contractions",
     "tag-layer": "tagging.layer:TagLayer",
     "tagger": "tagging.tagger:Tagger",
+    "lemmatizer": "lemmatization.lemmatizer:Lemmatizer",
     "chunker": "chunking.chunker:Chunker",
     "segment-chunker": "chunking.semi_markov:SegmentChunker",
     "graph-parser": "parsing.graph.parser:GraphParser",

@@ -1,0 +1,1 @@
+"""Lemmas, by choosing among the edit rules that apply to a word."""

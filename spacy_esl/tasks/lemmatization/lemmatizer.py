@@ -1,0 +1,232 @@
+"""Rank each word's candidate lemmas."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..._util.arrays import Ints, Values
+from ...errors import CorpusError
+from ...learn import ChoiceProblem, Choices, Problem, Settings
+from ...learn.induction import FEWEST_TO_HOLD_OUT
+from ...learn.scorer import Scorer
+from ..features.lexical import LEXICON_FOLDS
+from ..features.lexicon import Lexicon
+from ..layout import in_role
+from ..tagging.tagger import TAG_COLUMNS, useful_tags
+from ..task import Task, appended
+from ..words import Words, bounds_of, without_repeats
+from .cache import cached_lemmas
+from .candidates import (
+    COMMON_COUNT,
+    FEATURES,
+    TAG_LIMIT,
+    Candidates,
+    Rules,
+    is_verbatim,
+    lexicon_entries,
+    lower_case,
+)
+from .edits import NO_EDIT, Change, Edit, edit_between, productive_changes, safe_edits
+
+SPELLING_FEATURES = [
+    *("form", "lower", "shape", "marks", "length", "prefix1", "prefix2", "prefix3"),
+    *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5"),
+]
+N_INFLECTIONS = 8  # The commonest morphological features are also read one by one.
+
+
+@dataclass
+class LemmaFacts:
+    reads: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)  # Of the first of `reads`, numbered from 1.
+    edits: list[list[list[Any]]] = field(default_factory=lambda: [NO_EDIT.to_facts()])
+    inner_changes: list[list[Any]] = field(default_factory=list)
+    lexicon: list[bytes] = field(default_factory=list)
+
+
+class Lemmatizer(Task):
+    """The tags stand for a word's context, so a form with the same tags has the same lemma.
+
+    The option "tags" names the columns that it may read.
+    """
+
+    kind = "lemmatizer"
+    defaults = Settings(budget=48)
+    writes = ("lemma",)
+    facts_type = LemmaFacts
+    facts: LemmaFacts
+    _is_extended = False  # Only while training, and never saved.
+    _cache: tuple[Scorer, dict[Any, str]] | None = None  # The lemmas that this scorer chose.
+
+    def design(self, words: Words, gold: Words) -> None:
+        if not gold.has("lemma"):
+            raise CorpusError("The corpus has no lemmas to learn.")
+        words, gold = without_repeats(words, gold)
+        self.update_facts(reads=useful_tags(words, self.options.get("tags", TAG_COLUMNS)))
+        self._learn_rules(words, gold)
+        own = [*SPELLING_FEATURES, *self.reads, *self._inflections(words), *self.user_features]
+        features = [*in_role("word", dict.fromkeys(own)), *FEATURES]
+        templates = self.induce(
+            "lemmas",
+            lambda: self._choices(words, gold, features),
+            self.settings,
+            needing=FEATURES[2:],
+        )
+        self.add_model("lemmas", features, templates, 1, len(words))
+
+    def extend(self, words: Words, gold: Words) -> None:
+        self._is_extended = True
+        self._learn_rules(*without_repeats(words, gold))
+
+    def problems(self, words: Words, gold: Words) -> list[Problem]:
+        model = self.models["lemmas"]
+        return [ChoiceProblem(model.learner, self._choices(words, gold, model.features))]
+
+    def predict(self, words: Words) -> Words:
+        scorer, cache = self.models["lemmas"].scorer, self._cache
+        if cache is None or cache[0] is not scorer:
+            cache = self._cache = scorer, {}
+        lemmas = cached_lemmas(
+            cache[1],
+            words,
+            self._inputs,
+            lambda places: self.candidates(words, scorer.features).best(scorer, places),
+        )
+        if "lemma" in words.columns:
+            lemmas = words["lemma"].or_else(lemmas)
+        return words.with_columns({"lemma": lemmas})
+
+    def score(self, predicted: Words, gold: Words) -> dict[str, float]:
+        return {"lemma_acc": predicted["lemma"].agreement(gold["lemma"])}
+
+    def candidates(
+        self, words: Words, features: Sequence[str], rules: Rules | None = None
+    ) -> Candidates:
+        return Candidates(rules or self._rules, words, features, self._tag_numbers(words))
+
+    def _inflections(self, words: Words) -> list[str]:
+        counts: Counter[str] = Counter()
+        for analysis, n in words["morph"].counts().items() if "morph" in self.reads else ():
+            counts.update({item.split("=")[0]: n for item in analysis.split("|") if "=" in item})
+        return [f"morph:{name}" for name, _ in counts.most_common(N_INFLECTIONS)]
+
+    def _learn_rules(self, words: Words, gold: Words) -> None:
+        """Add these words' tags, edits and counts to those that are known."""
+        tagged = self._with_gold_tags(words, gold)
+        tags = appended(self.facts.tags, tagged[self.reads[0]].counts() if self.reads else ())
+        pairs = Counter(
+            (lower_case(form), lower_case(lemma))
+            for form, lemma in zip(words["form"].to_list(), gold["lemma"].to_list(), strict=True)
+            if _teaches(form, lemma)
+        )
+        edits = dict.fromkeys([*self.edits, *safe_edits(pairs, gold["lemma"].counts())])
+        used = (edit for pair in pairs if (edit := edit_between(*pair)) in edits)
+        inner = dict.fromkeys([*self.inner_changes, *productive_changes(used)])
+        self.update_facts(
+            tags=tags[: TAG_LIMIT - 1],
+            edits=[edit.to_facts() for edit in edits],
+            inner_changes=list(map(list, inner)),
+        )
+        keys, labels, _ = self._entries(words, gold)
+        lexicon = Lexicon.count(keys, labels)
+        if self.facts.lexicon:
+            lexicon = lexicon.merged(self._lexicon)
+        self.update_facts(lexicon=lexicon.to_facts())
+        self._cache = None
+
+    def _entries(self, words: Words, gold: Words) -> tuple[Values, Ints, Ints]:
+        """What these words add to the lexicon: keys, labels, and the word that each comes from."""
+        tags = self._tag_numbers(self._with_gold_tags(words, gold)).tolist()
+        forms = words["form"].map(lower_case)
+        counts, numbers = forms.counts(), {edit: k for k, edit in enumerate(self.edits)}
+        distinct: dict[tuple[str, str, int], int] = {}
+        triples = zip(forms.to_list(), gold["lemma"].to_list(), tags, strict=True)
+        kinds = np.array([distinct.setdefault(each, len(distinct)) for each in triples], np.int32)
+        entries: list[list[tuple[int, int]]] = [[] for _ in distinct]
+        for (form, lemma, tag), kind in distinct.items():
+            if _teaches(form, lemma):
+                edit = edit_between(form, lower_case(lemma))
+                is_rare = counts[form] <= COMMON_COUNT
+                number = numbers.get(edit, -1)
+                entries[kind] = lexicon_entries(form, lemma, number, edit.span, tag, is_rare)
+        table = np.array([pair for own in entries for pair in own], np.int64).reshape(-1, 2)
+        bounds = bounds_of(list(map(len, entries)))
+        sizes = np.diff(bounds)[kinds] * np.repeat(words.is_original, words.lengths)
+        sources = np.arange(len(words), dtype=np.int32).repeat(sizes)
+        places = np.arange(len(sources)) + (bounds[kinds] - bounds_of(sizes)[:-1])[sources]
+        return table[places, 0].astype(np.uint32), table[places, 1].astype(np.int32), sources
+
+    def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
+        """Each word is held out of the lexicon, so that it looks as it would in new text.
+
+        A few sentences would then never show what their words look like once known, so they are
+        learned that way too.
+        """
+        lexicon, is_known = self._lexicon, gold["lemma"].known()
+        keys, labels, sources = self._entries(words, gold)
+        pairs = lexicon.find_pairs(keys, labels)
+        folds = np.repeat(words.folds(LEXICON_FOLDS), words.lengths)
+        views = []
+        for fold in np.unique(folds).tolist():
+            held = pairs[(pairs >= 0) & (folds[sources] == fold)]
+            counts = lexicon.counts - np.bincount(held, minlength=len(lexicon.counts))
+            rules = self._rules.with_counts(counts.clip(min=0).astype(np.int32))
+            views.append((rules, is_known & (folds == fold)))
+        if self._is_extended or len(lexicon.keys) < FEWEST_TO_HOLD_OUT:
+            views.append((self._rules, is_known))
+
+        answers = gold["lemma"].to_list()
+        tables, sizes, right = [], [], []
+        for rules, chosen in views:
+            places = np.flatnonzero(chosen).astype(np.int32)
+            lemmas, rows, bounds = self.candidates(words, features, rules).table(places)
+            kept: list[int] = []
+            ends = bounds.tolist()
+            for word, start, end in zip(places.tolist(), ends, ends[1:], strict=False):
+                if end - start > 1 and answers[word] in (own := lemmas[start:end]):
+                    right.append(own.index(answers[word]))
+                    sizes.append(end - start)
+                    kept += range(start, end)
+            tables.append(rows[kept])
+        bounds = bounds_of(sizes)
+        right_rows = bounds[:-1] + np.array(right, np.int32)
+        return Choices.among_rows(features, np.concatenate(tables), bounds, right_rows)
+
+    def _with_gold_tags(self, words: Words, gold: Words) -> Words:
+        """The lexicon counts true tags, which are what a tagger gives the words that it knows."""
+        return words.with_columns({name: gold[name].or_else(words[name]) for name in self.reads[:1]})
+
+    def _tag_numbers(self, words: Words) -> Ints:
+        return words[self.reads[0] if self.reads else "pos"].lookup(self._tags, 0)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        return list(map(Edit.from_facts, self.facts.edits))
+
+    @cached_property
+    def inner_changes(self) -> list[Change]:
+        return [Change(*change) for change in self.facts.inner_changes]
+
+    @cached_property
+    def _inputs(self) -> list[str]:
+        return [*self.reads, *self.user_features]
+
+    @cached_property
+    def _tags(self) -> dict[str, int]:
+        return {tag: number for number, tag in enumerate(self.facts.tags, 1)}
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon.from_facts(self.facts.lexicon)
+
+    @cached_property
+    def _rules(self) -> Rules:
+        return Rules(self.edits, self.inner_changes, self._lexicon)
+
+
+def _teaches(form: str, lemma: str) -> bool:
+    return bool(lemma) and not is_verbatim(form) and not is_verbatim(lemma)
