@@ -98,7 +98,7 @@ def coreference_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
 # In order, since each stands behind those before it.
 STEPS = {
     "tokenizer": (["tokenizer"], tokenizer_docs),
-    "syntax": (["senter", "tagger", "chunker", "parser"], treebank_docs),
+    "syntax": (["senter", "tagger", "lemmatizer", "chunker", "parser"], treebank_docs),
     "coref": (["coref"], coreference_docs),
     "quotes": (["quotes"], quotation_docs),
 }

@@ -33,7 +33,9 @@ DIRECT_ONLY = "direct_only"
 WORDS_KEY = "esl_words"
 _MULTIWORDS = "esl_multiwords"  # On a text's first token, so that `Doc.from_docs` moves it along.
 TAG_CONFIDENCE = "tag_confidence"
+LEMMA_CONFIDENCE = "lemma_confidence"
 HEAD_CONFIDENCE = "head_confidence"
+TOKEN_CONFIDENCES = TAG_CONFIDENCE, LEMMA_CONFIDENCE, HEAD_CONFIDENCE
 
 # Keys of `doc.user_data`.
 FIELDS_KEY = "fields"  # The other fields of the record that the text came from.
@@ -246,5 +248,5 @@ def share_extension(name: str, getter: Callable[[Doc], Any]) -> None:
 Token.set_extension("words", getter=get_words, force=True)
 for _name in WORDS_KEY, _MULTIWORDS:  # For `Doc.to_json(underscore=...)` and `from_json`.
     Token.set_extension(_name, default=None, force=True)
-Token.set_extension(TAG_CONFIDENCE, default=None, force=True)
-Token.set_extension(HEAD_CONFIDENCE, default=None, force=True)
+for _name in TOKEN_CONFIDENCES:
+    Token.set_extension(_name, default=None, force=True)

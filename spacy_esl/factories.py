@@ -121,6 +121,31 @@ def make_tagger(
 
 
 @Language.factory(
+    "esl_lemmatizer",
+    assigns=["token.lemma"],
+    default_config=SHARED | {"tags": ALL_TAGS, "train_tags": "jackknife", "confidence": False},
+    default_score_weights={"lemma_acc": 1.0},
+)
+def make_lemmatizer(
+    nlp: Language,
+    name: str,
+    model: Model,
+    templates: str | list[str],
+    features: list[str],
+    overwrite: bool,
+    pretrained: str | None,
+    n_threads: int,
+    tags: list[str],
+    train_tags: str,
+    confidence: bool,
+) -> Any:
+    settings = dict(locals())
+    from .components.lemmatizer import LemmatizerPipe
+
+    return LemmatizerPipe(**settings)
+
+
+@Language.factory(
     "esl_chunker",
     assigns=["doc.spans"],
     default_config=SHARED

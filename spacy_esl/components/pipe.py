@@ -357,7 +357,8 @@ class EslPipe(ModelPipe):
         return data
 
     def _warn_of_new_labels(self, gold: Words) -> None:
-        columns = ATTRIBUTES.keys() & self.state.task.writes
+        labelled = {name for name, each in ATTRIBUTES.items() if each.of_whitespace is not None}
+        columns = labelled.intersection(self.state.task.writes)
         gold = gold.with_columns({"dep": gold["dep"].where(np.asarray(gold.heads != 0))})
         met = {label for name in columns for label in gold[name].counts()}
         if new := sorted(met - {*self.state.task.label_names, NO_FEATURES}):

@@ -17,7 +17,7 @@ from ..corpus.formats.json_lines import json_line, one_line
 from ..corpus.formats.quotations import quote_entries
 from ..corpus.formats.records import speaker_fields
 from ..corpus.formats.registry import FORMATS
-from ..extensions import HEAD_CONFIDENCE, QUOTES_KEY, TAG_CONFIDENCE, stored_words
+from ..extensions import QUOTES_KEY, TOKEN_CONFIDENCES, stored_words
 from ..quotes import get_quotes
 from .html import render_article, write_page
 from .inputs import INPUT_KEY
@@ -89,7 +89,7 @@ def _json(passage: Passage) -> str:
         if len(words := stored_words(token) or ()) > 1:
             entry["words"] = [word._asdict() for word in words]
         values = {name: token._.get(name) for name in names}
-        for name in TAG_CONFIDENCE, HEAD_CONFIDENCE:  # Faster than `token._`.
+        for name in TOKEN_CONFIDENCES:  # Faster than `token._`.
             values[name] = doc.user_data.get(("._.", name, token.idx, None))  # type: ignore[call-overload]
         for name, value in values.items():
             if value is not None:

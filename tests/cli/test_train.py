@@ -57,7 +57,7 @@ def test_gold_tags_are_trained_on_and_expected(cli, train, dev_file, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--components lemmatizer", "Choose components from"),
+        ("--components stemmer", "Choose components from"),
         ("--preset slow", "accurate, fast"),
         ("--algorithm magic", "chu-liu-edmonds"),
         ("--lang klingon", "'klingon'"),

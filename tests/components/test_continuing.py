@@ -182,7 +182,7 @@ def test_our_command_adds_a_component_in_its_place(train_from, trained, tmp_path
     [
         ("--lang pt", "for the language 'en', not 'pt'"),
         ("--algorithm eisner", "only a new component has settings"),
-        ("--components lemmatizer", "Choose components from"),
+        ("--components stemmer", "Choose components from"),
         ("--epochs 0", "epochs must be"),
     ],
 )

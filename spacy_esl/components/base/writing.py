@@ -21,19 +21,21 @@ def write_starts(batch: Batch, words: Words) -> None:
     _write(batch, {SENT_START: batch.text.start_values(batch.values, firsts)})
 
 
-def write_columns(batch: Batch, words: Words, names: Sequence[str]) -> None:
-    """Set these attributes, on the words of multiword tokens too.
+def write_columns(
+    batch: Batch, words: Words, names: Sequence[str], confidence: str = TAG_CONFIDENCE
+) -> None:
+    """Set these attributes and any `confidence`, on the words of multiword tokens too.
 
     Such a token takes its first word's values, or its highest word's once it has been parsed.
     """
     chosen = _recorded_choices(batch) if batch.expansion else None
     write_multiwords(batch, words, names)
     _write(batch, _string_values(batch, words, names, chosen))
-    if TAG_CONFIDENCE in words.numbers:
-        probabilities = words.numbers[TAG_CONFIDENCE]
+    if confidence in words.numbers:
+        probabilities = words.numbers[confidence]
         if batch.expansion:  # A multiword token's must hold for all its words.
             probabilities = np.multiply.reduceat(probabilities, batch.expansion.bounds[:-1])
-        write_confidence(batch, TAG_CONFIDENCE, probabilities)
+        write_confidence(batch, confidence, probabilities)
 
 
 def write_multiwords(batch: Batch, words: Words, names: Sequence[str] = ()) -> None:

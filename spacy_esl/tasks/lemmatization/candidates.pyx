@@ -10,7 +10,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.math cimport INFINITY, log2f
 from libc.stdint cimport uint32_t
-from libcpp.algorithm cimport stable_sort
+from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 from spacy_esl._util.buffers cimport all_within, ints_of, values_of
@@ -33,7 +33,7 @@ cdef extern from "<string>" nogil:
         Letter& operator[](size_t place)
         void clear()
         void push_back(Letter letter) except +
-        int compare(size_t start, size_t length, const Text& other)
+        void assign(const Text& other) except +
         void replace(size_t start, size_t length, const Text& other) except +
 
 cdef extern from "Python.h" nogil:
@@ -44,7 +44,7 @@ cdef extern from "Python.h" nogil:
 
 cdef enum:
     FIRST, FAMILIARITY
-    PREFIX_EDIT, SUFFIX_EDIT, INNER_EDIT, CASING, RANK
+    PREFIX_EDIT, SUFFIX_EDIT, INNER_EDIT, CASING, RANK, EDIT_COUNT, INNER_EVIDENCE
     FORM_SHARE, FORM_TAG_SHARE, ENDING_LENGTH, ENDING_ODDS, ENDING_TAG_ODDS
     LEMMA, LEMMA_COUNT, LEMMA_TAG_COUNT, CASE_SHARE, CASE_TAG_SHARE, LEMMA_ENDING, LEMMA_TAG_ENDING
     LEMMA_SUFFIX
@@ -54,7 +54,7 @@ cdef enum:
 # The first two are the same for all of a word's candidates.
 FEATURES = (
     "first", "familiarity",
-    "prefix_edit", "suffix_edit", "inner_edit", "casing", "rank",
+    "prefix_edit", "suffix_edit", "inner_edit", "casing", "rank", "edit_count", "inner_evidence",
     "form_share", "form_tag_share", "ending_length", "ending_odds", "ending_tag_odds",
     "lemma", "lemma_count", "lemma_tag_count", "case_share", "case_tag_share",
     "lemma_ending", "lemma_tag_ending",
@@ -73,13 +73,16 @@ cdef enum:
     SHORTEST_LEMMA_ENDING = 3
     LONGEST_ENDING = 6  # Unless an edit reaches further.
     LONGEST_LEMMA_ENDING = 7
-    COMMON = 10  # A form that was seen so often keeps to its own edits.
-    N_GUESSES = 6  # Edits that are tried though they lead to no known lemma.
-    N_COMBINED = 8  # Changes of suffix that are tried with each inner change.
+    SHORTEST_EVIDENCE = 4  # Letters that must be a known lemma, or end one, for an inner change.
+    COMMON = 3  # A form that was seen so often with its tag keeps to its own edits.
+    FEWEST_FORMS = 2  # For an edit to be tried though it leads to no known lemma.
+    N_GUESSES = 8  # Such edits that are tried, and that are combined with inner changes.
 
 cdef float SMOOTHING = 2  # The count that an ending leaves to the next shorter one.
+cdef float LEAST_LIKELIHOOD = 0.004
+cdef uint32_t SPREAD = 0x9E3779B1U  # A lexicon finds keys by their top bits.
 
-TAG_LIMIT, COMMON_COUNT = N_TAGS, COMMON
+TAG_LIMIT = N_TAGS
 
 
 cdef struct Change:
@@ -94,7 +97,8 @@ cdef struct Rule:
     int edit
     int inner  # A place in `Rules.changes`, or -1.
     int count, tag_count  # With this form.
-    int ending_length
+    int shortest_ending, longest_ending  # Of those that it was seen with.
+    int n_forms  # With the shortest.
     float probability, tag_probability  # Given the form's endings.
 
 
@@ -122,29 +126,28 @@ cpdef bint is_verbatim(str form):
     )
 
 
-def lexicon_entries(str lower, str lemma, int edit, int span, int tag, bint is_rare):
-    """The (key, label) pairs that one word adds. Only rare forms say what an ending means.
-
-    `edit` is its number, or -1 if it is not kept.
-    """
+def form_entries(str lower, int edit, int span, int tag):
+    """The (key, label) pairs of a form with an edit's number: its own, then its endings'."""
     cdef Text text
     cdef vector[uint32_t] keys
-    cdef int k
+    read_text(lower, text)
+    ending_keys(text, FORMS, keys)
+    cdef int k, longest = min(text.size(), max(span + 1, <int>LONGEST_ENDING))
+    endings = [keys[k] for k in range(span, longest + 1)] if span < text.size() else []
+    return [(key, edit * N_TAGS + tag) for key in (keys.back(), *endings)]
+
+
+def lemma_entries(str lemma, int tag):
+    """The (key, label) pairs of a lemma: its own, then its endings'."""
+    cdef Text text
+    cdef vector[uint32_t] keys
     read_text(lemma, text)
-    cdef int case = case_of(text)
+    cdef int k, case = case_of(text)
     read_text(lower_case(lemma), text)
     ending_keys(text, LEMMAS, keys)
-    entries = [(keys.back(), case * N_TAGS + tag)]
-    for k in range(SHORTEST_LEMMA_ENDING, min(text.size(), <int>LONGEST_LEMMA_ENDING) + 1):
-        entries.append((keys[k], tag))
-    if edit >= 0:
-        read_text(lower, text)
-        ending_keys(text, FORMS, keys)
-        entries.append((keys.back(), edit * N_TAGS + tag))
-        if is_rare and span < text.size():
-            for k in range(span, min(text.size(), max(span + 1, <int>LONGEST_ENDING)) + 1):
-                entries.append((keys[k], edit * N_TAGS + tag))
-    return entries
+    cdef int longest = min(text.size(), <int>LONGEST_LEMMA_ENDING)
+    endings = [(keys[k], tag) for k in range(SHORTEST_LEMMA_ENDING, longest + 1)]
+    return [(keys.back(), case * N_TAGS + tag), *endings]
 
 
 cdef int read_text(str string, Text& text) except -1:
@@ -160,11 +163,25 @@ cdef void ending_keys(Text& text, uint32_t kind, vector[uint32_t]& keys) noexcep
     cdef uint32_t letter, state = extend(SEED, kind)
     cdef int k, n = text.size()
     keys.resize(n + 2)
-    for k in range(n + 1):
-        keys[k] = state * 0x9E3779B1U
-        letter = text[n - 1 - k] if k < n else 0
+    keys[0] = state * SPREAD
+    for k in range(n):
+        letter = text[n - 1 - k]
         state = extend(state, c"0" if c"0" <= letter <= c"9" else letter)
-    keys[n + 1] = state * 0x9E3779B1U
+        keys[k + 1] = state * SPREAD
+    keys[n + 1] = word_key(keys[n])
+
+
+cdef inline uint32_t word_key(uint32_t ending_key) noexcept nogil:
+    """The key of the word that is just that ending."""
+    return extend(ending_key, c" ") * SPREAD
+
+
+cdef inline bint has_at(Text& text, int start, Text& part) noexcept nogil:
+    cdef int k
+    for k in range(part.size()):
+        if text[start + k] != part[k]:
+            return False
+    return True
 
 
 cdef uint32_t hash_letters(Text& text) noexcept nogil:
@@ -208,10 +225,27 @@ cdef inline uint32_t odds_class(float probability) noexcept nogil:
     return <uint32_t>max(0, min(7 + log_odds / 1.5, 9))
 
 
+cdef inline Rule unseen_rule(int edit) noexcept nogil:
+    return Rule(edit, -1, 0, 0, 0, 0, 0, 0, 0)
+
+
+cdef inline float likelihood(const Rule* rule) noexcept nogil:
+    return rule.probability + rule.tag_probability
+
+
 cdef bint is_likelier(const Rule& first, const Rule& second) noexcept nogil:
     if first.count != second.count:
         return first.count > second.count
-    return first.probability + first.tag_probability > second.probability + second.tag_probability
+    if likelihood(&first) != likelihood(&second):
+        return likelihood(&first) > likelihood(&second)
+    return first.edit < second.edit
+
+
+cdef inline bint is_likely(Rule* rule, int rank) noexcept nogil:
+    """Whether to try it though its lemma is unknown. What one form did is no rule for others."""
+    if rank >= N_GUESSES or rule.n_forms < FEWEST_FORMS:
+        return False
+    return likelihood(rule) >= LEAST_LIKELIHOOD
 
 
 @cython.final
@@ -267,6 +301,13 @@ cdef class Rules:
         self.changes.push_back(added)
         return 0
 
+    cdef inline bint has(self, uint32_t key) noexcept nogil:
+        cdef int pair, place = self.index.place(key)
+        for pair in range(self.starts[place], self.starts[place + 1]):
+            if self.counts[pair] > 0:
+                return True
+        return False
+
     cdef Tally tally(self, uint32_t key, int tag, int only=-1) noexcept nogil:
         """A key's count, and its count with the tag. `only` picks one edit or case."""
         cdef int pair, place = self.index.place(key)
@@ -278,24 +319,42 @@ cdef class Rules:
                     tally.tagged += self.counts[pair]
         return tally
 
-    cdef bint apply(self, Rule* rule, Text& lower, Text* source, Text& lemma) except -1 nogil:
-        """Whether the rule fits the lower case. If so, `lemma` is the source as it rewrites it."""
+    cdef inline int n_steps(self, Rule* rule) noexcept nogil:
+        return 2 if rule.inner >= 0 else self.bounds[rule.edit + 1] - self.bounds[rule.edit] - 1
+
+    cdef inline Change* step(self, Rule* rule, int number) noexcept nogil:
+        """The suffix's change, then the inner ones, counting from 0."""
+        if number and rule.inner >= 0:
+            return &self.changes[rule.inner]
+        return &self.changes[self.bounds[rule.edit] + 1 + number]
+
+    cdef bint fits(self, Rule* rule, Text& lower) noexcept nogil:
+        """Whether the word has all that the rule replaces, and something would be left."""
         cdef Change* prefix = &self.changes[self.bounds[rule.edit]]
         cdef Change* change
-        cdef int start = prefix.old.size(), end = lower.size()
-        cdef int k, n = self.bounds[rule.edit + 1] - self.bounds[rule.edit]
-        if start > end or lower.compare(0, start, prefix.old):
-            return False
-        (&lemma)[0] = source[0]
-        for k in range(1, n if rule.inner < 0 else 3):
-            change = &self.changes[rule.inner] if k == 2 and rule.inner >= 0 else prefix + k
+        cdef int k, start = prefix.old.size(), end = lower.size()
+        for k in range(self.n_steps(rule)):
+            change = self.step(rule, k)
             end -= change.gap + change.old.size()
-            if end < start or lower.compare(end, change.old.size(), change.old):
+            if end < start or not has_at(lower, end, change.old):
                 return False
+        if end == start and rule.edit:  # Only a form's own edit may replace all of it.
+            return rule.count > 0 and change.replacement.size() > 0
+        return has_at(lower, 0, prefix.old)
+
+    cdef int apply(self, Rule* rule, Text& word, Text& lemma) except -1 nogil:
+        """Set `lemma` to the word as a rule that fits rewrites it."""
+        cdef Change* change
+        cdef int k, end = word.size()
+        lemma.assign(word)
+        for k in range(self.n_steps(rule)):
+            change = self.step(rule, k)
+            end -= change.gap + change.old.size()
             lemma.replace(end, change.old.size(), change.replacement)
-        lemma.replace(0, start, prefix.replacement)
-        # Only a form's own edit may leave nothing of its stem.
-        return lemma.size() > 0 and (end > start or rule.count > 0 or rule.edit == 0)
+        change = &self.changes[self.bounds[rule.edit]]
+        if change.old.size() or change.replacement.size():
+            lemma.replace(0, change.old.size(), change.replacement)
+        return 0
 
 
 @cython.final
@@ -388,8 +447,7 @@ cdef class Candidates:
         return 0
 
     cdef str spell(self, int candidate):
-        if not self.write(&self.offered[self.found[candidate].rule], self.found[candidate].case):
-            return ""
+        self.write(&self.offered[self.found[candidate].rule], self.found[candidate].case)
         return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, self.lemma.data(), self.lemma.size())
 
     cdef int choose(self, Scorer scorer, uint32_t* row) noexcept nogil:
@@ -410,67 +468,88 @@ cdef class Candidates:
 
     cdef int search(self) except -1 nogil:
         """Find the word's candidates. There is always one."""
-        cdef int k, n_guesses = 0
+        cdef int k
         cdef Rule* rule
         self.offered.clear()
         self.found.clear()
         self.offer_edits()
         for k in range(self.offered.size()):
             rule = &self.offered[k]
-            if self.rules.apply(rule, self.lower, &self.lower, self.lemma):
-                ending_keys(self.lemma, LEMMAS, self.keys)
-                n_guesses += 1
-                if rule.count or rule.edit == 0 or n_guesses <= N_GUESSES or self.is_attested(rule):
-                    self.add_cases(k)
-        if self.seen.total == 0 and not self.is_verbatim:
+            self.rewrite(rule)
+            if rule.count or rule.edit == 0 or is_likely(rule, k) or self.is_attested(rule):
+                self.add_cases(k)
+        if self.seen.total == 0:
             self.combine_changes()
         if self.found.empty():
+            self.offered.assign(1, unseen_rule(0))
             self.found.resize(1)
-            self.offered.assign(1, Rule(0, -1, 0, 0, 0, 0, 0))
             self.found[0].case = MIXED
         return 0
 
+    cdef inline int rewrite(self, Rule* rule) except -1 nogil:
+        """Set `lemma` and its `keys`."""
+        self.rules.apply(rule, self.lower, self.lemma)
+        ending_keys(self.lemma, LEMMAS, self.keys)
+        return 0
+
     cdef int offer_edits(self) except -1 nogil:
-        """The edits of the form and of its endings, the likeliest first."""
-        cdef int pair, place, length, count
-        cdef float rest = 1, tag_rest = 1
-        cdef Rule* rule
-        cdef Tally ending
+        """Offer those edits of the form and of its endings that fit, the likeliest first."""
+        cdef int k, n_fitting = 0
         self.seen = Tally(0, 0)
         if self.is_verbatim:
             return 0
         ending_keys(self.lower, FORMS, self.keys)
-        self.seen = self.rules.tally(self.keys.back(), self.tag)
-        place = self.rules.index.place(self.keys.back())
-        for pair in range(self.rules.starts[place], self.rules.starts[place + 1]):
-            rule, count = self.rule_of(pair), self.rules.counts[pair]
-            if rule:
-                rule.count += count
-                if self.rules.labels[pair] % N_TAGS == self.tag:
-                    rule.tag_count += count
-        if self.seen.total < COMMON or self.seen.tagged == 0:
-            for length in range(self.lower.size(), -1, -1):
-                ending = self.rules.tally(self.keys[length], self.tag)
-                if ending.total == 0:
-                    continue
-                rest /= ending.total + SMOOTHING
-                tag_rest /= ending.tagged + SMOOTHING
-                place = self.rules.index.place(self.keys[length])
-                for pair in range(self.rules.starts[place], self.rules.starts[place + 1]):
-                    rule, count = self.rule_of(pair), self.rules.counts[pair]
-                    if rule:
-                        rule.ending_length = max(rule.ending_length, length)
-                        rule.probability += rest * count
-                        if self.rules.labels[pair] % N_TAGS == self.tag:
-                            rule.tag_probability += tag_rest * count
-                rest *= SMOOTHING
-                tag_rest *= SMOOTHING
-            if self.place_of[0] < 0:
-                self.offered.push_back(Rule(0, -1, 0, 0, 0, 0, 0))
-        for place in range(self.offered.size()):
-            self.place_of[self.offered[place].edit] = -1
-        stable_sort(self.offered.begin(), self.offered.end(), is_likelier)
+        self.offer_own_edits()
+        if self.seen.tagged < COMMON:
+            self.offer_edits_of_endings()
+        for k in range(self.offered.size()):
+            self.place_of[self.offered[k].edit] = -1
+            if self.rules.fits(&self.offered[k], self.lower):
+                self.offered[n_fitting] = self.offered[k]
+                n_fitting += 1
+        self.offered.resize(n_fitting)
+        sort(self.offered.begin(), self.offered.end(), is_likelier)
         return 0
+
+    cdef void offer_own_edits(self) noexcept nogil:
+        cdef int pair, place = self.rules.index.place(self.keys.back())
+        cdef Rule* rule
+        self.seen = self.rules.tally(self.keys.back(), self.tag)
+        for pair in range(self.rules.starts[place], self.rules.starts[place + 1]):
+            rule = self.rule_of(pair)
+            if rule:
+                rule.count += self.rules.counts[pair]
+                if self.rules.labels[pair] % N_TAGS == self.tag:
+                    rule.tag_count += self.rules.counts[pair]
+
+    cdef void offer_edits_of_endings(self) noexcept nogil:
+        """Each ending's estimate is interpolated with the next shorter one's."""
+        cdef int pair, place, length, count
+        cdef float rest = 1, tag_rest = 1
+        cdef Rule* rule
+        cdef Tally ending
+        for length in range(self.lower.size(), -1, -1):
+            ending = self.rules.tally(self.keys[length], self.tag)
+            if ending.total == 0:
+                continue
+            rest /= ending.total + SMOOTHING
+            tag_rest /= ending.tagged + SMOOTHING
+            place = self.rules.index.place(self.keys[length])
+            for pair in range(self.rules.starts[place], self.rules.starts[place + 1]):
+                rule, count = self.rule_of(pair), self.rules.counts[pair]
+                if not rule:
+                    continue
+                if length != rule.shortest_ending:
+                    rule.shortest_ending, rule.n_forms = length, 0
+                rule.longest_ending = max(rule.longest_ending, length)
+                rule.n_forms += count
+                rule.probability += rest * count
+                if self.rules.labels[pair] % N_TAGS == self.tag:
+                    rule.tag_probability += tag_rest * count
+            rest *= SMOOTHING
+            tag_rest *= SMOOTHING
+        if self.place_of[0] < 0:
+            self.offered.push_back(unseen_rule(0))
 
     cdef Rule* rule_of(self, int pair) noexcept nogil:
         """The rule for a pair of the lexicon, which is offered if it is new. NULL if none."""
@@ -479,37 +558,56 @@ cdef class Candidates:
             return NULL
         if self.place_of[edit] < 0:
             self.place_of[edit] = self.offered.size()
-            self.offered.push_back(Rule(edit, -1, 0, 0, 0, 0, 0))
+            self.offered.push_back(unseen_rule(edit))
         return &self.offered[self.place_of[edit]]
 
     cdef int combine_changes(self) except -1 nogil:
         """Add the attested lemmas that a likely edit gives with an inner change."""
-        cdef int k, inner, n_tried = 0
+        cdef int k, inner
         cdef Rule rule
         for k in range(self.offered.size()):
             rule = self.offered[k]
-            if self.rules.bounds[rule.edit + 1] - self.rules.bounds[rule.edit] > 2:
+            if self.rules.n_steps(&rule) > 1 or not is_likely(&rule, k):
                 continue
             for inner in range(self.rules.bounds.back(), self.rules.changes.size()):
                 rule.inner = inner
-                if self.rules.apply(&rule, self.lower, &self.lower, self.lemma):
-                    ending_keys(self.lemma, LEMMAS, self.keys)
+                if self.rules.fits(&rule, self.lower):
+                    self.rewrite(&rule)
                     if self.is_attested(&rule):
                         self.offered.push_back(rule)
                         self.add_cases(self.offered.size() - 1)
-            n_tried += 1
-            if n_tried == N_COMBINED:
-                break
         return 0
 
     cdef bint is_attested(self, Rule* rule) noexcept nogil:
-        """Whether the lemma is known, or ends as one does, as a compound would."""
-        cdef int length = LONGEST_ENDING
-        if self.rules.tally(self.keys.back(), self.tag).total:
+        """Whether the lemma is known, or ends like a known one as far back as the changes go."""
+        if self.rules.has(self.keys.back()):
             return True
-        if rule.inner >= 0 and self.rules.changes[rule.inner].gap > length // 2:
-            return False
-        return self.lemma.size() > length and self.rules.tally(self.keys[length], self.tag).total
+        if self.rules.n_steps(rule) > 1:
+            return self.inner_evidence(rule) > 0
+        return (
+            rule.n_forms >= FEWEST_FORMS
+            and self.lemma.size() > LONGEST_ENDING
+            and self.rules.has(self.keys[<int>LONGEST_ENDING])
+        )
+
+    cdef uint32_t inner_evidence(self, Rule* rule) noexcept nogil:
+        """1 if a known lemma has the ending with the changes, plus 2 if one follows them.
+
+        Either holds of many compounds.
+        """
+        cdef int k, after = 0, length = 0
+        cdef uint32_t evidence = 0
+        cdef Change* change
+        for k in range(self.rules.n_steps(rule)):
+            change = self.rules.step(rule, k)
+            after = length + change.gap
+            length = after + change.replacement.size()
+        length = max(length + 1, SHORTEST_EVIDENCE + 1)
+        if length <= self.lemma.size() and self.rules.has(self.keys[length]):
+            evidence += 1
+        if after >= SHORTEST_EVIDENCE and self.rules.has(word_key(self.keys[after])):
+            evidence += 2
+        return evidence
 
     cdef int add_cases(self, int place) except -1 nogil:
         """Add the lemma whose keys are at hand, in the word's case, in lower case and as seen."""
@@ -557,9 +655,11 @@ cdef class Candidates:
         values[SUFFIX_EDIT] = self.rules.changes[first + 1].name
         values[INNER_EDIT] = self.rules.changes[inner].name if inner >= 0 else SEED
         values[RANK] = 5 if rule.inner >= 0 else min(rule - self.offered.data(), 4)
+        values[EDIT_COUNT] = count_class(rule.n_forms)
+        values[INNER_EVIDENCE] = 1 + self.inner_evidence(rule) if inner >= 0 else 0
         values[FORM_SHARE] = share_class(rule.count, self.seen.total)
         values[FORM_TAG_SHARE] = share_class(rule.tag_count, self.seen.tagged)
-        values[ENDING_LENGTH] = min(rule.ending_length, LONGEST_ENDING + 1)
+        values[ENDING_LENGTH] = min(rule.longest_ending, LONGEST_ENDING + 1)
         values[ENDING_ODDS] = odds_class(rule.probability)
         values[ENDING_TAG_ODDS] = odds_class(rule.tag_probability)
         if rule.inner >= 0:  # The evidence is only for its suffix.
@@ -580,12 +680,13 @@ cdef class Candidates:
                 suffix = extend(suffix, self.lemma[n - 1 - k])
             values[LEMMA_SUFFIX + k] = suffix
 
-    cdef bint write(self, Rule* rule, int case) except -1 nogil:
-        """Set `lemma` to the rule's in this case. In the word's own, its letters stay as written."""
-        cdef bint is_own = case == MIXED or case == self.case
-        if not self.rules.apply(rule, self.lower, &self.form if is_own else &self.lower, self.lemma):
-            return False
+    cdef int write(self, Rule* rule, int case) except -1 nogil:
+        """Set `lemma` to the rule's in this case. In the word's own, letters stay as written."""
+        if case == MIXED or case == self.case:
+            self.rules.apply(rule, self.form, self.lemma)
+        else:
+            self.rules.apply(rule, self.lower, self.lemma)
         cdef int k
         for k in range(self.lemma.size() if case == UPPER else 1 if case == TITLE else 0):
             self.lemma[k] = to_upper(self.lemma[k])
-        return True
+        return 0

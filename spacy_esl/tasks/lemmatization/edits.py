@@ -87,7 +87,8 @@ def safe_edits(pairs: Mapping[tuple[str, str], int], lemmas: Mapping[str, int]) 
         old, new = ("".join(change[side] for change in edit.changes) for side in (0, 1))
         is_short = all(len(a) <= LONGEST_RARE and a != b for a, b in ((old, form), (new, lemma)))
         is_usual = n_forms[edit] >= FEWEST_FORMS or lemmas.get(lemma, 0) >= FEWEST_USES
-        if (is_short or is_usual) and not any(map(str.isdigit, old + new)):
+        is_frequent = pairs[form, lemma] >= FEWEST_USES and max(len(old), len(new)) <= LONGEST_RARE
+        if (is_short or is_usual or is_frequent) and not any(map(str.isdigit, old + new)):
             safe.add(edit)
     return sorted(safe, key=lambda edit: (-n_forms[edit], edit))
 

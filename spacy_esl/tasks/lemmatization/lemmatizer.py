@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._util.arrays import Ints, Values
+from ..._util.arrays import Ints
 from ...errors import CorpusError
 from ...learn import ChoiceProblem, Choices, Problem, Settings
 from ...learn.induction import FEWEST_TO_HOLD_OUT
@@ -20,17 +20,9 @@ from ..tagging.tagger import TAG_COLUMNS, useful_tags
 from ..task import Task, appended
 from ..words import Words, bounds_of, without_repeats
 from .cache import cached_lemmas
-from .candidates import (
-    COMMON_COUNT,
-    FEATURES,
-    TAG_LIMIT,
-    Candidates,
-    Rules,
-    is_verbatim,
-    lexicon_entries,
-    lower_case,
-)
+from .candidates import FEATURES, TAG_LIMIT, Candidates, Rules, lower_case
 from .edits import NO_EDIT, Change, Edit, edit_between, productive_changes, safe_edits
+from .evidence import EMPTY, Evidence, teaches
 
 SPELLING_FEATURES = [
     *("form", "lower", "shape", "marks", "length", "prefix1", "prefix2", "prefix3"),
@@ -45,7 +37,7 @@ class LemmaFacts:
     tags: list[str] = field(default_factory=list)  # Of the first of `reads`, numbered from 1.
     edits: list[list[list[Any]]] = field(default_factory=lambda: [NO_EDIT.to_facts()])
     inner_changes: list[list[Any]] = field(default_factory=list)
-    lexicon: list[bytes] = field(default_factory=list)
+    lexicon: list[bytes] = field(default_factory=EMPTY.to_facts)
 
 
 class Lemmatizer(Task):
@@ -62,9 +54,12 @@ class Lemmatizer(Task):
     _is_extended = False  # Only while training, and never saved.
     _cache: tuple[Scorer, dict[Any, str]] | None = None  # The lemmas that this scorer chose.
 
+    @property
+    def main_tag(self) -> str:
+        return self.reads[0] if self.reads else "pos"
+
     def design(self, words: Words, gold: Words) -> None:
-        if not gold.has("lemma"):
-            raise CorpusError("The corpus has no lemmas to learn.")
+        check_lemmas(gold)
         words, gold = without_repeats(words, gold)
         self.update_facts(reads=useful_tags(words, self.options.get("tags", TAG_COLUMNS)))
         self._learn_rules(words, gold)
@@ -121,7 +116,7 @@ class Lemmatizer(Task):
         pairs = Counter(
             (lower_case(form), lower_case(lemma))
             for form, lemma in zip(words["form"].to_list(), gold["lemma"].to_list(), strict=True)
-            if _teaches(form, lemma)
+            if teaches(form, lemma)
         )
         edits = dict.fromkeys([*self.edits, *safe_edits(pairs, gold["lemma"].counts())])
         used = (edit for pair in pairs if (edit := edit_between(*pair)) in edits)
@@ -131,34 +126,14 @@ class Lemmatizer(Task):
             edits=[edit.to_facts() for edit in edits],
             inner_changes=list(map(list, inner)),
         )
-        keys, labels, _ = self._entries(words, gold)
-        lexicon = Lexicon.count(keys, labels)
-        if self.facts.lexicon:
-            lexicon = lexicon.merged(self._lexicon)
-        self.update_facts(lexicon=lexicon.to_facts())
+        evidence = self._evidence(words, gold)
+        self.update_facts(lexicon=evidence.added_to(self._lexicon).to_facts())
         self._cache = None
 
-    def _entries(self, words: Words, gold: Words) -> tuple[Values, Ints, Ints]:
-        """What these words add to the lexicon: keys, labels, and the word that each comes from."""
-        tags = self._tag_numbers(self._with_gold_tags(words, gold)).tolist()
-        forms = words["form"].map(lower_case)
-        counts, numbers = forms.counts(), {edit: k for k, edit in enumerate(self.edits)}
-        distinct: dict[tuple[str, str, int], int] = {}
-        triples = zip(forms.to_list(), gold["lemma"].to_list(), tags, strict=True)
-        kinds = np.array([distinct.setdefault(each, len(distinct)) for each in triples], np.int32)
-        entries: list[list[tuple[int, int]]] = [[] for _ in distinct]
-        for (form, lemma, tag), kind in distinct.items():
-            if _teaches(form, lemma):
-                edit = edit_between(form, lower_case(lemma))
-                is_rare = counts[form] <= COMMON_COUNT
-                number = numbers.get(edit, -1)
-                entries[kind] = lexicon_entries(form, lemma, number, edit.span, tag, is_rare)
-        table = np.array([pair for own in entries for pair in own], np.int64).reshape(-1, 2)
-        bounds = bounds_of(list(map(len, entries)))
-        sizes = np.diff(bounds)[kinds] * np.repeat(words.is_original, words.lengths)
-        sources = np.arange(len(words), dtype=np.int32).repeat(sizes)
-        places = np.arange(len(sources)) + (bounds[kinds] - bounds_of(sizes)[:-1])[sources]
-        return table[places, 0].astype(np.uint32), table[places, 1].astype(np.int32), sources
+    def _evidence(self, words: Words, gold: Words) -> Evidence:
+        tags = self._tag_numbers(self._with_gold_tags(words, gold))
+        lemmas = gold["lemma"].where(np.repeat(words.is_original, words.lengths))
+        return Evidence(words["form"].to_list(), lemmas.to_list(), tags.tolist(), self.edits)
 
     def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
         """Each word is held out of the lexicon, so that it looks as it would in new text.
@@ -166,17 +141,13 @@ class Lemmatizer(Task):
         A few sentences would then never show what their words look like once known, so they are
         learned that way too.
         """
-        lexicon, is_known = self._lexicon, gold["lemma"].known()
-        keys, labels, sources = self._entries(words, gold)
-        pairs = lexicon.find_pairs(keys, labels)
+        evidence, is_known = self._evidence(words, gold), gold["lemma"].known()
         folds = np.repeat(words.folds(LEXICON_FOLDS), words.lengths)
-        views = []
-        for fold in np.unique(folds).tolist():
-            held = pairs[(pairs >= 0) & (folds[sources] == fold)]
-            counts = lexicon.counts - np.bincount(held, minlength=len(lexicon.counts))
-            rules = self._rules.with_counts(counts.clip(min=0).astype(np.int32))
-            views.append((rules, is_known & (folds == fold)))
-        if self._is_extended or len(lexicon.keys) < FEWEST_TO_HOLD_OUT:
+        views = [
+            (self._rules.with_counts(counts), is_known & (folds == fold))
+            for fold, counts in enumerate(evidence.held_out(self._lexicon, folds))
+        ]
+        if self._is_extended or len(self._lexicon.keys) < FEWEST_TO_HOLD_OUT:
             views.append((self._rules, is_known))
 
         answers = gold["lemma"].to_list()
@@ -198,10 +169,12 @@ class Lemmatizer(Task):
 
     def _with_gold_tags(self, words: Words, gold: Words) -> Words:
         """The lexicon counts true tags, which are what a tagger gives the words that it knows."""
-        return words.with_columns({name: gold[name].or_else(words[name]) for name in self.reads[:1]})
+        return words.with_columns(
+            {name: gold[name].or_else(words[name]) for name in self.reads[:1]}
+        )
 
     def _tag_numbers(self, words: Words) -> Ints:
-        return words[self.reads[0] if self.reads else "pos"].lookup(self._tags, 0)
+        return words[self.main_tag].lookup(self._tags, 0)
 
     @cached_property
     def edits(self) -> list[Edit]:
@@ -228,5 +201,6 @@ class Lemmatizer(Task):
         return Rules(self.edits, self.inner_changes, self._lexicon)
 
 
-def _teaches(form: str, lemma: str) -> bool:
-    return bool(lemma) and not is_verbatim(form) and not is_verbatim(lemma)
+def check_lemmas(gold: Words) -> None:
+    if not gold.has("lemma"):
+        raise CorpusError("The corpus has no lemmas to learn.")
