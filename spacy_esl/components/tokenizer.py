@@ -37,9 +37,9 @@ class _Orths(dict[str, int | str]):
 
     def __missing__(self, word: str) -> str:
         """The word itself, from which the Doc makes its lexeme."""
-        if len(self) >= CACHED_WORDS:
-            self.clear()
         if len(word) <= LONGEST_CACHED:
+            if len(self) >= CACHED_WORDS:
+                self.clear()
             self[word] = self.strings[word]
         return word
 

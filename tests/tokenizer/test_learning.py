@@ -11,7 +11,7 @@ from spacy_esl.learn.storage import unseal
 from spacy_esl.pipelines.tokenizer import LEARNED
 
 from .. import grammar
-from ..pipelines.test_leaks import SECRETS, found_in, inflated, planted
+from ..pipelines.test_leaks import CONTRACTION, SECRETS, found_in, inflated, planted
 from .treebanks import spaced, texts, train, unspaced, with_articles
 
 
@@ -103,7 +103,7 @@ def test_a_corpus_that_shows_no_spacing_is_refused():
 
 
 def test_a_saved_tokenizer_holds_no_word(tmp_path):
-    train(planted(100), "en").to_disk(tmp_path)
-    assert not found_in(tmp_path, SECRETS)
+    train(planted(100), "en", ["tokenizer", "senter"]).to_disk(tmp_path)
+    assert not found_in(tmp_path, [*SECRETS, CONTRACTION])
     data = b"".join(inflated(unseal((tmp_path / "tokenizer").read_bytes()))).lower()
     assert data and not any(secret.lower().encode() in data for secret in SECRETS)

@@ -31,7 +31,7 @@ WHOLE = [
     *("https://example.com/a_(b)?c=1&d=2#e", "www.example.org", "example.co.uk/a-b", "example.com"),
     *("ann.lee+x@mail.example.org", "@ann_lee", "my-notes.v2.txt", "IMG_0042.JPG", "src/io.py"),
     *("relatório-final.pdf", "/usr/local/bin", "~/.config/app", r"C:\Users\ann"),
-    *("1e-5", "6.02E23", "0xFF", "3.14", "12,500"),
+    *("1e-5", "6.02E23", "0xFF", "3.14", "12,500", "snake_case_2"),
 ]
 
 

@@ -129,6 +129,10 @@ cdef inline bint is_inside_run(const Character* text, int i) noexcept nogil:
     return text[i].is_alphanumeric and text[i].group == text[i - 1].group
 
 
+cdef inline bint is_inner_underscore(const Character* text, int i) noexcept nogil:
+    return text[i].code == c"_" and text[i - 1].is_alphanumeric and text[i + 1].is_alphanumeric
+
+
 cdef inline bint stands_alone(const Character* text, int i, int other) noexcept nogil:
     """Whether this is a mark that a corpus must show inside tokens, or else it is a token."""
     if text[i].code == EMOJI:
@@ -260,6 +264,8 @@ cdef class BoundaryFinder:
                     gaps[i] = OPEN
                 else:
                     gaps[i] = JOIN
+            elif is_inner_underscore(text, i) or is_inner_underscore(text, i - 1):
+                gaps[i] = JOIN
             elif self.is_token(text, i, i - 1) or self.is_token(text, i - 1, i):
                 gaps[i] = SPLIT
             else:
@@ -429,25 +435,34 @@ def observe(str text not None, const uint8_t[::1] cuts not None, BoundaryFinder 
     return pairs[:, 0].copy(), pairs[:, 1].astype(np.int32)
 
 
+cdef inline bint ends_string(Py_UCS4 letter) noexcept:
+    """Whether it is whitespace, or of a script that touches a name without being part of it."""
+    cdef int point = letter
+    cdef bint is_south_east_asian = 0xE00 <= point < 0x10A0 or 0x1780 <= point < 0x1800
+    return Py_UNICODE_ISSPACE(letter) or is_south_east_asian or point >= 0x2E80
+
+
 def joined_strings(str text not None):
-    """The start and end of each string between spaces that may hold an address, file name or
+    """The offset and text of each string between spaces that may hold an address, file name or
     number: one of `.@/\\` lies before a letter or a digit, or an "e" or "x" after a digit."""
-    cdef list spans = []
+    cdef list strings = []
     cdef Py_UCS4 letter, previous = " "
+    cdef bint is_joined
     cdef Py_ssize_t start, end = 0, i, n = len(text)
     for i in range(n):
         letter = text[i]
-        if i >= end and (
+        is_joined = (
             previous in ".@/\\" and letter.isalnum() or "0" <= previous <= "9" and letter in "eEx"
-        ):
+        )
+        if is_joined and i >= end and not ends_string(letter):
             start = end = i
-            while start and not Py_UNICODE_ISSPACE(text[start - 1]):
+            while start and not ends_string(text[start - 1]):
                 start -= 1
-            while end < n and not Py_UNICODE_ISSPACE(text[end]):
+            while end < n and not ends_string(text[end]):
                 end += 1
-            spans.append((start, end))
+            strings.append((start, text[start:end]))
         previous = letter
-    return spans
+    return strings
 
 
 def cut_text(str text not None, bytearray cuts not None):

@@ -12,17 +12,13 @@ FILE_TYPES = (
 )
 DOMAINS = ("com", "org", "net", "edu", "gov", "info", "io")
 
-# Scripts such as Thai and Chinese, whose text touches a name without being part of it.
-_UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u2e80-\U0010ffff"
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 # Each pattern starts only where its kind of string can, and any repeat that may fail is bounded,
 # so that time is linear in the text.
-_IN_URL = rf"""[^\s<>"“”«»()\[\]{{}}\u2013\u2014\u2026{_UNSPACED}]"""
+_IN_URL = r"""[^\s<>"“”«»()\[\]{}\u2013\u2014\u2026]"""
 _REST_OF_URL = rf"(?:{_IN_URL}|\({_IN_URL}{{0,99}}\))+(?<![.,:;!?'’*])"
 _LABEL = r"[a-z0-9]{1,63}(?:-[a-z0-9]{1,63}){0,8}"
-_LETTER = rf"[^\W{_UNSPACED}]"  # Or digit.
-_NAME = rf"{_LETTER}{{1,99}}(?:[-.]{_LETTER}{{1,99}}){{0,9}}"
-_START = rf"(?<!{_LETTER})(?<!{_LETTER}[-./\\])"
+_NAME = r"\w{1,99}(?:[-.]\w{1,99}){0,9}"
+_START = r"(?<!\w)(?<!\w[-./\\])"
 _PATTERNS = {
     "URL": rf"(?<![a-z0-9])(?:(?:https?|s?ftp|file)://|www\.){_REST_OF_URL}",
     "e-mail address": (
@@ -33,29 +29,27 @@ _PATTERNS = {
     "domain": (
         rf"{_START}(?:{_LABEL}\.){{1,8}}"
         rf"(?:(?-i:{'|'.join(DOMAINS)}|(?<=[a-z]{{2}}\.)[a-z]{{2}})(?=/){_REST_OF_URL}"
-        rf"|(?-i:{'|'.join(DOMAINS[:-1])})(?-i:\.[a-z]{{2}})?(?!{_LETTER}))"
+        rf"|(?-i:{'|'.join(DOMAINS[:-1])})(?-i:\.[a-z]{{2}})?(?!\w))"
     ),
     "absolute path": rf"(?<![^\s(\[\"“'‘`])(?:[a-z]:|~|\.\.?)?(?:[/\\]\.?{_NAME}){{2,32}}/?",
     # "It failed.Log in again" has no file.
     "file name": (
         rf"{_START}(?:{_NAME}[/\\]){{0,16}}{_NAME}\."
-        rf"(?-i:{'|'.join(FILE_TYPES)}|{'|'.join(FILE_TYPES).upper()})(?!{_LETTER})"
+        rf"(?-i:{'|'.join(FILE_TYPES)}|{'|'.join(FILE_TYPES).upper()})(?!\w)"
     ),
-    "number": rf"{_START}(?:\d{{1,32}}(?:[.,]\d{{1,32}})?e[-+]?\d+|0x[0-9a-f]+)(?!{_LETTER})",
+    "number": rf"{_START}(?:\d{{1,32}}(?:[.,]\d{{1,32}})?e[-+]?\d+|0x[0-9a-f]+)(?!\w)",
 }
 _WHOLE = re.compile("|".join(_PATTERNS.values()), re.IGNORECASE)
 
 
 def preset_gaps(text: str) -> bytes | None:
     """A Gap for each offset and the end, or None if all are open."""
-    spans = [
-        match.span() for span in joined_strings(text) for match in _WHOLE.finditer(text, *span)
-    ]
-    if not spans:
-        return None
-    gaps = bytearray(len(text) + 1)
-    for start, end in spans:
-        gaps[start + 1 : end + 1] = [*[Gap.JOIN] * (end - start - 1), Gap.SPLIT]
-        if start and _IS_UNSPACED.match(text, start - 1):
-            gaps[start] = Gap.SPLIT
-    return bytes(gaps)
+    gaps = None
+    for offset, string in joined_strings(text):
+        for match in _WHOLE.finditer(string):
+            gaps = gaps or bytearray(len(text) + 1)
+            start, end = offset + match.start(), offset + match.end()
+            gaps[start + 1 : end + 1] = [*[Gap.JOIN] * (end - start - 1), Gap.SPLIT]
+            if start == offset:
+                gaps[start] = Gap.SPLIT
+    return None if gaps is None else bytes(gaps)
