@@ -70,7 +70,6 @@ def test_pipe_explain_and_matchers_see_the_same_tokens(nlp):
     assert [entity.text for entity in doc.ents] == ["ad hoc jars"]
 
 
-@pytest.mark.skipif(not hasattr(spacy.Language, "memory_zone"), reason="needs spaCy 3.8")
 def test_a_memory_zone_frees_its_strings(nlp):
     for _ in range(3):
         with nlp.memory_zone():

@@ -1,6 +1,7 @@
 """Train what stands between raw tokens and a task: sentence starts, contractions and tags."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from spacy.language import Language
 
@@ -17,7 +18,16 @@ MAX_SENTER_WORDS = 250_000  # For a component's own splitter, which is only its 
 
 def surface_tokens(references: References, nlp: Language | None) -> Words:
     """The corpus as the tokenizer would give it, which splits some contractions itself."""
-    return references.surface(lambda text: nlp is None or len(nlp.make_doc(text)) == 1)
+    if nlp is None:
+        return references.surface(lambda text: True)
+    nlp.make_doc("")  # Whatever the tokenizer sets up at first use must outlive the zones.
+
+    @cache
+    def is_one_token(text: str) -> bool:
+        with nlp.vocab.memory_zone():  # Or the corpus's contractions are saved with the vocab.
+            return len(nlp.make_doc(text)) == 1
+
+    return references.surface(is_one_token)
 
 
 def add_senter(state: ComponentState, tokens: Words, earlier: Sequence[ComponentState]) -> None:
