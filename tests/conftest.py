@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from functools import partial
 
 import pytest
 import spacy
@@ -72,9 +73,12 @@ def story_dir(cli, model_dir, tmp_path_factory):
 
 @pytest.fixture
 def annotate(cli, model_dir):
-    return lambda *arguments, **options: cli(
-        "annotate", "--model", model_dir, *arguments, **options
-    )
+    return partial(cli, "annotate", "--model", model_dir)
+
+
+@pytest.fixture
+def annotate_story(cli, story_dir):
+    return partial(cli, "annotate", "--model", story_dir)
 
 
 @pytest.fixture(scope="session")

@@ -64,20 +64,20 @@ def test_chunks_are_scored_and_shown(cli, quick_train, tmp_path):
     assert [row.split()[4] for row in rows[:4]] == ["CHUNK", "B-NP", "I-NP", "B-VP"]
 
 
-def test_quotations_and_clusters_are_both_scored(cli, tmp_path):
+def test_quotations_and_clusters_are_both_scored(cli, story_dir, tmp_path):
     text = 'Mira opened her shop. "The ovens are hot," she said.'
     clustered = {"text": text, "clusters": [[[0, 4], [12, 15], [43, 46]]]}
     quoted = clustered | {"quotes": [{"parts": [[22, 42]], "speaker": [43, 46]}]}
     corpus = f"{json.dumps(clustered)}\n{json.dumps(quoted)}\n"
-    scores = json.loads(cli("evaluate", "-", "--json", input=corpus).stdout)
+    scores = json.loads(cli("evaluate", "-", "--json", "--model", story_dir, input=corpus).stdout)
     assert (scores["coref_conll_f"], scores["quotes_f"]) == (1, 1)
     assert (scores["gold"], scores["quotes_gold"]) == (["text"], ["text"])
-    report = cli("evaluate", "-", input=corpus).stdout
+    report = cli("evaluate", "-", "--model", story_dir, input=corpus).stdout
     assert "Coreference CoNLL F1" in report
     assert "with speakers" in report
 
     nlp = spacy.blank("en")
-    nlp.add_pipe("esl_quotes", config={"pretrained": "en"})
+    nlp.add_pipe("esl_quotes", config={"pretrained": str(story_dir)})
     nlp.to_disk(tmp_path)
     scores = json.loads(cli("evaluate", "-", "--json", "--model", tmp_path, input=corpus).stdout)
     assert (scores["quotes_f"], scores["gold"], "coref_conll_f" in scores) == (1, ["text"], False)

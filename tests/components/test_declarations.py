@@ -1,8 +1,6 @@
 """What follows from a component's declarations, for the package's components and a user's."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 import spacy
@@ -137,22 +135,6 @@ def test_the_components_to_train_are_those_whose_annotation_the_corpus_has():
     assert learnable("tags") == {"senter", "tagger"}
     with pytest.raises(CorpusError, match="no annotation of words or sentences"):
         learnable_components([])
-
-
-@pytest.mark.parametrize("name", ["senter", "tagger", "parser"])
-def test_a_component_imports_no_other_nor_inspectors_nor_corpus_readers(name):
-    program = f"""import sys, spacy
-nlp = spacy.blank("en")
-nlp.add_pipe("esl_{name}", config={{"pretrained": "en"}})
-nlp("It runs.")
-print(*sys.modules)"""
-    output = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
-    others = {"senter", "tagger", "chunker", "parser", "ensemble", "coref", "quotes"} - {name}
-    unwanted = ["inspection", "corpus", "tasks.coref", "tasks.quotes", "tasks.ensemble"]
-    unwanted += [f"components.{other}" for other in others]
-    modules = output.stdout.decode().split()
-    assert f"spacy_esl.components.{name}" in modules
-    assert not [each for each in unwanted if f"spacy_esl.{each}" in modules]
 
 
 def test_a_users_task_is_cross_validated(cli, dev_file, tmp_path):

@@ -45,9 +45,9 @@ def records_in(path):
 
 
 @pytest.mark.parametrize("dropped", ["quotes", "clusters", None])
-def test_what_annotate_writes_is_a_corpus(cli, write, dropped):
+def test_what_annotate_writes_is_a_corpus(annotate_story, write, dropped):
     text = 'Mira opened her shop. "The ovens are hot," she said.'
-    record = json.loads(cli("annotate", "--format", "jsonl", input=text).stdout)
+    record = json.loads(annotate_story("--format", "jsonl", input=text).stdout)
     record.pop(dropped, None)
     (doc,) = read_quietly(write(record))
     mentions = [[span.text for span in cluster] for cluster in cluster_spans(doc)]

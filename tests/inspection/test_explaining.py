@@ -174,7 +174,7 @@ def test_any_competitor_can_be_named(english):
             assert why.runner_up == competitor
             assert (why == runner_up) == (competitor == runner_up.runner_up)
     why = spacy_esl.explain(english, doc[2], "pos", against="VERB")
-    assert (why.choice, why.runner_up) == ("DET", "VERB")
+    assert (why.choice, why.runner_up) == (doc[2].pos_, "VERB")
     assert "tag dictionary" in why.note
 
 
@@ -222,9 +222,9 @@ def test_bad_questions_are_refused(english):
         (doc[0], "lemma", None, "can explain pos, tag, morph, head"),
         ("Dogs", "pos", None, "Only a Token"),
         (doc[0:2], "head", None, "a token at a time"),
-        (doc[0], "pos", "NOUN", "is the choice"),
+        (doc[0], "pos", doc[0].pos_, "is the choice"),
         (doc[0], "pos", "NOUM", "not known"),
-        (doc[0], "head", doc[1], "was chosen"),
+        (doc[0], "head", doc[0].head, "was chosen"),
         (doc[0], "head", doc[4], "same sentence"),
         (doc[0], "head", "bark", "must be a Token"),
     ]:

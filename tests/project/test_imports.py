@@ -1,5 +1,6 @@
 """What an import really loads. import-linter sees neither compiled modules nor `__init__` files."""
 
+import os
 import subprocess
 import sys
 
@@ -10,6 +11,16 @@ import importlib, pkgutil
 package = importlib.import_module("spacy_esl.{}")
 for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
     importlib.import_module(module.name)
+"""
+# Importing spaCy takes far longer than the rest, so each program gets a fork of one process.
+FORKS = """
+import os, sys, spacy
+for program in sys.argv[1:]:
+    if os.fork() == 0:
+        exec(program)
+        print(*sys.modules, flush=True)
+        os._exit(0)
+    assert os.wait()[1] == 0
 """
 BASE = {"_util", "errors", "limits", "quotation"}
 # The modules that belong to one component alone.
@@ -23,12 +34,31 @@ OWN_MODULES = {
     "quotes": ["components.quotes", "tasks.quotes"],
 }
 BUILDS_ON = {"ensemble": ["parser"]}
+SENTENCE_COMPONENTS = ["senter", "tagger", "parser"]
+PROGRAMS = {
+    "unused": "spacy.blank('en'); spacy.registry.cli.get_all()",
+    **{name: f"spacy.blank('xx').add_pipe('esl_{name}')" for name in OWN_MODULES},
+    **{
+        f"{name} at work": f"nlp = spacy.blank('en'); nlp.add_pipe('esl_{name}', "
+        "config={'pretrained': 'en'}); nlp('It runs.')"
+        for name in SENTENCE_COMPONENTS
+    },
+}
 
 
 def modules_after(code):
     """The names in `sys.modules` once a new process has run the code."""
     command = [sys.executable, "-c", f"{code}\nimport sys; print(*sys.modules)"]
     return set(subprocess.check_output(command, text=True).split())
+
+
+@pytest.fixture(scope="module")
+def modules_of():
+    """The names in `sys.modules` after each of `PROGRAMS`."""
+    if not hasattr(os, "fork"):
+        pytest.skip("needs os.fork")
+    output = subprocess.check_output([sys.executable, "-c", FORKS, *PROGRAMS.values()], text=True)
+    return dict(zip(PROGRAMS, (set(line.split()) for line in output.splitlines()), strict=True))
 
 
 def within(modules, package):
@@ -52,16 +82,25 @@ def test_the_engine_loads_neither_spacy_nor_a_higher_layer(package, below):
 
 
 @pytest.mark.parametrize("name", OWN_MODULES)
-def test_one_component_loads_no_other(name):
-    loaded = modules_after(f"import spacy; spacy.blank('xx').add_pipe('esl_{name}')")
+def test_one_component_loads_no_other(modules_of, name):
+    loaded = modules_of[name]
     assert f"spacy_esl.components.{name}" in loaded
     for other in OWN_MODULES.keys() - {name, *BUILDS_ON.get(name, ())}:
         for module in OWN_MODULES[other]:
             assert not within(loaded, f"spacy_esl.{module}")
 
 
-def test_those_who_do_not_use_the_plugin_load_almost_none_of_it():
-    loaded = modules_after("import spacy; spacy.blank('en'); spacy.registry.cli.get_all()")
+@pytest.mark.parametrize("name", SENTENCE_COMPONENTS)
+def test_a_component_at_work_loads_no_other_nor_inspectors_nor_corpus_readers(modules_of, name):
+    loaded = modules_of[f"{name} at work"]
+    assert f"spacy_esl.components.{name}" in loaded
+    unwanted = ["inspection", "corpus", "tasks.coref", "tasks.quotes", "tasks.ensemble"]
+    unwanted += [f"components.{other}" for other in OWN_MODULES.keys() - {name}]
+    assert not [each for each in unwanted if within(loaded, f"spacy_esl.{each}")]
+
+
+def test_those_who_do_not_use_the_plugin_load_almost_none_of_it(modules_of):
+    loaded = modules_of["unused"]
     ours = {"spacy_esl", "spacy_esl.factories", "spacy_esl.spacy_command"}
     assert not within(loaded, "scipy")
     assert within(loaded, "spacy_esl") == ours

@@ -142,14 +142,16 @@ def test_the_other_columns_reach_the_output(annotate):
 
 
 @pytest.mark.parametrize(("name", "delimiter"), [("out.csv", ","), ("out.tsv", "\t")])
-def test_each_quotation_has_a_row_and_no_cell_is_a_formula(cli, tmp_path, name, delimiter):
+def test_each_quotation_has_a_row_and_no_cell_is_a_formula(
+    annotate_story, tmp_path, name, delimiter
+):
     formulas = {"=a": "=1+1", "b": " @SUM(A1)", "c": "-2+3", "d": "\tx", "e": "+cmd"}
     records = [
         {"id": 1, "text": STORY + '\n"They are ready," she added.', "speaker": "mine"},
         {"id": 2, "text": "Nobody spoke.", "rare": True},
         {"id": 3, "text": '=Tom said, "We are closed."', "score": "-1.5"} | formulas,
     ]
-    cli("annotate", "--output", tmp_path / name, input="\n".join(map(json.dumps, records)))
+    annotate_story("--output", tmp_path / name, input="\n".join(map(json.dumps, records)))
     with (tmp_path / name).open(newline="", encoding="utf-8") as stream:
         first, second, third = csv.DictReader(stream, delimiter=delimiter)
     assert [row["id"] for row in (first, second, third)] == ["1", "1", "3"]

@@ -52,7 +52,9 @@ def test_a_doc_goes_through_as_that_doc(cli, english, through, is_parsed):
     assert (empty.text, blank.text) == ("", " \n")
     assert own_data(doc) == own_data(given) and "fields" not in doc.user_data
     assert analysis(doc) == analysis(english(STORY))
-    assert [quote.speaker_name for quote in doc._.quotes] == ["Mira"]
+    ours, theirs = ([q.in_tokens() for q in each._.quotes] for each in (doc, english(STORY)))
+    assert ours == theirs != []
+    assert str(doc._.coref_clusters) == str(english(STORY)._.coref_clusters)
 
 
 def test_a_docs_analysis_is_not_read(cli, through, tmp_path):

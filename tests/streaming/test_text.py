@@ -14,9 +14,9 @@ def texts(result):
     return [record["text"] for record in parse_lines(result.stdout)]
 
 
-def test_a_speaker_is_found_in_an_earlier_paragraph(cli, tmp_path):
+def test_a_speaker_is_found_in_an_earlier_paragraph(annotate_story, tmp_path):
     (tmp_path / "story.txt").write_text(STORY)
-    assert 'Said by Mira: "The ovens are hot,"' in cli("annotate", tmp_path / "story.txt").stdout
+    assert 'Said by Mira: "The ovens are hot,"' in annotate_story(tmp_path / "story.txt").stdout
 
 
 @pytest.mark.parametrize("text", [f"\n{TEXT}\r\n \r\n\nMira lifts\nthe\u2028jar.\n", "Owls hunt."])

@@ -41,10 +41,10 @@ def test_an_untagged_sentence_does_not_take_its_newdoc_with_it(annotate, tmp_pat
 
 
 @pytest.mark.parametrize("name", ["in.conllu", "in.spacy"])
-def test_each_document_is_one_record_with_its_speakers(cli, tmp_path, name):
+def test_each_document_is_one_record_with_its_speakers(annotate_story, tmp_path, name):
     lines = "\n".join(json.dumps({"id": key, "text": STORY}) for key in "ab")
-    cli("annotate", "--output", tmp_path / name, input=lines)
-    result = cli("annotate", tmp_path / name, "--format", "jsonl")
+    annotate_story("--output", tmp_path / name, input=lines)
+    result = annotate_story(tmp_path / name, "--format", "jsonl")
     records = parse_lines(result.stdout)
     assert [record["quotes"][0]["speaker_name"] for record in records] == ["Mira", "Mira"]
     assert not result.stderr
