@@ -8,8 +8,8 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..tasks.documents import document_bounds
+from ..tasks.features.tags import TAG_COLUMNS, useful_tags
 from ..tasks.parsing.parser import Parser, attachment_scores, make_parser
-from ..tasks.tagging.tagger import TAG_COLUMNS, useful_tags
 from ..tasks.task import Task
 from ..tasks.training import fit, jackknife
 from ..tasks.words import Words, yes_or_no

@@ -12,9 +12,9 @@ from ..errors import CorpusError
 from ..extensions import QUOTES_KEY
 from ..metrics.quotes import MATCHING_RULE, score_quotations
 from ..quotes import answer_key, extend_quotes, get_quotes, set_quotes
+from ..tasks.features.tags import TAG_COLUMNS
 from ..tasks.quotes.annotation import quotations_in, with_quotations
 from ..tasks.quotes.quoter import Quoter
-from ..tasks.tagging.tagger import TAG_COLUMNS
 from ..tasks.task import Task
 from ..tasks.words import Words
 from .base.batch import Batch

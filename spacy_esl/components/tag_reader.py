@@ -6,7 +6,7 @@ from spacy.language import Language
 from thinc.api import Model
 
 from ..errors import CorpusError, EslError
-from ..tasks.tagging.tagger import TAG_COLUMNS, Tagger, check_tags, useful_tags
+from ..tasks.features.tags import TAG_COLUMNS, check_tags, useful_tags
 from ..tasks.training import fit, jackknife
 from ..tasks.words import Words
 from .base.analysis import digest
@@ -75,6 +75,8 @@ class TagReader(EslPipe):
         elif state.upstream.private:
             return
         elif tags:
+            from ..tasks.tagging.tagger import Tagger  # Only such training needs it.
+
             tagger = fit(Tagger(seed=seed, tags=tags), references.bare(), gold)
             own = ComponentState(tagger, self.lang, digest(gold, "private tagger", str(seed)).hex())
             own.contractions = train_contractions(tokens, seed)

@@ -7,7 +7,8 @@ from spacy.language import Language
 from spacy.scorer import Scorer
 from spacy.training import Example
 
-from ..tasks.tagging.tagger import Tagger, check_tags
+from ..tasks.features.tags import check_tags
+from ..tasks.tagging.tagger import Tagger
 from ..tasks.task import Task
 from ..tasks.words import Words
 from .base.batch import Batch

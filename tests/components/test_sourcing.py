@@ -9,6 +9,7 @@ from spacy.util import load_model_from_config
 
 import spacy_esl
 from spacy_esl.errors import ModelError
+from spacy_esl.extensions import ORIGINS_KEY
 from spacy_esl.pipelines import blank_pipeline, continue_training, train_pipeline
 
 from ..coref.stories import stories
@@ -96,7 +97,8 @@ def test_a_parser_whose_tagger_is_nowhere_is_refused(trained):
 
 
 def spans(doc):
-    return {key: [(s.start, s.end, s.label_) for s in group] for key, group in doc.spans.items()}
+    keys = doc.spans.keys() - {ORIGINS_KEY}  # All components share that group of bookkeeping.
+    return {key: [(s.start, s.end, s.label_) for s in doc.spans[key]] for key in keys}
 
 
 @pytest.fixture(scope="module")

@@ -27,6 +27,7 @@ BASE = {"_util", "errors", "limits", "quotation"}
 OWN_MODULES = {
     "senter": ["components.senter"],
     "tagger": ["components.tagger", "tasks.tagging"],
+    "lemmatizer": ["components.lemmatizer", "tasks.lemmatization"],
     "chunker": ["components.chunker", "tasks.chunking"],
     "parser": ["components.parser", "tasks.parsing"],
     "ensemble": ["components.ensemble", "tasks.ensemble"],

@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ...errors import ModelError
-from ...tasks.tagging.tagger import TAG_COLUMNS
+from ...tasks.features.tags import TAG_COLUMNS
 from ...tasks.words import Words
 from .batch import Batch
 from .pretrained import bundled_syntax

@@ -10,9 +10,9 @@ from ..._util.arrays import Ints
 from ...errors import CorpusError
 from ...learn import LabelSets, Settings
 from ...limits import MAX_CHUNK_TYPES
+from ..features.tags import TAG_COLUMNS, useful_tags
 from ..layout import window
 from ..sequence.labeller import Labeller
-from ..tagging.tagger import TAG_COLUMNS, useful_tags
 from ..task import appended
 from ..words import Column, Words, without_repeats
 from .spans import PLACES, f_score, from_column, word_labels

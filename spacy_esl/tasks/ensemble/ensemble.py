@@ -15,9 +15,9 @@ from ..._util.parallel import on_threads
 from ...decode.voting import check_method
 from ...errors import CorpusError, EslError
 from ...learn import Problem
+from ..features.tags import TAG_COLUMNS
 from ..parsing.parser import attachment_scores, make_parser, relabel
 from ..parsing.presets import keep_preset
-from ..tagging.tagger import TAG_COLUMNS
 from ..task import Task
 from ..training import EpochReport, train
 from ..words import ROOT, UNKNOWN_HEAD, UNLABELLED, Words

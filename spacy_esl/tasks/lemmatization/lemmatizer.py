@@ -15,8 +15,8 @@ from ...learn.induction import FEWEST_TO_HOLD_OUT
 from ...learn.scorer import Scorer
 from ..features.lexical import LEXICON_FOLDS
 from ..features.lexicon import Lexicon
+from ..features.tags import TAG_COLUMNS, useful_tags
 from ..layout import in_role
-from ..tagging.tagger import TAG_COLUMNS, useful_tags
 from ..task import Task, appended
 from ..words import Words, bounds_of, without_repeats
 from .cache import cached_lemmas

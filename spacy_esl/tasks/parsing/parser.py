@@ -13,7 +13,7 @@ from ...decode.transitions import SYSTEMS
 from ...errors import CorpusError, EslError
 from ...learn import Problem
 from ...limits import MAX_PARSED_WORDS
-from ..tagging.tagger import TAG_COLUMNS, useful_tags
+from ..features.tags import TAG_COLUMNS, useful_tags
 from ..task import Task, task_type
 from ..training import fit, jackknife
 from ..words import ROOT, UNKNOWN_HEAD, UNLABELLED, Column, Words, bounds_of, without_repeats

@@ -5,15 +5,14 @@ from math import ceil
 
 import numpy as np
 
-from ...errors import CorpusError, EslError
+from ...errors import CorpusError
 from ...learn import Problem, Settings
 from ...limits import PLAUSIBLE_LABELS
+from ..features.tags import MAX_JOINT_LABELS, TAG_COLUMNS, annotated_columns
 from ..task import Task
-from ..words import NO_FEATURES, Words, without_repeats
+from ..words import Words, without_repeats
 from .layer import TagLayer, joined
 
-TAG_COLUMNS = ("pos", "morph", "tag")
-MAX_JOINT_LABELS = 200  # Up to so many pairs of tags are learned as one label.
 # What a later layer's budget is divided by, and its options. A vast tag set must stay cheap.
 LATER_LAYER = 2, {"common": 10, "longest": 32, "reach": 1.0}
 VAST_LAYER = 8, {"common": 1, "longest": 4, "reach": 0.1}
@@ -38,7 +37,7 @@ class Tagger(Task):
                 is_vast = len(gold[fields[0]].counts()) > PLAUSIBLE_LABELS
                 divisor, own = VAST_LAYER if is_vast else LATER_LAYER
                 options |= {"budget": ceil(self.settings.budget / divisor), **own}
-            elif "morph" not in fields and _annotated(gold, ["morph"]):
+            elif "morph" not in fields and annotated_columns(gold, ["morph"]):
                 options["finer"] = ["morph"]
             layer = self.add_subtask("+".join(fields), TagLayer(**options))
             layer.design(_with_gold(words, gold, given), gold)
@@ -73,26 +72,8 @@ class Tagger(Task):
         return gold.with_columns({name: filled[name].where(is_tagged) for name in first.writes})
 
 
-def check_tags(names: Sequence[str]) -> None:
-    if not set(names) <= set(TAG_COLUMNS):
-        raise EslError(f"tags may list only {', '.join(TAG_COLUMNS)}, not {list(names)}.")
-
-
-def useful_tags(words: Words, wanted: Sequence[str] = TAG_COLUMNS) -> list[str]:
-    """The tag columns that a later task should read, with the main one first."""
-    names = _annotated(words, [name for name in ("pos", "tag", "morph") if name in wanted])
-    # Beside coarse tags, a very large set is slow to predict and too sparse to help.
-    if "pos" in names and "tag" in names and len(words["tag"].counts()) > MAX_JOINT_LABELS:
-        names.remove("tag")
-    return names
-
-
-def _annotated(words: Words, names: Sequence[str]) -> list[str]:
-    return [name for name in names if set(words[name].counts()) - {NO_FEATURES}]
-
-
 def _layers(gold: Words, wanted: Sequence[str]) -> list[list[str]]:
-    present = _annotated(gold, [name for name in TAG_COLUMNS if name in wanted])
+    present = annotated_columns(gold, [name for name in TAG_COLUMNS if name in wanted])
     if not present:
         raise CorpusError(f"The corpus has no tags to learn: no {', '.join(wanted)}.")
     layers = [[name] for name in present]
