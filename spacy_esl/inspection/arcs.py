@@ -1,6 +1,7 @@
 """A graph-based parser's head, against the best tree that gives the word another."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from .task_formatters import formatter_for
 PRUNED = "The first pass ruled the runner-up out, so these are its weights."
 TOO_LONG = "Whatever its score, training showed hardly any such arc so long."
 NO_TREE = "No tree that the decoder can reach has the runner-up, so these are the arcs alone."
+SETTLED = "The guides were sure of this head, so no other was tried. These are a guide's weights."
 OUTSCORED = "The decoder chose the lower score, since crossing arcs must win by a wide margin."
 
 
@@ -52,10 +54,14 @@ class GraphInspector(HeadInspector):
         return set(self.task.extra_columns) - set(self.task.user_features)
 
     def explain_in(self, sentence: WordInSentence, competitor: int) -> Comparison:
-        inputs, candidates = self.task.prune(sentence.words)
+        inputs, candidates = self.task.prune(sentence.words, reopened=[sentence.word - 1])
         heads, others = self.task.search(CompetitorSearch, inputs, candidates).trees(
             sentence.word, competitor
         )
+        if not np.array_equal(heads, self.task.parse(sentence.words).heads):
+            unguided = replace(sentence, words=sentence.words.without(self._guide_columns))
+            comparison = inspect_parser(self.task.guides[0]).explain_in(unguided, competitor)
+            return replace(comparison, note=f"{SETTLED} {comparison.note}".strip())
         sentence.check_competitor(heads, competitor)
         head = int(heads[sentence.word - 1])
         if others is None:

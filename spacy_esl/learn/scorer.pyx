@@ -16,8 +16,7 @@ from spacy_esl.errors import EslError
 
 cdef extern from "spacy_esl/learn/block_sum.h" nogil:
     void sum_block "esl_sum_block"[W](const W* weights, const uint32_t* slots, int n, int* totals)
-
-cdef uint64_t MULTIPLIER = 0x9E3779B97F4A7C15ULL
+    void sum_four "esl_sum_four"(const int8_t* weights, const uint32_t* slots, int n, int* totals)
 
 cdef enum:
     CACHE_LINE = 64
@@ -39,21 +38,34 @@ def padding(int n_labels):
 
 
 cdef inline void locate_arity(
-    Scorer scorer, int arity, const uint32_t* row, uint32_t* slots
+    Scorer scorer, int arity, size_t weight_bytes, const uint32_t* row, uint32_t* slots
 ) noexcept nogil:
     cdef const Conjunction* conjunctions = scorer.conjunctions.data()
     cdef const char* weights = scorer.weights
-    cdef size_t weight_bytes = scorer.weight_bytes
-    cdef uint32_t slot, mask = scorer.mask
-    cdef uint64_t key
+    cdef uint64_t key, slot, mask = scorer.mask
     cdef Py_ssize_t t, k
     for t in range(scorer.ends[arity - 1], scorer.ends[arity]):
         key = conjunctions[t].salt
         for k in range(arity):
-            key = (key ^ row[conjunctions[t].columns[k]]) * MULTIPLIER
+            key = (key ^ row[conjunctions[t].columns[k]]) * 0x9E3779B97F4A7C15ULL
         slot = (key >> 36) & mask
         prefetch(weights + slot * weight_bytes)
         slots[t] = slot
+
+
+cdef inline int locate_all(
+    Scorer scorer, size_t weight_bytes, const uint32_t* row, uint32_t* slots
+) noexcept nogil:
+    # Spelt out, so that the compiler makes a loop without branches for each usual arity.
+    locate_arity(scorer, 1, weight_bytes, row, slots)
+    locate_arity(scorer, 2, weight_bytes, row, slots)
+    locate_arity(scorer, 3, weight_bytes, row, slots)
+    locate_arity(scorer, 4, weight_bytes, row, slots)
+    cdef int arity
+    if scorer.ends[4] < scorer.ends[<int>MAX_ARITY]:
+        for arity in range(5, MAX_ARITY + 1):
+            locate_arity(scorer, arity, weight_bytes, row, slots)
+    return scorer.ends[<int>MAX_ARITY]
 
 
 cdef inline int sum_label(const weight_t* weights, const uint32_t* slots, int n) noexcept nogil:
@@ -125,16 +137,9 @@ cdef class Scorer:
 
     cdef int locate(self, const uint32_t* row, uint32_t* slots) noexcept nogil:
         """Find each template's slot and start fetching it. Returns how many there are."""
-        # Spelt out, so that the compiler makes a loop without branches for each usual arity.
-        locate_arity(self, 1, row, slots)
-        locate_arity(self, 2, row, slots)
-        locate_arity(self, 3, row, slots)
-        locate_arity(self, 4, row, slots)
-        cdef int arity
-        if self.ends[4] < self.ends[<int>MAX_ARITY]:
-            for arity in range(5, MAX_ARITY + 1):
-                locate_arity(self, arity, row, slots)
-        return self.ends[<int>MAX_ARITY]
+        if self.weight_bytes == 1:
+            return locate_all(self, 1, row, slots)
+        return locate_all(self, 2, row, slots)
 
     cdef float score_one(self, const uint32_t* row) noexcept nogil:
         """The score of a part that has no labels."""
@@ -151,6 +156,12 @@ cdef class Scorer:
             return
         cdef uint32_t slots[MAX_TEMPLATES]
         cdef int t, n = self.locate(row, slots)
+        cdef int totals[4]
+        if self.n_labels <= 4 and self.weight_bytes == 1:
+            sum_four(<const int8_t*>self.weights, slots, n, totals)
+            for t in range(self.n_labels):
+                scores[t] = self.scale * totals[t]
+            return
         cdef int last_byte = min(max(self.n_labels, LANES) * self.weight_bytes - 1, CACHE_LINE)
         for t in range(n):  # A row, and the block that holds it, may run into the next line.
             prefetch(self.weights + <size_t>slots[t] * self.weight_bytes + last_byte)

@@ -14,6 +14,7 @@ MIN_SLOTS = 1 << 12
 MAX_SLOTS = 1 << 24
 MAX_LABELS = 1 << 16  # Scores take memory for each label, whatever the file's size.
 LONGEST_GAP = 255
+HUGE_PAGE = 2 << 20
 
 SLOTS_PER_LOOKUP = 0.25  # In training, for each template of each choice.
 MAX_DENSITY = 0.12  # The share of slots in use, and so of unseen conjunctions that meet a weight.
@@ -46,7 +47,7 @@ def compact(weights: Floats, n_labels: int, *, shrink: bool) -> tuple[NDArray[np
         used = np.flatnonzero(folded)
         values = folded[used].astype(np.float32)
     scale = float(np.float32(max(np.abs(values).max(initial=0) / 127, FINEST_SCALE)))
-    table = np.zeros(n_slots + spare, dtype=np.int8)
+    table = _blank_table(n_slots + spare)
     table[used] = np.rint(values / scale)
     return table, scale
 
@@ -64,7 +65,7 @@ def pack(table: NDArray[np.int8]) -> bytes:
 def unpack(data: bytes, n_slots: int, n_labels: int) -> NDArray[np.int8]:
     if not (0 < n_slots <= MAX_SLOTS and 0 < n_labels <= MAX_LABELS):
         raise ModelError(f"a table of {n_slots} slots and {n_labels} labels is out of range")
-    table = np.zeros(n_slots + padding(n_labels), dtype=np.int8)
+    table = _blank_table(n_slots + padding(n_labels))
     decoder = zlib.decompressobj()
     try:
         gaps, values = np.frombuffer(
@@ -76,3 +77,15 @@ def unpack(data: bytes, n_slots: int, n_labels: int) -> NDArray[np.int8]:
     if not decoder.eof:
         raise ModelError("a weight table is cut short or too long")
     return table
+
+
+def _blank_table(size: int) -> NDArray[np.int8]:
+    """Zeros, on huge pages if there are many, so that scattered lookups stay within the TLB.
+
+    NumPy asks Linux for those for an array of two or more, but does not align it.
+    """
+    if size < HUGE_PAGE // 4:
+        return np.zeros(size, dtype=np.int8)
+    memory = np.zeros(max(size, HUGE_PAGE) + HUGE_PAGE, dtype=np.int8)
+    start = -memory.ctypes.data % HUGE_PAGE
+    return memory[start : start + size]

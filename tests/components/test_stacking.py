@@ -7,6 +7,8 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
+import spacy_esl
+from spacy_esl.components.base.analysis import analyse
 from spacy_esl.corpus import Sentence, to_doc
 from spacy_esl.errors import EslError
 from spacy_esl.evaluation import evaluate
@@ -46,6 +48,27 @@ def test_a_stacked_parser_learns(stacked):
     assert evaluate(stacked, DEV, gold_tags=True)["dep_las"] > 0.95
     for doc in stacked.pipe(nonsense(stacked)):
         assert_trees(doc)
+
+
+@pytest.mark.parametrize("algorithm", ["arc-eager", "covington-nonprojective"])
+def test_heads_that_the_guides_are_sure_of_are_kept_and_explained(quick_train, algorithm):
+    guides = [guide | {"algorithm": algorithm} for guide in (QUICK_GUIDE, BACKWARD_GUIDE)]
+    nlp = quick_train(["parser"], settings=stack("second-order", *guides), gold_tags=True)
+    state = nlp.get_pipe("esl_parser").state
+    state.task.update_facts(sure_margin=0.0)  # Whatever they agree on.
+    n_kept = 0
+    for doc in nlp.pipe(nonsense(nlp, 6)):
+        assert_trees(doc)
+        ((_, words),) = analyse(state, [doc], (), "esl_parser")
+        pieces = state.task.pieces(words)
+        first, second = guide_trees(pieces)
+        if algorithm == "arc-eager":
+            is_agreed = first == second
+            assert np.array_equal(state.task.parse(pieces).heads[is_agreed], first[is_agreed])
+            n_kept += is_agreed.sum()
+        for token in doc:
+            assert spacy_esl.explain(nlp, token, "head").choice == token.head
+    assert n_kept > 10 or algorithm != "arc-eager"
 
 
 def test_it_saves_and_loads_with_its_guides(stacked, tmp_path):

@@ -2,16 +2,18 @@
 
 See Nivre and McDonald, "Integrating Graph-Based and Transition-Based Dependency Parsers". Guide N
 adds the numbers "guideN_head", each word's offset to its head, and the column "guideN_label".
+A guide that measures how sure it was of each word also adds "guideN_margin".
 """
 
 from collections.abc import Mapping
 from typing import Any
 
-from ..._util.arrays import Ints
+from ..._util.arrays import Floats, Ints
 from ...errors import EslError
 from ..features.tree import head_offsets, heads_at
 from ..words import Words
 
+MARGIN = "margin"  # The numbers in which a parser may give that, in training margins.
 GUIDE_SETTINGS = {"algorithm", "direction", "beam", "budget", "margin", "dropout", "epochs"}
 
 
@@ -34,12 +36,23 @@ def label_column(guide: int) -> str:
     return f"guide{guide}_label"
 
 
+def margin_column(guide: int) -> str:
+    return f"guide{guide}_margin"
+
+
 def with_guide(words: Words, guide: int, parsed: Words) -> Words:
     """The words with the tree that a guide gave them."""
     assert parsed.heads is not None
-    offsets = head_offsets(parsed, parsed.heads)
-    words = words.with_numbers({head_column(guide): offsets})
-    return words.with_columns({label_column(guide): parsed["dep"]})
+    numbers = {head_column(guide): head_offsets(parsed, parsed.heads)}
+    if MARGIN in parsed.numbers:
+        numbers[margin_column(guide)] = parsed.numbers[MARGIN]
+    return words.with_numbers(numbers).with_columns({label_column(guide): parsed["dep"]})
+
+
+def guide_margins(words: Words, n_guides: int) -> list[Floats]:
+    """Each guide's margins, float32[n_words], or none unless all the guides gave them."""
+    names = list(map(margin_column, range(n_guides)))
+    return [words.numbers[name] for name in names] if all(map(words.has, names)) else []
 
 
 def guide_trees(words: Words) -> list[Ints]:

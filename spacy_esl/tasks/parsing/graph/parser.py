@@ -21,12 +21,12 @@ from ..arcs import ArcRows
 from ..features import TREE_ATTRIBUTES, ParserFeatures
 from ..labeller import Relations
 from ..parser import Parser
-from ..stacking import guide_trees, label_column
+from ..stacking import guide_margins, guide_trees, label_column
 from .candidates import Candidates
 from .first_pass import MODEL as FIRST_PASS
 from .first_pass import SETTINGS as FIRST_PASS_SETTINGS
 from .first_pass import longest_arcs, sentence_folds, train_first_pass
-from .pruning import ArcLengths, prune
+from .pruning import ArcLengths, find_settled, prune
 from .search import TreeProblem, TreeSearch
 
 CORE_FEATURES = ["pos", "word", "lower", "marker"]
@@ -35,6 +35,9 @@ SECOND_SHARE = 0.25  # The budget for each kind of second-order part, as a share
 CROSSING_THRESHOLD = 0.3  # What a crossing arc must gain, as a share of the arcs' margin.
 PRUNING = {"n_heads": 8, "reach": 2.5}
 GUIDED_PRUNING = {"n_heads": 4, "reach": 1.5}  # The guides' own arcs are always kept.
+# Where two or more guides agree on a head, by so many training margins on average, it is kept
+# without a search. That is a cascade: see Weiss and Taskar, "Structured Prediction Cascades".
+SURE_MARGIN = 0.5
 MAX_INDUCTION_WORDS = 130_000
 
 Search = TypeVar("Search", bound=TreeSearch)
@@ -47,6 +50,7 @@ class GraphFacts:
     n_heads: int = 0  # That a word keeps after the first pass.
     reach: float = 0.0  # How many of that pass's margins behind the best they may be.
     longest: list[int] = field(default_factory=list)  # The table of `ArcLengths`.
+    sure_margin: float | None = None  # Without one, every word's head is searched for.
 
 
 class GraphParser(Parser):
@@ -68,6 +72,7 @@ class GraphParser(Parser):
 
     def design_trees(self, words: Words, gold: Words) -> None:
         self.update_facts(**GUIDED_PRUNING if self.guides else PRUNING)
+        self.update_facts(sure_margin=SURE_MARGIN if len(self.guides) > 1 else None)
         inputs = ParserFeatures(words, self.grammar)
         self._allow_lengths(inputs, gold)
         models = train_first_pass(self, inputs, gold, self.arc_lengths)
@@ -114,9 +119,12 @@ class GraphParser(Parser):
         self.update_facts(longest=longest.tolist())
 
     def prune(
-        self, words: Words, fold_models: Sequence[LinearModel] = ()
+        self, words: Words, fold_models: Sequence[LinearModel] = (), reopened: Sequence[int] = ()
     ) -> tuple[ParserFeatures, Candidates]:
-        """The words' features, which now know the first pass's tree, and their likely heads."""
+        """The words' features, which now know the first pass's tree, and their likely heads.
+
+        The `reopened` words get candidates even if the guides are sure of their heads.
+        """
         inputs = ParserFeatures(words, self.grammar)
         trees = guide_trees(words)
         for tree in trees:
@@ -124,7 +132,14 @@ class GraphParser(Parser):
         scorers = [model.scorer for model in fold_models or [self.models[FIRST_PASS]]]
         folds = sentence_folds(words) if fold_models else None
         reach = self.facts.reach * FIRST_PASS_SETTINGS.margin * max(len(scorers[0].templates), 1)
-        *arcs, own_tree = prune(scorers, folds, inputs, self.arc_lengths, self.facts.n_heads, reach)
+        settled = None
+        if self.facts.sure_margin is not None and (margins := guide_margins(words, len(trees))):
+            settled = find_settled(inputs, margins, self.facts.sure_margin)
+            for word in reopened:
+                settled[word] = False
+        *arcs, own_tree = prune(
+            scorers, folds, inputs, self.arc_lengths, self.facts.n_heads, reach, settled
+        )
         inputs.add_guide(own_tree)
         inputs.add_tree_attributes(trees[0] if trees else own_tree)
         return inputs, Candidates(words.bounds, *arcs)

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ...._util.arrays import Ints
+from ...._util.arrays import Flags, Floats, Ints
 from ....learn.scorer import Scorer
 from ..features import ParserFeatures
 
@@ -8,6 +8,7 @@ class ArcLengths:
     def __init__(self, longest: Sequence[int]) -> None: ...
     def arcs(self, words: ParserFeatures) -> tuple[Ints, Ints]: ...
 
+def find_settled(words: ParserFeatures, margins: list[Floats], least: float) -> Flags: ...
 def prune(
     scorers: list[Scorer],
     folds: Ints | None,
@@ -15,4 +16,5 @@ def prune(
     lengths: ArcLengths,
     n_heads: int,
     reach: float,
+    settled: Flags | None = None,
 ) -> tuple[Ints, Ints, Ints, Ints]: ...

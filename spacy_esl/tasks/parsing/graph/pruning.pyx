@@ -3,11 +3,11 @@
 cimport cython
 from cpython.ref cimport PyObject
 from libc.math cimport INFINITY
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
-from spacy_esl._util.buffers cimport ints_of
+from spacy_esl._util.buffers cimport flags_of, ints_of, values_of
 from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.eisner cimport eisner
 from spacy_esl.decode.graph cimport Graph
@@ -21,6 +21,13 @@ from spacy_esl.errors import EslError
 
 cdef int GAP_BUCKETS = 8
 cdef int RANK_BUCKETS = 4
+
+
+cdef struct ScoredArcs:  # Of one sentence, laid out as a `Graph` is.
+    vector[int] first_arc
+    vector[int] heads
+    vector[float] scores
+    vector[int] sources  # If they were chosen among others: their places there.
 
 
 cdef struct Kept:
@@ -103,14 +110,36 @@ cdef to_array(vector[int]& items):
     return result
 
 
+def find_settled(ParserFeatures words not None, list margins, float least):
+    """Which words have one head from all guides, with a mean margin of `least`: bool[n_words]."""
+    if not 0 < len(margins) == words.n_guides:
+        raise EslError("Expected the margins of each guide.")
+    cdef vector[const float*] by_guide
+    for array in margins:
+        by_guide.push_back(<const float*>values_of(array, words.n_words))
+    result = np.empty(words.n_words, bool)
+    cdef uint8_t* settled = flags_of(result, words.n_words)
+    cdef int word, guide
+    cdef float total
+    for word in range(words.n_words):
+        total = 0
+        for guide in range(words.n_guides):
+            if words.guide(guide)[word] != words.guide(0)[word]:
+                total = -INFINITY
+                break
+            total += by_guide[guide][word]
+        settled[word] = total >= least * words.n_guides
+    return result
+
+
 def prune(
     list scorers, folds, ParserFeatures words not None, ArcLengths lengths not None, int n_heads,
-    float reach
+    float reach, settled=None
 ):
     """Keep the best projective tree, the guides' arcs, and the best heads within `reach`.
 
-    `folds` names each sentence's scorer, unless it is None. Returns where each word's arcs start,
-    their heads and standings, and the tree.
+    `folds` names each sentence's scorer, unless it is None. A `settled` word keeps only the first
+    guide's head. Returns where each word's arcs start, their heads and standings, and the tree.
     """
     if not 0 < reach < INFINITY:
         raise EslError(f"The reach must be a number above 0, not {reach}.")
@@ -122,40 +151,76 @@ def prune(
         [scorer.features != features for scorer in scorers[1:]]
     ):
         raise EslError("Expected scorers with the same features, and one for each sentence.")
+    cdef const uint8_t* is_settled = NULL
+    if settled is not None and words.n_guides:
+        is_settled = flags_of(settled, words.n_words)
     cdef ArcRows rows = ArcRows(words, features)
     cdef vector[uint32_t] row = vector[uint32_t](rows.layout.width + 1)
-    cdef vector[int] first_arc, heads, chosen, tree
-    cdef vector[float] scores
+    cdef vector[int] chosen, tree
+    cdef ScoredArcs arcs, likely
     cdef Kept kept
     cdef Graph graph
-    cdef int sentence, start, n, word, arc, head
-    cdef int root = rows.layout.root
+    cdef int sentence, start, n, word
     kept.first_arc.push_back(0)
     with nogil:
         for sentence in range(words.n_sentences):
             allow_interrupt(0)
             start = words.bounds[sentence]
             n = words.bounds[sentence + 1] - start
-            first_arc.assign(2, 0)
-            heads.clear()
-            scores.clear()
-            for word in range(start, start + n):
-                lengths.add_heads(words, sentence, word, heads)
-                rows.fill_dep(row.data(), word)
-                for arc in range(first_arc.back(), <int>heads.size()):
-                    head = start + heads[arc] - 1 if heads[arc] else root
-                    rows.fill_arc(row.data(), head, word, 0)
-                    scores.push_back((<Scorer>by_sentence[sentence]).score_one(row.data()))
-                first_arc.push_back(heads.size())
-            graph = Graph(n, first_arc.data(), heads.data())
             chosen.resize(n + 1)
-            best_tree(&graph, scores.data(), reach, chosen.data())
+            score_arcs(
+                <Scorer>by_sentence[sentence], rows, lengths, sentence, is_settled, row.data(),
+                &arcs
+            )
+            if not best_tree(&arcs, reach, &likely, chosen.data()):
+                # Guides whose arcs cross can settle on heads that no projective tree has.
+                score_arcs(
+                    <Scorer>by_sentence[sentence], rows, lengths, sentence, NULL, row.data(), &arcs
+                )
+                best_tree(&arcs, reach, &likely, chosen.data())
+            graph = graph_of(&arcs)
             for word in range(1, n + 1):
-                tree.push_back(heads[chosen[word]])
+                tree.push_back(arcs.heads[chosen[word]])
                 keep_heads(
-                    &graph, scores.data(), word, chosen[word], words, start, n_heads, reach, &kept
+                    &graph, arcs.scores.data(), word, chosen[word], words, start, n_heads, reach,
+                    &kept
                 )
     return to_array(kept.first_arc), to_array(kept.heads), to_array(kept.standings), to_array(tree)
+
+
+cdef int clear(ScoredArcs* arcs) except -1 nogil:
+    arcs.first_arc.assign(2, 0)
+    arcs.heads.clear()
+    arcs.scores.clear()
+    arcs.sources.clear()
+    return 0
+
+
+cdef inline Graph graph_of(ScoredArcs* arcs) noexcept nogil:
+    return Graph(arcs.first_arc.size() - 2, arcs.first_arc.data(), arcs.heads.data())
+
+
+cdef int score_arcs(
+    Scorer scorer, ArcRows rows, ArcLengths lengths, int sentence, const uint8_t* is_settled,
+    uint32_t* row, ScoredArcs* arcs
+) except -1 nogil:
+    """List and score the arcs that a sentence's words may have. `is_settled` may be NULL."""
+    cdef int word, arc, head, root = rows.layout.root, start = rows.words.bounds[sentence]
+    clear(arcs)
+    for word in range(start, rows.words.bounds[sentence + 1]):
+        if is_settled and is_settled[word]:
+            head = rows.words.guide(0)[word]
+            arcs.heads.push_back(0 if head == root else head - start + 1)
+            arcs.scores.push_back(0)
+        else:
+            lengths.add_heads(rows.words, sentence, word, arcs.heads)
+            rows.fill_dep(row, word)
+            for arc in range(arcs.first_arc.back(), <int>arcs.heads.size()):
+                head = start + arcs.heads[arc] - 1 if arcs.heads[arc] else root
+                rows.fill_arc(row, head, word, 0)
+                arcs.scores.push_back(scorer.score_one(row))
+        arcs.first_arc.push_back(arcs.heads.size())
+    return 0
 
 
 cdef inline float best_score(const Graph* graph, const float* scores, int word) noexcept nogil:
@@ -167,26 +232,26 @@ cdef inline float best_score(const Graph* graph, const float* scores, int word) 
 
 
 cdef int best_tree(
-    const Graph* graph, const float* scores, float reach, int* chosen
+    ScoredArcs* arcs, float reach, ScoredArcs* likely, int* chosen
 ) except -1 nogil:
-    """Decode over the arcs that are not hopeless, which is far quicker, or else over all."""
-    cdef vector[int] first_arc = vector[int](2, 0), heads, sources
-    cdef vector[float] likely
+    """Whether there is a projective tree. It is far quicker to try without hopeless arcs first."""
+    cdef Graph graph = graph_of(arcs)
     cdef int word, arc
     cdef float floor
+    clear(likely)
     for word in range(1, graph.n_words + 1):
-        floor = best_score(graph, scores, word) - reach
+        floor = best_score(&graph, arcs.scores.data(), word) - reach
         for arc in range(graph.first_arc[word], graph.first_arc[word + 1]):
-            if scores[arc] >= floor:
-                heads.push_back(graph.heads[arc])
-                likely.push_back(scores[arc])
-                sources.push_back(arc)
-        first_arc.push_back(heads.size())
-    cdef Graph smaller = Graph(graph.n_words, first_arc.data(), heads.data())
-    if not eisner(&smaller, likely.data(), chosen):
-        return eisner(graph, scores, chosen)
+            if arcs.scores[arc] >= floor:
+                likely.heads.push_back(graph.heads[arc])
+                likely.scores.push_back(arcs.scores[arc])
+                likely.sources.push_back(arc)
+        likely.first_arc.push_back(likely.heads.size())
+    cdef Graph smaller = graph_of(likely)
+    if not eisner(&smaller, likely.scores.data(), chosen):
+        return eisner(&graph, arcs.scores.data(), chosen)
     for word in range(1, graph.n_words + 1):
-        chosen[word] = sources[chosen[word]]
+        chosen[word] = likely.sources[chosen[word]]
     return 1
 
 

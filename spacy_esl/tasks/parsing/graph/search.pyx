@@ -99,7 +99,7 @@ cdef class TreeSearch:
 
     cdef int score_sentence(self, int sentence) except -1 nogil:
         self.start = self.bounds[sentence]
-        cdef int word, arc, part, n = self.bounds[sentence + 1] - self.start
+        cdef int word, arc, n = self.bounds[sentence + 1] - self.start
         cdef int offset = self.all_first_arcs[self.start]
         self.first_arc.assign(1, 0)
         for word in range(self.start, self.start + n + 1):
@@ -109,26 +109,54 @@ cdef class TreeSearch:
 
         self.arc_scores.assign(self.first_arc.back(), 0)
         for word in range(1, n + 1):
-            if self.first_arc[word + 1] - self.first_arc[word] > 1:
+            if not self.is_forced(word):
+                self.arc_rows.fill_dep(self.row.data(), self.in_batch(word))
                 for arc in range(self.first_arc[word], self.first_arc[word + 1]):
-                    self.arc_scores[arc] = self.arc_scorer.score_one(self.arc_row(word, arc))
+                    self.fill_arc(self.arc_rows, word, arc)
+                    self.arc_scores[arc] = self.arc_scorer.score_one(
+                        self.fill_other(self.arc_rows, word, arc, -1)
+                    )
         if self.algorithm != SECOND_ORDER:
             return 0
         list_parts(&self.graph, &self.parts)
-        self.sibling_scores.resize(self.parts.sibling_arcs.size())
-        self.grandparent_scores.resize(self.parts.grandparent_arcs.size())
-        for arc in range(self.first_arc.back()):
-            for part in range(self.parts.first_sibling[arc], self.parts.first_sibling[arc + 1]):
-                self.sibling_scores[part] = self.sibling_scorer.score_one(
-                    self.sibling_row(arc, part)
-                )
-            for part in range(
-                self.parts.first_grandparent[arc], self.parts.first_grandparent[arc + 1]
-            ):
-                self.grandparent_scores[part] = self.grandparent_scorer.score_one(
-                    self.grandparent_row(arc, part)
-                )
+        self.sibling_scores.assign(self.parts.sibling_arcs.size(), 0)
+        self.grandparent_scores.assign(self.parts.grandparent_arcs.size(), 0)
+        for word in range(1, n + 1):
+            self.score_siblings(word)
+            self.score_grandparents(word)
         return 0
+
+    cdef inline bint is_forced(self, int word) noexcept nogil:
+        """Whether a word has one candidate. Parts that are in every tree, or none, score 0."""
+        return self.first_arc[word + 1] - self.first_arc[word] == 1
+
+    cdef void score_siblings(self, int word) noexcept nogil:
+        cdef int arc, part, first, end
+        self.sibling_rows.fill_dep(self.row.data(), self.in_batch(word))
+        for arc in range(self.first_arc[word], self.first_arc[word + 1]):
+            end = self.parts.first_sibling[arc + 1]
+            first = end - 1
+            # A sibling that is certain hides all those nearer to the head.
+            while self.sibling(first) >= 0 and not self.is_forced(self.sibling(first)):
+                first -= 1
+            if end - first > 1 or not self.is_forced(word):
+                self.fill_arc(self.sibling_rows, word, arc)
+                for part in range(first, end):
+                    self.sibling_scores[part] = self.sibling_scorer.score_one(
+                        self.fill_other(self.sibling_rows, word, arc, self.sibling(part))
+                    )
+
+    cdef void score_grandparents(self, int word) noexcept nogil:
+        cdef int arc, part, first, end
+        self.grandparent_rows.fill_dep(self.row.data(), self.in_batch(word))
+        for arc in range(self.first_arc[word], self.first_arc[word + 1]):
+            first, end = self.parts.first_grandparent[arc], self.parts.first_grandparent[arc + 1]
+            if end - first > 1 or not self.is_forced(word):
+                self.fill_arc(self.grandparent_rows, word, arc)
+                for part in range(first, end):
+                    self.grandparent_scores[part] = self.grandparent_scorer.score_one(
+                        self.fill_other(self.grandparent_rows, word, arc, self.grandparent(part))
+                    )
 
     cdef int decode(self, const float* arc_scores, vector[int]& chosen) except -1 nogil:
         cdef PartScores scores
@@ -150,13 +178,29 @@ cdef class TreeSearch:
                 raise EslError("The candidate arcs hold no tree.")
         return 0
 
+    cdef inline void fill_arc(self, ArcRows rows, int word, int arc) noexcept nogil:
+        cdef int head = self.in_batch(self.graph.heads[arc])
+        rows.fill_arc(self.row.data(), head, self.in_batch(word), self.standings[arc])
+
+    cdef inline const uint32_t* fill_other(
+        self, ArcRows rows, int word, int arc, int other
+    ) noexcept nogil:
+        cdef int head = self.in_batch(self.graph.heads[arc])
+        rows.fill_other(self.row.data(), head, self.in_batch(word), self.in_batch(other))
+        return self.row.data()
+
     cdef const uint32_t* fill(self, ArcRows rows, int word, int arc, int other) noexcept nogil:
         """The row of an arc into a word, with another node, or with none if that is -1."""
-        rows.fill(
-            self.row.data(), self.in_batch(self.graph.heads[arc]), self.in_batch(word),
-            self.in_batch(other), self.standings[arc]
-        )
-        return self.row.data()
+        rows.fill_dep(self.row.data(), self.in_batch(word))
+        self.fill_arc(rows, word, arc)
+        return self.fill_other(rows, word, arc, other)
+
+    cdef inline int sibling(self, int part) noexcept nogil:
+        cdef int inner = self.parts.sibling_arcs[part]
+        return self.parts.words[inner] if inner >= 0 else -1
+
+    cdef inline int grandparent(self, int part) noexcept nogil:
+        return self.graph.heads[self.parts.grandparent_arcs[part]]
 
     cdef inline int in_batch(self, int node) noexcept nogil:
         if node > 0:
@@ -167,13 +211,10 @@ cdef class TreeSearch:
         return self.fill(self.arc_rows, word, arc, -1)
 
     cdef inline const uint32_t* sibling_row(self, int arc, int part) noexcept nogil:
-        cdef int inner = self.parts.sibling_arcs[part]
-        cdef int sibling = self.parts.words[inner] if inner >= 0 else -1
-        return self.fill(self.sibling_rows, self.parts.words[arc], arc, sibling)
+        return self.fill(self.sibling_rows, self.parts.words[arc], arc, self.sibling(part))
 
     cdef inline const uint32_t* grandparent_row(self, int arc, int part) noexcept nogil:
-        cdef int grandparent = self.graph.heads[self.parts.grandparent_arcs[part]]
-        return self.fill(self.grandparent_rows, self.parts.words[arc], arc, grandparent)
+        return self.fill(self.grandparent_rows, self.parts.words[arc], arc, self.grandparent(part))
 
 
 cdef struct Tree:
@@ -239,7 +280,7 @@ cdef class CompetitorSearch(TreeSearch):
     cdef int find_competitor(self, int word, int head) except -1 nogil:
         """A penalty, unlike a ban, leaves a projective tree from which to climb to another."""
         cdef int arc, own = self.best.arcs[word]
-        if self.first_arc[word + 1] - self.first_arc[word] == 1:
+        if self.is_forced(word):
             return False
         self.adjusted = self.arc_scores
         for arc in range(self.first_arc[word], self.first_arc[word + 1]):

@@ -1,4 +1,4 @@
-from ...._util.arrays import Ints
+from ...._util.arrays import Floats, Ints
 from ....decode.transitions import System
 from ....learn import LabelSets
 from ....learn.scorer import Scorer
@@ -17,4 +17,4 @@ class TransitionDecoder:
 
 class Beam:
     def __init__(self, decoder: TransitionDecoder, width: int) -> None: ...
-    def parse(self) -> tuple[Ints, Ints]: ...
+    def parse(self) -> tuple[Ints, Ints, Floats]: ...

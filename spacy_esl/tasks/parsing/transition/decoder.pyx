@@ -3,7 +3,7 @@
 cimport cython
 from libc.math cimport INFINITY
 
-from spacy_esl._util.buffers cimport all_within, ints_of
+from spacy_esl._util.buffers cimport all_within, ints_of, values_of
 from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.transitions.state cimport Word, reset
 from spacy_esl.decode.transitions.system cimport LEFT, N_SLOTS, RIGHT, SHIFT, bit
@@ -105,7 +105,7 @@ cdef class TransitionDecoder:
 
 
 cdef class Beam:
-    """Keeps the best few sequences of moves. With a width of 1 it is greedy, and copies nothing."""
+    """Keeps the best few sequences of moves. With a width of 1 it is greedy."""
 
     def __init__(self, TransitionDecoder decoder not None, int width):
         if width < 1:
@@ -178,23 +178,57 @@ cdef class Beam:
         return 0
 
     def parse(self):
-        """Each word's head within its sentence, and its label's number plus 1. Roots have 0."""
+        """Each word's head within its sentence, its label's number plus 1, and its margin.
+
+        Roots have head and label 0. A word's margin is the least by which a move won while the
+        word was in focus. Only greedy parsing measures that, and a wider beam gives 0.
+        """
         cdef TransitionDecoder decoder = self.decoder
-        result = np.empty((2, decoder.words.n_words), np.int32)
-        cdef int* heads = ints_of(result, 2 * decoder.words.n_words)
-        cdef int* labels = heads + decoder.words.n_words
+        cdef int n_words = decoder.words.n_words
+        found = np.empty(n_words, np.int32), np.empty(n_words, np.int32)
+        least = np.zeros(n_words, np.float32)
+        cdef int* heads = ints_of(found[0], n_words)
+        cdef int* labels = ints_of(found[1], n_words)
+        cdef float* margins = <float*>values_of(least, n_words)
         cdef State* state
         cdef int sentence, word, head, place
         cdef Py_ssize_t n_moves = 0
         with nogil:
             for sentence in range(decoder.words.n_sentences):
                 self.start(sentence)
-                while self.advance():
-                    n_moves += 1
-                    allow_interrupt(n_moves)
+                if self.width == 1:
+                    parse_greedily(decoder, &self.states[0], margins)
+                else:
+                    while self.advance():
+                        n_moves += 1
+                        allow_interrupt(n_moves)
                 state = &self.states[self.hypotheses[0].state]
                 for word in range(1, state.n_words + 1):
                     place, head = decoder.place(word), state.words[word].head
                     heads[place] = head and decoder.place(head) - decoder.words.bounds[sentence] + 1
                     labels[place] = state.words[word].label
-        return result[0], result[1]
+        return *found, least
+
+
+cdef int parse_greedily(TransitionDecoder decoder, State* state, float* margins) except -1 nogil:
+    cdef int slots[N_SLOTS]
+    cdef int k, word
+    cdef Moves valid
+    cdef Move move
+    cdef float margin
+    allow_interrupt(0)
+    for word in range(1, state.n_words + 1):
+        margins[decoder.place(word)] = INFINITY
+    while not decoder.system.is_final(state):
+        valid = decoder.weigh(state)
+        move = decoder.best(valid)
+        if is_choice(valid):
+            margin = decoder.move_scores[<int>move]
+            margin -= decoder.move_scores[<int>decoder.best(valid & ~bit(move))]
+            decoder.system.focus(state, slots)
+            for k in range(2):
+                if slots[k]:
+                    word = decoder.place(slots[k])
+                    margins[word] = min(margins[word], margin)
+        decoder.make(state, move, decoder.choose_label(state, move))
+    return 0

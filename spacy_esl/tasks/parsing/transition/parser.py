@@ -18,6 +18,7 @@ from ...words import ROOT, UNKNOWN_HEAD, Column, Words
 from ..features import ParserFeatures
 from ..labeller import arc_labels, label_numbers
 from ..parser import Parser
+from ..stacking import MARGIN
 from .context import nonlocal_context
 from .decoder import Beam, TransitionDecoder
 from .features import kernel_features, label_features, move_features
@@ -91,8 +92,15 @@ class TransitionParser(Parser):
 
     def parse(self, words: Words) -> Words:
         decoder = self.decoder(words, [self.models["moves"].scorer, self.models["labels"].scorer])
-        heads, labels = Beam(decoder, self.beam).parse()
-        return words.with_heads(heads).with_columns({"dep": Column([ROOT, *self.labels], labels)})
+        heads, labels, margins = Beam(decoder, self.beam).parse()
+        margins *= self._per_margin
+        words = words.with_heads(heads).with_numbers({MARGIN: margins})
+        return words.with_columns({"dep": Column([ROOT, *self.labels], labels)})
+
+    @cached_property
+    def _per_margin(self) -> float:
+        """What turns a score into a multiple of the default training margin."""
+        return 1 / (self.defaults.margin * max(len(self.models["moves"].templates), 1))
 
     def _design_models(self, words: Words, gold: Words, features: dict[str, list[str]]) -> None:
         label_sets = {
