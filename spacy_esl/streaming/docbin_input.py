@@ -52,7 +52,8 @@ def without_analysis(doc: Doc, keep_tags: bool) -> Doc:
     bare = Doc(doc.vocab, [t.text for t in doc], [bool(t.whitespace_) for t in doc])
     if len(doc):
         kept = [NORM, *_ENTITIES, *(_TAGS if keep_tags else [])]
-        bare.from_array(kept, doc.to_array(kept))
+        array: Any = doc.to_array(kept)
+        bare.from_array(kept, array)
     if len(doc) and not is_from_text(doc):  # Otherwise a rule made them, and nobody chose them.
         bare.from_array([SENT_START], _starts(doc))
     bare.cats = doc.cats

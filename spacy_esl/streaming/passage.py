@@ -35,7 +35,8 @@ class Passage:
 
     def aligned_sentences(self) -> Iterator[tuple[Sentence, list[Token]]]:
         """Each sentence, and the token of each of its words. A contraction's words share one."""
-        tokens = (t for t in self.doc if not t.is_space for _ in stored_words(t) or [t])
+        words = (token for token in self.doc if not token.is_space)
+        tokens = (token for token in words for _ in range(len(stored_words(token) or ()) or 1))
         return ((each, list(islice(tokens, len(each)))) for each in self.sentences())
 
     def extensions(self, owner: str) -> list[str]:

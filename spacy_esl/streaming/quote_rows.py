@@ -67,7 +67,7 @@ def _quote_cells(doc: Doc, quote: Quote) -> dict[str, str]:
         context = doc[context[0].sent.start : context[-1].sent.end]
     speaker, cue = (span.text if span else None for span in (quote.speaker, quote.cue))
     values = quote.text, quote.type, speaker, quote.speaker_name, cue, start, end
-    cells = dict(zip(COLUMNS, [*values, context.text.strip()], strict=True))
+    cells: dict[str, object] = dict(zip(COLUMNS, [*values, context.text.strip()], strict=True))
     if quote.speaker_confidence is not None:
         cells[CONFIDENCE_COLUMN] = quote.speaker_confidence
     return {name: _cell(value) for name, value in cells.items()}

@@ -59,7 +59,7 @@ class Offsets:
 
 def cuts_word(text: str, span: Range) -> bool:
     """Whether an edge is inside a word or a number. Scripts without case may lack spaces."""
-    pairs = (text[edge - 1 : edge + 1] for edge in span if 0 < edge < len(text))
+    pairs = ((text[edge - 1], text[edge]) for edge in span if 0 < edge < len(text))
     return any(
         (a.lower().islower() and b.islower()) or (a + b).isdecimal() or combining(b)
         for a, b in pairs
