@@ -241,7 +241,7 @@ class EslPipe(ModelPipe):
                 stacklevel=2,
             )
         fingerprint = digest(references.gold, self.factory, repr(sorted(task.options.items())))
-        state = ComponentState(task, self.lang, fingerprint.hex())
+        state = ComponentState(task, self.lang, fingerprint.hex(), folds_forms=True)
         data = self.prepare(state, references, nlp)
         words = task.jackknife_inputs(data.words, data.gold)
         data = replace(data, words=words, given=(*data.given, *task.user_features))
@@ -350,6 +350,7 @@ class EslPipe(ModelPipe):
         state = self.state
         if self.training.data is None:
             self.follow_upstream(state)
+            state.folds_forms = True  # As the references are.
             state.fingerprint = digest(references.gold, state.fingerprint).hex()
         data = self.training_data(references)
         state.task.extend(data.words, data.gold)

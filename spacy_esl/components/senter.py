@@ -11,7 +11,8 @@ from ..clusters import cluster_keys
 from ..errors import CorpusError
 from ..extensions import QUOTES_KEY, is_from_text, stored_keys
 from ..tasks.features.spelling import hash_strings
-from ..tasks.segmentation.senter import Senter, as_texts
+from ..tasks.segmentation.senter import Senter
+from ..tasks.segmentation.texts import as_texts
 from ..tasks.task import Task
 from ..tasks.training import EpochReport
 from ..tasks.words import Words

@@ -4,7 +4,7 @@ Each kind of noise takes annotated sentences and returns as many, with their ann
 the columns "form" and "space" (whether whitespace follows a word).
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from .._util.arrays import Ints
 from .words import NO, YES, Column, Words, bounds_of
 
 Noise = Callable[[Words, np.random.Generator], Words]
+Insertion = Sequence[tuple[str, str]]  # New words, each with its "form" and its "space".
 
 EMOJI_BLOCKS = (range(0x1F600, 0x1F650), range(0x1F300, 0x1F3FA), range(0x1F90D, 0x1F93A))
 CURLY = {'"': ("“", "”"), "'": ("‘", "’")}
@@ -64,14 +65,17 @@ def missing_spaces(sentences: Words, random: np.random.Generator) -> Words:
 
 
 def with_emoji(
-    sentences: Words, random: np.random.Generator, labels: Mapping[str, str] | None = None
+    sentences: Words,
+    random: np.random.Generator,
+    labels: Mapping[str, str] | None = None,
+    first_share: float = 0.3,
 ) -> Words:
     """The sentences, each with an emoji first or last, which has these `labels` by column.
 
     Its other columns are unknown, and it depends on the root.
     """
     n = sentences.n_sentences
-    is_first = random.random(n) < 0.3
+    is_first = random.random(n) < first_share
     places = np.where(is_first, sentences.bounds[:-1], sentences.bounds[1:])
     sources = np.insert(np.arange(len(sentences)), places, places - ~is_first)
     added = places + np.arange(n)
@@ -100,3 +104,24 @@ def with_emoji(
         owners = np.searchsorted(bounds, roots, "right") - 1
         heads[added[owners]] = roots - bounds[owners] + 1
     return Words(bounds, columns, heads)
+
+
+def as_one_string(forms: Sequence[str]) -> Insertion:
+    """Words with no space between them, and one after."""
+    return [(form, NO) for form in forms[:-1]] + [(forms[-1], YES)]
+
+
+def inserted(sentences: Words, insertions: Mapping[int, Insertion], after: bool = False) -> Words:
+    """The sentences with new words before those at some places, or after them. Heads are lost."""
+    counts = np.ones(len(sentences), dtype=np.int32)
+    counts[list(insertions)] += np.array(list(map(len, insertions.values())), dtype=np.int32)
+    bounds, sources = bounds_of(counts), np.arange(len(sentences)).repeat(counts)
+    is_original = np.zeros(len(sources), dtype=bool)
+    is_original[bounds[:-1] if after else bounds[1:] - 1] = True
+    columns = {
+        name: column.take(sources).where(is_original) for name, column in sentences.columns.items()
+    }
+    new = [word for place in sorted(insertions) for word in insertions[place]]
+    for field, name in enumerate(("form", "space")):
+        columns[name] = columns[name].replaced(~is_original, [word[field] for word in new])
+    return Words(bounds[sentences.bounds], columns)

@@ -4,13 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..errors import EslError, ModelError
 from ..learn import Choices, LinearModel, Problem, Settings, Template, find_templates
 from ..learn.templates import format_template, parse_template
 from ..learn.tree_summary import TreeSummary, summarize_tree
 from .words import NO_FEATURES, Words
+
+if TYPE_CHECKING:
+    from .features.usage import Usage
 
 # The name under which each task of this package is saved, and where it lives, so that a model
 # imports only what it needs. A name never changes. Any other task is known once it is defined.
@@ -64,6 +67,7 @@ class Task(ABC):
         # Templates by model, with a "subtask/" before those of subtasks. Any found here
         # before `design` are not induced again.
         self.given_templates: dict[str, list[str]] = {}
+        self.given_usage: Usage | None = None  # From unlabelled text, for `design` to keep.
         self.tree_summaries: dict[str, TreeSummary | None] = {}  # Of induction's trees.
 
     def jackknife_inputs(self, words: Words, gold: Words) -> Words:
@@ -130,6 +134,7 @@ class Task(ABC):
         """An untrained copy, such as a fold model, that will reuse this task's templates."""
         copy = type(self)(**self.options | changes)
         copy.given_templates = self.templates or self.given_templates
+        copy.given_usage = self.given_usage
         return copy
 
     def add_subtask(self, name: str, subtask: "Task") -> "Task":
@@ -138,6 +143,7 @@ class Task(ABC):
             for path, templates in self.given_templates.items()
             if path.startswith(f"{name}/")
         }
+        subtask.given_usage = self.given_usage
         self.subtasks[name] = subtask
         return subtask
 

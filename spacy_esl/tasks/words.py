@@ -22,12 +22,9 @@ NO_FEATURES = "_"  # The morphology of a word that is known to have none.
 UNKNOWN_HEAD = -1
 ROOT, UNLABELLED = "ROOT", "dep"  # Labels of arcs, as spaCy has them.
 YES, NO = "yes", "no"
-LINE, PARAGRAPH = "line", "paragraph"
-BREAKS = (
-    "",
-    LINE,
-    PARAGRAPH,
-)  # The column "break": whether a line break or a blank line comes first.
+# The column "break": whether a line break, a blank line or a gap between cells comes before a word.
+LINE, PARAGRAPH, CELL = "line", "paragraph", "cell"
+BREAKS = ("", LINE, PARAGRAPH, CELL)
 _IS_SPELLING = frozenset(SPELLING)
 
 
@@ -138,6 +135,18 @@ class Words:
     def with_bounds(self, bounds: Ints) -> "Words":
         """The same words in other sentences, and so without heads."""
         return Words(bounds, self.columns, None, self.numbers, self.spans)
+
+    def with_copies(self, copies: Sequence[tuple[Ints, "Words"]]) -> "Words":
+        """These sentences, each followed by any altered copies, which count as its repeats.
+
+        Copies come with the numbers of their originals. Lying beside those, they are held out
+        with them.
+        """
+        sources = np.concatenate([np.arange(self.n_sentences), *(each for each, _ in copies)])
+        order = np.argsort(sources, kind="stable")
+        words = Words.concatenate([self, *(each for _, each in copies)]).select(order)
+        firsts = sources[order].searchsorted(self._first_copies[sources[order]])
+        return words._with(_first_copies=firsts.astype(np.int32))
 
     def without(self, names: Iterable[str]) -> "Words":
         """These words less some columns, numbers or spans. Heads go with "dep"."""

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 from ...errors import ModelError
 from ...tasks.features.tags import TAG_COLUMNS
+from ...tasks.folding import folded
 from ...tasks.words import Words
 from .batch import Batch
 from .pretrained import bundled_syntax
@@ -33,12 +34,13 @@ def analyse(
         with state.at_work():
             words = batch.segment(state.senter, state.contractions, afresh=not batch.reads)
             _check_input(task.reads, words, name)
-        yield batch, words
+        yield batch, folded(words) if state.folds_forms else words
     if private:
         features = {f for each in (*copies, state) for f in each.task.user_features}
         batch = Batch(list(private.values()), kept, sorted(features))
         with state.at_work():
             words = batch.segment(state.senter, copies[0].contractions)
+        words = folded(words) if state.folds_forms else words
         yield batch, _run_privately(copies, batch, words) if len(words) else words
 
 

@@ -13,6 +13,7 @@ from ..._util.arrays import Values
 from ...decode.trees import find_cycle
 from ...errors import CorpusError
 from ...extensions import get_multiwords
+from ...tasks.folding import folded
 from ...tasks.words import UNKNOWN_HEAD, YES, Column, Words, yes_or_no
 from .attributes import ATTRIBUTES
 from .batch import Batch
@@ -69,7 +70,8 @@ class References:
             raise CorpusError("There is nothing to train on: pass Examples whose Docs have words.")
         self.features = features
         self.batch = Batch([eg.reference for eg in self.examples], ATTRIBUTES, features)
-        self.gold = self.batch.segment()
+        self.written = self.batch.segment()
+        self.gold = folded(self.written)
         if not len(self.gold):
             raise CorpusError("There is nothing to train on: the Docs hold only whitespace.")
 
@@ -100,7 +102,7 @@ class References:
 
     def surface(self, is_one_token: Callable[[str], bool]) -> Words:
         """The tokens that raw text would have, with each contraction's words in "words"."""
-        gold = self.gold
+        gold = self.written
         forms = gold["form"].to_list()
         splits = [""] * len(gold)
         is_first = np.ones(len(gold) + 1, dtype=bool)

@@ -6,7 +6,8 @@ from functools import cache
 from spacy.language import Language
 
 from ...tasks.segmentation.contractions import Contractions
-from ...tasks.segmentation.senter import Senter, as_texts
+from ...tasks.segmentation.senter import Senter
+from ...tasks.segmentation.texts import as_texts
 from ...tasks.task import Task
 from ...tasks.training import fit
 from ...tasks.words import Words

@@ -51,6 +51,7 @@ class ComponentState:
     upstream: Upstream = field(default_factory=Upstream)
     trees: dict[str, TreeSummary] = field(default_factory=dict)  # By model, for people to read.
     statistics: DevStatistics | None = None
+    folds_forms: bool = False  # Whether the task reads words through their typography.
     source: str | None = None  # Where it was loaded from.
 
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:
@@ -75,6 +76,7 @@ class ComponentState:
             "fingerprint": self.fingerprint,
             "behind": dict(self.upstream.fingerprints),
             "private": [state.to_state() for state in self.upstream.private],
+            **({"folds_forms": True} if self.folds_forms else {}),
             **({"trees": self.trees} if self.trees else {}),
             **({"measures": self.statistics.to_state()} if self.statistics else {}),
         }
@@ -97,6 +99,7 @@ class ComponentState:
             upstream=Upstream(saved["behind"], private),
             trees=saved.get("trees", {}),
             statistics=DevStatistics.from_state(saved["measures"]) if "measures" in saved else None,
+            folds_forms=bool(saved.get("folds_forms")),
             source=source,
         )
 

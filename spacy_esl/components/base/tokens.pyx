@@ -23,6 +23,9 @@ cdef enum:
 cdef enum:
     INSIDE, UNKNOWN, START  # Places in `STARTS`.
 
+cdef enum:
+    CELL = 3  # Its place in `BREAKS`. The others' places count line breaks.
+
 cdef list STARTS = [NO, "", YES], SPACES = [NO, YES], BREAK_NAMES = list(BREAKS)
 cdef object INT32 = np.dtype(np.int32), UINT64 = np.dtype(np.uint64), empty = np.empty
 
@@ -103,10 +106,14 @@ cdef class Tokens:
         )
         cdef list forms = []
         cdef vector[int] lines  # By form: its line breaks if it is whitespace, and else -1.
+        cdef vector[uint8_t] is_wide  # By form: whether it could part the cells of a table.
+        cdef bint could_part
         cdef str form
         for form in self.raw_forms.strings:
             forms.append(form if form.isascii() else normalize("NFC", form))
             lines.push_back(-1 if form.strip() else len(f"{form}.".splitlines()) - 1)
+            could_part = lines.back() == 0 and (len(form) > 2 or "\t" in form)
+            is_wide.push_back(could_part)
 
         cdef const int* ids = self.raw_forms.first_id
         self.is_space = empty(self.n_tokens, bool)
@@ -130,6 +137,8 @@ cdef class Tokens:
                     n_lines += lines[ids[token]]
                     continue
                 token_at[place], form_ids[place], breaks[place] = token, ids[token], min(n_lines, 2)
+                if not n_lines and token > bounds[doc] and is_wide[ids[token - 1]]:
+                    breaks[place] = CELL
                 is_spaced[place] = (
                     at(has_space, token) or token + 1 == bounds[doc + 1] or is_space[token + 1]
                 )

@@ -167,7 +167,7 @@ def _record_words(
         name: [word[k] for word in old] for k, name in enumerate(Word._fields)
     }
     fields |= {name: words[name].take(index).to_list() for name in names}
-    fields["text"] = words["form"].take(index).to_list()
+    fields["text"] = batch.expansion.forms.or_else(words["form"]).take(index).to_list()
     fields["morph"] = ["" if morph == NO_FEATURES else morph for morph in fields["morph"]]
     if parents is None:
         heads = [token + word.head_offset for token, word in zip(tokens, old, strict=True)]

@@ -1,20 +1,28 @@
 """Decide, for each token, whether a sentence starts there."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..._util.arrays import Flags, Values
+from ..._util.arrays import Flags, Ints, Values
 from ...learn import ChoiceProblem, Choices, LabelSets, Problem, Settings, classify
+from ...learn.induction import FEWEST_TO_HOLD_OUT
 from ..column import Lookup
 from ..features.spelling import hash_strings
-from ..layout import window, word_rows
+from ..features.usage import Usage
+from ..folding import folded
+from ..layout import EACH_WORD, Layout, window
 from ..task import Task
 from ..words import YES, Words, yes_or_no
+from .lines import find_blocks
+from .stops import N_GAPS, gap_attributes
+from .texts import with_noise
 
 FEATURES = [
+    *("gap", "mark", "next_kind", "next_use", "last_dotted"),
+    *window("kind", -3, -2, -1, 0, 1, 2),
     *window("lower", -3, -2, -1, 0, 1, 2),
     *window("shape", -3, -2, -1, 0, 1, 2),
     *window("case", -3, -2, -1, 0, 1, 2),
@@ -23,48 +31,70 @@ FEATURES = [
     *window("suffix3", -2, -1, 0),
     *window("length", -2, -1),
     *window("usual_case", -1, 0, 1),
+    *window("capital", -1, 0, 1),
+    *window("opener", 0, 1),
+    *window("closer", -1, 0),
+    *("last", "last_case", "last_length", "next", "first", "enclosed"),
+    *("behind", "ahead", "style_behind", "style_ahead"),
 ]
-SENTENCES_PER_TEXT = 10
-COMMON = 5  # Occurrences.
+# A kind of gap is passed over if training had so many, and so small a share began a sentence.
+FEWEST_GAPS, NEGLIGIBLE_SHARE = 200, 0.003
 BOTH = LabelSets([[0, 1]], 2)
 
 
 @dataclass
 class SenterFacts:
-    case_hashes: list[list[int]] | None = None  # As `_case_hashes` returns them.
-    contraction_hashes: list[int] | None = None  # Of the tokens that hold several words.
-    # A model may have the words themselves in place of their hashes.
+    usage: list[bytes] | None = None
+    closed_gaps: list[int] | None = None  # The values of "gap" at which no sentence starts.
+    is_noisy: bool | None = None  # Whether it trains on noisy copies too.
+    contraction_hashes: list[int] | None = None  # The tokens that have several words.
+    # In place of `usage`, the first format has the hashes of small and of capitalised words, or
+    # words with their "usual_case". It may have contractions as words too.
+    case_hashes: list[list[int]] | None = None
     uncapitalised: dict[str, int] | None = None
     contractions: list[str] | None = None
 
 
 class Senter(Task):
-    """Its "sentences" are whole texts. It reads the column "space", and fills "start"."""
+    """Its "sentences" are whole texts. It reads the columns "space" and "break", and fills "start".
+
+    Layout cuts a text into blocks. The model reads each block alone, as if it were on one line.
+    """
 
     kind = "senter"
-    defaults = Settings(budget=24, epochs=6)
-    writes = ("start",)
+    defaults = Settings(budget=32, epochs=6)
     facts_type = SenterFacts
     facts: SenterFacts
+    writes = ("start",)
 
     def design(self, words: Words, gold: Words) -> None:
-        self.update_facts(case_hashes=_case_hashes(words, gold))
+        usage = self.given_usage or Usage.count([folded(words)])
+        self.update_facts(usage=usage.to_facts(), is_noisy=len(words) >= FEWEST_TO_HOLD_OUT)
+        words, gold = self._with_noise(words, gold)
+        if not self.user_features:  # Those could matter at any gap.
+            self.update_facts(closed_gaps=_closed_gaps(self._attributes(words)["gap"], gold))
         features = FEATURES + [f for name in self.user_features for f in window(name, -1, 0)]
-        templates = self.induce(
-            "starts", lambda: self._choices(words, gold, features), self.settings
-        )
-        # Few tokens are in any doubt, so few conjunctions are ever updated.
-        self.add_model("starts", features, templates, 2, len(words) // 2)
+        choices = self._choices(words, gold, features)
+        templates = self.induce("starts", lambda: choices, self.settings)
+        self.add_model("starts", features, templates, 2, len(choices))
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         model = self.models["starts"]
-        return [ChoiceProblem(model.learner, self._choices(words, gold, model.features))]
+        choices = self._choices(*self._with_noise(words, gold), model.features)
+        return [ChoiceProblem(model.learner, choices)]
 
     def predict(self, words: Words) -> Words:
         scorer = self.models["starts"].scorer
-        rows = self._rows(words, scorer.features)
-        starts = classify(scorer, rows, BOTH, np.zeros(len(words), dtype=np.int32))
-        starts[words.bounds[:-1]] = 1
+        blocks, inside = self._folded(words), None
+        if blocks["break"].any_known():
+            bounds, inside = find_blocks(blocks, self._usage_codes(blocks))
+            blocks = blocks.with_bounds(bounds)
+        places, rows = self._open_gaps(blocks, scorer.features)
+        starts = np.zeros(len(words), dtype=np.int32)
+        starts[places] = classify(scorer, rows, BOTH, starts[: len(places)])
+        if inside is not None:
+            starts[inside] = 0
+        starts[blocks.bounds[:-1]] = 1
         return words.with_columns({"start": words["start"].or_else(yes_or_no(starts))})
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
@@ -76,47 +106,54 @@ class Senter(Task):
         return {"sents_f": 2 * len(shared) / max(len(ours) + len(theirs), 1)}
 
     @cached_property
+    def _usage(self) -> Usage | None:
+        return Usage.from_facts(self.facts.usage) if self.facts.usage else None
+
+    @cached_property
+    def _is_open(self) -> Flags:
+        return ~np.isin(np.arange(N_GAPS), self.facts.closed_gaps or [])
+
+    @cached_property
     def _usual_case(self) -> Lookup:
         """1 for a word that is mostly small inside a sentence, 2 for another, 0 for a rare one."""
         listed = self.facts.uncapitalised or {}
-        small, capitalised = self.facts.case_hashes or ([], [])
+        small, capitalised = self.facts.case_hashes or ((), ())
         cases = dict.fromkeys(small, 1) | dict.fromkeys(capitalised, 2)
         return Lookup(
             lambda word: listed.get(word) or cases.get(int(hash_strings([word])[0]), 0), np.uint32
         )
 
-    def _rows(self, words: Words, features: Sequence[str]) -> Values:
-        usual = self._usual_case(words.lower)
-        return word_rows(words, features, {"usual_case": usual})
+    def _folded(self, words: Words) -> Words:
+        return folded(words) if self._usage else words
+
+    def _with_noise(self, words: Words, gold: Words) -> tuple[Words, Words]:
+        words = self._folded(words)
+        return with_noise(words, gold, self.settings.seed) if self.facts.is_noisy else (words, gold)
+
+    def _usage_codes(self, words: Words) -> Values:
+        return self._usage.codes(words) if self._usage else np.zeros(len(words), dtype=np.uint32)
+
+    def _attributes(self, words: Words) -> dict[str, Values]:
+        if self._usage:
+            return gap_attributes(words, self._usage.codes(words))
+        return {"usual_case": self._usual_case(words.lower)}
+
+    def _open_gaps(self, words: Words, features: Sequence[str]) -> tuple[Ints, Values]:
+        """The words at which a sentence could start, and their rows."""
+        derived = self._attributes(words)
+        is_open = self._is_open.take(derived["gap"]) if self._usage else np.ones(len(words), bool)
+        is_open[words.bounds[:-1]] = False
+        places = is_open.nonzero()[0].astype(np.int32)
+        return places, Layout(words, features, EACH_WORD, derived).rows(places[:, None], {})
 
     def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
-        open_: Flags = gold["start"].known()
-        open_[words.bounds[:-1]] = False
-        right = gold["start"].equals(YES).astype(np.int32)
-        return Choices.among_labels(
-            features, self._rows(words, features)[open_], right[open_], BOTH
-        )
+        places, rows = self._open_gaps(words, features)
+        answers = gold["start"].take(places)
+        known, right = answers.known(), answers.equals(YES).astype(np.int32)
+        return Choices.among_labels(features, rows[known], right[known], BOTH)
 
 
-def as_texts(sentences: Words) -> tuple[Words, Words]:
-    """Run sentences together, and return those texts without and with their starts."""
-    starts = np.zeros(len(sentences), dtype=np.int32)
-    starts[sentences.bounds[:-1]] = 1
-    bounds = np.append(sentences.bounds[:-1:SENTENCES_PER_TEXT], sentences.bounds[-1])
-    texts = replace(sentences, bounds=bounds, heads=None)
-    return texts, texts.with_columns({"start": yes_or_no(starts)})
-
-
-def _case_hashes(words: Words, gold: Words) -> list[list[int]]:
-    """The hashes of the common words that are mostly small inside a sentence, and of the rest.
-
-    Rare words are left out, since new text has many that training never saw.
-    """
-    inside = ~gold["start"].equals(YES)
-    totals = words.lower.take(inside).counts()
-    small = words.lower.take(inside & words["form"].matches(words.lower)).counts()
-    common = {word for word, n in totals.items() if n >= COMMON}
-    capitalised = {word for word in common if 2 * small.get(word, 0) < totals[word]}
-    return [
-        sorted(hash_strings(list(each)).tolist()) for each in (common - capitalised, capitalised)
-    ]
+def _closed_gaps(gaps: Values, gold: Words) -> list[int]:
+    totals = np.bincount(gaps, minlength=N_GAPS)
+    starts = np.bincount(gaps[gold["start"].equals(YES)], minlength=N_GAPS)
+    return np.flatnonzero((totals >= FEWEST_GAPS) & (starts < NEGLIGIBLE_SHARE * totals)).tolist()

@@ -11,8 +11,10 @@ from ..._util.arrays import Ints, Values
 from ...errors import CorpusError
 from ...learn import LabelSets, Settings
 from ...limits import MAX_TAGS, is_runaway
+from ..features.casing import case_attributes
 from ..features.summaries import mix
 from ..features.tag_dictionary import TagDictionary
+from ..features.usage import Usage
 from ..layout import window
 from ..sequence.labeller import Labeller
 from ..task import appended
@@ -34,6 +36,13 @@ FIRST_FEATURES = [
     *("familiarity", "likeliest", "ending"),
     *("stem1_label", "stem2_label", "stem3_label", "tail_label"),
 ]
+CASED_FEATURES = [
+    *window("cased_use", 0, -1, 1, -2, 2),
+    *window("cased_shape", 0, -1, 1),
+    *window("cased_seen", 0, 1),
+    *window("cased_guess", 0, -1, 1, 2, 3),
+    *("cased_form", "casing"),
+]
 FINE_FEATURES = [*window("fine", 0, -1, 1, -2, 2), "fine_seen"]
 LATER_FEATURES = [*window("seen", 0, -1, 1, 2), *window("likeliest", 0, -1, 1, 2, 3)]
 COMMON = 20
@@ -47,6 +56,8 @@ class LayerFacts:
     memory: dict[str, Any] = field(default_factory=dict)
     dictionary: list[list[bytes]] = field(default_factory=list)
     reach: float = 0.0
+    knows_casing: bool | None = None  # Whether it has the `CASED_FEATURES`.
+    usage: list[bytes] | None = None
 
 
 class TagLayer(Labeller):
@@ -71,6 +82,9 @@ class TagLayer(Labeller):
 
     def design(self, words: Words, gold: Words) -> None:
         self._add_labels(gold)
+        if not self.given:
+            usage = self.given_usage.to_facts() if self.given_usage else None
+            self.update_facts(knows_casing=True, usage=usage)
         self.learn_lexicons(words, gold)
         self.facts.dictionary = TagDictionary.learn(
             self._keys(words),
@@ -112,8 +126,16 @@ class TagLayer(Labeller):
 
     def basic_features(self) -> list[str]:
         features = SPELLING_FEATURES + (LATER_FEATURES if self.given else FIRST_FEATURES)
+        features += CASED_FEATURES if self.facts.knows_casing else []
         features += FINE_FEATURES if self.facts.finer is not None else []
         return features + [f for column in self.given for f in window(column, 0, -1, 1, -2, 2)]
+
+    def derived(self, words: Words, gold: Words | None = None) -> dict[str, Values]:
+        derived = super().derived(words, gold)
+        if self.facts.knows_casing:
+            usage = self._usage.codes(words) if self._usage else np.zeros(len(words), np.uint32)
+            derived |= case_attributes(words, derived, usage)
+        return derived
 
     def right_labels(self, gold: Words) -> Ints:
         return joined(gold, self.writes).lookup({name: k for k, name in enumerate(self.labels)})
@@ -176,6 +198,10 @@ class TagLayer(Labeller):
                 agreeing(preset, label_set) or agreeing(preset, range(len(fields))) or label_set
             )
         return LabelSets(narrowed, len(fields)), ids.astype(np.int32)
+
+    @cached_property
+    def _usage(self) -> Usage | None:
+        return Usage.from_facts(self.facts.usage) if self.facts.usage else None
 
     @cached_property
     def _dictionary(self) -> TagDictionary:

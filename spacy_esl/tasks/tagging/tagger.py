@@ -1,16 +1,19 @@
 """Tags and morphology, a layer at a time."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
 
 from ...errors import CorpusError
 from ...learn import Problem, Settings
+from ...learn.induction import FEWEST_TO_HOLD_OUT
 from ...limits import PLAUSIBLE_LABELS
 from ..features.tags import MAX_JOINT_LABELS, TAG_COLUMNS, annotated_columns
 from ..task import Task
 from ..words import Words, without_repeats
+from .copies import with_noise
 from .layer import TagLayer, joined
 
 # What a later layer's budget is divided by, and its options. A vast tag set must stay cheap.
@@ -18,11 +21,18 @@ LATER_LAYER = 2, {"common": 10, "longest": 32, "reach": 1.0}
 VAST_LAYER = 8, {"common": 1, "longest": 4, "reach": 0.1}
 
 
+@dataclass
+class TaggerFacts:
+    is_noisy: bool | None = None  # Whether it trains on noisy copies too.
+
+
 class Tagger(Task):
     """Coarse tags come first. Finer layers see them on both sides, and have short label sets."""
 
     kind = "tagger"
     defaults = Settings(budget=48)
+    facts_type = TaggerFacts
+    facts: TaggerFacts
 
     @property
     def writes(self) -> Sequence[str]:
@@ -30,6 +40,8 @@ class Tagger(Task):
 
     def design(self, words: Words, gold: Words) -> None:
         words, gold = without_repeats(words, gold)
+        self.facts.is_noisy = len(words) >= FEWEST_TO_HOLD_OUT
+        words, gold = self._with_noise(words, gold)
         given: list[str] = []
         for fields in _layers(gold, self.options.get("tags", TAG_COLUMNS)):
             options = self.options | {"fields": fields, "given": list(given)}
@@ -49,7 +61,7 @@ class Tagger(Task):
             layer.extend(_with_gold(words, gold, self.writes), gold)
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
-        gold = self._completed(words, gold)
+        words, gold = self._with_noise(words, self._completed(words, gold))
         shown = _with_gold(words, gold, self.writes)
         return [each for layer in self.subtasks.values() for each in layer.problems(shown, gold)]
 
@@ -61,6 +73,11 @@ class Tagger(Task):
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
         scored = filter(gold.has, self.writes)  # A dev set may lack a column that train has.
         return {f"{name}_acc": predicted[name].agreement(gold[name]) for name in scored}
+
+    def _with_noise(self, words: Words, gold: Words) -> tuple[Words, Words]:
+        if not self.facts.is_noisy:
+            return words, gold
+        return with_noise(words, gold, TAG_COLUMNS, self.settings.seed)
 
     def _completed(self, words: Words, gold: Words) -> Words:
         """Where a word lacks some of its first layer's tags, the likeliest that fit stand in."""

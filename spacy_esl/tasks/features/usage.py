@@ -1,0 +1,115 @@
+"""How words are used in running text, which needs no annotation to see.
+
+The evidence is that of Kiss and Strunk's Punkt: an abbreviation seldom lacks its full stop, and a
+word that is small inside sentences has a capital only where one starts. Words are kept as hashes.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._util.arrays import Values
+from ..words import Words
+from .lexicon import Lexicon
+from .token_kinds import TokenKind, token_kinds
+
+# A word's code has two bits for each of these, lowest first. Each is 0 without enough evidence.
+#   capital: inside a sentence it is small, mixed or capitalised.
+#   opener: with a capital, it follows a stop seldom, often or nearly always.
+#   closer: a mark follows it hardly ever, sometimes or often.
+#   dotted: it is an ordinary word, sometimes an abbreviation, or mostly one.
+CAPITAL, OPENER, CLOSER, DOTTED = 0, 2, 4, 6
+FEWEST = 3  # Occurrences. Rare words are left out, since new text has many that were never seen.
+MOST_WORDS = 40_000
+
+
+class Usage:
+    """A code for each common word, whatever its case, and with or without a full stop."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._codes = np.append(lexicon.labels, 0).astype(np.uint32)
+
+    @classmethod
+    def count(cls, texts: Iterable[Words]) -> "Usage":
+        """From runs of tokens. Their bounds are those of paragraphs, and not of sentences."""
+        keys, counts = _summed(*map(np.concatenate, zip(*map(_count_events, texts), strict=True)))
+        kept = np.argsort(-counts[:, 0], kind="stable")[:MOST_WORDS]
+        kept = kept[counts[kept, 0] >= FEWEST]
+        return cls(Lexicon.count(keys[kept], _codes(counts[kept])))
+
+    def to_facts(self) -> list[bytes]:
+        return self.lexicon.to_facts()
+
+    @classmethod
+    def from_facts(cls, facts: list[bytes]) -> "Usage":
+        return cls(Lexicon.from_facts(facts))
+
+    def codes(self, words: Words) -> Values:
+        """uint32[n_words]"""
+        return self._codes.take(self.lexicon.index.find(_keys(words)))
+
+
+def grade(codes: Values, part: int) -> Values:
+    """One part of each code, from 0 to 3."""
+    return (codes >> part) & 3
+
+
+def _keys(words: Words) -> Values:
+    spelling, kinds = words["form"].spelling(), token_kinds(words["form"])
+    return np.where(kinds == TokenKind.DOTTED.value, spelling["stem1"], spelling["lower"])
+
+
+def _count_events(words: Words) -> tuple[Values, NDArray[np.int64]]:
+    """The distinct words, and how often each was in each of the settings that `_codes` reads."""
+    kinds = token_kinds(words["form"])
+    before, after, second = np.roll(kinds, 1), np.roll(kinds, -1), np.roll(kinds, -2)
+    before[words.bounds[:-1]] = TokenKind.FULL_STOP
+    after[words.bounds[1:] - 1] = TokenKind.SYMBOL
+    second[words.bounds[1:] - 1] = second[words.bounds[1:] - 2] = TokenKind.SYMBOL
+    has_capital = words.attribute("case") & 1 == 1
+    is_inside = np.isin(before, (TokenKind.SMALL, TokenKind.COMMA))
+    opens = np.isin(before, (TokenKind.FULL_STOP, TokenKind.EXCLAMATION))
+    keeps_stop = kinds == TokenKind.DOTTED
+    is_dotted = keeps_stop | (after == TokenKind.FULL_STOP)
+    goes_on = np.isin(
+        np.where(keeps_stop, after, second), (TokenKind.SMALL, TokenKind.NUMBER, TokenKind.COMMA)
+    )
+    events = [
+        np.ones(len(words), dtype=bool),
+        is_inside,
+        is_inside & has_capital,
+        has_capital & (before < TokenKind.DOTTED) | has_capital & is_inside,
+        has_capital & opens,
+        (after > TokenKind.DOTTED) & (after <= TokenKind.COLON),
+        is_dotted,
+        is_dotted & goes_on,
+    ]
+    is_word = kinds <= TokenKind.DOTTED
+    return _summed(_keys(words)[is_word], np.stack(events, axis=1)[is_word])
+
+
+def _summed(keys: Values, counts: NDArray[np.generic]) -> tuple[Values, NDArray[np.int64]]:
+    distinct, places = np.unique(keys, return_inverse=True)
+    sums = [np.bincount(places, column, len(distinct)) for column in counts.T]
+    return distinct, np.stack(sums, axis=1).astype(np.int64)
+
+
+def _codes(counts: NDArray[np.int64]) -> NDArray[np.int32]:
+    total, inside, capital_inside, late_capital, opening, closing, dotted, going_on = counts.T
+
+    def graded(
+        part: NDArray[np.int64], whole: NDArray[np.int64], fewest: int, low: float, high: float
+    ) -> NDArray[np.int64]:
+        grades = 1 + np.digitize(part / np.maximum(whole, 1), (low, high))
+        return np.where(whole >= fewest, grades, 0)
+
+    capital = graded(capital_inside, inside, 2, 0.15, 0.7)
+    opener = graded(opening, opening + late_capital, FEWEST, 0.2, 0.85)
+    closer = graded(closing, total, 20, 0.02, 0.2)
+    is_sometimes = (going_on >= FEWEST) & (going_on > 0.25 * dotted)
+    is_mostly = (dotted > 0.8 * total) | is_sometimes & (dotted > 0.4 * total)
+    shortened = np.select([is_mostly, is_sometimes], [3, 2], 1)
+    codes = capital << CAPITAL | opener << OPENER | closer << CLOSER | shortened << DOTTED
+    return codes.astype(np.int32)

@@ -1,0 +1,129 @@
+"""Texts for a sentence splitter to train on, made from a corpus's sentences."""
+
+from functools import partial
+
+import numpy as np
+
+from .. import noise
+from ..features.token_kinds import TokenKind, token_kinds
+from ..words import NO, YES, Words, yes_or_no
+from .variants import with_abbreviations
+
+SENTENCES_PER_TEXT = 10
+
+
+def as_texts(sentences: Words) -> tuple[Words, Words]:
+    """Run sentences together, and return those texts without and with their starts."""
+    bounds = np.append(sentences.bounds[:-1:SENTENCES_PER_TEXT], sentences.bounds[-1])
+    return sentences.with_bounds(bounds), _with_starts(sentences).with_bounds(bounds)
+
+
+def with_noise(words: Words, gold: Words, seed: int) -> tuple[Words, Words]:
+    """Those texts, and noisy copies of some."""
+    texts = Words(words.bounds, {**words.columns, "start": gold["start"]})
+    shares: dict[noise.Noise, float] = {
+        noise.lower_case: 0.06,
+        noise.upper_case: 0.03,
+        noise.curly_marks: 0.05,
+        with_last_emoji: 0.03,
+        with_list_numbers: 0.03,
+        with_references: 0.03,
+    }
+    if texts["space"].equals(YES).mean() > 0.5:
+        shares |= {
+            noise.missing_spaces: 0.06,
+            partial(with_abbreviations, listed=()): 0.08,
+            with_parted_abbreviations: 0.15,
+            with_joined_stops: 0.1,
+            with_pauses: 0.02,
+        }
+    else:
+        shares[with_spaces_between] = 0.1
+    text_shares = {partial(_in_sentences, kind): share for kind, share in shares.items()}
+    noisy = texts.with_copies(list(noise.noisy_copies(texts, text_shares, seed + len(words))))
+    return noisy.without(["start"]), noisy
+
+
+def _in_sentences(kind: noise.Noise, texts: Words, random: np.random.Generator) -> Words:
+    """The texts, with a kind of noise that takes sentences."""
+    bounds = np.union1d(np.flatnonzero(texts["start"].equals(YES)), texts.bounds).astype(np.int32)
+    sentences = kind(texts.with_bounds(bounds), random)
+    return _with_starts(sentences).with_bounds(sentences.bounds[bounds.searchsorted(texts.bounds)])
+
+
+def _with_starts(sentences: Words) -> Words:
+    starts = np.zeros(len(sentences), dtype=np.int32)
+    starts[sentences.bounds[:-1]] = 1
+    return sentences.with_columns({"start": yes_or_no(starts)})
+
+
+def with_last_emoji(sentences: Words, random: np.random.Generator) -> Words:
+    return noise.with_emoji(sentences, random, first_share=0.0)
+
+
+def with_spaces_between(sentences: Words, random: np.random.Generator) -> Words:
+    lasts = sentences.bounds[1:] - 1
+    return sentences.with_columns({"space": sentences["space"].replaced(lasts, [YES] * len(lasts))})
+
+
+def with_list_numbers(sentences: Words, random: np.random.Generator) -> Words:
+    """The sentences, with a number or a letter before those that follow a stop."""
+    firsts = sentences.bounds[:-1]
+    follows_stop = token_kinds(sentences["form"])[firsts - 1] == TokenKind.FULL_STOP
+
+    def invent() -> noise.Insertion:
+        small, other = random.integers(1, 13, size=2).tolist()
+        name = str(random.choice([small, small, small, f"{small}.{other}", "abcde"[other % 5]]))
+        pieces = [[name, "."], [name, "."], [f"{name}."], [name, ")"], ["(", name, ")"]]
+        return noise.as_one_string(pieces[random.integers(len(pieces))])
+
+    return noise.inserted(sentences, {first: invent() for first in firsts[follows_stop].tolist()})
+
+
+def with_references(sentences: Words, random: np.random.Generator) -> Words:
+    """The sentences, with a number in brackets after each final full stop, as in a wiki."""
+    lasts = sentences.bounds[1:] - 1
+    lasts = lasts[token_kinds(sentences["form"])[lasts] == TokenKind.FULL_STOP]
+    lasts = lasts[random.random(len(lasts)) < 0.6]
+    touching = lasts[random.random(len(lasts)) < 0.8]
+    spaces = sentences["space"].replaced(touching, [NO] * len(touching))
+    references = {
+        last: noise.as_one_string(["[", str(random.integers(1, 60)), "]"]) for last in lasts.tolist()
+    }
+    return noise.inserted(sentences.with_columns({"space": spaces}), references, after=True)
+
+
+def with_pauses(sentences: Words, random: np.random.Generator) -> Words:
+    """The sentences, with an ellipsis for some of the commas that a small word follows."""
+    kinds = token_kinds(sentences["form"])
+    places = np.flatnonzero((kinds[:-1] == TokenKind.COMMA) & (kinds[1:] == TokenKind.SMALL))
+    places = places[random.random(len(places)) < 0.5]
+    marks = random.choice(["...", "…"], size=len(places)).tolist()
+    return sentences.with_columns({"form": sentences["form"].replaced(places, marks)})
+
+
+def with_parted_abbreviations(sentences: Words, random: np.random.Generator) -> Words:
+    """The sentences, with abbreviations as a tokenizer gives those that it does not know."""
+    sentences = with_abbreviations(sentences, random, listed=())
+    places = np.flatnonzero(token_kinds(sentences["form"]) == TokenKind.DOTTED)
+    stems = [form[:-1] for form in sentences["form"].take(places).to_list()]
+    spaces = sentences["space"].take(places).to_list()
+    columns = {
+        "form": sentences["form"].replaced(places, stems),
+        "space": sentences["space"].replaced(places, [NO] * len(places)),
+    }
+    stops = {at: [(".", space)] for at, space in zip(places.tolist(), spaces, strict=True)}
+    return noise.inserted(sentences.with_columns(columns), stops, after=True)
+
+
+def with_joined_stops(sentences: Words, random: np.random.Generator) -> Words:
+    """The sentences, with a short last word taken for an abbreviation."""
+    lasts = sentences.bounds[1:][sentences.lengths > 2] - 1
+    is_short = (sentences.attribute("length") <= 3) & sentences["space"].equals(NO)
+    is_short &= token_kinds(sentences["form"]) < TokenKind.DOTTED
+    stops = lasts[sentences["form"].equals(".")[lasts] & is_short[lasts - 1]]
+    joined = [f"{form}." for form in sentences["form"].take(stops - 1).to_list()]
+    kept = np.delete(np.arange(len(sentences)), stops - 1)
+    columns = {**sentences.columns, "form": sentences["form"].replaced(stops, joined)}
+    bounds = kept.searchsorted(sentences.bounds).astype(np.int32)
+    return Words(bounds, {name: column.take(kept) for name, column in columns.items()})
