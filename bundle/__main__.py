@@ -24,8 +24,13 @@ from .conventions import agreeing
 from .excerpts import excerpts
 from .noun_chunks import with_noun_chunks
 from .quotations import quotation_docs
+from .speech import questions_and_commands
+from .unlabelled import word_usage
 
-FOLDERS = "ud-en-ewt, ud-en-gum, en-ontogum and en-litbank"
+FOLDERS = (
+    "ud-en-ewt, ud-en-gum, ud-en-childes, en-ontogum, en-litbank, text-en-wikinews and "
+    "text-en-wikipedia"
+)
 # One type of chunk needs few templates.
 SETTINGS = {"chunker.noun_chunks": True, "chunker.model.budget": 48, "coref.singletons": False}
 META = {
@@ -38,20 +43,33 @@ META = {
         {
             "name": "UD English-EWT r2.16",
             "url": "https://github.com/UniversalDependencies/UD_English-EWT",
-            "license": "CC BY-SA 4.0",
+            "license": "Annotation CC BY-SA 4.0; the texts' rights stay with their holders",
             "author": "Silveira, Manning, de Marneffe, Schneider and others",
         },
         {
-            "name": "UD English-GUM r2.16, without its non-commercial genres",
+            "name": "UD English-GUM r2.16, less its non-commercial genres and Santa Barbara texts",
             "url": "https://github.com/UniversalDependencies/UD_English-GUM",
-            "license": "Annotation CC BY 4.0; texts CC BY, CC BY-SA or public domain, by genre",
+            "license": "Declared CC BY-NC-SA 4.0 as a whole. In the part used, annotation "
+            "CC BY 4.0, and texts CC BY, CC BY-SA or public domain",
             "author": "Zeldes and students at Georgetown University",
         },
         {
-            "name": "OntoGUM, without its non-commercial genres",
+            "name": "OntoGUM, in the same documents",
             "url": "https://github.com/amir-zeldes/gum",
             "license": "Annotation CC BY 4.0; texts as for GUM",
             "author": "Zhu, Pradhan, Zeldes and students at Georgetown University",
+        },
+        {
+            "name": "UD English-CHILDES r2.16: adults' questions and commands",
+            "url": "https://github.com/UniversalDependencies/UD_English-CHILDES",
+            "license": "CC BY-SA 4.0",
+            "author": "Yang, Ju, Bu, Liu and Schneider",
+        },
+        {
+            "name": "English Wikinews and Wikipedia, for counts of words",
+            "url": "https://dumps.wikimedia.org",
+            "license": "Wikinews CC BY 2.5 or public domain; Wikipedia CC BY-SA 3.0",
+            "author": "Their contributors",
         },
         {
             "name": "LitBank",
@@ -77,9 +95,9 @@ def tokenizer_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
 
 
 def treebank_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
-    train = chain(
-        read_corpus(data / "ud-en-ewt/train.conllu"), usable_gum(data / "ud-en-gum/train.conllu.gz")
-    )
+    ewt = list(read_corpus(data / "ud-en-ewt/train.conllu"))
+    speech = questions_and_commands(read_corpus(data / "ud-en-childes/train.conllu.gz"), ewt)
+    train = chain(ewt, usable_gum(data / "ud-en-gum/train.conllu.gz"), speech)
     dev = read_corpus(data / "ud-en-ewt/dev.conllu")
     docs = [[to_doc(with_noun_chunks(each), vocab) for each in split] for split in (train, dev)]
     return docs[0], docs[1]
@@ -120,10 +138,13 @@ def build(data: Path, folder: Path, first: str, last: str) -> None:
         }
         add_components(nlp, components, settings=settings)
         train, dev = read(data, corpus_vocab(nlp))
+        labels = {}
         if step == "syntax":
+            usage = {"usage": word_usage(data).to_facts()}
+            labels = {"esl_senter": usage, "esl_tagger": usage}
             forms = {token.text for doc in train for token in doc}
         names = [name if name == "tokenizer" else f"esl_{name}" for name in components]
-        continue_training(nlp, train, dev, report, names=names)
+        continue_training(nlp, train, dev, report, names=names, labels=labels)
         performance |= nlp.meta["performance"]
     nlp.meta.update(META, performance=performance)
     save_pipeline(nlp, folder, forms, source="en" if kept else None)

@@ -223,8 +223,10 @@ class EslPipe(ModelPipe):
         """Induce the templates and start from blank weights. Pretrained weights are kept.
 
         spaCy's loop shows a component no dev data, so `dev` names a corpus to calibrate on.
+        `labels` may have "templates", and the "usage" of words in unlabelled text.
         """
         from ..inspection.trees import readable_trees
+        from ..tasks.features.usage import Usage
 
         if self.pretrained is not None:
             return
@@ -232,6 +234,8 @@ class EslPipe(ModelPipe):
         self.training = TrainingCache(jackknifed=earlier[0].training.jackknifed if earlier else {})
         task = self.make_task()
         task.given_templates = (labels or {}).get("templates", {})
+        if usage := (labels or {}).get("usage"):
+            task.given_usage = Usage.from_facts(usage)
         examples = get_examples()
         references = self.references(examples, task.user_features)
         if isinstance(examples, islice) and len(references.examples) == STREAMED_SAMPLE:

@@ -179,6 +179,7 @@ def continue_training(
     *,
     names: Collection[str] | None = None,
     epochs: int | None = None,
+    labels: Mapping[str, Any] | None = None,
 ) -> Language:
     """As `train_pipeline`, but trained components keep what they know, and learn new labels.
 
@@ -204,7 +205,7 @@ def continue_training(
         component: Any = nlp.get_pipe(name)
         if not component.is_initialized:
             progress(name, 0, {})
-            component.initialize(lambda: examples, nlp=nlp)
+            component.initialize(lambda: examples, nlp=nlp, labels=(labels or {}).get(name))
         elif not component.resume(examples, epochs):
             if names is None:
                 continue

@@ -6,7 +6,9 @@ from unicodedata import normalize
 from .words import Column, Words
 
 # Saved models rely on what is folded. Joiners are kept inside words, where they can be spelling.
-INVISIBLE = "\xad\u034f\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff"
+INVISIBLE = (
+    "\xad\u034f\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff"
+)
 JOINERS = "\u200c\u200d"
 APOSTROPHES, HYPHENS = "‘’ʼ´′", "\u2010\u2011"
 # Ligatures, and letters and digits that are full-width or styled as in mathematics.

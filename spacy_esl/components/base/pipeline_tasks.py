@@ -16,6 +16,7 @@ from spacy.util import load_config_from_str, load_model_from_config
 from ...errors import ModelError
 from ...extensions import set_multiwords
 from ...learn import Problem
+from ...tasks.segmentation.lines import find_blocks
 from ...tasks.task import Task
 from ...tasks.words import NO, YES, Column, Words, yes_or_no
 
@@ -101,5 +102,9 @@ class PipelineSenter(PipelineParser):
     writes = ("start",)
 
     def predict(self, words: Words) -> Words:
-        found = self._run(words, words["start"].lookup({YES: 1, NO: -1}, 0))[:, 2] == 1
+        bounds, inside = find_blocks(words, np.zeros(len(words), dtype=np.uint32))
+        presets = words["start"].lookup({YES: 1, NO: -1}, 0)
+        presets[bounds[:-1]] = 1
+        found = self._run(words.with_bounds(bounds), presets)[:, 2] == 1
+        found[inside] = False
         return words.with_columns({"start": words["start"].or_else(yes_or_no(found))})

@@ -69,6 +69,11 @@ cdef Column named(Attribute keys, const int* tokens, int n, string_of):
     return Column([string_of(key) for key in distinct], result)
 
 
+cdef int count_breaks(str whitespace) except -1:
+    """Its line breaks. A paragraph separator counts as a blank line."""
+    return len(f"{whitespace}.".splitlines()) - 1 + whitespace.count("\u2029")
+
+
 @cython.final
 cdef class Tokens:
     """The tokens of some Docs, end to end, with all that follows from their text.
@@ -111,7 +116,7 @@ cdef class Tokens:
         cdef str form
         for form in self.raw_forms.strings:
             forms.append(form if form.isascii() else normalize("NFC", form))
-            lines.push_back(-1 if form.strip() else len(f"{form}.".splitlines()) - 1)
+            lines.push_back(-1 if form.strip() else count_breaks(form))
             could_part = lines.back() == 0 and (len(form) > 2 or "\t" in form)
             is_wide.push_back(could_part)
 

@@ -3,4 +3,6 @@ from ..words import Words
 
 ATTRIBUTES: tuple[str, ...]
 
-def case_attributes(words: Words, lexical: dict[str, Values], usage: Values) -> dict[str, Values]: ...
+def case_attributes(
+    words: Words, lexical: dict[str, Values], usage: Values
+) -> dict[str, Values]: ...

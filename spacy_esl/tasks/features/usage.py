@@ -80,7 +80,7 @@ def _count_events(words: Words) -> tuple[Values, NDArray[np.int64]]:
         np.ones(len(words), dtype=bool),
         is_inside,
         is_inside & has_capital,
-        has_capital & (before < TokenKind.DOTTED) | has_capital & is_inside,
+        has_capital & (is_inside | (before < TokenKind.DOTTED)),
         has_capital & opens,
         (after > TokenKind.DOTTED) & (after <= TokenKind.COLON),
         is_dotted,
@@ -108,7 +108,7 @@ def _codes(counts: NDArray[np.int64]) -> NDArray[np.int32]:
     capital = graded(capital_inside, inside, 2, 0.15, 0.7)
     opener = graded(opening, opening + late_capital, FEWEST, 0.2, 0.85)
     closer = graded(closing, total, 20, 0.02, 0.2)
-    is_sometimes = (going_on >= FEWEST) & (going_on > 0.25 * dotted)
+    is_sometimes = (going_on >= FEWEST) & (going_on > 0.25 * dotted) & (dotted > 0.02 * total)
     is_mostly = (dotted > 0.8 * total) | is_sometimes & (dotted > 0.4 * total)
     shortened = np.select([is_mostly, is_sometimes], [3, 2], 1)
     codes = capital << CAPITAL | opener << OPENER | closer << CLOSER | shortened << DOTTED

@@ -47,6 +47,7 @@ class Line:
     marker: str | None
     is_item: bool  # For certain.
     stands_alone: bool
+    is_caseless: bool  # Whether it has no small letter, and so any word could begin a sentence.
     begins_small: bool
     begins_with_follower: bool  # A mark that follows words.
     begins_with_opener: bool  # A capital on a word that has one only to start a sentence.
@@ -69,7 +70,9 @@ def find_blocks(words: Words, usage: Values) -> tuple[Ints, Ints]:
     if len(breaks):
         reader = _LineReader(words, usage)
         cuts = breaks.searchsorted(paragraphs).tolist()
-        for (start, end), (first, last) in zip(pairwise(paragraphs.tolist()), pairwise(cuts), strict=True):
+        for (start, end), (first, last) in zip(
+            pairwise(paragraphs.tolist()), pairwise(cuts), strict=True
+        ):
             if first < last:
                 edges = [start, *breaks[first:last].tolist(), end]
                 for line in _block_starts([reader.read(*edge) for edge in pairwise(edges)]):
@@ -99,14 +102,19 @@ class _LineReader:
         while last > start and kinds[last] in CLOSERS:
             last -= 1
         chunk = text.partition(" ")[0]
+        is_item = bool(BULLET.match(text))
+        body = self._word_at(first, end, number.end()) if number else first
+        # A tab after a marker only indents its item.
+        has_cells = any(self.is_cell[body + (2 if is_item or marker else 1) : end])
         return Line(
             start=start,
-            body=self._word_at(first, end, number.end()) if number else start,
+            body=body,
             width=len(whole),
             first_width=len(pieces[first]) if UNSPACED.search(chunk) else len(chunk),
             marker=marker.lastgroup if marker else None,
-            is_item=bool(BULLET.match(text)),
-            stands_alone=bool(STANDALONE.match(text) or not text or any(self.is_cell[first + 2 : end]) or (not marker and any(self.is_cell[first + 1 : end]) and not BULLET.match(text))),
+            is_item=is_item,
+            stands_alone=has_cells or not text or bool(STANDALONE.match(text)),
+            is_caseless=text == text.upper(),
             begins_small=text.lstrip("(\"'“‘")[:1].islower() and "://" not in chunk,
             begins_with_follower=kinds[first] in FOLLOWERS,
             begins_with_opener=kinds[first] == TokenKind.CAPITALISED and self.is_opener.item(first),
@@ -162,8 +170,10 @@ def _block_starts(lines: Sequence[Line]) -> Iterator[Line]:
             goes_on = _goes_on_early(line, after, in_sentence, stops_ahead[number + 1])
         elif after.begins_with_opener and not (line.ends_in_stop or line.ends_open):
             goes_on = is_wrapped and line.width + 1 + after.first_width > width
+        elif line.ends_in_stop:
+            goes_on = is_wrapped or is_filled or line.ends_open
         else:
-            goes_on = is_wrapped or line.ends_in_stop or line.ends_open or in_sentence
+            goes_on = is_wrapped or line.ends_open or in_sentence
             goes_on = goes_on or (is_filled and width >= WIDE and len(lines) == 2)
         if not goes_on:
             opening = after
@@ -171,7 +181,8 @@ def _block_starts(lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def _runs_on(line: Line, after: Line) -> bool:
-    return not line.ends_in_stop and (line.ends_open or after.begins_small)
+    could_go_on = line.ends_open or after.begins_small or (line.is_caseless and after.is_caseless)
+    return could_go_on and not line.ends_in_stop
 
 
 def _goes_on_early(line: Line, after: Line, in_sentence: bool, has_stop_ahead: bool) -> bool:
@@ -188,7 +199,7 @@ def _markers_in_use(lines: Sequence[Line], are_full: Sequence[bool]) -> set[str]
     markers = {
         after.marker
         for (line, after), is_full in zip(pairwise(lines), are_full, strict=True)
-        if not is_full or line.stands_alone or line.ends_in_colon and after.marker != "label"
+        if not is_full or line.stands_alone or (line.ends_in_colon and after.marker != "label")
     }
     if sum(line.marker == lines[0].marker for line in lines) > 1:
         markers.add(lines[0].marker)

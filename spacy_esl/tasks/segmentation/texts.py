@@ -88,7 +88,8 @@ def with_references(sentences: Words, random: np.random.Generator) -> Words:
     touching = lasts[random.random(len(lasts)) < 0.8]
     spaces = sentences["space"].replaced(touching, [NO] * len(touching))
     references = {
-        last: noise.as_one_string(["[", str(random.integers(1, 60)), "]"]) for last in lasts.tolist()
+        last: noise.as_one_string(["[", str(random.integers(1, 60)), "]"])
+        for last in lasts.tolist()
     }
     return noise.inserted(sentences.with_columns({"space": spaces}), references, after=True)
 
