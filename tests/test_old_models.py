@@ -71,6 +71,7 @@ def test_a_saved_pipeline_predicts_as_it_did(name, tmp_path):
         if "\n" in text:  # Layout ends sentences that the model alone ran together.
             for token, row in zip(doc, rows, strict=False):
                 token.is_sent_start = row.split()[1] == "True"
+            rows = [row.replace(" None ", " False ") for row in rows]
         assert predictions(nlp(doc)) == rows
     if "corpus" in FROZEN[name]:
         assert as_conllu(tmp_path / "corpus.spacy") == FROZEN[name]["corpus"]

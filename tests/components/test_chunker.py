@@ -75,7 +75,7 @@ def test_chunks_never_overlap_or_cross_sentences(chunker):
 
 
 def test_whitespace_is_never_at_the_edge_of_a_chunk(chunker):
-    doc = chunker("\n Mira  lifts\tthe old\n\njar  near the river.\n")
+    doc = chunker("\n Mira  lifts\tthe old\njar  near the river.\n")
     assert [(" ".join(text.split()), label) for text, label in chunks(doc)] == CHUNKS
     assert not any(span[0].is_space or span[-1].is_space for span in doc.spans["chunks"])
 

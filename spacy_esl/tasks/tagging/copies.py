@@ -11,8 +11,7 @@ from ..features.token_kinds import TokenKind, token_kinds
 from ..folding import folded
 from ..words import Words
 
-LOWER_SHARE, UPPER_SHARE, EMOJI_SHARE = 0.2, 0.03, 0.02
-CURLY_SHARE = 0.02
+LOWER_SHARE, UPPER_SHARE, CURLY_SHARE, EMOJI_SHARE = 0.12, 0.02, 0.02, 0.02  # Of the sentences.
 
 
 def with_noise(words: Words, gold: Words, tags: Sequence[str], seed: int) -> tuple[Words, Words]:
