@@ -12,9 +12,10 @@ from spacy_esl.quotation import Quotation
 from spacy_esl.quotes import set_quotes
 
 from . import grammar
+from .lemmas import corpus
 
 PIPELINES = {
-    "graph": (["senter", "tagger", "chunker", "parser"], {}),
+    "graph": (["senter", "tagger", "lemmatizer", "chunker", "parser"], {}),
     "beam": (
         ["chunker", "parser"],
         {"chunker.decoder": "viterbi", "parser.algorithm": "two-planar", "parser.beam": 3},
@@ -57,4 +58,4 @@ def train_tiny(name):
     vocab, rng = corpus_vocab(nlp), random.Random(0)
     if "coref" in components:
         return train_pipeline(nlp, [dialogue(vocab, rng) for _ in range(20)])
-    return train_pipeline(nlp, [to_doc(sentence, vocab) for sentence in grammar.sentences(40)])
+    return train_pipeline(nlp, [to_doc(sentence, vocab) for sentence in corpus.sentences(40)])

@@ -9,7 +9,6 @@ from spacy.training import Example
 
 from ..tasks.documents import document_bounds
 from ..tasks.features.tags import TAG_COLUMNS, useful_tags
-from ..tasks.parsing.parser import Parser, attachment_scores, make_parser
 from ..tasks.task import Task
 from ..tasks.training import fit, jackknife
 from ..tasks.words import Words, yes_or_no
@@ -125,6 +124,8 @@ class DocumentPipe(TagReader):
     def _train_private_parser(
         self, state: ComponentState, taggers: Sequence[ComponentState], references: References
     ) -> ComponentState:
+        from ..tasks.parsing.parser import make_parser  # Only training needs it.
+
         references.check_trees()
         seed, gold = state.task.settings.seed, references.gold
         words = self._parser_input(taggers, references)
@@ -137,6 +138,8 @@ class DocumentPipe(TagReader):
         self, upstream: Sequence[ComponentState], references: References, nlp: Language | None
     ) -> Words:
         """The corpus with the mistakes that the tagger and parser will make in new text."""
+        from ..tasks.parsing.parser import attachment_scores
+
         *taggers, parser = upstream
         gold = references.gold
         if not _has_trees(gold):
@@ -178,6 +181,8 @@ def _predicted(upstream: Sequence[ComponentState], references: References) -> Wo
 
 def _quick_parser(parser: Task, words: Words, gold: Words) -> Task:
     """A parser that is cheap to train five times. It borrows templates where it can."""
+    from ..tasks.parsing.parser import Parser, make_parser
+
     quick = make_parser(algorithm=QUICK_PARSER, seed=parser.settings.seed)
     for each in (parser, *parser.subtasks.values()):
         options = each.options

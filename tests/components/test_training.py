@@ -41,14 +41,15 @@ def test_each_decoder_learns_and_only_eisner_is_projective(quick_train, algorith
     [(["xpos", "feats"], [1, 0, 0]), (["upos", "feats"], [0, 1, 0]), (["xpos"], [1, 0, 1])],
 )
 def test_the_tagger_writes_whatever_the_corpus_has(quick_train, missing, written):
-    nlp = quick_train(["tagger", "parser"], without(grammar.sentences(60), *missing))
+    corpus = without(grammar.sentences(60), *missing)
+    nlp = quick_train(["tagger", "parser"], corpus, preset="fast")
     doc = nlp(TEXT)
     assert list(map(bool, tags(doc)[0])) == written
     assert doc[0].dep_ == "nsubj"
 
 
 def test_a_parser_trains_a_private_tagger_when_it_has_none(quick_train):
-    nlp = quick_train(["parser"], templates="efi")
+    nlp = quick_train(["parser"], templates="efi", preset="fast")
     for gold_tags in False, True:
         scores = evaluate(nlp, DEV, gold_tags=gold_tags)
         assert set(scores) == {"dep_uas", "dep_las"}
@@ -59,7 +60,7 @@ def test_a_parser_trains_a_private_tagger_when_it_has_none(quick_train):
 
 def test_a_parser_trains_on_the_tags_that_a_tagger_predicts(quick_train):
     settings = {"parser.train_tags": "predicted"}
-    nlp = quick_train(["tagger", "parser"], settings=settings, templates="efi")
+    nlp = quick_train(["tagger", "parser"], settings=settings, templates="efi", preset="fast")
     assert evaluate(nlp, DEV)["dep_las"] > 0.95
     with pytest.raises(CorpusError, match="nothing before it gives tags"):
         quick_train(["parser"], settings=settings)
@@ -82,7 +83,8 @@ def test_a_conllx_treebank_trains(quick_train, tmp_path):
         write_conllx(without(grammar.sentences(80), "upos", "feats"), stream)
     corpus = list(read_corpus(path))
     assert corpus[0].format == "conllx"
-    assert evaluate(quick_train(["tagger", "parser"], corpus), corpus)["dep_las"] > 0.85
+    nlp = quick_train(["tagger", "parser"], corpus, preset="fast")
+    assert evaluate(nlp, corpus)["dep_las"] > 0.85
 
 
 def test_a_corpus_without_trees_trains_only_a_tagger(quick_train):

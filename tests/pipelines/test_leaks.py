@@ -104,7 +104,9 @@ def test_a_saved_tree_names_common_words_and_no_others():
 
 
 def test_training_on_predicted_tags_adds_no_word_to_the_vocab(quick_train, tmp_path):
-    nlp = quick_train(["tagger", "parser"], planted(70), {"parser.train_tags": "predicted"})
+    nlp = quick_train(
+        ["tagger", "parser"], planted(70), {"parser.train_tags": "predicted"}, preset="fast"
+    )
     nlp.to_disk(tmp_path)
     assert not found_in(tmp_path, SECRETS)
 
