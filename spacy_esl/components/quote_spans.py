@@ -1,4 +1,4 @@
-"""Move quotations, clusters and line breaks between Docs and the words that the task sees."""
+"""Move quotations and clusters between Docs and the words that the task sees."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -10,20 +10,9 @@ from ..clusters import stored_clusters
 from ..extensions import DIRECT_ONLY, QUOTES_KEY
 from ..quotation import DIRECT, Quotation, Range
 from ..quotes import get_quotes
-from ..tasks.features.punctuation.tokens import LINE, PARAGRAPH
 from ..tasks.spans import NO_SPANS, SpanArray
 from ..tasks.words import Column
 from .base.batch import Batch
-
-
-def read_breaks(batch: Batch) -> Column:
-    """Whether a line break, or a blank line, comes before each word."""
-    spaces = np.flatnonzero(batch.is_space)
-    forms = batch.text.raw_forms.take(spaces).compacted()
-    counts = np.array([len(f"{form}.".splitlines()) - 1 for form in forms.strings], dtype=np.int32)
-    n_words = len(batch.token_of)
-    totals = np.bincount(batch.first_words(spaces), counts[forms.ids], n_words + 1)[:n_words]
-    return Column(["", LINE, PARAGRAPH], np.minimum(totals, 2).astype(np.int32))
 
 
 def read_clusters(batch: Batch, docs: Sequence[Doc]) -> SpanArray:

@@ -22,7 +22,7 @@ from .base.examples import References, TrainingData
 from .base.state import ComponentState
 from .document_pipe import DocumentPipe
 from .pipe import EslPipe
-from .quote_spans import by_doc, read_breaks, read_clusters, read_quotations, read_scopes
+from .quote_spans import by_doc, read_clusters, read_quotations, read_scopes
 from .span_confidence import write_speaker_confidence
 
 
@@ -56,7 +56,7 @@ class QuotesPipe(DocumentPipe):
         return QUOTES_KEY in reference.spans and super().is_annotated(reference)
 
     def read_context(self, batch: Batch, words: Words) -> Words:
-        words = super().read_context(batch, words).with_columns({"break": read_breaks(batch)})
+        words = super().read_context(batch, words)
         return words.with_spans({"clusters": read_clusters(batch, batch.docs)})
 
     def read_kept(self, batch: Batch, words: Words) -> Words:

@@ -5,7 +5,6 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_esl.components.base.batch import Batch
-from spacy_esl.components.quote_spans import read_breaks
 from spacy_esl.tasks.features.punctuation.marks import marked_pieces
 from spacy_esl.tasks.features.punctuation.tokens import Punctuation
 
@@ -16,7 +15,7 @@ def readings(text):
     """The texts of all the candidates, and of the likely ones."""
     doc = NLP(text) if isinstance(text, str) else Doc(NLP.vocab, text)
     batch = Batch([doc])
-    punctuation = Punctuation(batch.segment().with_columns({"break": read_breaks(batch)}))
+    punctuation = Punctuation(batch.segment())
     tokens = batch.token_of.tolist()
     return [
         [

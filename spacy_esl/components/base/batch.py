@@ -54,7 +54,7 @@ class Batch:
         self.doc_bounds, self.is_space, self.tokens = text.doc_bounds, text.is_space, text.visible
         columns = {**text.columns, "start": text.read_starts(self.values)}
         for place, name in enumerate(self.reads, 3):
-            columns[name] = text.read_column(self.values, place, string_of)
+            columns[name] = text.read_column(name, self.values, place, string_of)
         for name in features:
             columns[name] = read_feature(docs, name).take(self.tokens)
         self.texts = Words(text.text_bounds, columns)

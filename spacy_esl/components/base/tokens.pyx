@@ -90,6 +90,7 @@ cdef class Tokens:
     cdef readonly Column raw_forms  # Of all tokens, as the Docs have them.
     cdef readonly dict columns  # "form", "space" and "break".
     cdef readonly dict analyses  # For the components that share these tokens to keep work in.
+    cdef dict read_before  # By name: the values and place that a column was read from, and itself.
     cdef object values
     cdef int n_tokens, n_visible, n_docs
     cdef const int* starts_of_docs
@@ -98,6 +99,7 @@ cdef class Tokens:
 
     def __init__(self, values, doc_bounds, string_of):
         self.values, self.doc_bounds, self.analyses = values, doc_bounds, {}
+        self.read_before = {}
         self.n_tokens, self.n_docs = len(values), len(doc_bounds) - 1
         cdef int doc, token, place = 0, n_lines
         cdef const int* bounds = ints_of(doc_bounds, self.n_docs + 1)
@@ -164,20 +166,32 @@ cdef class Tokens:
         """Whether those are the same tokens, in the same Docs."""
         if len(values) != self.n_tokens or doc_bounds.tobytes() != self.doc_bounds.tobytes():
             return False
-        cdef Attribute ours, theirs
-        cdef int place, token
+        cdef int place
         for place in (ORTH, SPACY):
-            ours = attribute(self.values, self.n_tokens, place)
-            theirs = attribute(values, self.n_tokens, place)
-            for token in range(self.n_tokens):
-                if at(ours, token) != at(theirs, token):
-                    return False
+            if not self.are_equal(self.values, place, attribute(values, self.n_tokens, place)):
+                return False
         return True
 
-    def read_column(self, values, int place, string_of):
-        """The visible tokens' strings of one attribute."""
+    def read_column(self, name, values, int place, string_of):
+        """The visible tokens' strings of one attribute.
+
+        If they are as they were last time, so is the column, with all that was computed from it.
+        """
         cdef Attribute keys = attribute(values, self.n_tokens, place)
-        return named(keys, self.token_at, self.n_visible, string_of)
+        earlier = self.read_before.get(name)
+        if earlier is not None and self.are_equal(earlier[0], earlier[1], keys):
+            return earlier[2]
+        column = named(keys, self.token_at, self.n_visible, string_of)
+        self.read_before[name] = values, place, column
+        return column
+
+    cdef bint are_equal(self, values, int place, Attribute others) except -1:
+        cdef Attribute keys = attribute(values, self.n_tokens, place)
+        cdef int token
+        for token in range(self.n_tokens):
+            if at(keys, token) != at(others, token):
+                return False
+        return True
 
     def read_starts(self, values):
         """The column "start", of the preset starts. One on whitespace passes to the next word."""

@@ -169,10 +169,14 @@ class Proposer:
         self._places = dict(zip(lexicon.keys.tolist(), range(len(lexicon.keys)), strict=True))
         self._bounds = bounds_of(lexicon.sizes).tolist()
         self._labels, self._counts = lexicon.labels.tolist(), lexicon.counts.tolist()
+        is_split = np.array([edit != NO_EDIT for edit in edits], dtype=bool)[lexicon.labels]
+        self._ever_split = set(lexicon.keys[lexicon.key_ids[is_split]].tolist())
 
     def candidates(self, form: str) -> CandidateEdits | None:
         """The form's candidates, or None if it is never split."""
         token = form.lower()
+        if not (_key(token, TOKEN) in self._ever_split or self._affixes.may_fit(token)):
+            return None
         seen = self._seen(token, TOKEN)
         total = sum(seen.values())
         # An edit may not fit if two tokens have one hash.

@@ -96,9 +96,10 @@ class AffixIndex:
         self._starts, self._ends = tuple(self._prefixes), tuple(self._suffixes)
         self._longest = max(map(len, self._starts + self._ends), default=0)
 
+    def may_fit(self, token: str) -> bool:
+        return token.startswith(self._starts) or token.endswith(self._ends)
+
     def edits(self, token: str) -> list[Edit]:
-        if not token.startswith(self._starts) and not token.endswith(self._ends):
-            return []
         lengths = range(1, min(self._longest, len(token) - SHORTEST_STEM) + 1)
         prefixes = [affix for n in lengths for affix in self._prefixes.get(token[:n], ())]
         suffixes = [affix for n in lengths for affix in self._suffixes.get(token[-n:], ())]

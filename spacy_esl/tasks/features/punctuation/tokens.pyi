@@ -4,8 +4,6 @@ from ...._util.arrays import Flags, Ints
 from ...words import Words
 
 MARKS: list[str]
-LINE: str
-PARAGRAPH: str
 
 class TokenKind(IntEnum):
     LOWERCASE = 0

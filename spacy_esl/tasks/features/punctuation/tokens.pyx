@@ -13,10 +13,9 @@ import re
 import numpy as np
 
 from spacy_esl.quotation import DASHES, MARK_PAIRS, SINGLE_MARK, WIDE_MARK
-from spacy_esl.tasks.words import NO, YES, Lookup
+from spacy_esl.tasks.words import LINE, NO, PARAGRAPH, YES, Lookup
 
 MARKS = ["", *dict.fromkeys(mark for pairs in MARK_PAIRS.values() for p in pairs for mark in p)]
-LINE, PARAGRAPH = "line", "paragraph"  # In the column "break": what comes before a word.
 
 cdef enum:
     LINE_BREAK = 1

@@ -1,0 +1,36 @@
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from numpy.typing import NDArray
+from typing_extensions import Self
+
+from .._util.arrays import Ints, Values
+from .column import Column
+from .spans import SpanArray
+
+class WordTable:
+    bounds: Ints
+    columns: Mapping[str, Column]
+    heads: Ints | None
+    numbers: Mapping[str, NDArray[Any]]
+    spans: Mapping[str, SpanArray]
+    n_sentences: int
+    _first_copies: Ints | None
+    def __init__(
+        self,
+        bounds: Ints,
+        columns: Mapping[str, Column],
+        heads: Ints | None = None,
+        numbers: Mapping[str, NDArray[Any]] = ...,
+        spans: Mapping[str, SpanArray] = ...,
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, name: str) -> Column: ...
+    def has(self, name: str) -> bool: ...
+    def attribute(self, name: str) -> Values: ...
+    def with_columns(self, columns: Mapping[str, Column]) -> Self: ...
+    def with_numbers(self, numbers: Mapping[str, NDArray[Any]]) -> Self: ...
+    def with_spans(self, spans: Mapping[str, SpanArray]) -> Self: ...
+    def with_heads(self, heads: Ints) -> Self: ...
+    def with_bounds(self, bounds: Ints) -> Self: ...
+    def without(self, names: Iterable[str]) -> Self: ...

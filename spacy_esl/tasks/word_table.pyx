@@ -1,0 +1,129 @@
+"""The part of `Words` that every prediction uses: reading annotation, and adding to it."""
+
+from spacy_esl.tasks.column cimport Column
+
+import numpy as np
+
+from spacy_esl.errors import EslError
+from spacy_esl.tasks.features.spelling import SPELLING, hash_numbers
+from spacy_esl.tasks.features.tree import are_bounds, are_heads
+
+cdef frozenset IS_SPELLING = frozenset(SPELLING)
+
+
+cdef class WordTable:
+    """Annotation by name. No name is used by more than one of `columns`, `numbers` and `spans`."""
+
+    cdef readonly object bounds  # Sentence i is the words from bounds[i] up to bounds[i + 1].
+    cdef readonly dict columns
+    cdef readonly object heads  # From 1 within a sentence, with 0 for the root. It may be None.
+    cdef readonly dict numbers  # Arrays with a row for each word.
+    cdef readonly dict spans
+    cdef readonly Py_ssize_t n_sentences
+    cdef Py_ssize_t n_words
+    cdef public object _first_copies  # Each sentence's, once they are known.
+
+    def __init__(self, bounds, columns, heads=None, numbers=(), spans=()):
+        if not are_bounds(bounds):
+            raise EslError("Sentences must cover all the words, and none may be empty.")
+        self.bounds, self.n_sentences, self.n_words = bounds, len(bounds) - 1, bounds.item(-1)
+        self.columns, self.numbers = self.extended({}, columns), self.extended({}, numbers)
+        self.heads, self.spans = None if heads is None else self.checked(heads), dict(spans)
+
+    def __reduce__(self):
+        fields = self.bounds, self.columns, self.heads, self.numbers, self.spans
+        return type(self), fields, (None, {"_first_copies": self._first_copies})
+
+    def __len__(self):
+        return self.n_words
+
+    def __getitem__(self, name):
+        """A column. One that is absent reads as unknown throughout."""
+        return self.column(name)
+
+    def has(self, name):
+        """Whether there are such numbers or spans, or such a column with something known."""
+        if name in self.columns:
+            return self.columns[name].any_known()
+        return name in self.numbers or name in self.spans
+
+    def attribute(self, str name not None):
+        """A feature value for each word, uint32[n_words].
+
+        The name is one of `SPELLING`, of the columns or of the int32 numbers, or it picks out a
+        morphological feature, as "morph:Case" does.
+        """
+        if name in IS_SPELLING:
+            return self.column("form").spelling()[name]
+        if name in self.columns:
+            return self.columns[name].hashes()
+        if name in self.numbers:
+            return hash_numbers(self.numbers[name])
+        if name.startswith("morph:"):
+            return self.column("morph").morph_hashes(name[6:])
+        return self.column(name).hashes()
+
+    def with_columns(self, columns):
+        cdef WordTable words = self.copy()
+        words.columns = self.extended(self.columns, columns)
+        if "form" in columns:
+            words._first_copies = None
+        return words
+
+    def with_numbers(self, numbers):
+        cdef WordTable words = self.copy()
+        words.numbers = self.extended(self.numbers, numbers)
+        return words
+
+    def with_spans(self, spans):
+        cdef WordTable words = self.copy()
+        words.spans = {**self.spans, **spans}
+        return words
+
+    def with_heads(self, heads):
+        cdef WordTable words = self.copy()
+        words.heads = self.checked(heads)
+        return words
+
+    def with_bounds(self, bounds):
+        """The same words in other sentences, and so without heads."""
+        return type(self)(bounds, self.columns, None, self.numbers, self.spans)
+
+    def without(self, names):
+        """These words less some columns, numbers or spans. Heads go with "dep"."""
+        cdef WordTable words = self.copy()
+        words.columns, words.numbers = self.columns.copy(), self.numbers.copy()
+        words.spans = self.spans.copy()
+        for name in names:
+            words.columns.pop(name, None)
+            words.numbers.pop(name, None)
+            words.spans.pop(name, None)
+            if name == "dep":
+                words.heads = None
+        return words
+
+    cdef Column column(self, name):
+        found = self.columns.get(name)
+        return Column([""], np.zeros(self.n_words, np.int32)) if found is None else found
+
+    cdef WordTable copy(self):
+        cdef WordTable words = WordTable.__new__(type(self))
+        words.bounds, words.n_sentences, words.n_words = self.bounds, self.n_sentences, self.n_words
+        words.columns, words.heads = self.columns, self.heads
+        words.numbers, words.spans = self.numbers, self.spans
+        words._first_copies = self._first_copies
+        return words
+
+    cdef dict extended(self, dict annotation, additions):
+        annotation = annotation.copy()
+        annotation.update(additions)
+        for name in additions:
+            if len(annotation[name]) != self.n_words:
+                n_values = len(annotation[name])
+                raise EslError(f"{name!r} has {n_values} values for {self.n_words} words.")
+        return annotation
+
+    cdef checked(self, heads):
+        if not are_heads(self.bounds, heads):
+            raise EslError("Every word needs a head within its sentence.")
+        return heads
