@@ -73,13 +73,19 @@ class SenterPipe(EslPipe):
     def training_data(self, references: References) -> TrainingData:
         facts = self.state.task.facts
         hashes = {*(facts.contraction_hashes or ()), *hash_strings(facts.contractions or [])}
-        tokens = references.surface(lambda form: hash_strings([form])[0] in hashes)
+        tokens = references.surface(lambda form: True)
+        forms = tokens["form"].to_list()
+        multiwords = [forms[i] for i in tokens["words"].known().nonzero()[0].tolist()]
+        # Where the tokenizer left most of them whole, it will leave the unseen ones whole too.
+        if 2 * sum(key in hashes for key in hash_strings(multiwords).tolist()) < len(multiwords):
+            tokens = references.surface(lambda form: hash_strings([form])[0] in hashes)
         return TrainingData(*as_texts(tokens))
 
     def write(self, batch: Batch, words: Words) -> None:
         write_starts(batch, words)
         if self.state.contractions and not any(map(stored_keys, batch.docs)):
-            write_multiwords(batch, words)
+            batch = Batch(batch.docs)  # With the starts that were just written.
+            write_multiwords(batch, batch.segment(contractions=self.state.contractions))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return score_sentences(examples)

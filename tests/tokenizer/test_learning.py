@@ -9,6 +9,7 @@ from spacy_esl.corpus import Sentence, from_doc, to_doc
 from spacy_esl.errors import CorpusError
 from spacy_esl.learn.storage import unseal
 from spacy_esl.pipelines.tokenizer import LEARNED
+from spacy_esl.tasks.segmentation.senter import Senter
 
 from .. import grammar
 from ..pipelines.test_leaks import CONTRACTION, SECRETS, found_in, inflated, planted
@@ -59,6 +60,19 @@ def test_unseen_multiword_tokens_are_split():
     assert share_right(nlp, with_articles(20, seed=1)) >= 0.9
     words = [[word.text for word in token._.words] for token in nlp("halt hazzyum now.")]
     assert words == [["halt"], ["ha", "zzyum"], ["now"], ["."]]
+
+
+def test_a_lone_splitter_reads_multiword_tokens_whole(monkeypatch):
+    seen, predict = set(), Senter.predict
+
+    def record(task, words):
+        seen.update(words["form"].to_list())
+        return predict(task, words)
+
+    monkeypatch.setattr(Senter, "predict", record)
+    nlp = train(with_articles(100), components=["tokenizer", "senter"])
+    nlp("halt hazzyum now.")
+    assert "hazzyum" in seen and "ha" not in seen
 
 
 def test_train_keeps_a_tokenizer_that_beats_the_rules_and_scores_raw_text(run_train, tmp_path):

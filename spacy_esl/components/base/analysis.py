@@ -32,7 +32,7 @@ def analyse(
         tags = TAG_COLUMNS if task.reads or state.upstream.fingerprints else ()
         batch = Batch(hosted, (*tags, *task.reads, *kept), task.user_features)
         with state.at_work():
-            words = batch.segment(state.senter, state.contractions, afresh=not batch.reads)
+            words = batch.segment(state.senter, state.input_contractions, afresh=not batch.reads)
             _check_input(task.reads, words, name)
         yield batch, folded(words) if state.folds_forms else words
     if private:

@@ -22,7 +22,8 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[Words, 
     if state is None:
         raise ModelError("The model is not trained. Initialize its component first.")
     batch = Batch(docs, state.task.reads, state.task.user_features)
-    return state.task.predict(batch.segment(state.senter, state.contractions)), _no_gradient
+    words = batch.segment(state.senter, state.input_contractions)
+    return state.task.predict(words), _no_gradient
 
 
 def _no_gradient(_: object) -> NoReturn:

@@ -57,6 +57,11 @@ class ComponentState:
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:
         return state_from_bytes, (state_to_bytes(self),)
 
+    @property
+    def input_contractions(self) -> Task | None:
+        """What splits multiword tokens before the task reads them. A splitter reads them whole."""
+        return None if self.task.kind == "senter" else self.contractions
+
     def with_private(self, private: Sequence["ComponentState"]) -> "ComponentState":
         """A shallow copy that has these private upstream models."""
         return replace(self, upstream=replace(self.upstream, private=private))
