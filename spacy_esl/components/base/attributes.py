@@ -6,9 +6,7 @@ from spacy import attrs
 
 from ...tasks.words import NO_FEATURES, UNLABELLED
 
-ORTH, SPACY, SENT_START, HEAD, IDX = map(
-    int, (attrs.ORTH, attrs.SPACY, attrs.SENT_START, attrs.HEAD, attrs.IDX)
-)
+ORTH, SPACY, SENT_START, HEAD = map(int, (attrs.ORTH, attrs.SPACY, attrs.SENT_START, attrs.HEAD))
 
 
 class Attribute(NamedTuple):

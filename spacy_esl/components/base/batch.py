@@ -19,7 +19,7 @@ from ..._util.arrays import Ints, Keys
 from ...extensions import Word, has_multiwords
 from ...tasks.task import Task
 from ...tasks.words import Column, Words
-from .attributes import ATTRIBUTES, HEAD, IDX, ORTH, SENT_START, SPACY
+from .attributes import ATTRIBUTES, HEAD, ORTH, SENT_START, SPACY
 from .multiwords import Expansion, read_records
 from .tokens import Tokens, heads_in_sentences, sentence_bounds
 from .user_features import read_feature
@@ -48,7 +48,7 @@ class Batch:
         attributes = [ORTH, SPACY, SENT_START, *[ATTRIBUTES[name].id for name in self.reads]]
         if "dep" in self.reads:
             attributes.append(HEAD)
-        self.values = self.read_attributes(attributes)
+        self.values = _read_attributes(docs, attributes)
         string_of = self._string_finder()
         self.text = text = _shared_tokens(docs, self.values, string_of)
         self.doc_bounds, self.is_space, self.tokens = text.doc_bounds, text.is_space, text.visible
@@ -88,16 +88,10 @@ class Batch:
             parents = self.expansion.parents(parents)
         return words.with_heads(heads_in_sentences(parents, words.bounds))
 
-    def read_attributes(self, attributes: list[Any]) -> Keys:
-        """What the Docs have now, uint64[n_tokens, n_attributes]."""
-        arrays: list[Any] = [doc.to_array(attributes) for doc in self.docs]
-        values = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-        return values.reshape(-1, len(attributes))
-
     @cached_property
     def characters(self) -> list[int]:
         """Where each token starts in its Doc's text."""
-        return self.read_attributes([IDX])[:, 0].tolist()
+        return self.text.character_offsets().tolist()
 
     def doc_slices(self) -> Iterable[tuple[Doc, int, int]]:
         """Each Doc that has tokens, and where they lie."""
@@ -136,6 +130,12 @@ class Batch:
         if all(is_raw):
             return splits
         return splits.where(np.repeat(is_raw, np.diff(self.text.visible_bounds)))
+
+
+def _read_attributes(docs: Sequence[Doc], attributes: list[Any]) -> Keys:
+    """What the Docs have now, uint64[n_tokens, n_attributes]."""
+    arrays: list[Any] = [doc.to_array(attributes) for doc in docs]
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
 def _shared_tokens(docs: Sequence[Doc], values: Keys, string_of: Callable[[int], str]) -> Tokens:

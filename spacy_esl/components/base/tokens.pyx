@@ -172,6 +172,20 @@ cdef class Tokens:
                 return False
         return True
 
+    def character_offsets(self):
+        """Where each token starts in its Doc's text, int32[n_tokens]."""
+        cdef vector[int] lengths = [len(form) for form in self.raw_forms.strings]
+        cdef Attribute has_space = attribute(self.values, self.n_tokens, SPACY)
+        result = empty(self.n_tokens, INT32)
+        cdef int* offsets = ints_of(result, self.n_tokens)
+        cdef int doc, token, offset
+        for doc in range(self.n_docs):
+            offset = 0
+            for token in range(self.starts_of_docs[doc], self.starts_of_docs[doc + 1]):
+                offsets[token] = offset
+                offset += lengths[self.raw_forms.first_id[token]] + (at(has_space, token) != 0)
+        return result
+
     def read_column(self, name, values, int place, string_of):
         """The visible tokens' strings of one attribute.
 

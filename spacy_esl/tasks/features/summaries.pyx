@@ -5,6 +5,7 @@ from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
 from spacy_esl._util.buffers cimport all_within, ints_of, values_of
+from spacy_esl.tasks.column cimport Column
 
 import numpy as np
 
@@ -164,9 +165,21 @@ def lexical_attributes(dict summaries, words, context):
     cdef uint32_t* values = values_of(result, N_ATTRIBUTES * n)
     cdef uint32_t* own
     cdef const Summary* found
+    # Where the form alone decides, a word copies the values of the first with that form.
+    cdef Column forms = words["form"]
+    cdef const int* form_ids = forms.checked_ids()
+    cdef vector[int] first_with
+    if not context and by_lower.folds is None and len(forms.strings) < n:
+        first_with.assign(len(forms.strings), -1)
     with nogil:
         for word in range(n):
             own = values + word
+            if not first_with.empty():
+                if first_with[form_ids[word]] >= 0:
+                    for k in range(N_ATTRIBUTES):
+                        own[k * n] = values[k * n + first_with[form_ids[word]]]
+                    continue
+                first_with[form_ids[word]] = word
             found = by_lower.find(lower_keys, word)
             own[WORD * n] = lower[word] if found.count else 0
             own[FAMILIARITY * n] = familiarity(found.count)
