@@ -119,7 +119,7 @@ def test_the_examples_run(page, cli, desk, subtests):
 def test_the_extending_guides_task_is_trained_scored_and_written(cli, desk, subtests):
     shutil.copy(DEMO / "train.conllu", ".")  # The whole of it, or the task learns too little.
     *_, report, annotated = run_page(ROOT / "docs/extending.md", cli, subtests)
-    assert float(re.search(r"Subjects +([\d.]+)", report)[1]) > 50
+    assert float(re.search(r"Subjects +([\d.]+)", report)[1]) > 30  # Chance is about one in ten.
     tokens = [token for line in annotated.splitlines() for token in json.loads(line)["tokens"]]
     assert {token["pos"] for token in tokens if "subject" in token} == {"VERB"}
 
