@@ -319,8 +319,8 @@ def test_dev_data_without_coreference_is_set_aside():
 
 def test_its_config_trains_with_the_stock_command(tmp_path):
     overrides = {"components.esl_coref.model.budget": 24, "training.eval_frequency": 1}
-    for split, seed in ("train", 0), ("dev", 1):
-        DocBin(docs=stories(Vocab(), 60, seed)).to_disk(tmp_path / f"{split}.spacy")
+    for split, n, seed in ("train", 60, 0), ("dev", 10, 1):
+        DocBin(docs=stories(Vocab(), n, seed)).to_disk(tmp_path / f"{split}.spacy")
         overrides[f"paths.{split}"] = str(tmp_path / f"{split}.spacy")
     spacy_train(Path(__file__).parents[2] / "configs/coref.cfg", tmp_path, overrides=overrides)
     assert texts(spacy.load(tmp_path / "model-best")(TEXT)) == CLUSTERS

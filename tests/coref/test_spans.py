@@ -68,7 +68,7 @@ def test_kept_spans_clash_with_no_better_one(seed):
         )
         if not any(crosses) and all(heads[i] != heads[k] for k in kept):
             kept.append(i)
-    assert places(candidates.settle(scores, -100)) == places(spans.take(np.sort(kept)))
+    assert places(candidates.select(scores, -100)) == places(spans.take(np.sort(kept)))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -91,6 +91,6 @@ def test_what_does_not_fit_the_words_is_refused():
     with pytest.raises(ValueError, match="Expected"):
         CandidateSpans(candidates.text, edges[:1], (0, 0))
     with pytest.raises(ValueError, match="Expected"):
-        candidates.settle(np.zeros((len(candidates) + 1, 2), np.float32), 0)
+        candidates.select(np.zeros((len(candidates) + 1, 2), np.float32), 0)
     with pytest.raises(EslError, match="no feature 'colour'"):
         SpanRows(candidates, ["head.lower", "colour"])
