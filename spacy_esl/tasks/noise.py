@@ -125,3 +125,10 @@ def inserted(sentences: Words, insertions: Mapping[int, Insertion], after: bool 
     for field, name in enumerate(("form", "space")):
         columns[name] = columns[name].replaced(~is_original, [word[field] for word in new])
     return Words(bounds[sentences.bounds], columns)
+
+
+def deleted(sentences: Words, places: Ints) -> Words:
+    """The sentences without the words at these places. Heads are lost."""
+    kept = np.delete(np.arange(len(sentences)), places)
+    columns = {name: column.take(kept) for name, column in sentences.columns.items()}
+    return Words(kept.searchsorted(sentences.bounds).astype(np.int32), columns)

@@ -5,6 +5,7 @@ word that is small inside sentences has a capital only where one starts. Words a
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +21,12 @@ from .token_kinds import TokenKind, token_kinds
 #   closer: a mark follows it hardly ever, sometimes or often.
 #   dotted: it is an ordinary word, sometimes an abbreviation, or mostly one.
 CAPITAL, OPENER, CLOSER, DOTTED = 0, 2, 4, 6
-FEWEST = 3  # Occurrences. Rare words are left out, since new text has many that were never seen.
+FEWEST = 3  # Occurrences that make a habit.
 MOST_WORDS = 40_000
 
 
 class Usage:
-    """A code for each common word, whatever its case, and with or without a full stop."""
+    """A code for each word, whatever its case, and with or without a full stop."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
@@ -33,11 +34,8 @@ class Usage:
 
     @classmethod
     def count(cls, texts: Iterable[Words]) -> "Usage":
-        """From runs of tokens. Their bounds are those of paragraphs, and not of sentences."""
-        keys, counts = _summed(*map(np.concatenate, zip(*map(_count_events, texts), strict=True)))
-        kept = np.argsort(-counts[:, 0], kind="stable")[:MOST_WORDS]
-        kept = kept[counts[kept, 0] >= FEWEST]
-        return cls(Lexicon.count(keys[kept], _codes(counts[kept])))
+        """From runs of tokens, whose bounds are those of sentences or of paragraphs."""
+        return Counts.of(texts).usage()
 
     def to_facts(self) -> list[bytes]:
         return self.lexicon.to_facts()
@@ -51,6 +49,29 @@ class Usage:
         return self._codes.take(self.lexicon.index.find(_keys(words)))
 
 
+class Counts(NamedTuple):
+    """How often each word was in each of the settings that `_codes` reads."""
+
+    keys: Values  # Ascending.
+    events: NDArray[np.int64]  # (keys, settings). The first setting is anywhere.
+
+    @classmethod
+    def of(cls, texts: Iterable[Words]) -> "Counts":
+        return _summed(*map(np.concatenate, zip(*map(_count_events, texts), strict=True)))
+
+    def without(self, part: "Counts") -> "Counts":
+        keys, events = _summed(
+            np.append(self.keys, part.keys), np.vstack([self.events, -part.events])
+        )
+        return Counts(keys, events.clip(min=0))
+
+    def usage(self) -> Usage:
+        totals = self.events[:, 0]
+        kept = np.argsort(-totals, kind="stable")[:MOST_WORDS]
+        kept = kept[totals[kept] > 0]
+        return Usage(Lexicon.count(self.keys[kept], _codes(self.events[kept])))
+
+
 def grade(codes: Values, part: int) -> Values:
     """One part of each code, from 0 to 3."""
     return (codes >> part) & 3
@@ -61,8 +82,7 @@ def _keys(words: Words) -> Values:
     return np.where(kinds == TokenKind.DOTTED.value, spelling["stem1"], spelling["lower"])
 
 
-def _count_events(words: Words) -> tuple[Values, NDArray[np.int64]]:
-    """The distinct words, and how often each was in each of the settings that `_codes` reads."""
+def _count_events(words: Words) -> Counts:
     kinds = token_kinds(words["form"])
     before, after, second = np.roll(kinds, 1), np.roll(kinds, -1), np.roll(kinds, -2)
     before[words.bounds[:-1]] = TokenKind.FULL_STOP
@@ -90,10 +110,10 @@ def _count_events(words: Words) -> tuple[Values, NDArray[np.int64]]:
     return _summed(_keys(words)[is_word], np.stack(events, axis=1)[is_word])
 
 
-def _summed(keys: Values, counts: NDArray[np.generic]) -> tuple[Values, NDArray[np.int64]]:
+def _summed(keys: Values, counts: NDArray[np.generic]) -> Counts:
     distinct, places = np.unique(keys, return_inverse=True)
     sums = [np.bincount(places, column, len(distinct)) for column in counts.T]
-    return distinct, np.stack(sums, axis=1).astype(np.int64)
+    return Counts(distinct, np.stack(sums, axis=1).astype(np.int64))
 
 
 def _codes(counts: NDArray[np.int64]) -> NDArray[np.int32]:
@@ -105,11 +125,11 @@ def _codes(counts: NDArray[np.int64]) -> NDArray[np.int32]:
         grades = 1 + np.digitize(part / np.maximum(whole, 1), (low, high))
         return np.where(whole >= fewest, grades, 0)
 
-    capital = graded(capital_inside, inside, 2, 0.15, 0.7)
-    opener = graded(opening, opening + late_capital, FEWEST, 0.2, 0.85)
+    capital = graded(capital_inside, inside, 1, 0.15, 0.7)
+    opener = graded(opening, opening + late_capital, 2, 0.2, 0.85)
     closer = graded(closing, total, 20, 0.02, 0.2)
     is_sometimes = (going_on >= FEWEST) & (going_on > 0.25 * dotted) & (dotted > 0.02 * total)
-    is_mostly = (dotted > 0.8 * total) | is_sometimes & (dotted > 0.4 * total)
-    shortened = np.select([is_mostly, is_sometimes], [3, 2], 1)
+    is_mostly = (dotted > 0.8 * total) & (total > 1) | is_sometimes & (dotted > 0.4 * total)
+    shortened = np.select([is_mostly, is_sometimes, dotted < total], [3, 2, 1], 0)
     codes = capital << CAPITAL | opener << OPENER | closer << CLOSER | shortened << DOTTED
     return codes.astype(np.int32)

@@ -11,7 +11,7 @@ from ...learn import ChoiceProblem, Choices, LabelSets, Problem, Settings, class
 from ...learn.induction import FEWEST_TO_HOLD_OUT
 from ..column import Lookup
 from ..features.spelling import hash_strings
-from ..features.usage import Usage
+from ..features.usage import Counts, Usage
 from ..folding import folded
 from ..layout import EACH_WORD, Layout, window
 from ..task import Task
@@ -39,6 +39,7 @@ FEATURES = [
 ]
 # A kind of gap is passed over if training had so many, and so small a share began a sentence.
 FEWEST_GAPS, NEGLIGIBLE_SHARE = 200, 0.003
+N_FOLDS = 10
 BOTH = LabelSets([[0, 1]], 2)
 
 
@@ -66,9 +67,13 @@ class Senter(Task):
     facts_type = SenterFacts
     facts: SenterFacts
     writes = ("start",)
+    _counts: Counts | None = None  # Behind the corpus's own usage. Only while training.
 
     def design(self, words: Words, gold: Words) -> None:
-        usage = self.given_usage or Usage.count([folded(words)])
+        usage = self.given_usage
+        if usage is None:
+            self._counts = Counts.of([_as_sentences(folded(words), gold)])
+            usage = self._counts.usage()
         self.update_facts(usage=usage.to_facts(), is_noisy=len(words) >= FEWEST_TO_HOLD_OUT)
         words, gold = self._with_noise(words, gold)
         if not self.user_features:  # Those could matter at any gap.
@@ -128,14 +133,21 @@ class Senter(Task):
 
     def _with_noise(self, words: Words, gold: Words) -> tuple[Words, Words]:
         words = self._folded(words)
-        return with_noise(words, gold, self.settings.seed) if self.facts.is_noisy else (words, gold)
+        if not self.facts.is_noisy:
+            return words, gold
+        words, gold = with_noise(words, gold, self.settings.seed)
+        if self._counts:
+            words = words.with_numbers({"usage": _held_out_codes(self._counts, words, gold)})
+        return words, gold
 
     def _usage_codes(self, words: Words) -> Values:
+        if "usage" in words.numbers:
+            return words.numbers["usage"]
         return self._usage.codes(words) if self._usage else np.zeros(len(words), dtype=np.uint32)
 
     def _attributes(self, words: Words) -> dict[str, Values]:
         if self._usage:
-            return gap_attributes(words, self._usage.codes(words))
+            return gap_attributes(words, self._usage_codes(words))
         return {"usual_case": self._usual_case(words.lower)}
 
     def _open_gaps(self, words: Words, features: Sequence[str]) -> tuple[Ints, Values]:
@@ -151,6 +163,22 @@ class Senter(Task):
         answers = gold["start"].take(places)
         known, right = answers.known(), answers.equals(YES).astype(np.int32)
         return Choices.among_labels(features, rows[known], right[known], BOTH)
+
+
+def _as_sentences(words: Words, gold: Words) -> Words:
+    starts = np.flatnonzero(gold["start"].equals(YES))
+    return words.with_bounds(np.union1d(starts, words.bounds).astype(np.int32))
+
+
+def _held_out_codes(counts: Counts, words: Words, gold: Words) -> Values:
+    """Each training word's usage as if its fold had not been counted, as in new text."""
+    folds = words.folds(N_FOLDS)
+    codes = np.zeros(len(words), dtype=np.uint32)
+    for fold in np.unique(folds):
+        own = gold.select((folds == fold) & words.is_original)
+        usage = counts.without(Counts.of([_as_sentences(own, own)])).usage()
+        codes[words.index_of(folds == fold)] = usage.codes(words.select(folds == fold))
+    return codes
 
 
 def _closed_gaps(gaps: Values, gold: Words) -> list[int]:

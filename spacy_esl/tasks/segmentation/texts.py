@@ -124,7 +124,5 @@ def with_joined_stops(sentences: Words, random: np.random.Generator) -> Words:
     is_short &= token_kinds(sentences["form"]) < TokenKind.DOTTED
     stops = lasts[sentences["form"].equals(".")[lasts] & is_short[lasts - 1]]
     joined = [f"{form}." for form in sentences["form"].take(stops - 1).to_list()]
-    kept = np.delete(np.arange(len(sentences)), stops - 1)
-    columns = {**sentences.columns, "form": sentences["form"].replaced(stops, joined)}
-    bounds = kept.searchsorted(sentences.bounds).astype(np.int32)
-    return Words(bounds, {name: column.take(kept) for name, column in columns.items()})
+    forms = sentences["form"].replaced(stops, joined)
+    return noise.deleted(sentences.with_columns({"form": forms}), stops - 1)
