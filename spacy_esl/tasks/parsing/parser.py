@@ -60,9 +60,14 @@ class Parser(Task):
         return [task for task in self.subtasks.values() if isinstance(task, Parser)]
 
     @property
+    def n_guides(self) -> int:
+        """How many trees it is stacked on. A subclass's words may come with them."""
+        return len(self.guides)
+
+    @property
     def extra_columns(self) -> list[str]:
         """The user's columns and the guides'."""
-        numbers = range(len(self.guides))
+        numbers = range(self.n_guides)
         return [*self.user_features, *map(head_column, numbers), *map(label_column, numbers)]
 
     def jackknife_inputs(self, words: Words, gold: Words) -> Words:

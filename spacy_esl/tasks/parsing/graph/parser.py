@@ -71,8 +71,8 @@ class GraphParser(Parser):
         return ("arcs", "siblings", "grandparents")[: 3 if self.algorithm == "second-order" else 1]
 
     def design_trees(self, words: Words, gold: Words) -> None:
-        self.update_facts(**GUIDED_PRUNING if self.guides else PRUNING)
-        self.update_facts(sure_margin=SURE_MARGIN if len(self.guides) > 1 else None)
+        self.update_facts(**GUIDED_PRUNING if self.n_guides else PRUNING)
+        self.update_facts(sure_margin=SURE_MARGIN if self.n_guides > 1 else None)
         inputs = ParserFeatures(words, self.grammar)
         self._allow_lengths(inputs, gold)
         models = train_first_pass(self, inputs, gold, self.arc_lengths)
@@ -180,8 +180,8 @@ class GraphParser(Parser):
         word_features = self._word_features(words)
         ends = [*in_role("head", word_features), *in_role("dep", word_features)]
         extras = ["direction", "distance", "rank", "gap", "between", "crossings", "inner_child"]
-        extras += [f"guide:{number}" for number in range(len(self.guides) + 1)]
-        extras += ["guides"] if self.guides else []
+        extras += [f"guide:{number}" for number in range(self.n_guides + 1)]
+        extras += ["guides"] if self.n_guides else []
         extras += self.grammar.between_features
         extras += ["agreement"] if self.grammar.inflections else []
         core = CORE_FEATURES + [name for name in OPTIONAL_CORE if name in word_features]
