@@ -31,8 +31,11 @@ def analyse(
         # All tags or none: a multiword token takes them all from its highest word.
         tags = TAG_COLUMNS if task.reads or state.upstream.fingerprints else ()
         batch = Batch(hosted, (*tags, *task.reads, *kept), task.user_features)
+        lineage = next(iter(state.upstream.fingerprints.values()), state.fingerprint)
         with state.at_work():
-            words = batch.segment(state.senter, state.input_contractions, afresh=not batch.reads)
+            words = batch.segment(
+                state.senter, state.input_contractions, afresh=not batch.reads, lineage=lineage
+            )
             _check_input(task.reads, words, name)
         yield batch, folded(words) if state.folds_forms else words
     if private:

@@ -64,15 +64,21 @@ class Batch:
         self.records: dict[int, list[Word]] = {}  # By token: what an earlier component stored.
 
     def segment(
-        self, senter: Task | None = None, contractions: Task | None = None, *, afresh: bool = False
+        self,
+        senter: Task | None = None,
+        contractions: Task | None = None,
+        *,
+        afresh: bool = False,
+        lineage: str = "",
     ) -> Words:
         """The words, in sentences. Without a senter, only preset starts count.
 
         Multiword tokens have the words that are recorded for them, unless they are split `afresh`.
+        Components that name the same `lineage` have copies of one senter, which then runs once.
         """
         texts = self.texts
         if senter and not texts["start"].all_known():
-            texts = senter.predict(texts)
+            texts = self._with_starts(senter, lineage)
         tokens = words = texts.with_bounds(sentence_bounds(texts["start"]))
         if not afresh and any(doc.user_data for doc in self.docs):
             self.records = read_records(self.doc_slices())
@@ -114,6 +120,14 @@ class Batch:
         for vocab in self.vocabs:
             key = vocab.strings.add(label, False)  # type: ignore[call-arg]
         return key
+
+    def _with_starts(self, senter: Task, lineage: str) -> Words:
+        if not lineage or senter.user_features:
+            return senter.predict(self.texts)
+        key = lineage, self.texts["start"].ids.tobytes()
+        if key not in self.text.analyses:
+            self.text.analyses[key] = senter.predict(self.texts)
+        return self.texts.with_columns({"start": self.text.analyses[key]["start"]})
 
     def _string_finder(self) -> Callable[[int], str]:
         stores: list[Any] = [vocab.strings for vocab in self.vocabs]

@@ -74,12 +74,19 @@ cdef class KeyIndex:
 
     def __init__(self, keys):
         n_bits = min(len(keys).bit_length() + 1, 24)
-        self.keys, self.shift = keys, 32 - n_bits
-        sizes = np.bincount(keys >> np.uint32(self.shift), minlength=1 << n_bits)
-        self.starts = np.cumsum(np.append(0, sizes), dtype=np.int32)
+        self.array, self.n_keys, self.shift = keys, len(keys), 32 - n_bits
+        cdef const uint32_t* first = values_of(keys, self.n_keys)
+        self.keys.assign(first, first + self.n_keys)
+        self.keys.resize(self.n_keys + 2)
+        self.starts.assign((1 << n_bits) + 1, 0)
+        cdef size_t i
+        for i in range(self.n_keys):
+            self.starts[(first[i] >> self.shift) + 1] += 1
+        for i in range(1, self.starts.size()):
+            self.starts[i] += self.starts[i - 1]
 
     def __reduce__(self):
-        return KeyIndex, (np.asarray(self.keys),)
+        return KeyIndex, (self.array,)
 
     def find(self, wanted):
         """Each key's place, int32[n]. Those that are absent share the one past the end."""
@@ -110,7 +117,7 @@ cdef class Summaries:
 
     def __init__(self, KeyIndex index not None, table, folds=None):
         self.index, self.table, self.folds = index, table, folds
-        self.fold_size = index.keys.shape[0] + 1
+        self.fold_size = index.n_keys + 1
         self.summaries = <const Summary*>values_of(table, max(len(table), 1) * self.fold_size * 3)
         if folds is not None:
             self.fold_of = ints_of(folds, len(folds))

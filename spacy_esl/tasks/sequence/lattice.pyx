@@ -66,6 +66,7 @@ cdef class Lattice:
     cdef tuple arrays  # Keeps the pointers valid.
     cdef int n_sentences
     cdef float reach
+    cdef bint keeps_runner_up
     cdef vector[Shortlist] shortlists  # Two for before the start, then one for each word.
     cdef vector[uint32_t] row
     cdef int word_in_row
@@ -82,6 +83,8 @@ cdef class Lattice:
                 raise EslError("Expected the features of a word, and then two labels.")
             label_sets.check(set_ids, layout.n_words, scorer.n_labels)
         self.alone, self.after_one, self.after_two = scorers
+        if not reach >= 0:
+            raise EslError(f"The reach must be 0 or more, not {reach}.")
         self.label_sets, self.layout, self.reach = label_sets, layout, reach
         self.arrays = bounds, set_ids, joints
         self.bounds, self.n_sentences = checked_bounds(bounds, layout.n_words), len(bounds) - 1
@@ -116,6 +119,7 @@ cdef class Lattice:
         margins = np.full(self.layout.n_words, np.inf)
         cdef int[::1] labels = found[0], seconds = found[1]
         cdef double[::1] values = margins
+        self.keeps_runner_up = True
         cdef vector[double] totals
         cdef const double* through
         cdef const Shortlist* listed
@@ -162,11 +166,17 @@ cdef class Lattice:
         scores[0] = 0
         if n_labels > 1:
             self.alone.score_some(self.row_after(word, 0, 0), label_set, n_labels, scores)
-        for k in range(n_labels):
+        for k in range(n_labels if right != UNKNOWN else 0):
             if label_set[k] == right:
                 scores[k] -= margin
                 right_score = scores[k]
-            if best.size == BEAM and scores[k] <= best.scores[BEAM - 1]:
+        cdef float floor = -INFINITY
+        if not self.keeps_runner_up:  # Most labels can then be cut without being ranked.
+            for k in range(n_labels):
+                floor = max(floor, scores[k])
+            floor -= self.reach
+        for k in range(n_labels):
+            if scores[k] < floor or best.size == BEAM and scores[k] <= best.scores[BEAM - 1]:
                 continue
             place = min(best.size, BEAM - 1)
             best.size = place + 1
