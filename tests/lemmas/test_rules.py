@@ -105,3 +105,8 @@ def test_the_cache_tells_tags_apart_and_stays_bounded():
     assert asked == [0, 1]
     cached_lemmas(cache, words_of(list(map(str, range(100_000)))), [], choose)
     assert len(cache) < 70_000
+
+
+def test_a_curly_apostrophe_takes_the_rules_of_a_straight_one():
+    task = trained([("'re", "be")] * 5 + [(s, s) for s in stems(10)])
+    assert lemmatize(task, "’re") == ["be"]

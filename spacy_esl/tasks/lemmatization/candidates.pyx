@@ -76,10 +76,12 @@ cdef enum:
     SHORTEST_EVIDENCE = 4  # Letters that must be a known lemma, or end one, for an inner change.
     COMMON = 3  # A form that was seen so often with its tag keeps to its own edits.
     FEWEST_FORMS = 2  # For an edit to be tried though it leads to no known lemma.
-    N_GUESSES = 8  # Such edits that are tried, and that are combined with inner changes.
+    N_GUESSES = 8  # The most such edits.
 
 cdef float SMOOTHING = 2  # The count that an ending leaves to the next shorter one.
-cdef float LEAST_LIKELIHOOD = 0.004
+# The least likelihood of an edit that is tried at all, that needs no known lemma, and that is
+# combined with inner changes.
+cdef float POSSIBLE = 0.001, LIKELY = 0.008, COMBINED = 0.05
 cdef uint32_t SPREAD = 0x9E3779B1U  # A lexicon finds keys by their top bits.
 
 TAG_LIMIT = N_TAGS
@@ -165,7 +167,7 @@ cdef void ending_keys(Text& text, uint32_t kind, vector[uint32_t]& keys) noexcep
     keys.resize(n + 2)
     keys[0] = state * SPREAD
     for k in range(n):
-        letter = text[n - 1 - k]
+        letter = straightened(text[n - 1 - k])
         state = extend(state, c"0" if c"0" <= letter <= c"9" else letter)
         keys[k + 1] = state * SPREAD
     keys[n + 1] = word_key(keys[n])
@@ -176,10 +178,15 @@ cdef inline uint32_t word_key(uint32_t ending_key) noexcept nogil:
     return extend(ending_key, c" ") * SPREAD
 
 
+cdef inline uint32_t straightened(Letter letter) noexcept nogil:
+    """A curly apostrophe counts as a straight one."""
+    return c"'" if letter == 0x2019 else letter
+
+
 cdef inline bint has_at(Text& text, int start, Text& part) noexcept nogil:
     cdef int k
     for k in range(part.size()):
-        if text[start + k] != part[k]:
+        if straightened(text[start + k]) != straightened(part[k]):
             return False
     return True
 
@@ -230,6 +237,7 @@ cdef inline Rule unseen_rule(int edit) noexcept nogil:
 
 
 cdef inline float likelihood(const Rule* rule) noexcept nogil:
+    """The sum of its probabilities with and without the tag."""
     return rule.probability + rule.tag_probability
 
 
@@ -241,11 +249,16 @@ cdef bint is_likelier(const Rule& first, const Rule& second) noexcept nogil:
     return first.edit < second.edit
 
 
+cdef inline bint is_possible(Rule* rule) noexcept nogil:
+    """Whether to see if its lemma is known."""
+    return rule.count > 0 or rule.edit == 0 or likelihood(rule) >= POSSIBLE
+
+
 cdef inline bint is_likely(Rule* rule, int rank) noexcept nogil:
     """Whether to try it though its lemma is unknown. What one form did is no rule for others."""
     if rank >= N_GUESSES or rule.n_forms < FEWEST_FORMS:
         return False
-    return likelihood(rule) >= LEAST_LIKELIHOOD
+    return likelihood(rule) >= LIKELY
 
 
 @cython.final
@@ -476,7 +489,9 @@ cdef class Candidates:
         for k in range(self.offered.size()):
             rule = &self.offered[k]
             self.rewrite(rule)
-            if rule.count or rule.edit == 0 or is_likely(rule, k) or self.is_attested(rule):
+            if rule.count or rule.edit == 0:
+                self.add_cases(k)
+            elif self.lemma.size() > 1 and (is_likely(rule, k) or self.is_attested(rule)):
                 self.add_cases(k)
         if self.seen.total == 0:
             self.combine_changes()
@@ -495,6 +510,7 @@ cdef class Candidates:
     cdef int offer_edits(self) except -1 nogil:
         """Offer those edits of the form and of its endings that fit, the likeliest first."""
         cdef int k, n_fitting = 0
+        cdef Rule* rule
         self.seen = Tally(0, 0)
         if self.is_verbatim:
             return 0
@@ -504,8 +520,9 @@ cdef class Candidates:
             self.offer_edits_of_endings()
         for k in range(self.offered.size()):
             self.place_of[self.offered[k].edit] = -1
-            if self.rules.fits(&self.offered[k], self.lower):
-                self.offered[n_fitting] = self.offered[k]
+            rule = &self.offered[k]
+            if is_possible(rule) and self.rules.fits(rule, self.lower):
+                self.offered[n_fitting] = rule[0]
                 n_fitting += 1
         self.offered.resize(n_fitting)
         sort(self.offered.begin(), self.offered.end(), is_likelier)
@@ -548,6 +565,8 @@ cdef class Candidates:
                     rule.tag_probability += tag_rest * count
             rest *= SMOOTHING
             tag_rest *= SMOOTHING
+            if rest + tag_rest < POSSIBLE:
+                break
         if self.place_of[0] < 0:
             self.offered.push_back(unseen_rule(0))
 
@@ -567,7 +586,7 @@ cdef class Candidates:
         cdef Rule rule
         for k in range(self.offered.size()):
             rule = self.offered[k]
-            if self.rules.n_steps(&rule) > 1 or not is_likely(&rule, k):
+            if self.rules.n_steps(&rule) > 1 or likelihood(&rule) < COMBINED:
                 continue
             for inner in range(self.rules.bounds.back(), self.rules.changes.size()):
                 rule.inner = inner
