@@ -27,6 +27,7 @@ def predictions(doc):
     """A line for each word, then one for each span."""
     words = [
         " ".join(map(str, (token.i, token.is_sent_start, *attrgetter(*WORD_FIELDS)(word))))
+        + (f" {word.lemma}" if word.lemma else "")
         for token in doc
         for word in token._.words
     ]
