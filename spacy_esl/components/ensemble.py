@@ -205,7 +205,7 @@ class EnsemblePipe(ParserPipe):
     def add_confidence(self, words: Words, predicted: Words) -> Words:
         """A vote that was tuned on dev has its confidence already, unless calibrated since."""
         statistics = self.statistics
-        if HEAD_CONFIDENCE in predicted.columns and not (statistics and statistics.confidence):
+        if HEAD_CONFIDENCE in predicted.numbers and not (statistics and statistics.confidence):
             return predicted
         return super().add_confidence(words, predicted)
 

@@ -58,7 +58,9 @@ class GraphInspector(HeadInspector):
         heads, others = self.task.search(CompetitorSearch, inputs, candidates).trees(
             sentence.word, competitor
         )
-        if not np.array_equal(heads, self.task.parse(sentence.words).heads):
+        parsed = self.task.parse(sentence.words).heads
+        assert parsed is not None
+        if not np.array_equal(heads, parsed):
             unguided = replace(sentence, words=sentence.words.without(self._guide_columns))
             comparison = inspect_parser(self.task.guides[0]).explain_in(unguided, competitor)
             return replace(comparison, note=f"{SETTLED} {comparison.note}".strip())

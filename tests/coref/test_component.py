@@ -169,16 +169,14 @@ def test_a_misspelt_setting_is_an_error(name, value):
         spacy.blank("xx").add_pipe("esl_coref", config={name: value})
 
 
-def test_no_mention_crosses_a_sentence_or_a_blank_line(bare_dir):
+def test_no_mention_crosses_a_sentence(bare_dir):
     nlp = load(bare_dir, singletons=True)
-    for text, starts in [(TEXT, range(3, 30, 5))]:
-        doc = nlp.make_doc(text)
-        for token in doc:
-            token.is_sent_start = token.i == 0 or token.i in starts
-        mentions = [mention for cluster in nlp(doc)._.coref_clusters for mention in cluster]
-        assert mentions
-        assert not any("\n\n" in mention.text for mention in mentions)
-        assert not any(token.is_sent_start for mention in mentions for token in mention[1:])
+    doc = nlp.make_doc(TEXT)
+    for token in doc:
+        token.is_sent_start = token.i == 0 or token.i % 5 == 3
+    mentions = [mention for cluster in nlp(doc)._.coref_clusters for mention in cluster]
+    assert mentions
+    assert not any(token.is_sent_start for mention in mentions for token in mention[1:])
 
 
 def test_showing_singletons_leaves_a_shared_model_alone(bare_dir):

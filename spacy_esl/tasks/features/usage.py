@@ -74,7 +74,7 @@ class Counts(NamedTuple):
 
 def grade(codes: Values, part: int) -> Values:
     """One part of each code, from 0 to 3."""
-    return (codes >> part) & 3
+    return (codes >> part) & 3  # type: ignore[return-value]
 
 
 def _keys(words: Words) -> Values:

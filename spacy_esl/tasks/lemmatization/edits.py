@@ -84,7 +84,8 @@ def safe_edits(pairs: Mapping[tuple[str, str], int], lemmas: Mapping[str, int]) 
     safe = set()
     for form, lemma in pairs:
         edit = edit_between(form, lemma)
-        old, new = ("".join(change[side] for change in edit.changes) for side in (0, 1))
+        old = "".join(change.old for change in edit.changes)
+        new = "".join(change.new for change in edit.changes)
         is_short = all(len(a) <= LONGEST_RARE and a != b for a, b in ((old, form), (new, lemma)))
         is_usual = n_forms[edit] >= FEWEST_FORMS or lemmas.get(lemma, 0) >= FEWEST_USES
         is_frequent = pairs[form, lemma] >= FEWEST_USES and max(len(old), len(new)) <= LONGEST_RARE

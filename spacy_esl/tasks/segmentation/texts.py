@@ -39,7 +39,9 @@ def with_noise(words: Words, gold: Words, seed: int) -> tuple[Words, Words]:
         }
     else:
         shares[with_spaces_between] = 0.1
-    text_shares = {partial(_in_sentences, kind): share for kind, share in shares.items()}
+    text_shares: dict[noise.Noise, float] = {
+        partial(_in_sentences, kind): share for kind, share in shares.items()
+    }
     noisy = texts.with_copies(list(noise.noisy_copies(texts, text_shares, seed + len(words))))
     return noisy.without(["start"]), noisy
 
