@@ -9,7 +9,6 @@ from contextlib import contextmanager
 import pytest
 
 import spacy_esl
-from spacy_esl.components.base import analysis
 from spacy_esl.components.base.state import state_from_bytes
 from spacy_esl.errors import EslError, ModelError
 from spacy_esl.learn.storage import seal, unseal
@@ -68,7 +67,6 @@ def test_an_altered_model_works_or_names_its_file(pipeline):
         for container, key, new in rng.sample(changes, min(N_CHANGES, len(changes))):
             with replaced(container, key, new):
                 data = seal(state)
-            analysis._latest.clear()  # It would hide a change to a private model.
             try:
                 altered = state_from_bytes(data, "altered.esl")
                 with replaced(component.model.attrs, "state", altered):
