@@ -11,6 +11,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from spacy_esl.corpus import from_doc
+from spacy_esl.extensions import ORIGINS_KEY
 from spacy_esl.learn.storage import seal
 
 from ..components.helpers import TEXT, analysis, assert_trees, scrambled
@@ -78,9 +79,12 @@ def test_trees_and_spans_are_valid(docs):
         if doc.has_annotation("DEP"):
             assert_trees(doc)
             assert all(sentence.heads.count(0) == 1 for sentence in from_doc(doc))
-        for group in doc.spans.values():
+        for key, group in doc.spans.items():
             assert all(span.text.strip() for span in group)
-            assert len({(span.start, span.end, span.id) for span in group}) == len(group)
+            # Two layers of annotation may begin with the same span.
+            ids = [span.label if key == ORIGINS_KEY else span.id for span in group]
+            edges = [(span.start, span.end) for span in group]
+            assert len(set(zip(edges, ids, strict=True))) == len(group)
 
 
 @pytest.mark.parametrize("name", ["documents", "bare-documents"])
