@@ -5,6 +5,7 @@ from libcpp.vector cimport vector
 
 from spacy_esl._util.buffers cimport all_within, ints_of, items
 from spacy_esl.tasks.features.spelling cimport hash_text
+from spacy_esl.tasks.value_table cimport ValueTable
 
 from functools import cache
 
@@ -12,11 +13,13 @@ import numpy as np
 
 from spacy_esl.errors import EslError
 from spacy_esl.tasks.features.spelling import SPELLING, hash_strings, spell
+from spacy_esl.tasks.value_table import row_numbers
 
 cdef enum:
     MAX_CACHED = 1 << 16  # Strings in one `Lookup`.
 
 cdef object INT32 = np.dtype(np.int32), UINT32 = np.dtype(np.uint32), BOOL = np.dtype(bool)
+cdef dict SPELLING_ROWS = row_numbers(SPELLING)
 cdef object empty = np.empty, contiguous = np.ascontiguousarray
 
 ctypedef int64_t (*Reader)(str string, object argument) except? -1
@@ -237,10 +240,10 @@ cdef class Column:
         return self.derived["hashes"]
 
     def spelling(self):
-        """Each of `SPELLING` by name, as uint32[n_words]."""
+        """A table of `SPELLING`."""
         if "spelling" not in self.derived:
             values = spell(self.strings, self.lower.strings).take(self.ids, axis=1)
-            self.derived["spelling"] = dict(zip(SPELLING, values))
+            self.derived["spelling"] = ValueTable(SPELLING_ROWS, values)
         return self.derived["spelling"]
 
     def morph_hashes(self, feature):

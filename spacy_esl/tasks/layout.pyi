@@ -4,6 +4,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from .._util.arrays import Ints, Values
+from .value_table import ValueTable
 from .words import Words
 
 EACH_WORD: tuple[str]
@@ -20,7 +21,7 @@ def split_offset(feature: str) -> tuple[str, int]: ...
 def word_rows(
     words: Words,
     features: Sequence[str],
-    derived: Mapping[str, Values] | None = None,
+    derived: ValueTable | Mapping[str, Values] | None = None,
 ) -> Values: ...
 
 class Layout:
@@ -36,6 +37,8 @@ class Layout:
         words: Words,
         features: Sequence[str],
         roles: Sequence[str],
-        derived: Mapping[str, Values] | None = None,
+        derived: ValueTable | Mapping[str, Values] | None = None,
     ) -> None: ...
-    def rows(self, fillers: Ints, extras: Mapping[str, NDArray[Any]]) -> Values: ...
+    def rows(
+        self, fillers: Ints, extras: ValueTable | Mapping[str, NDArray[Any]] | None = None
+    ) -> Values: ...

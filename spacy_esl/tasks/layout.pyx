@@ -8,6 +8,8 @@ must be computed for it, and nothing else is.
 from libcpp.algorithm cimport fill_n
 
 from spacy_esl._util.buffers cimport all_within, checked_bounds, ints_of, values_of
+from spacy_esl.tasks.value_table cimport ValueTable
+from spacy_esl.tasks.word_table cimport WordTable
 
 import re
 from functools import cache, lru_cache
@@ -75,7 +77,7 @@ def plan_of(features, roles):
 cdef class Layout:
     """Rows for the parts of some words. Features come role by role, in the roles' order.
 
-    `derived` has the task's own attributes, each uint32[n_words]. The rest are the words'.
+    `derived` has the task's own attributes, in a `ValueTable` or a dict. The rest are the words'.
     """
 
     def __init__(self, words, features, roles, derived=None):
@@ -87,20 +89,27 @@ cdef class Layout:
         self.role_bounds, self.deltas = self.plan.role_bounds.data(), self.plan.deltas.data()
         self.n_words = len(words)
         self.root, self.nobody = self.n_words, self.n_words + 1
-        self.lay_out(words, derived or {})
+        self.lay_out(words, derived)
 
     cdef int lay_out(self, words, derived) except -1:
         cdef vector[const uint32_t*] attributes
-        attribute_of = words.attribute
-        arrays = []  # Keeps the pointers valid.
+        cdef WordTable table = <WordTable?>words
+        cdef ValueTable own = derived if isinstance(derived, ValueTable) else None
+        if own is not None and own.n_words != self.n_words:
+            raise EslError("Every attribute needs a value for each word.")
+        cdef list kept = []
+        cdef const uint32_t* values
         for name in self.plan.attributes:
-            values = derived[name] if name in derived else attribute_of(name)
-            if len(values) != self.n_words:
-                raise EslError(f"The attribute {name!r} needs a value for each word.")
-            arrays.append(values)
-            attributes.push_back(values_of(values, self.n_words))
-        cdef const int* bounds = checked_bounds(words.bounds, self.n_words)
-        cdef size_t sentence, word, k, n_sentences = len(words.bounds) - 1
+            values = NULL
+            if own is not None:
+                values = own.find(name)
+            elif derived and name in derived:
+                if len(derived[name]) != self.n_words:
+                    raise EslError(f"The attribute {name!r} needs a value for each word.")
+                values = values_of(derived[name], self.n_words)
+            attributes.push_back(values if values else table.values(name, kept))
+        cdef const int* bounds = checked_bounds(table.bounds, self.n_words)
+        cdef size_t sentence, word, k, n_sentences = table.n_sentences
         cdef size_t width = attributes.size(), gap = self.plan.padding * width
         cdef uint32_t* cell
         with nogil:
@@ -120,10 +129,11 @@ cdef class Layout:
             fill_n(cell, width + 2 * gap, NOBODY)
         return 0
 
-    def rows(self, fillers, extras):
+    def rows(self, fillers, extras=None):
         """The parts' rows, uint32[n_parts, width].
 
-        `fillers` is int32[n_parts, n_roles], and `extras` has an array of n_parts for each extra.
+        `fillers` is int32[n_parts, n_roles], and `extras` is a dict or a `ValueTable`, with a value
+        for each part.
         """
         cdef Py_ssize_t part, role, n_parts = len(fillers)
         cdef const int* words = ints_of(fillers, fillers.size)
@@ -137,8 +147,15 @@ cdef class Layout:
             for part in range(n_parts):
                 for role in range(self.n_roles):
                     self.fill(rows + part * self.width, role, words[part * self.n_roles + role])
+        cdef const uint32_t* values
+        cdef Py_ssize_t place
         for place, name in enumerate(self.extras, self.first_extra):
-            result[:, place] = extras[name]
+            if isinstance(extras, ValueTable) and extras.n_words == n_parts:
+                values = (<ValueTable>extras).row(name)
+                for part in range(n_parts):
+                    rows[part * self.width + place] = values[part]
+            else:
+                result[:, place] = extras[name]
         return result
 
 

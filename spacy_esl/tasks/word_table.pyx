@@ -1,6 +1,7 @@
 """The part of `Words` that every prediction uses: reading annotation, and adding to it."""
 
-from spacy_esl.tasks.column cimport Column
+from spacy_esl._util.buffers cimport values_of
+from spacy_esl.tasks.value_table cimport ValueTable
 
 import numpy as np
 
@@ -13,15 +14,6 @@ cdef frozenset IS_SPELLING = frozenset(SPELLING)
 
 cdef class WordTable:
     """Annotation by name. No name is used by more than one of `columns`, `numbers` and `spans`."""
-
-    cdef readonly object bounds  # Sentence i is the words from bounds[i] up to bounds[i + 1].
-    cdef readonly dict columns
-    cdef readonly object heads  # From 1 within a sentence, with 0 for the root. It may be None.
-    cdef readonly dict numbers  # Arrays with a row for each word.
-    cdef readonly dict spans
-    cdef readonly Py_ssize_t n_sentences
-    cdef Py_ssize_t n_words
-    cdef public object _first_copies  # Each sentence's, once they are known.
 
     def __init__(self, bounds, columns, heads=None, numbers=(), spans=()):
         if not are_bounds(bounds):
@@ -53,15 +45,7 @@ cdef class WordTable:
         The name is one of `SPELLING`, of the columns or of the int32 numbers, or it picks out a
         morphological feature, as "morph:Case" does.
         """
-        if name in IS_SPELLING:
-            return self.column("form").spelling()[name]
-        if name in self.columns:
-            return self.columns[name].hashes()
-        if name in self.numbers:
-            return hash_numbers(self.numbers[name])
-        if name.startswith("morph:"):
-            return self.column("morph").morph_hashes(name[6:])
-        return self.column(name).hashes()
+        return self.column("form").spelling()[name] if name in IS_SPELLING else self.array_of(name)
 
     def with_columns(self, columns):
         cdef WordTable words = self.copy()
@@ -101,6 +85,24 @@ cdef class WordTable:
             if name == "dep":
                 words.heads = None
         return words
+
+    cdef const uint32_t* values(self, str name, list kept) except NULL:
+        """The same as `attribute`. They last for as long as the list `kept` does."""
+        cdef Column forms
+        if name in IS_SPELLING:
+            forms = self.column("form")
+            kept.append(forms.derived.get("spelling") or forms.spelling())
+            return (<ValueTable?>kept[len(kept) - 1]).row(name)
+        array = self.array_of(name)
+        kept.append(array)
+        return values_of(array, self.n_words)
+
+    cdef array_of(self, str name):
+        if name in self.numbers:
+            return hash_numbers(self.numbers[name])
+        if name not in self.columns and name.startswith("morph:"):
+            return self.column("morph").morph_hashes(name[6:])
+        return self.column(name).hashes()
 
     cdef Column column(self, name):
         found = self.columns.get(name)

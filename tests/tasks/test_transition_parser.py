@@ -11,7 +11,7 @@ from spacy_esl.errors import EslError
 from spacy_esl.tasks.parsing.features import ParserFeatures
 from spacy_esl.tasks.parsing.grammar import Grammar, learn_grammar
 from spacy_esl.tasks.parsing.parser import make_parser
-from spacy_esl.tasks.parsing.transition.context import nonlocal_context
+from spacy_esl.tasks.parsing.transition.context import add_nonlocal_context
 from spacy_esl.tasks.parsing.transition.parser import DIRECTIONS
 from spacy_esl.tasks.task import Task
 from spacy_esl.tasks.training import fit
@@ -147,9 +147,9 @@ def test_training_repeats_exactly_and_a_fold_model_keeps_the_templates():
 def test_a_words_nonlocal_context_ends_at_punctuation():
     words = treebank(["oh/X/3/a ,/P/3/a go/VERB/0/ROOT in/ADP/3/a the/DET/3/a sea/NOUN/3/a"])
     grammar = learn_grammar(words) | {"closed": ["P", "ADP", "DET"]}
-    values = nonlocal_context(
-        ParserFeatures(words, Grammar(grammar)), list(range(len(grammar["classes"]) + 1))
-    )
+    features = ParserFeatures(words, Grammar(grammar))
+    add_nonlocal_context(features, list(range(len(grammar["classes"]) + 1)))
+    values = features.derived
     _, comma, _, adposition, article, _ = words.attribute("lower").tolist()
     assert values["stop_before"].tolist() == [0, 0, comma, comma, comma, comma]
     assert values["reach_after"].tolist() == [0, 4, 3, 2, 1, 0]

@@ -85,7 +85,7 @@ def write_confidence(batch: Batch, extension: str, probabilities: Doubles) -> No
 
 def _write(batch: Batch, columns: Mapping[int, Keys], docs: Iterable[int] | None = None) -> None:
     attributes: list[int | str] = list(columns)
-    array: Any = np.array(list(columns.values())).T.copy()
+    array: Any = np.array(list(columns.values())).T
     bounds = batch.doc_bounds.tolist()
     for number in range(len(batch.docs)) if docs is None else docs:
         if bounds[number] < bounds[number + 1]:

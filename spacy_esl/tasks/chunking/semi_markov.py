@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._util.arrays import Ints, Values
+from ..._util.arrays import Ints
 from ...learn import Choices, LabelSets, LinearModel, Problem, Settings, Template, find_templates
 from ...learn.scorer import Scorer
 from ...learn.templates import parse_template
 from ..layout import EACH_WORD, Layout, in_role
 from ..task import features_used
+from ..value_table import ValueTable
 from ..words import Words, bounds_of
 from .chunker import Chunker
 from .segmenter import EXTRAS, ROLES, Segmenter, SegmentProblem, SegmentRows
@@ -80,7 +81,7 @@ class SegmentChunker(Chunker):
         ]
 
     def _segment_rows(
-        self, words: Words, features: Sequence[str], derived: dict[str, Values]
+        self, words: Words, features: Sequence[str], derived: ValueTable
     ) -> SegmentRows:
         tags = words.attribute(self.reads[0] if self.reads else "shape")
         return SegmentRows(Layout(words, features, ROLES, derived), tags, words.attribute("lower"))

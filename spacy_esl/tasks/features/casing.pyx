@@ -8,10 +8,12 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from spacy_esl._util.buffers cimport checked_bounds, flags_of, values_of
 from spacy_esl.tasks.features.token_kinds cimport CAPITALISED, CAPITALS, EMOJI, SMALL
+from spacy_esl.tasks.value_table cimport ValueTable
 
 import numpy as np
 
 from spacy_esl.tasks.features.token_kinds import token_kinds
+from spacy_esl.tasks.value_table import row_numbers
 
 cdef enum:
     MIXED, ALL_SMALL, ALL_CAPITALS
@@ -22,23 +24,27 @@ cdef enum:
 
 # Saved models rely on these attributes' values.
 ATTRIBUTES = ("casing", "cased_form", "cased_shape", "cased_use", "cased_seen", "cased_guess")
+cdef dict ROWS = row_numbers(ATTRIBUTES)
 
 
-def case_attributes(words, dict lexical, usage):
-    """`ATTRIBUTES` by name, each uint32[n_words], given the lexical ones and the codes of usage."""
+def case_attributes(words, ValueTable lexical not None, usage):
+    """The table of lexical attributes, with `ATTRIBUTES` too, given the codes of usage."""
     cdef Py_ssize_t sentence, word, n = len(words), n_sentences = words.n_sentences
     cdef const int* bounds = checked_bounds(words.bounds, n)
-    spelling, kind_array = words["form"].spelling(), token_kinds(words["form"])
+    if lexical.n_words != n:
+        raise ValueError("Expected the attributes of these words.")
+    cdef ValueTable spelling = words["form"].spelling()
+    kind_array = token_kinds(words["form"])
     cdef const uint8_t* kinds = flags_of(kind_array, n)
     cdef const uint32_t* uses = values_of(usage, n)
-    cdef const uint32_t* forms = values_of(spelling["form"], n)
-    cdef const uint32_t* lower = values_of(spelling["lower"], n)
-    cdef const uint32_t* shapes = values_of(spelling["shape"], n)
-    cdef const uint32_t* cases = values_of(spelling["case"], n)
-    cdef const uint32_t* seen = values_of(lexical["seen"], n)
-    cdef const uint32_t* form_seen = values_of(lexical["form_seen"], n)
-    cdef const uint32_t* likeliest = values_of(lexical["likeliest"], n)
-    cdef const uint32_t* guesses = values_of(lexical["guess"], n)
+    cdef const uint32_t* forms = spelling.row("form")
+    cdef const uint32_t* lower = spelling.row("lower")
+    cdef const uint32_t* shapes = spelling.row("shape")
+    cdef const uint32_t* cases = spelling.row("case")
+    cdef const uint32_t* seen = lexical.row("seen")
+    cdef const uint32_t* form_seen = lexical.row("form_seen")
+    cdef const uint32_t* likeliest = lexical.row("likeliest")
+    cdef const uint32_t* guesses = lexical.row("guess")
     result = np.empty((N_ATTRIBUTES, n), np.uint32)
     cdef uint32_t* values = values_of(result, N_ATTRIBUTES * n)
     cdef uint32_t* own
@@ -59,7 +65,7 @@ def case_attributes(words, dict lexical, usage):
                     own[CASED_FORM * n], own[CASED_SEEN * n] = lower[word], seen[word]
                     own[CASED_GUESS * n] = likeliest[word] or guesses[word]
                 own[CASED_USE * n] = own_case << 2 | uses[word] & 3
-    return dict(zip(ATTRIBUTES, result))
+    return ValueTable(ROWS, result, lexical)
 
 
 cdef inline uint32_t casing_of(

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from ..._util.arrays import Ints, Values
+from ..value_table import ValueTable
 from ..words import Words
 from .lexicon import Lexicon
 from .summaries import Summaries, lexical_attributes, lexicon_keys
@@ -63,7 +64,7 @@ class LexiconFeatures:
 
     def attributes(
         self, words: Words, context: list[Values], labels: Mapping[str, Ints] | None = None
-    ) -> dict[str, Values]:
+    ) -> ValueTable:
         """The attributes by name. Training words come with their labels, and are held out."""
         if not labels:
             return lexical_attributes(self._summaries, words, context)

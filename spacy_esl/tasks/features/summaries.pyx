@@ -6,10 +6,12 @@ from libcpp.vector cimport vector
 
 from spacy_esl._util.buffers cimport all_within, ints_of, values_of
 from spacy_esl.tasks.column cimport Column
+from spacy_esl.tasks.value_table cimport ValueTable
 
 import numpy as np
 
 from spacy_esl.errors import EslError
+from spacy_esl.tasks.value_table import row_numbers
 
 
 cdef struct Summary:
@@ -38,9 +40,29 @@ ATTRIBUTES = (
     "fine", "fine_seen",
     "usual_tag", "tags_seen",
 )
+cdef dict ROWS = row_numbers(ATTRIBUTES)
 FINE_OFFSET = APART
 ENDINGS = ("suffix4", "suffix3", "suffix2", "suffix1")
 PARTS = ("stem1", "stem2", "stem3", "tail")  # Of a word, which may be words themselves.
+
+
+cdef inline uint32_t mixed_in(uint32_t key, uint32_t value) noexcept nogil:
+    return (key ^ (key >> 15)) * 0x85EBCA6BU + value
+
+
+cdef inline uint32_t finished(uint32_t key) noexcept nogil:
+    return key * 0x9E3779B1U
+
+
+cdef inline uint32_t in_context(
+    const uint32_t* values, const vector[const uint32_t*]& context, Py_ssize_t word
+) noexcept nogil:
+    """What `mix` gives for one word."""
+    cdef uint32_t key = values[word]
+    cdef size_t k
+    for k in range(context.size()):
+        key = mixed_in(key, context[k][word])
+    return key if context.empty() else finished(key)
 
 
 def mix(first, *others):
@@ -54,9 +76,9 @@ def mix(first, *others):
     for other in others:
         values = values_of(other, n)
         for i in range(n):
-            keys[i] = (keys[i] ^ (keys[i] >> 15)) * 0x85EBCA6BU + values[i]
+            keys[i] = mixed_in(keys[i], values[i])
     for i in range(n):
-        keys[i] *= 0x9E3779B1U
+        keys[i] = finished(keys[i])
     return result
 
 
@@ -87,6 +109,18 @@ cdef class KeyIndex:
 
     def __reduce__(self):
         return KeyIndex, (self.array,)
+
+    def look_up(self, wanted, table):
+        """Each key's item in a table of 4-byte items, which ends with one for absent keys."""
+        cdef Py_ssize_t i, n = len(wanted)
+        cdef const uint32_t* keys = values_of(wanted, n)
+        cdef const uint32_t* items = values_of(table, self.n_keys + 1)
+        result = np.empty(n, table.dtype)
+        cdef uint32_t* found = values_of(result, n)
+        with nogil:
+            for i in range(n):
+                found[i] = items[self.place(keys[i])]
+        return result
 
     def find(self, wanted):
         """Each key's place, int32[n]. Those that are absent share the one past the end."""
@@ -127,23 +161,17 @@ cdef class Summaries:
     def __reduce__(self):
         return Summaries, (self.index, self.table, self.folds)
 
-    cdef inline const Summary* find(self, const uint32_t* keys, Py_ssize_t word) noexcept nogil:
+    cdef inline const Summary* find(self, uint32_t key, Py_ssize_t word) noexcept nogil:
         cdef size_t fold = self.fold_of[word] if self.fold_of else 0
-        return &self.summaries[fold * self.fold_size + self.index.place(keys[word])]
+        return &self.summaries[fold * self.fold_size + self.index.place(key)]
 
     def of(self, keys):
         """Each key's set of labels, likeliest label and count, uint32[3, n]."""
         return self.table[0 if self.folds is None else self.folds, self.index.find(keys)].T
 
 
-cdef int add_keys(vector[const uint32_t*]& pointers, list arrays, Py_ssize_t n) except -1:
-    for keys in arrays:
-        pointers.push_back(values_of(keys, n))
-    return 0
-
-
-def lexical_attributes(dict summaries, words, context):
-    """`ATTRIBUTES` by name, each uint32[n_words], from the lexicons' summaries by name.
+def lexical_attributes(dict summaries, words, list context):
+    """A table of `ATTRIBUTES`, from the lexicons' summaries by name.
 
     Those whose lexicons are missing are 0 throughout.
     """
@@ -155,25 +183,24 @@ def lexical_attributes(dict summaries, words, context):
     cdef Summaries by_form = summaries.get("form"), by_ending = summaries.get("ending")
     cdef Summaries by_fine = summaries.get("fine"), by_tags = summaries.get("tags")
     cdef bint guesses = by_form is not None and by_ending is not None
-    spelling = words["form"].spelling()
-    arrays = [spelling["lower"], *lexicon_keys("lower", words, context)]
-    if guesses:
-        arrays += lexicon_keys("form", words, context) + lexicon_keys("ending", words, context)
-        arrays += [mix(spelling[part], *context) for part in PARTS]
-    cdef vector[const uint32_t*] pointers
-    add_keys(pointers, arrays, n)
-    cdef const uint32_t* lower = pointers[0]
-    cdef const uint32_t* lower_keys = pointers[1]
-    cdef const uint32_t** form_keys = pointers.data() + 2
-    cdef const uint32_t** ending_keys = form_keys + 1
-    cdef const uint32_t** part_keys = ending_keys + N_ENDINGS
+    cdef Column forms = words["form"]
+    cdef ValueTable spelling = forms.spelling()
+    cdef const uint32_t* lower = spelling.row("lower")
+    cdef const uint32_t* cased = spelling.row("form")
+    cdef const uint32_t* cases = spelling.row("case")
+    cdef vector[const uint32_t*] contexts, endings, parts
+    for array in context:
+        contexts.push_back(values_of(array, n))
+    for ending, stem in zip(ENDINGS, PARTS) if guesses else ():
+        endings.push_back(spelling.row(ending))
+        parts.push_back(spelling.row(stem))
 
+    cdef uint32_t key, part
     result = np.zeros((N_ATTRIBUTES, n), np.uint32)
     cdef uint32_t* values = values_of(result, N_ATTRIBUTES * n)
     cdef uint32_t* own
     cdef const Summary* found
     # Where the form alone decides, a word copies the values of the first with that form.
-    cdef Column forms = words["form"]
     cdef const int* form_ids = forms.checked_ids()
     cdef vector[int] first_with
     if not context and by_lower.folds is None and len(forms.strings) < n:
@@ -187,27 +214,30 @@ def lexical_attributes(dict summaries, words, context):
                         own[k * n] = values[k * n + first_with[form_ids[word]]]
                     continue
                 first_with[form_ids[word]] = word
-            found = by_lower.find(lower_keys, word)
+            key = in_context(lower, contexts, word)
+            found = by_lower.find(key, word)
             own[WORD * n] = lower[word] if found.count else 0
             own[FAMILIARITY * n] = familiarity(found.count)
             own[SEEN * n], own[LIKELIEST * n] = found.seen, found.likeliest
             if guesses:
                 for k in range(N_ENDINGS):
                     if not own[ENDING * n]:
-                        own[ENDING * n] = by_ending.find(ending_keys[k], word).likeliest
+                        part = finished(mixed_in(endings[k][word], cases[word]))
+                        own[ENDING * n] = by_ending.find(part, word).likeliest
                 for k in range(N_PARTS):
-                    own[(STEM1_LABEL + k) * n] = by_lower.find(part_keys[k], word).likeliest
-                found = by_form.find(form_keys[0], word)
+                    part = in_context(parts[k], contexts, word)
+                    own[(STEM1_LABEL + k) * n] = by_lower.find(part, word).likeliest
+                found = by_form.find(in_context(cased, contexts, word), word)
                 own[FORM_SEEN * n] = found.seen
                 own[GUESS * n] = found.likeliest or own[LIKELIEST * n] or own[ENDING * n]
             if by_fine is not None:  # With morphology, it shows agreement before that is predicted.
-                found = by_fine.find(lower_keys, word)
+                found = by_fine.find(key, word)
                 own[FINE * n] = found.likeliest or own[GUESS * n] * APART
                 own[FINE_SEEN * n] = found.seen
             if by_tags is not None:  # Of the tags that a chunker reads, which may be wrong.
-                found = by_tags.find(lower_keys, word)
+                found = by_tags.find(key, word)
                 own[USUAL_TAG * n], own[TAGS_SEEN * n] = found.likeliest, found.seen
-    return dict(zip(ATTRIBUTES, result))
+    return ValueTable(ROWS, result)
 
 
 cdef inline uint32_t familiarity(uint32_t count) noexcept nogil:

@@ -64,9 +64,9 @@ class TagDictionary:
 
     def set_ids(self, keys: Values, contexts: Values) -> Ints:
         """The number of each word's set of candidate labels, int32[n_words]."""
-        own = self._word_ids.take(self.by_word.index.find(keys))
+        own = self.by_word.index.look_up(keys, self._word_ids)
         # A word's own sets come after those of the contexts, and -1 means that it has none.
-        return np.maximum(own, self._context_ids.take(self.by_context.index.find(contexts)))
+        return np.maximum(own, self.by_context.index.look_up(contexts, self._context_ids))
 
 
 def _count_words(keys: Values, contexts: Values, labels: Ints, n_labels: int) -> Lexicon:

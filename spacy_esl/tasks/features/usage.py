@@ -46,7 +46,7 @@ class Usage:
 
     def codes(self, words: Words) -> Values:
         """uint32[n_words]"""
-        return self._codes.take(self.lexicon.index.find(_keys(words)))
+        return self.lexicon.index.look_up(_keys(words), self._codes)
 
 
 class Counts(NamedTuple):

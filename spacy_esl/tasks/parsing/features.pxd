@@ -2,6 +2,8 @@ cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libcpp.vector cimport vector
 
+from spacy_esl.tasks.value_table cimport ValueTable
+
 cdef enum:
     N_CLASSES = 16
     N_INFLECTIONS = 8
@@ -14,7 +16,7 @@ cdef enum:
 @cython.final
 cdef class ParserFeatures:
     cdef readonly object words, grammar
-    cdef readonly dict derived
+    cdef readonly ValueTable derived
     cdef readonly int n_words, n_sentences, n_guides
     cdef readonly object classes  # int32[n_words]: each word's coarse tag, as a small number.
     cdef list arrays  # Keeps the pointers valid.

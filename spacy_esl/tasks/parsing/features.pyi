@@ -1,4 +1,5 @@
-from ..._util.arrays import Ints, Values
+from ..._util.arrays import Ints
+from ..value_table import ValueTable
 from ..words import Words
 from .grammar import Grammar
 
@@ -9,7 +10,7 @@ INFLECTION_LIMIT: int
 class ParserFeatures:
     words: Words
     grammar: Grammar
-    derived: dict[str, Values]
+    derived: ValueTable
     n_words: int
     n_guides: int
     classes: Ints

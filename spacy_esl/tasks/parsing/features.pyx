@@ -5,11 +5,13 @@ cimport cython
 from spacy_esl._util.buffers cimport (
     all_within, checked_bounds, flags_of, ints_of, keys_of, values_of
 )
+from spacy_esl.tasks.word_table cimport WordTable
 
 import numpy as np
 
 from spacy_esl.errors import EslError
 from spacy_esl.tasks.features.tree import batch_heads
+from spacy_esl.tasks.value_table import row_numbers
 
 cdef enum:
     MARKER, POSTMARKER, OPENER, CLOSER, LEFT_CHILDREN, RIGHT_CHILDREN, GOVERNOR
@@ -18,6 +20,7 @@ cdef enum:
 TREE_ATTRIBUTES = (
     "marker", "postmarker", "opener", "closer", "left_children", "right_children", "governor"
 )
+cdef dict NAME_ROWS = row_numbers(["word"]), TREE_ROWS = row_numbers(TREE_ATTRIBUTES)
 CLASS_LIMIT = N_CLASSES
 INFLECTION_LIMIT = N_INFLECTIONS
 
@@ -29,24 +32,23 @@ cdef class ParserFeatures:
     "word" is a function word's lower case, or any other word's tag.
     """
 
-    def __init__(self, words, grammar):
+    def __init__(self, WordTable words not None, grammar):
         self.words, self.grammar = words, grammar
         cdef int word, k, n = len(words)
-        self.n_words, self.n_sentences = n, len(words.bounds) - 1
+        self.n_words, self.n_sentences = n, words.n_sentences
         self.bounds = checked_bounds(words.bounds, n)
         pos = words["pos"]
         self.classes = pos.lookup(grammar.class_numbers, len(grammar.classes))
         closed, inflections = grammar.is_closed(pos), grammar.pack_inflections(words["morph"])
-        marks, lower, tags = words.attribute("marks"), words.attribute("lower"), pos.hashes()
         names = np.empty(n, np.uint32)
-        self.derived = {"word": names}
-        self.arrays = [closed, inflections, marks, tags, names]
+        self.derived = ValueTable(NAME_ROWS, names)
+        self.arrays = [closed, inflections, names]
         self.class_of, self.is_closed = ints_of(self.classes, n), flags_of(closed, n)
-        self.marks, self.tags = values_of(marks, n), values_of(tags, n)
+        self.marks, self.tags = words.values("marks", self.arrays), words.values("pos", self.arrays)
         self.inflections = keys_of(inflections, n)
         if not all_within(self.class_of, n, 0, N_CLASSES):
             raise EslError(f"A parser can tell {N_CLASSES} classes of words apart.")
-        cdef const uint32_t* lowered = values_of(lower, n)
+        cdef const uint32_t* lowered = words.values("lower", self.arrays)
         cdef uint32_t* own_names = values_of(names, n)
         self.names = own_names
         self.counts.resize((n + 1) * <size_t>N_CLASSES)
@@ -98,4 +100,4 @@ cdef class ParserFeatures:
                     values[OPENER * n + head] = self.names[word]
                     if self.is_marker(word):
                         values[MARKER * n + head] = self.names[word]
-        self.derived.update(zip(TREE_ATTRIBUTES, result))
+        self.derived = ValueTable(TREE_ROWS, result, self.derived)

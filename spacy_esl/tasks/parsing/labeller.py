@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,17 +11,16 @@ from ..._util.arrays import Ints, Values
 from ...errors import CorpusError
 from ...learn import ChoiceProblem, Choices, LabelSets, Problem, Settings, classify
 from ...limits import MAX_RELATIONS, too_many
-from ..features.tree import families, head_offsets
+from ..features.tree import families
 from ..layout import Layout, in_role
 from ..task import Task, appended
 from ..words import ROOT, UNLABELLED, Column, Words
 from .features import TREE_ATTRIBUTES, ParserFeatures
 from .grammar import Grammar, learn_grammar
-from .stacking import guide_trees, head_column, label_column
+from .relation_features import arc_features, arc_values
+from .stacking import guide_trees, label_column
 
 ROLES = ("head", "dep", "inner", "outer")
-FURTHEST = 6
-DISTANCES = np.arange(FURTHEST, -FURTHEST - 1, -1, dtype=np.int32)  # By the offset of the head.
 
 
 @dataclass
@@ -60,7 +58,7 @@ class Relations(Task):
             *in_role("dep", common + around),
             *in_role("inner", beside),
             *in_role("outer", beside),
-            *("direction", "distance", *map(_confirmed, guides)),
+            *arc_features(len(guides)),
         ]
         templates = self.induce(
             "labels", lambda: self._choices(words, gold, features), self.settings
@@ -109,16 +107,8 @@ class Relations(Task):
     def _rows(self, words: Words, heads: Ints, features: Sequence[str]) -> Values:
         parser_features = ParserFeatures(words, self.grammar)
         parser_features.add_tree_attributes(heads)
-        offsets = head_offsets(words, heads)
-        distances = DISTANCES.take(offsets + FURTHEST, mode="clip")
-        extras = {"direction": np.sign(distances), "distance": distances}
-        for number in count():
-            if (guided := words.numbers.get(head_column(number))) is None:
-                break
-            labels = words.attribute(label_column(number))
-            extras[_confirmed(number)] = np.where(guided == offsets, labels, 0)
         layout = Layout(words, features, ROLES, parser_features.derived)
-        return layout.rows(families(words, heads), extras)
+        return layout.rows(families(words, heads), arc_values(words, heads))
 
     def _set_ids(self, words: Words) -> Ints:
         return words["pos"].lookup(self._set_numbers, 0)
@@ -153,8 +143,3 @@ def label_numbers(gold: Words, labels: Sequence[str]) -> Ints:
     assert gold.heads is not None
     numbers = gold["dep"].lookup({label: k for k, label in enumerate(labels)})
     return np.where(gold.heads > 0, numbers, np.int32(-1))
-
-
-def _confirmed(guide: int) -> str:
-    """The feature that is a guide's label where it chose the same head."""
-    return f"confirmed:{guide}"

@@ -15,6 +15,7 @@ from ..features.usage import Counts, Usage
 from ..folding import folded
 from ..layout import EACH_WORD, Layout, window
 from ..task import Task
+from ..value_table import ValueTable
 from ..words import YES, Words, yes_or_no
 from .lines import find_blocks
 from .stops import N_GAPS, gap_attributes
@@ -145,10 +146,10 @@ class Senter(Task):
             return words.numbers["usage"]
         return self._usage.codes(words) if self._usage else np.zeros(len(words), dtype=np.uint32)
 
-    def _attributes(self, words: Words) -> dict[str, Values]:
+    def _attributes(self, words: Words) -> ValueTable:
         if self._usage:
             return gap_attributes(words, self._usage_codes(words))
-        return {"usual_case": self._usual_case(words.lower)}
+        return ValueTable({"usual_case": 0}, self._usual_case(words.lower))
 
     def _open_gaps(self, words: Words, features: Sequence[str]) -> tuple[Ints, Values]:
         """The words at which a sentence could start, and their rows."""
@@ -156,7 +157,7 @@ class Senter(Task):
         is_open = self._is_open.take(derived["gap"]) if self._usage else np.ones(len(words), bool)
         is_open[words.bounds[:-1]] = False
         places = is_open.nonzero()[0].astype(np.int32)
-        return places, Layout(words, features, EACH_WORD, derived).rows(places[:, None], {})
+        return places, Layout(words, features, EACH_WORD, derived).rows(places[:, None])
 
     def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
         places, rows = self._open_gaps(words, features)

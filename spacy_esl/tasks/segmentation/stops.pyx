@@ -21,10 +21,12 @@ from spacy_esl.tasks.features.token_kinds cimport (
     is_stop,
     is_word,
 )
+from spacy_esl.tasks.value_table cimport ValueTable
 
 import numpy as np
 
 from spacy_esl.tasks.features.token_kinds import token_kinds
+from spacy_esl.tasks.value_table import row_numbers
 from spacy_esl.tasks.words import YES
 
 cdef enum:
@@ -53,6 +55,7 @@ ATTRIBUTES = (
     "style_behind", "style_ahead",  # Their use of capitals.
     "first",  # The first token of the stretch before.
 )
+cdef dict ROWS = row_numbers(ATTRIBUTES)
 N_GAPS = 2 * N_VALUES * N_VALUES
 
 
@@ -73,20 +76,21 @@ cdef struct Stretch:
 
 
 def gap_attributes(words, usage):
-    """`ATTRIBUTES` by name, each uint32[n_words], given the words' codes of usage."""
+    """A table of `ATTRIBUTES`, given the words' codes of usage."""
     cdef Py_ssize_t k, n = len(words), n_texts = words.n_sentences
     cdef const int* bounds = checked_bounds(words.bounds, n)
-    spelling, kinds = words["form"].spelling(), token_kinds(words["form"])
+    cdef ValueTable spelling = words["form"].spelling()
+    kinds = token_kinds(words["form"])
     is_spaced = words["space"].equals(YES)
     result = np.empty((N_ATTRIBUTES, n), np.uint32)
     cdef Text text = Text(
         flags_of(kinds, n),
         flags_of(is_spaced, n),
         values_of(usage, n),
-        values_of(spelling["lower"], n),
-        values_of(spelling["stem1"], n),
-        values_of(spelling["case"], n),
-        values_of(spelling["length"], n),
+        spelling.row("lower"),
+        spelling.row("stem1"),
+        spelling.row("case"),
+        spelling.row("length"),
         values_of(result, N_ATTRIBUTES * n),
         n,
     )
@@ -94,7 +98,7 @@ def gap_attributes(words, usage):
         for k in range(n_texts):
             look_behind(&text, bounds[k], bounds[k + 1])
             look_ahead(&text, bounds[k], bounds[k + 1])
-    return dict(zip(ATTRIBUTES, result))
+    return ValueTable(ROWS, result)
 
 
 cdef void look_behind(const Text* text, int start, int end) noexcept nogil:

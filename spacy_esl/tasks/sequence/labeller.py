@@ -14,6 +14,7 @@ from ..features.lexical import LexiconFeatures
 from ..features.tag_dictionary import offers
 from ..layout import EACH_WORD, Layout, window, word_rows
 from ..task import Task, features_used, templates_within
+from ..value_table import ValueTable
 from ..words import Words
 from .lattice import Lattice, SequenceProblem
 
@@ -140,7 +141,7 @@ class Labeller(Task):
         users = [name for column in self.user_features for name in window(column, 0, -1, 1)]
         return self.basic_features() + users
 
-    def derived(self, words: Words, gold: Words | None = None) -> dict[str, Values]:
+    def derived(self, words: Words, gold: Words | None = None) -> ValueTable:
         """The attributes that the words do not have themselves. Training words come with gold."""
         labels = None if gold is None else self.lexicon_labels(words, gold)
         return self.lexicons.attributes(words, self.context(words), labels)
@@ -148,7 +149,7 @@ class Labeller(Task):
     def rows(self, words: Words, features: Sequence[str], gold: Words | None = None) -> Values:
         # The decoder fills in the earlier labels as it goes: only induction reads them here.
         labels = words["form"].ids if gold is None else self.right_labels(gold)
-        derived = self.derived(words, gold) | {"label": labels.view(np.uint32)}
+        derived = self.derived(words, gold).with_values({"label": labels.view(np.uint32)})
         return word_rows(words, features, derived)
 
     def choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:

@@ -18,6 +18,7 @@ from ..features.usage import Usage
 from ..layout import window
 from ..sequence.labeller import Labeller
 from ..task import appended
+from ..value_table import ValueTable
 from ..words import Column, Words
 
 SPELLING_FEATURES = [
@@ -130,11 +131,11 @@ class TagLayer(Labeller):
         features += FINE_FEATURES if self.facts.finer is not None else []
         return features + [f for column in self.given for f in window(column, 0, -1, 1, -2, 2)]
 
-    def derived(self, words: Words, gold: Words | None = None) -> dict[str, Values]:
+    def derived(self, words: Words, gold: Words | None = None) -> ValueTable:
         derived = super().derived(words, gold)
         if self.facts.knows_casing:
             usage = self._usage.codes(words) if self._usage else np.zeros(len(words), np.uint32)
-            derived |= case_attributes(words, derived, usage)
+            derived = case_attributes(words, derived, usage)
         return derived
 
     def right_labels(self, gold: Words) -> Ints:

@@ -14,10 +14,12 @@ from libcpp.vector cimport vector
 from spacy_esl._util.buffers cimport all_within, values_of
 from spacy_esl.tasks.parsing.arcs cimport distance_bucket
 from spacy_esl.tasks.parsing.features cimport DIGITS, LETTERS, ParserFeatures
+from spacy_esl.tasks.value_table cimport ValueTable
 
 import numpy as np
 
 from spacy_esl.errors import EslError
+from spacy_esl.tasks.value_table import row_numbers
 
 cdef enum:
     STOP, N_STOPS, REACH, TAGS, EDGE, PEAK, SUMMIT, FUNCTION, FUNCTION_EDGE
@@ -30,10 +32,11 @@ NONLOCAL_CONTEXT = tuple([
         "stop", "n_stops", "reach", "tags", "edge", "peak", "summit", "function", "function_edge"
     )
 ])
+cdef dict ROWS = row_numbers(NONLOCAL_CONTEXT)
 
 
-def nonlocal_context(ParserFeatures words not None, vector[int] class_ranks):
-    """These attributes by name. Classes that take more dependents rank higher, up to 31."""
+def add_nonlocal_context(ParserFeatures words not None, vector[int] class_ranks):
+    """Give the words these attributes. Classes that take more dependents rank higher, up to 31."""
     cdef Py_ssize_t n = words.n_words
     if not all_within(words.class_of, n, 0, class_ranks.size()):
         raise EslError("Every class of word needs a rank.")
@@ -74,4 +77,4 @@ def nonlocal_context(ParserFeatures words not None, vector[int] class_ranks):
                         if not in_run:
                             seen[<int>FUNCTION_EDGE] = names[word]
                     in_run = words.is_closed[word]
-    return dict(zip(NONLOCAL_CONTEXT, result))
+    words.derived = ValueTable(ROWS, result, words.derived)

@@ -19,7 +19,7 @@ from ..features import ParserFeatures
 from ..labeller import arc_labels, label_numbers
 from ..parser import Parser
 from ..stacking import MARGIN
-from .context import nonlocal_context
+from .context import add_nonlocal_context
 from .decoder import Beam, TransitionDecoder
 from .features import kernel_features, label_features, move_features
 from .training import BeamProblem, GreedyProblem, Oracle
@@ -159,7 +159,7 @@ class TransitionParser(Parser):
 
     def decoder(self, words: Words, scorers: Sequence[Scorer]) -> TransitionDecoder:
         inputs = ParserFeatures(words, self.grammar)
-        inputs.derived.update(nonlocal_context(inputs, self.facts.class_ranks))
+        add_nonlocal_context(inputs, self.facts.class_ranks)
         return TransitionDecoder(
             self.system, inputs, self.backward, scorers[0], scorers[1], self._label_sets
         )

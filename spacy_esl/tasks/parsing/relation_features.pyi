@@ -1,0 +1,6 @@
+from ..._util.arrays import Ints
+from ..value_table import ValueTable
+from ..words import Words
+
+def arc_features(n_guides: int) -> dict[str, int]: ...
+def arc_values(words: Words, heads: Ints) -> ValueTable: ...
