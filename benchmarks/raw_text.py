@@ -4,10 +4,11 @@ EWT is scored with the bundled pipeline. Chinese and Hebrew-HTB have only words 
 """
 
 import io
+import textwrap
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, cycle
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -34,7 +35,10 @@ TREEBANKS = (
 NOTES = """\
 F1 by udeval, from one call on the whole file, with a blank line where the treebank marks a new
 paragraph or document. "Starts moved" counts the sentence starts on which that call and a call for
-each paragraph disagree."""
+each paragraph disagree, and "Moved by wrapping" those that change when each paragraph is wrapped at
+a width of its own, from 40 to 100. "Lines found" is the share of sentence ends that are found when
+each sentence has a line, and "Items found" likewise when each has a list number too."""
+WIDTHS = (72, 40, 80, 60, 100)
 
 
 def official_scores(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, float]:
@@ -70,8 +74,12 @@ def annotate_whole(nlp: Language, gold: Sequence[Sentence]) -> list[Sentence]:
 
 
 def _sentence_ends(sentences: Iterable[Sentence]) -> set[int]:
-    """Offsets in the text without its whitespace."""
-    return set(accumulate(len("".join(sentence.text.split())) for sentence in sentences))
+    return _ends_of(sentence.text for sentence in sentences)
+
+
+def _ends_of(texts: Iterable[str]) -> set[int]:
+    """Offsets in the joined texts without their whitespace."""
+    return set(accumulate(len("".join(text.split())) for text in texts))
 
 
 def _in_lower_case(sentence: Sentence) -> Sentence:
@@ -88,7 +96,27 @@ def measure(nlp: Language, gold: Sequence[Sentence]) -> Cells:
     docs: Iterable[Doc] = map(nlp, raw_texts(gold))
     by_paragraph = [sentence for doc in docs for sentence in from_doc(doc)]
     moved = _sentence_ends(whole) ^ _sentence_ends(by_paragraph)
-    return cells | {"Starts moved": Figure(len(moved), "d")}
+    return cells | {"Starts moved": Figure(len(moved), "d")} | _layout_cells(nlp, gold, whole)
+
+
+def _layout_cells(nlp: Language, gold: Sequence[Sentence], whole: Sequence[Sentence]) -> Cells:
+    wrapped = [
+        textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
+        for text, width in zip(raw_texts(gold), cycle(WIDTHS))
+    ]
+    moved = _sentence_ends(whole) ^ _sentence_ends(from_doc(nlp("\n\n".join(wrapped))))
+    items = (f"{number % 9 + 1}. {each.text}" for number, each in enumerate(gold))
+    lines = [each.text for each in gold]
+    shares = {"Lines found": _ends_found(nlp, lines), "Items found": _ends_found(nlp, list(items))}
+    cells = percentages(shares, {name: name for name in shares})
+    return {"Moved by wrapping": Figure(len(moved), "d"), **cells}
+
+
+def _ends_found(nlp: Language, lines: Sequence[str]) -> float:
+    """The share of the lines that end a sentence, in paragraphs of nine."""
+    paragraphs = ("\n".join(lines[start : start + 9]) for start in range(0, len(lines), 9))
+    found = _sentence_ends(from_doc(nlp("\n\n".join(paragraphs))))
+    return len(found & _ends_of(lines)) / len(lines)
 
 
 def add_options(parser: ArgumentParser) -> None:

@@ -19,7 +19,7 @@ from ..spans import read_spans, write_spans
 from ..tasks.chunking.chunker import Chunker
 from ..tasks.chunking.semi_markov import SegmentChunker
 from ..tasks.task import Task
-from ..tasks.words import Words
+from ..tasks.words import PARAGRAPH, Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.scoring import standard_scores
@@ -78,6 +78,13 @@ class ChunkerPipe(TagReader):
 
     def training_data(self, references: References) -> TrainingData:
         return _unanswered(super().training_data(references))
+
+    def read_context(self, batch: Batch, words: Words) -> Words:
+        """No chunk crosses a blank line, even in a sentence that was preset to."""
+        if not words["break"].any_known():
+            return words
+        paragraphs = np.flatnonzero(words["break"].equals(PARAGRAPH))
+        return words.with_bounds(np.union1d(words.bounds, paragraphs).astype(np.int32))
 
     def read_kept(self, batch: Batch, words: Words) -> Words:
         groups = [filter_spans(self._kept_spans(doc)) for doc in batch.docs]

@@ -5,6 +5,7 @@ sides of a break, settle the rest. Each paragraph is judged alone.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -195,14 +196,15 @@ def _goes_on_early(line: Line, after: Line, in_sentence: bool, has_stop_ahead: b
 
 
 def _markers_in_use(lines: Sequence[Line], are_full: Sequence[bool]) -> set[str]:
-    """The markers that some line has where wrapping cannot have put them."""
+    """The markers that lines have where wrapping could not have put them, or not so often."""
     markers = {
         after.marker
         for (line, after), is_full in zip(pairwise(lines), are_full, strict=True)
         if not is_full or line.stands_alone or (line.ends_in_colon and after.marker != "label")
     }
-    if sum(line.marker == lines[0].marker for line in lines) > 1:
-        markers.add(lines[0].marker)
+    markers |= {line.marker for line, after in pairwise(lines) if line.marker == after.marker}
+    counts = Counter(line.marker for line in lines)
+    markers |= {marker for marker in (lines[0].marker, "number") if counts[marker] > 1}
     return {marker for marker in markers if marker}
 
 
