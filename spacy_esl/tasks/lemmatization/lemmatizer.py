@@ -78,8 +78,13 @@ class Lemmatizer(Task):
         self._learn_rules(*without_repeats(words, gold))
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
-        model = self.models["lemmas"]
-        return [ChoiceProblem(model.learner, self._choices(words, gold, model.features))]
+        """Predicted tags teach how far to trust them, and true ones what each tag implies."""
+        model, tagged = self.models["lemmas"], self._with_gold_tags(words, gold)
+        agree = all(words[name].matches(tagged[name]).all() for name in self.reads)
+        return [
+            ChoiceProblem(model.learner, self._choices(each, gold, model.features))
+            for each in ([words] if agree else [tagged, words])
+        ]
 
     def predict(self, words: Words) -> Words:
         scorer, cache = self.models["lemmas"].scorer, self._cache
@@ -131,6 +136,7 @@ class Lemmatizer(Task):
         self._cache = None
 
     def _evidence(self, words: Words, gold: Words) -> Evidence:
+        """It counts true tags, which are what a tagger gives the words that it knows."""
         tags = self._tag_numbers(self._with_gold_tags(words, gold))
         lemmas = gold["lemma"].where(np.repeat(words.is_original, words.lengths))
         return Evidence(words["form"].to_list(), lemmas.to_list(), tags.tolist(), self.edits)
@@ -168,10 +174,7 @@ class Lemmatizer(Task):
         return Choices.among_rows(features, np.concatenate(tables), bounds, right_rows)
 
     def _with_gold_tags(self, words: Words, gold: Words) -> Words:
-        """The lexicon counts true tags, which are what a tagger gives the words that it knows."""
-        return words.with_columns(
-            {name: gold[name].or_else(words[name]) for name in self.reads[:1]}
-        )
+        return words.with_columns({name: gold[name].or_else(words[name]) for name in self.reads})
 
     def _tag_numbers(self, words: Words) -> Ints:
         return words[self.main_tag].lookup(self._tags, 0)
