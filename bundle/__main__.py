@@ -72,6 +72,12 @@ META = {
             "author": "Their contributors",
         },
         {
+            "name": "Explosion Vectors, of en_core_web_lg 3.8.0, for word clusters",
+            "url": "https://github.com/explosion/spacy-vectors-builder",
+            "license": "CC0",
+            "author": "Explosion",
+        },
+        {
             "name": "LitBank",
             "url": "https://github.com/dbamman/litbank",
             "license": "CC BY 4.0",
@@ -122,7 +128,7 @@ STEPS = {
 }
 
 
-def build(data: Path, folder: Path, first: str, last: str) -> None:
+def build(data: Path, vectors: str, folder: Path, first: str, last: str) -> None:
     """Train these steps anew, behind the bundle's own components for the earlier ones."""
     steps = list(STEPS)
     kept = [f"esl_{name}" for step in steps[: steps.index(first)] for name in STEPS[step][0]]
@@ -138,13 +144,13 @@ def build(data: Path, folder: Path, first: str, last: str) -> None:
         }
         add_components(nlp, components, settings=settings)
         train, dev = read(data, corpus_vocab(nlp))
-        labels = {}
+        labels, own_vectors = {}, vectors if step == "syntax" else None
         if step == "syntax":
             usage = {"usage": word_usage(data).to_facts()}
             labels = {"esl_senter": usage, "esl_tagger": usage}
             forms = {token.text for doc in train for token in doc}
         names = [name if name == "tokenizer" else f"esl_{name}" for name in components]
-        continue_training(nlp, train, dev, report, names=names, labels=labels)
+        continue_training(nlp, train, dev, report, names=names, labels=labels, vectors=own_vectors)
         performance |= nlp.meta["performance"]
     nlp.meta.update(META, performance=performance)
     save_pipeline(nlp, folder, forms, source="en" if kept else None)
@@ -171,11 +177,12 @@ def synchronize(new: Path, old: Path) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help=f"holds {FOLDERS}")
+    parser.add_argument("--vectors", default="en_core_web_lg", help="that pipeline, or its folder")
     parser.add_argument("--first", choices=STEPS, default="tokenizer", help="keep the steps before")
     parser.add_argument("--last", choices=STEPS, default="quotes", help="leave out those after")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        build(options.data, Path(folder), options.first, options.last)
+        build(options.data, options.vectors, Path(folder), options.first, options.last)
         print("\n".join(synchronize(Path(folder), BUNDLED / "en")) or "Nothing changed.")
 
 

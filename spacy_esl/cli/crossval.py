@@ -48,6 +48,8 @@ def crossval(
     preset: options.Preset = "accurate",
     algorithm: options.Algorithm = None,
     gold_tags: options.GoldTags = False,
+    vectors: options.Vectors = None,
+    unlabelled: options.Unlabelled = None,
     assignments: options.Assignments = None,
     as_json: Annotated[bool, Option("--json", help="Print fractions, as JSON.")] = False,
     encoding: options.Encoding = None,
@@ -77,6 +79,8 @@ def crossval(
         n_jobs=min(cpu_count() or 1, MOST_DEFAULT_JOBS) if jobs is None else jobs,
         cache=cache,
         scheduler=scheduler,
+        vectors=vectors,
+        unlabelled=unlabelled,
     )
     done, by_fold = [], []
     for fold in results:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -24,6 +25,16 @@ Algorithm = Annotated[str | None, Option(metavar="NAME", help="Overrides the pre
 Top = Annotated[int, Option(metavar="N", min=0, help="How many to show, or 0 for all.")]
 GoldTags = Annotated[bool, Option("--gold-tags", help="Use the corpus's own tags as input.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
+Vectors = Annotated[
+    str | None,
+    Option(
+        metavar="PIPELINE_OR_FILE",
+        help="For word clusters: a spaCy pipeline, or a word2vec or fastText text file.",
+    ),
+]
+Unlabelled = Annotated[
+    Path | None, Option(metavar="TEXT", help="For word clusters, if there are no vectors.")
+]
 Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Such as parser.templates=basic. May be repeated."),

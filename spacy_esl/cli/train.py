@@ -14,6 +14,7 @@ from ..errors import EslError
 from ..evaluation import NothingToScoreError, evaluate
 from ..extensions import FACTORY_PREFIX, is_from_text
 from ..pipelines import (
+    WORD_CLUSTERS,
     add_components,
     blank_pipeline,
     continue_training,
@@ -57,6 +58,8 @@ def train(
     preset: options.Preset = "accurate",
     algorithm: options.Algorithm = None,
     gold_tags: options.GoldTags = False,
+    vectors: options.Vectors = None,
+    unlabelled: options.Unlabelled = None,
     assignments: options.Assignments = None,
     encoding: options.Encoding = None,
     input_format: options.InputFormat = None,
@@ -100,15 +103,24 @@ def train(
             bar.n = steps.index(name) if name in steps else 0
             bar.set_description_str(name)
             step = f"epoch {epoch:2}  {format_scores(scores)}" if epoch else "finding templates"
-            say(f"{name}  {step}".rstrip())
+            say("Clustering words" if name == WORD_CLUSTERS else f"{name}  {step}".rstrip())
 
         forms = {token.text for doc in docs for token in doc}
+        knowledge: dict[str, Any] = {"vectors": vectors, "unlabelled": unlabelled}
         if source is None:
             train_pipeline(
-                nlp, docs, dev_docs, report, scheduler=scheduler, keep_better_rules=is_usual
+                nlp,
+                docs,
+                dev_docs,
+                report,
+                scheduler=scheduler,
+                keep_better_rules=is_usual,
+                **knowledge,
             )
         else:
-            continue_training(nlp, docs, dev_docs, report, names=names or None, epochs=epochs)
+            continue_training(
+                nlp, docs, dev_docs, report, names=names or None, epochs=epochs, **knowledge
+            )
     save_pipeline(nlp, output, forms, source)
     say(f"Saved to {output}")
     if is_usual and not has_tokenizer(nlp, trained=True):

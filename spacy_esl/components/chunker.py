@@ -36,6 +36,7 @@ class ChunkerPipe(TagReader):
 
     factory = "esl_chunker"
     trained_by_default = True
+    reads_word_clusters = True
     scores = standard_scores("chunks_p", "chunks_r", "chunks_f")
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:

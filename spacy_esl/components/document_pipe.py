@@ -184,11 +184,13 @@ def _quick_parser(parser: Task, words: Words, gold: Words) -> Task:
     from ..tasks.parsing.parser import Parser, make_parser
 
     quick = make_parser(algorithm=QUICK_PARSER, seed=parser.settings.seed)
+    quick.word_clusters = parser.word_clusters
     for each in (parser, *parser.subtasks.values()):
         options = each.options
         if (
             isinstance(each, Parser)
-            and (options.get("algorithm"), each.extra_columns) == (QUICK_PARSER, [])
+            and (options.get("algorithm"), each.extra_columns)
+            == (QUICK_PARSER, quick.extra_columns)
             and options.get("direction", "left-to-right") == "left-to-right"
         ):
             quick.given_templates = each.templates

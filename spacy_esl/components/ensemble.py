@@ -122,6 +122,8 @@ class EnsemblePipe(ParserPipe):
         nlp: Language | None = None,
         labels: dict[str, Any] | None = None,
         dev: str | Path | None = None,
+        vectors: str | Path | None = None,
+        unlabelled: str | Path | None = None,
     ) -> None:
         """Load the trained members and set up the others.
 
@@ -131,7 +133,9 @@ class EnsemblePipe(ParserPipe):
         if self.pretrained is not None:
             return
         examples = self.read_dev(dev) if dev else []
-        super().initialize(get_examples, nlp=nlp, labels=labels)
+        super().initialize(
+            get_examples, nlp=nlp, labels=labels, vectors=vectors, unlabelled=unlabelled
+        )
         if examples:
             self._ensemble.get_dev = lambda: self._dev(examples)
 

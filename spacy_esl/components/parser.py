@@ -26,6 +26,7 @@ class ParserPipe(TagReader):
 
     factory = "esl_parser"
     trained_by_default = True
+    reads_word_clusters = True
     scores = standard_scores("dep_uas", "dep_las")
     explainer = "spacy_esl.inspection.arcs:inspect_parser"
     task_type: ClassVar[type] = Parser

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
@@ -20,10 +20,13 @@ from thinc.api import Model
 
 from ..errors import EslError, ModelError
 from ..learn import shuffled_epoch
+from ..tasks.features.tags import useful_tags
 from ..tasks.task import Task
 from ..tasks.training import EpochReport, train
-from ..tasks.words import NO_FEATURES, Words
-from .base.analysis import analyse, digest, note_annotator
+from ..tasks.word_clusters.table import WordClusters
+from ..tasks.words import NO_FEATURES, Column, Words
+from ..tokenizing import blank_language
+from .base.analysis import analyse, digest, note_annotator, table_digests
 from .base.attributes import ATTRIBUTES
 from .base.batch import Batch
 from .base.dev_statistics import DevStatistics, uncalibrated
@@ -34,7 +37,7 @@ from .base.state import (
     ComponentState,
 )
 from .base.training_cache import TrainingCache
-from .base.user_features import column_names
+from .base.user_features import CLUSTERS_FEATURE, column_names
 
 if TYPE_CHECKING:
     from ..inspection.inspector import Inspector
@@ -57,6 +60,8 @@ class EslPipe(ModelPipe):
       the task's `score`. With `scored_on_text` they come from the component's `score` of raw
       text, and reports quote its `matching_rule`.
     - `trained_by_default`: whether `train`, given no components, adds it if it `can_learn`.
+    - `reads_word_clusters`: whether its task is given the pipeline's, if there are any. The
+      `features` setting may ask for them too.
     - `explainer`: an `Inspector` class, or the "module:name" of one, for explanations and
       confidence. A function from the task to an `Inspector` will also do.
     """
@@ -68,6 +73,7 @@ class EslPipe(ModelPipe):
     scored_on_text: ClassVar[bool] = False
     matching_rule: ClassVar[str] = ""
     trained_by_default: ClassVar[bool] = False
+    reads_word_clusters: bool = False
     explainer: ClassVar["str | Callable[[Any], Inspector] | None"] = None
     # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.
     reuses_training_data: ClassVar[bool] = False
@@ -94,10 +100,12 @@ class EslPipe(ModelPipe):
         self.overwrite = overwrite
         self.n_threads = n_threads
         self.confidence = confidence
+        if CLUSTERS_FEATURE in features:
+            self.reads_word_clusters = True
         self.options = {
             **model.attrs["options"],
             "templates": templates if isinstance(templates, str) else list(templates),
-            "features": column_names(features),
+            "features": column_names([name for name in features if name != CLUSTERS_FEATURE]),
         }
         self.make_task()  # So that a bad setting fails now, and not after reading a corpus.
 
@@ -134,6 +142,12 @@ class EslPipe(ModelPipe):
         if not annotated:
             return False
         return any(map(self.references(annotated, ()).gold.has, self.answer_columns))
+
+    def vector_targets(self, gold: Words) -> dict[str, Column]:
+        """By name, the labels that a word's vector should predict. Each gives `predicted_codes`."""
+        names = [name for name in useful_tags(gold) if name != "morph"]
+        tags = reduce(Column.join, (gold[name] for name in names)) if names else None
+        return {"tag": tags.where(gold[names[0]].known())} if tags else {}
 
     def read_context(self, batch: Batch, words: Words) -> Words:
         """Add whatever else the task reads from the Docs, such as where each one starts."""
@@ -219,11 +233,15 @@ class EslPipe(ModelPipe):
         nlp: Language | None = None,
         labels: dict[str, Any] | None = None,
         dev: str | Path | None = None,
+        vectors: str | Path | None = None,
+        unlabelled: str | Path | None = None,
     ) -> None:
         """Induce the templates and start from blank weights. Pretrained weights are kept.
 
         spaCy's loop shows a component no dev data, so `dev` names a corpus to calibrate on.
-        `labels` may have "templates", and the "usage" of words in unlabelled text.
+        `labels` may have "templates", "word_clusters", and the "usage" of words in unlabelled text.
+        Word clusters are otherwise made from `vectors` or from `unlabelled` text, or else are
+        those of an earlier component.
         """
         from ..inspection.trees import readable_trees
         from ..tasks.features.usage import Usage
@@ -244,7 +262,14 @@ class EslPipe(ModelPipe):
                 "With max_epochs = -1, spaCy passes no more: set it to 0 or above.",
                 stacklevel=2,
             )
-        fingerprint = digest(references.gold, self.factory, repr(sorted(task.options.items())))
+        if vectors is not None or unlabelled is not None:
+            task.word_clusters = self._make_word_clusters(references, nlp, vectors, unlabelled)
+        elif self.reads_word_clusters:
+            inherited = (each.state.task.word_clusters for each in reversed(earlier))
+            given = (labels or {}).get("word_clusters")
+            task.word_clusters = given or next(filter(None, inherited), None)
+        options = repr(sorted(task.options.items()))
+        fingerprint = digest(references.gold, self.factory, options, *table_digests(task))
         state = ComponentState(task, self.lang, fingerprint.hex(), folds_forms=True)
         data = self.prepare(state, references, nlp)
         words = task.jackknife_inputs(data.words, data.gold)
@@ -256,6 +281,24 @@ class EslPipe(ModelPipe):
         self.training.data = replace(data, given=(*data.given, *task.writes))
         self.model.attrs["state"] = state
         state.trees = readable_trees(task, data.words, self.inspector)
+
+    def _make_word_clusters(
+        self,
+        references: References,
+        nlp: Language | None,
+        vectors: str | Path | None,
+        unlabelled: str | Path | None,
+    ) -> WordClusters:
+        """A table for this component, and for the later ones that will take it."""
+        from .base.word_clusters import load_vectors, make_word_clusters
+
+        if not self.reads_word_clusters:
+            raise EslError(f"{self.name} reads no word clusters: give them to a later component.")
+        pipeline = [each for _, each in nlp.pipeline] if nlp else []
+        later = pipeline[pipeline.index(self) + 1 :] if self in pipeline else []
+        readers = [each for each in later if isinstance(each, EslPipe) and each.reads_word_clusters]
+        loaded = load_vectors(nlp or blank_language(self.lang), vectors, unlabelled)
+        return make_word_clusters(loaded, [self, *readers], references.examples)
 
     def resume(self, examples: Iterable[Example], epochs: int | None = None) -> bool:
         """In place of `initialize`: keep the weights, and have `fit` continue on these Examples.

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..clusters import cluster_keys
-from ..errors import CorpusError
+from ..errors import CorpusError, EslError
 from ..extensions import QUOTES_KEY, is_from_text, stored_keys
 from ..tasks.features.spelling import hash_strings
 from ..tasks.segmentation.senter import Senter
@@ -36,6 +36,8 @@ class SenterPipe(EslPipe):
     task_type = Senter
 
     def make_task(self) -> Task:
+        if self.reads_word_clusters:
+            raise EslError("A sentence splitter cannot read word clusters.")
         return Senter(**self.options)
 
     def is_annotated(self, reference: Doc) -> bool:

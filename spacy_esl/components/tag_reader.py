@@ -9,7 +9,7 @@ from ..errors import CorpusError, EslError
 from ..tasks.features.tags import TAG_COLUMNS, check_tags, useful_tags
 from ..tasks.training import fit, jackknife
 from ..tasks.words import Words
-from .base.analysis import digest
+from .base.analysis import digest, table_digests
 from .base.examples import References, TrainingData
 from .base.preprocessing import add_senter, surface_tokens, train_contractions
 from .base.state import ComponentState, Upstream
@@ -77,8 +77,11 @@ class TagReader(EslPipe):
         elif tags:
             from ..tasks.tagging.tagger import Tagger  # Only such training needs it.
 
-            tagger = fit(Tagger(seed=seed, tags=tags), references.bare(), gold)
-            own = ComponentState(tagger, self.lang, digest(gold, "private tagger", str(seed)).hex())
+            tagger = Tagger(seed=seed, tags=tags)
+            tagger.word_clusters = state.task.word_clusters
+            fit(tagger, references.bare(), gold)
+            fingerprint = digest(gold, "private tagger", str(seed), *table_digests(tagger))
+            own = ComponentState(tagger, self.lang, fingerprint.hex())
             own.contractions = train_contractions(tokens, seed)
             state.upstream = Upstream(private=[own])
         else:

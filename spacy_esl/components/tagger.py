@@ -25,6 +25,7 @@ class TaggerPipe(EslPipe):
 
     factory = "esl_tagger"
     trained_by_default = True
+    reads_word_clusters = True
     scores = standard_scores("pos_acc", "tag_acc", "morph_acc")
     explainer = "spacy_esl.inspection.tags:TagInspector"
     task_type = Tagger

@@ -19,12 +19,14 @@ from .._util.files import open_output
 from .._util.parallel import on_threads
 from ..components.base.scoring import STANDARD_SCORES
 from ..components.base.user_features import feature_functions
+from ..components.base.word_clusters import load_vectors, make_word_clusters
 from ..components.declarations import our_components, reads_documents
 from ..components.ensemble import EnsemblePipe
 from ..corpus import Chunk, Mention, Sentence, group_documents, to_doc
 from ..errors import EslError
 from ..pipelines import corpus_vocab, train_pipeline
 from ..streaming.annotation import annotate_sentences
+from ..tasks.word_clusters.vectors import Vectors
 from ..workers import Workers
 from . import evaluate
 from .own_tasks import is_scored_by_task
@@ -60,6 +62,8 @@ def cross_validate(
     n_jobs: int = 1,
     cache: Path | None = None,
     scheduler: str | None = None,
+    vectors: str | Path | None = None,
+    unlabelled: str | Path | None = None,
 ) -> Iterator[Fold]:
     """Each fold in turn. A fold is a run of sentences, since a document's sentences share words.
 
@@ -67,19 +71,21 @@ def cross_validate(
     templates are induced once, from that. `cache` keeps finished folds for a later, equal run.
     If a component's scope is the document, folds are whole documents.
     Folds run on `n_jobs` threads, or else on the Dask cluster at `scheduler`.
+    `vectors` or `unlabelled` give word clusters, whose predicted tags each fold learns for itself.
     """
     blank = make_pipeline()
     cuts = _cuts(corpus, n_folds, reads_documents(blank))
     if n_jobs < 1:
         raise EslError(f"The number of jobs must be 1 or more, not {n_jobs}.")
-    key = _digest(blank, cuts, gold_tags, corpus, dev, template_corpus) if cache else ""
+    loaded = None if vectors is unlabelled is None else load_vectors(blank, vectors, unlabelled)
+    key = _digest(blank, cuts, gold_tags, loaded, corpus, dev, template_corpus) if cache else ""
     paths = [cache and cache / f"{key}-{number + 1}.json" for number in range(n_folds)]
     is_cached = [bool(path and path.exists()) for path in paths]
     labels: Labels = {}
     if template_corpus is not None and not all(is_cached):
-        labels = _induce(make_pipeline(), template_corpus)
+        labels = _induce(make_pipeline(), template_corpus, loaded)
 
-    job = partial(_run_fold, make_pipeline, corpus, dev, labels, gold_tags)
+    job = partial(_run_fold, make_pipeline, corpus, dev, labels, loaded, gold_tags)
     spans = list(pairwise(cuts))
     missing = [span for span, is_done in zip(spans, is_cached, strict=True) if not is_done]
     # Training releases the GIL, and folds share nothing, so threads change no result.
@@ -110,12 +116,15 @@ def _run_fold(
     corpus: Sequence[Sentence],
     dev: Sequence[Sentence] | None,
     labels: Labels,
+    vectors: Vectors | None,
     gold_tags: bool,
     span: tuple[int, int],
 ) -> Fold:
     nlp, (start, end) = make_pipeline(), span
     train = _docs(nlp, [*corpus[:start], *corpus[end:]])
-    train_pipeline(nlp, train, None if dev is None else _docs(nlp, dev), labels=labels)
+    train_pipeline(
+        nlp, train, None if dev is None else _docs(nlp, dev), labels=labels, vectors=vectors
+    )
     return _predict(nlp, corpus[start:end], gold_tags)
 
 
@@ -125,11 +134,13 @@ def _docs(nlp: Language, sentences: Sequence[Sentence]) -> list[Doc]:
     return [to_doc(group, vocab) for group in groups]
 
 
-def _induce(nlp: Language, sentences: Sequence[Sentence]) -> Labels:
+def _induce(nlp: Language, sentences: Sequence[Sentence], vectors: Vectors | None) -> Labels:
     examples = [Example(doc, doc) for doc in _docs(nlp, sentences)]
     components: Sequence[tuple[str, Any]] = nlp.pipeline
+    readers = [component for _, component in components if component.reads_word_clusters]
+    table = make_word_clusters(vectors, readers, examples) if vectors and readers else None
     for _, component in components:
-        component.initialize(lambda: examples, nlp=nlp)
+        component.initialize(lambda: examples, nlp=nlp, labels={"word_clusters": table})
     return {name: component.label_data for name, component in components}
 
 
@@ -153,12 +164,18 @@ def _predict(nlp: Language, gold: Sequence[Sentence], gold_tags: bool) -> Fold:
 
 
 def _digest(
-    nlp: Language, cuts: list[int], gold_tags: bool, *corpora: Sequence[Sentence] | None
+    nlp: Language,
+    cuts: list[int],
+    gold_tags: bool,
+    vectors: Vectors | None,
+    *corpora: Sequence[Sentence] | None,
 ) -> str:
     """A hash of all that a fold's predictions depend on: settings, data, code and given models."""
     compared = [each.name for each in fields(Sentence) if each.compare]
     data = [[[getattr(each, name) for name in compared] for each in own or ()] for own in corpora]
-    hasher = sha256(repr((nlp.config.to_str(), cuts, gold_tags, data)).encode())
+    hasher = sha256(
+        repr((nlp.config.to_str(), cuts, gold_tags, vectors and vectors.digest, data)).encode()
+    )
     for path in sorted(_input_files(nlp)):
         hasher.update(sha256(path.read_bytes()).digest())
     return hasher.hexdigest()[:16]

@@ -51,7 +51,7 @@ class GraphInspector(HeadInspector):
 
     @property
     def _guide_columns(self) -> set[str]:
-        return set(self.task.extra_columns) - set(self.task.user_features)
+        return set(self.task.extra_columns) - set(self.task.extra_features)
 
     def explain_in(self, sentence: WordInSentence, competitor: int) -> Comparison:
         inputs, candidates = self.task.prune(sentence.words, reopened=[sentence.word - 1])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import srsly
@@ -25,6 +25,9 @@ from ..tokenizing import blank_language
 from ..workers import spread_members
 from .tokenizer import TOKENIZER, has_tokenizer, set_tokenizer, tokenizer_config, train_tokenizer
 
+if TYPE_CHECKING:
+    from ..tasks.word_clusters.vectors import Vectors
+
 # Settings by "component.key".
 PRESETS: dict[str, dict[str, Any]] = {
     "accurate": {
@@ -36,6 +39,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 HELD_OUT_EVERY = 10  # With no dev file, the last of every so many blocks of Docs is held out.
 SENTENCES_PER_BLOCK = 20  # At least: a Doc is never cut.
 FEWEST_BLOCKS = 20  # A smaller corpus cannot spare any.
+WORD_CLUSTERS = "word clusters"  # The name under which progress reports that step.
 
 # Takes a component's name, the epoch just ended (0 as it starts) and its dev scores.
 Progress = Callable[[str, int, dict[str, float]], None]
@@ -146,6 +150,8 @@ def train_pipeline(
     scheduler: str | None = None,
     *,
     keep_better_rules: bool = False,
+    vectors: "str | Path | Vectors | None" = None,
+    unlabelled: str | Path | None = None,
 ) -> Language:
     """Train each component in turn, on corpus files or annotated Docs, stopping on `dev`.
 
@@ -153,6 +159,7 @@ def train_pipeline(
     `labels` may hold components' `label_data` by name, which spares inducing their templates.
     With a `scheduler`'s address, an ensemble's members are trained on that Dask cluster.
     With `keep_better_rules`, an untrained tokenizer gives way to spaCy's unless it wins on `dev`.
+    `vectors` (a spaCy pipeline or a text file) or `unlabelled` text give the models word clusters.
     """
     if scheduler:
         spread_members(nlp, scheduler)
@@ -162,11 +169,12 @@ def train_pipeline(
         report = partial(progress, TOKENIZER)
         performance |= train_tokenizer(nlp, examples, held_out, report, keep_better_rules)
     components: Sequence[tuple[str, Any]] = nlp.pipeline
-    for name, component in components:
-        if component.pretrained is None:
-            progress(name, 0, {})
-            component.initialize(lambda: examples, nlp=nlp, labels=(labels or {}).get(name))
-            performance |= component.fit(held_out, partial(progress, name))
+    new = {name: component for name, component in components if component.pretrained is None}
+    labels = _with_word_clusters(labels or {}, nlp, new, examples, progress, vectors, unlabelled)
+    for name, component in new.items():
+        progress(name, 0, {})
+        component.initialize(lambda: examples, nlp=nlp, labels=labels.get(name))
+        performance |= component.fit(held_out, partial(progress, name))
     nlp.meta["performance"] = performance
     return nlp
 
@@ -180,12 +188,15 @@ def continue_training(
     names: Collection[str] | None = None,
     epochs: int | None = None,
     labels: Mapping[str, Any] | None = None,
+    vectors: "str | Path | Vectors | None" = None,
+    unlabelled: str | Path | None = None,
 ) -> Language:
     """As `train_pipeline`, but trained components keep what they know, and learn new labels.
 
     `names` are those to train, as in `nlp.pipe_names`. By default they are all of ours for which
     the corpus has annotation. `epochs` limits the passes of those that were trained before.
     A tokenizer that has been trained goes on only if "tokenizer" is named.
+    Only new components can take word clusters from `vectors` or `unlabelled`.
     """
     ours = our_components(nlp)
     with_tokenizer = has_tokenizer(nlp, trained=False) or (
@@ -201,11 +212,13 @@ def continue_training(
     if with_tokenizer:
         report = partial(progress, TOKENIZER)
         by_component[TOKENIZER] = train_tokenizer(nlp, examples, held_out, report)
-    for name in (name for name in ours if names is None or name in names):
-        component: Any = nlp.get_pipe(name)
+    chosen: dict[str, Any] = {name: ours[name] for name in ours if names is None or name in names}
+    new = {name: component for name, component in chosen.items() if not component.is_initialized}
+    labels = _with_word_clusters(labels or {}, nlp, new, examples, progress, vectors, unlabelled)
+    for name, component in chosen.items():
         if not component.is_initialized:
             progress(name, 0, {})
-            component.initialize(lambda: examples, nlp=nlp, labels=(labels or {}).get(name))
+            component.initialize(lambda: examples, nlp=nlp, labels=labels.get(name))
         elif not component.resume(examples, epochs):
             if names is None:
                 continue
@@ -225,6 +238,31 @@ def held_out_docs(docs: Iterable[Doc]) -> list[Doc]:
 def corpus_vocab(nlp: Language) -> Vocab:
     """A vocab to read corpora into, so that their strings are not saved with the pipeline."""
     return create_vocab(nlp.lang, nlp.Defaults)
+
+
+def _with_word_clusters(
+    labels: Mapping[str, Any],
+    nlp: Language,
+    components: Mapping[str, Any],
+    examples: Sequence[Example],
+    progress: Progress,
+    vectors: "str | Path | Vectors | None",
+    unlabelled: str | Path | None,
+) -> Mapping[str, Any]:
+    """The components' `labels`, with one table of word clusters for those that read any."""
+    if vectors is None and unlabelled is None:
+        return labels
+    from ..components.base.word_clusters import load_vectors, make_word_clusters
+
+    readers = {name: each for name, each in components.items() if each.reads_word_clusters}
+    if not readers:
+        raise EslError("Word clusters are for a new tagger, chunker or parser, and there is none.")
+    progress(WORD_CLUSTERS, 0, {})
+    table = make_word_clusters(
+        load_vectors(nlp, vectors, unlabelled), [*readers.values()], examples
+    )
+    own = {name: {**(labels.get(name) or {}), "word_clusters": table} for name in readers}
+    return {**labels, **own}
 
 
 def _create(nlp: Language, name: str, config: dict[str, Any]) -> Any:

@@ -22,7 +22,7 @@ from .._util.files import check_writable, finish_replacing, replacing_files
 from ..components.base.dev_statistics import STATISTICS_FILE
 from ..components.base.local_paths import clear_data_paths
 from ..components.base.pretrained import find_pipeline
-from ..components.base.state import MODEL_FILE
+from ..components.base.state import CLUSTERS_FOLDER, MODEL_FILE
 from ..errors import EslError, ModelError
 from ..extensions import FACTORY_PREFIX
 from ..learn.storage import MAGIC, unseal
@@ -30,7 +30,15 @@ from ..tasks.features.spelling import hash_strings
 
 FORMS_FILE = "training_forms.bin"
 _PLAIN_FORMS_FILE = "training_forms.txt"  # Read, and never written.
-PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab", FORMS_FILE, _PLAIN_FORMS_FILE)
+PIPELINE_FILES = (
+    "config.cfg",
+    "meta.json",
+    "tokenizer",
+    "vocab",
+    CLUSTERS_FOLDER,
+    FORMS_FILE,
+    _PLAIN_FORMS_FILE,
+)
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,7 @@ def save_pipeline(
     for name in _saved_components(folder) or ():
         if (folder / name / MODEL_FILE).is_file() and not (folder / name).is_symlink():
             stale += Path(name, MODEL_FILE), Path(name, STATISTICS_FILE)
+    stale += (path.relative_to(folder) for path in folder.glob(f"{CLUSTERS_FOLDER}/*.esl"))
     with replacing_files(folder, stale) as draft:
         nlp.to_disk(draft)
         config = load_config(draft / "config.cfg")

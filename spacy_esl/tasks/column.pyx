@@ -246,6 +246,12 @@ cdef class Column:
             self.derived["spelling"] = ValueTable(SPELLING_ROWS, values)
         return self.derived["spelling"]
 
+    def cached(self, key, compute):
+        """`compute(self)`, which is kept under the key."""
+        if key not in self.derived:
+            self.derived[key] = compute(self)
+        return self.derived[key]
+
     def morph_hashes(self, feature):
         """The feature value of one feature in a column of morphology, uint32[n_words]."""
         key = "morph", feature

@@ -10,6 +10,7 @@ from ..errors import EslError, ModelError
 from ..learn import Choices, LinearModel, Problem, Settings, Template, find_templates
 from ..learn.templates import format_template, parse_template
 from ..learn.tree_summary import TreeSummary, summarize_tree
+from .word_clusters.table import WordClusters
 from .words import NO_FEATURES, Words
 
 if TYPE_CHECKING:
@@ -40,8 +41,9 @@ _defined: dict[str, type["Task"]] = {}
 class Task(ABC):
     """Learns to add annotation to words.
 
-    All that a task knows is in `options`, `facts`, `models` and `subtasks`, so it needs no code
-    for saving. `options` override the `defaults`; "features" lists the user's own columns.
+    All that a task knows is in `options`, `facts`, `models`, `subtasks` and the `word_clusters`
+    that it shares, so it needs no code for saving.
+    `options` override the `defaults`; "features" lists the user's own columns.
     `facts` is the fitted state other than weights, such as labels and lexicons. It is plain data,
     in a dict or in the dataclass `facts_type`, whose field names are its keys in a saved model.
     """
@@ -68,6 +70,7 @@ class Task(ABC):
         # before `design` are not induced again.
         self.given_templates: dict[str, list[str]] = {}
         self.given_usage: Usage | None = None  # From unlabelled text, for `design` to keep.
+        self.word_clusters: WordClusters | None = None  # Given before `design`, and kept.
         self.tree_summaries: dict[str, TreeSummary | None] = {}  # Of induction's trees.
 
     def jackknife_inputs(self, words: Words, gold: Words) -> Words:
@@ -119,6 +122,28 @@ class Task(ABC):
     def user_features(self) -> list[str]:
         return list(self.options.get("features", ()))
 
+    @property
+    def code_features(self) -> list[str]:
+        """The attributes that the word clusters give."""
+        return list(self.word_clusters.names) if self.word_clusters else []
+
+    @property
+    def extra_features(self) -> list[str]:
+        """The attributes that a task offers to induction besides its own."""
+        return self.user_features + self.code_features
+
+    def with_codes(self, words: Words) -> Words:
+        """The words with the attributes that `code_features` names."""
+        if self.word_clusters is None:
+            return words
+        return words.with_numbers(self.word_clusters.codes(words["form"]))
+
+    def all_word_clusters(self) -> Iterator[WordClusters]:
+        if self.word_clusters:
+            yield self.word_clusters
+        for subtask in self.subtasks.values():
+            yield from subtask.all_word_clusters()
+
     def all_models(self, prefix: str = "") -> Iterator[tuple[str, LinearModel]]:
         yield from ((prefix + name, model) for name, model in self.models.items())
         for name, subtask in self.subtasks.items():
@@ -134,7 +159,7 @@ class Task(ABC):
         """An untrained copy, such as a fold model, that will reuse this task's templates."""
         copy = type(self)(**self.options | changes)
         copy.given_templates = self.templates or self.given_templates
-        copy.given_usage = self.given_usage
+        copy.given_usage, copy.word_clusters = self.given_usage, self.word_clusters
         return copy
 
     def add_subtask(self, name: str, subtask: "Task") -> "Task":
@@ -143,7 +168,7 @@ class Task(ABC):
             for path, templates in self.given_templates.items()
             if path.startswith(f"{name}/")
         }
-        subtask.given_usage = self.given_usage
+        subtask.given_usage, subtask.word_clusters = self.given_usage, self.word_clusters
         self.subtasks[name] = subtask
         return subtask
 
@@ -191,12 +216,15 @@ class Task(ABC):
             "facts": {name: v for name, v in facts.items() if v is not None},
             "models": {name: model.to_state() for name, model in self.models.items()},
             "subtasks": {name: task.to_state() for name, task in self.subtasks.items()},
+            **({"word_clusters": self.word_clusters.digest} if self.word_clusters else {}),
         }
 
     @staticmethod
     def from_state(state: Mapping[str, Any]) -> "Task":
         task = task_type(state["kind"])(**state["options"])
         task.facts, task._saved_keys = task.facts_type(**state["facts"]), list(state["facts"])
+        if "word_clusters" in state:
+            task.word_clusters = WordClusters.required(state["word_clusters"])
         for name, model in state["models"].items():
             task.models[name] = LinearModel.from_state(model, task.settings)
         task.subtasks = {name: Task.from_state(each) for name, each in state["subtasks"].items()}

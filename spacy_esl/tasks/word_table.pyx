@@ -10,6 +10,7 @@ from spacy_esl.tasks.features.spelling import SPELLING, hash_numbers
 from spacy_esl.tasks.features.tree import are_bounds, are_heads
 
 cdef frozenset IS_SPELLING = frozenset(SPELLING)
+cdef object UINT32 = np.dtype(np.uint32)
 
 
 cdef class WordTable:
@@ -42,8 +43,8 @@ cdef class WordTable:
     def attribute(self, str name not None):
         """A feature value for each word, uint32[n_words].
 
-        The name is one of `SPELLING`, of the columns or of the int32 numbers, or it picks out a
-        morphological feature, as "morph:Case" does.
+        The name is one of `SPELLING`, of the columns or of the numbers, or it picks out a
+        morphological feature, as "morph:Case" does. Numbers of uint32 are values already.
         """
         return self.column("form").spelling()[name] if name in IS_SPELLING else self.array_of(name)
 
@@ -99,7 +100,8 @@ cdef class WordTable:
 
     cdef array_of(self, str name):
         if name in self.numbers:
-            return hash_numbers(self.numbers[name])
+            numbers = self.numbers[name]
+            return numbers if numbers.dtype is UINT32 else hash_numbers(numbers)
         if name not in self.columns and name.startswith("morph:"):
             return self.column("morph").morph_hashes(name[6:])
         return self.column(name).hashes()

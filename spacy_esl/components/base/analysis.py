@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from ...errors import ModelError
 from ...tasks.features.tags import TAG_COLUMNS
 from ...tasks.folding import folded
+from ...tasks.task import Task
 from ...tasks.words import Words
 from .batch import Batch
 from .pretrained import bundled_syntax
@@ -83,6 +84,11 @@ def digest(words: Words, *more: str) -> bytes:
     if words.heads is not None:
         hasher.update(words.heads.astype("<i4").tobytes())
     return hasher.digest()
+
+
+def table_digests(task: Task) -> list[str]:
+    """What a fingerprint must cover of the task's word clusters."""
+    return [task.word_clusters.digest] if task.word_clusters else []
 
 
 def _run_privately(states: Sequence[ComponentState], batch: Batch, words: Words) -> Words:

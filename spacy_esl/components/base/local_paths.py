@@ -7,6 +7,7 @@ from spacy.util import load_config
 from thinc.api import Config
 
 SAVED = "(saved with this pipeline)"
+CLUSTER_SOURCES = ("vectors", "unlabelled")
 
 
 def forget_source_paths(folder: Path, name: str) -> None:
@@ -21,14 +22,18 @@ def forget_source_paths(folder: Path, name: str) -> None:
     config = load_config(folder / "config.cfg")
     settings = config.get("components", {}).get(name, {})
     arguments = config.get("initialize", {}).get("components", {}).get(name)
-    before = repr((settings, arguments))
+    paths = config.get("paths", {})
+    before = repr((settings, arguments, paths))
+    for key, value in paths.items():
+        if _is_path(value) and f"${{paths.{key}}}" in map((arguments or {}).get, CLUSTER_SOURCES):
+            paths[key] = Path(value).name
     if _is_path(settings.get("pretrained")):
         settings["pretrained"] = SAVED  # Not null, or `initialize` would drop the weights.
     if _is_path(settings.get("word_classes")):
         settings["word_classes"] = None
     _forget_paths(settings.get("members"))
     _forget_paths(arguments)
-    if repr((settings, arguments)) != before:
+    if repr((settings, arguments, paths)) != before:
         config.to_disk(folder / "config.cfg", interpolate=False)
 
 

@@ -99,7 +99,10 @@ class ModelPipe(UpstreamTracker, TrainablePipe):
         return self if "model" in exclude else self._adopt(state_from_bytes(data))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        state_to_disk(None if "model" in exclude else self._state_to_save(), Path(path))
+        # spaCy has a pipeline's components leave out the vocab, which it saves once for them all.
+        in_pipeline = "vocab" in exclude and (Path(path).parent / "config.cfg").is_file()
+        state = None if "model" in exclude else self._state_to_save()
+        state_to_disk(state, Path(path), in_pipeline)
         # spaCy has just saved the config beside this folder, and offers no hook for that.
         forget_source_paths(Path(path).parent, Path(path).name)
 

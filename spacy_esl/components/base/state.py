@@ -11,10 +11,12 @@ from ...errors import CorpusError, EslError, ModelError
 from ...learn.storage import seal, unseal
 from ...learn.tree_summary import TreeSummary
 from ...tasks.task import Task
+from ...tasks.word_clusters.table import WordClusters
 from . import pipeline_tasks  # noqa: F401  Defines kinds of task that any saved model may hold.
 from .dev_statistics import DevStatistics, read_statistics, write_statistics
 
 MODEL_FILE = "model.esl"
+CLUSTERS_FOLDER = "word_clusters"  # Beside the components of a saved pipeline.
 # What data of the wrong type, shape or range gives rise to.
 MALFORMED = (
     ValueError,
@@ -54,8 +56,15 @@ class ComponentState:
     folds_forms: bool = False  # Whether the task reads words through their typography.
     source: str | None = None  # Where it was loaded from.
 
-    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
-        return state_from_bytes, (state_to_bytes(self),)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The tables are objects of their own, so that a pipeline's pickle has each just once."""
+        return _unpickle, (self.word_clusters, seal(self.to_state()))
+
+    @property
+    def word_clusters(self) -> list[WordClusters]:
+        """The tables that it and its private upstream models read. `to_state` only names them."""
+        private = (table for state in self.upstream.private for table in state.word_clusters)
+        return list(dict.fromkeys([*self.task.all_word_clusters(), *private]))
 
     @property
     def input_contractions(self) -> Task | None:
@@ -128,23 +137,42 @@ class _NamingSource:
             raise ModelError(f"The model from {self.source} failed: {cause}") from error
 
 
-def state_to_bytes(state: ComponentState | None) -> bytes:
-    """An untrained component, which has no state, can be saved too."""
-    return seal(state.to_state() if state else {})
+def state_to_bytes(state: ComponentState | None, shared: Path | None = None) -> bytes:
+    """Word clusters are included, or else written to the `shared` folder.
+
+    An untrained component, which has no state, can be saved too.
+    """
+    if state is None:
+        return seal({})
+    tables: dict[str, bytes | None] = {}
+    for table in state.word_clusters:
+        tables[table.digest] = None if shared else table.to_bytes()
+        if shared:
+            _write_table(table, shared)
+    return seal(state.to_state() | ({"word_clusters": tables} if tables else {}))
 
 
-def state_from_bytes(data: bytes, source: str = "these bytes") -> ComponentState | None:
+def state_from_bytes(
+    data: bytes, source: str = "these bytes", shared: Path | None = None
+) -> ComponentState | None:
     try:
         saved = unseal(data)
+        # Kept alive here, until the tasks have taken them by their digests.
+        _tables = [
+            WordClusters.from_bytes(own) if own else _read_table(digest, shared)
+            for digest, own in saved.get("word_clusters", {}).items()
+        ]
         return ComponentState.from_state(saved, source) if saved != {} else None
     except MALFORMED as error:
         cause = error if isinstance(error, ModelError) else f"it is malformed ({error!r})"
         raise ModelError(f"Cannot load a model from {source}: {cause}.") from error
 
 
-def state_to_disk(state: ComponentState | None, folder: Path) -> None:
+def state_to_disk(state: ComponentState | None, folder: Path, in_pipeline: bool = False) -> None:
+    """The components of a pipeline share one file for each table of word clusters."""
+    shared = folder.parent / CLUSTERS_FOLDER if in_pipeline else None
     with replacing(folder / MODEL_FILE) as draft:
-        draft.write_bytes(state_to_bytes(state and replace(state, statistics=None)))
+        draft.write_bytes(state_to_bytes(state and replace(state, statistics=None), shared))
     write_statistics(
         folder, state.statistics if state else None, state.fingerprint if state else ""
     )
@@ -156,6 +184,34 @@ def state_from_disk(folder: Path) -> ComponentState | None:
         data = path.read_bytes()
     except OSError as error:
         raise ModelError(f"Cannot load a model from {path}: {error.strerror}.") from error
-    if state := state_from_bytes(data, str(path)):
+    if state := state_from_bytes(data, str(path), folder.absolute().parent / CLUSTERS_FOLDER):
         state.statistics = read_statistics(folder, state.fingerprint)
     return state
+
+
+def _write_table(table: WordClusters, folder: Path) -> None:
+    path, data = folder / f"{table.digest}.esl", table.to_bytes()
+    if not path.is_file() or path.read_bytes() != data:
+        with replacing(path) as draft:
+            draft.write_bytes(data)
+
+
+def _read_table(digest: str, folder: Path | None) -> WordClusters:
+    """The file is read only if this process does not have its table already."""
+    if folder is None or not digest.isalnum():
+        raise ModelError("it lacks its word clusters, which were saved with its pipeline")
+    path = folder / f"{digest}.esl"
+    try:
+        with path.open("rb") as stream:
+            table = WordClusters.in_memory(digest) or WordClusters.from_bytes(stream.read())
+    except OSError as error:
+        raise ModelError(f"it needs the word clusters in {path}: {error.strerror}") from error
+    except MALFORMED as error:
+        raise ModelError(f"its word clusters in {path} are damaged") from error
+    if table.digest != digest:
+        raise ModelError(f"{path} holds other word clusters than its own")
+    return table
+
+
+def _unpickle(tables: Sequence[WordClusters], data: bytes) -> ComponentState | None:
+    return state_from_bytes(data)

@@ -13,6 +13,7 @@ from ...errors import EslError
 from ...tasks.words import Column
 
 PREFIX = "user:"
+CLUSTERS_FEATURE = "word_clusters"  # No column: it asks for the codes of the pipeline's table.
 
 
 def column_names(features: Iterable[str]) -> list[str]:

@@ -73,7 +73,7 @@ class SegmentChunker(Chunker):
 
     def _segment_features(self) -> list[str]:
         tag = self.reads[0] if self.reads else "shape"
-        own = ["word", tag, "suffix3", "likeliest", *self.user_features]
+        own = ["word", tag, "suffix3", "likeliest", *self.extra_features]
         return [
             *in_role("first", [*own, "word[-1]", f"{tag}[-1]", f"{tag}[-2]", f"{tag}[1]"]),
             *in_role("last", [*own, "word[1]", f"{tag}[1]", f"{tag}[2]", f"{tag}[-1]"]),

@@ -44,14 +44,14 @@ def train_detector(task: Task, text: CorefText, gold: SpanArray) -> SpanArray:
     words = text.words
     # Runs of whole sentences. Repeats stay apart, since their mentions depend on the document.
     folds = (words.firsts.astype(np.int64) * DETECTOR_FOLDS // len(words)).astype(np.int32)
-    choices = _edge_choices(text, gold, edge_features(words, task.user_features))
+    choices = _edge_choices(text, gold, edge_features(words, task.extra_features))
     edges = edge_bins(_train(task, "edges", choices, folds, EDGE_SHARE))
     least_edges = [
         min(int(np.quantile(bins[places], 1 - EDGE_RECALL, method="lower")), STRICTEST_EDGE)
         for bins, places in zip(edges, (gold.starts, gold.ends - 1), strict=True)
     ]
     candidates = CandidateSpans(text, edges, least_edges)
-    choices = _span_choices(candidates, gold, span_features(words, task.user_features))
+    choices = _span_choices(candidates, gold, span_features(words, task.extra_features))
     scores = _train(task, "spans", choices, folds[candidates.spans.starts], SPAN_SHARE)
     found = candidates.select(scores, LEAST_SCORES[0] - GREATEST_BONUS)
     least_score = _least_score(found, gold, text.facts.has_singletons)

@@ -65,7 +65,7 @@ class Resolver(Task):
 
     def text(self, words: Words) -> CorefText:
         """The words as this model sees them."""
-        return CorefText(words, self._word_lists)
+        return CorefText(self.with_codes(words), self._word_lists)
 
     def resolve(self, words: Words) -> tuple[Mentions, Ints]:
         """The candidate mentions, and each one's antecedent or -1 as int32[n_mentions]."""
@@ -121,7 +121,7 @@ class Resolver(Task):
         links, scores = self.links(words, gold), self._first_scores
         assert scores is not None, "`jackknife_inputs` comes first."
         features = link_features(
-            links.mentions.text.words, self.user_features, self.options.get("clusters", True)
+            links.mentions.text.words, self.extra_features, self.options.get("clusters", True)
         )
         templates = self.induce("links", lambda: links.choices(features, scores), self.settings)
         self.add_model("links", features, templates, 1, LOOKUPS_PER_MENTION * len(links.clusters))
@@ -177,7 +177,7 @@ class Resolver(Task):
     def _first_pass(self, links: Links) -> Ints:
         """int32[n_mentions]: a tree from quick fold models that see only pairs of mentions."""
         mentions, n = links.mentions, len(links.clusters)
-        features = link_features(mentions.text.words, self.user_features, with_clusters=False)
+        features = link_features(mentions.text.words, self.extra_features, with_clusters=False)
         budget = max(round(self.settings.budget * FIRST_PASS_SHARE), 1)
         settings = replace(self.settings, budget=budget)
         if not isinstance(settings.templates, str):

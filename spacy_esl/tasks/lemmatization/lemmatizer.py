@@ -63,7 +63,7 @@ class Lemmatizer(Task):
         words, gold = without_repeats(words, gold)
         self.update_facts(reads=useful_tags(words, self.options.get("tags", TAG_COLUMNS)))
         self._learn_rules(words, gold)
-        own = [*SPELLING_FEATURES, *self.reads, *self._inflections(words), *self.user_features]
+        own = [*SPELLING_FEATURES, *self.reads, *self._inflections(words), *self.extra_features]
         features = [*in_role("word", dict.fromkeys(own)), *FEATURES]
         templates = self.induce(
             "lemmas",
@@ -106,6 +106,7 @@ class Lemmatizer(Task):
     def candidates(
         self, words: Words, features: Sequence[str], rules: Rules | None = None
     ) -> Candidates:
+        words = self.with_codes(words)
         return Candidates(rules or self._rules, words, features, self._tag_numbers(words))
 
     def _inflections(self, words: Words) -> list[str]:

@@ -47,7 +47,7 @@ class Relations(Task):
         self.update_facts(grammar=learn_grammar(words))
         self._add_labels(words, gold)
         common = ["pos", "word", "lower", "suffix3", "prefix5", *TREE_ATTRIBUTES]
-        common += [*self.grammar.morph_features, *self.user_features]
+        common += [*self.grammar.morph_features, *self.extra_features]
         common += ["tag"] if words.has("tag") else []
         guides = range(len(guide_trees(words)))
         common += map(label_column, guides)

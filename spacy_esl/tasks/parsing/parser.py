@@ -66,9 +66,9 @@ class Parser(Task):
 
     @property
     def extra_columns(self) -> list[str]:
-        """The user's columns and the guides'."""
+        """The user's columns, the codes of word clusters, and the guides' columns."""
         numbers = range(self.n_guides)
-        return [*self.user_features, *map(head_column, numbers), *map(label_column, numbers)]
+        return [*self.extra_features, *map(head_column, numbers), *map(label_column, numbers)]
 
     def jackknife_inputs(self, words: Words, gold: Words) -> Words:
         """Train the guides, and add the trees that they give sentences they never saw."""
@@ -140,7 +140,7 @@ class Parser(Task):
         view = words.without([name for name in (*TAG_COLUMNS, "dep") if name not in reads])
         if "pos" not in reads:
             view = view.with_columns({"pos": view["tag"]}).without(["tag"])
-        return view
+        return self.with_codes(view)
 
     def _trainable(self, words: Words, gold: Words) -> tuple[Words, Words]:
         short = words.lengths <= MAX_PARSED_WORDS

@@ -72,7 +72,7 @@ class Quoter(Task):
 
     def jackknife_inputs(self, words: Words, gold: Words) -> Words:
         """The words with their score bins, by fold models. This trains the token classifiers."""
-        text = Text(words)
+        text = Text(self.with_codes(words))
         truth = GoldQuotations(text, gold)
         if not truth.quotations:
             raise CorpusError("The corpus has no quotations to learn.")
@@ -84,7 +84,7 @@ class Quoter(Task):
         return words
 
     def _fit_classifier(self, role: str, examples: TokenExamples) -> Ints:
-        features = token_features(role, examples.text, self.user_features)
+        features = token_features(role, examples.text, self.extra_features)
         templates = self.induce(role, lambda: examples.sample(features), self._settings_of(role))
         model = self.add_model(role, features, templates, 2, examples.text.n_words // 4)
         bins, scale = examples.fit(model)
@@ -106,8 +106,8 @@ class Quoter(Task):
                 "None of the corpus's quotations has marks or dashes, and there are too few to "
                 "learn where they start and end."
             )
-        of_pieces = piece_features(text, self.user_features)
-        of_pairs = pair_features(text, self.user_features)
+        of_pieces = piece_features(text, self.extra_features)
+        of_pairs = pair_features(text, self.extra_features)
         instances = candidates.instances(of_pieces, of_pairs)
         self._design("pieces", instances.piece_choices(of_pieces))
         self._design("pairs", instances.pair_choices(of_pairs), len(instances.starts))
@@ -187,7 +187,7 @@ class Quoter(Task):
 
     def read(self, words: Words) -> Text:
         """The words with their score bins: those of `jackknife_inputs`, if they have any."""
-        text = Text(words)
+        text = Text(self.with_codes(words))
         for role in self._roles():
             bins = words.numbers.get(f"as_{role}")
             if bins is None:

@@ -138,13 +138,16 @@ class Labeller(Task):
         return n_margins * max(self.settings.margin, LEAST_MARGIN) * len(templates)
 
     def all_features(self) -> list[str]:
-        users = [name for column in self.user_features for name in window(column, 0, -1, 1)]
-        return self.basic_features() + users
+        extras = [name for each in self.extra_features for name in window(each, 0, -1, 1)]
+        return self.basic_features() + extras
 
     def derived(self, words: Words, gold: Words | None = None) -> ValueTable:
         """The attributes that the words do not have themselves. Training words come with gold."""
         labels = None if gold is None else self.lexicon_labels(words, gold)
-        return self.lexicons.attributes(words, self.context(words), labels)
+        derived = self.lexicons.attributes(words, self.context(words), labels)
+        return (
+            self.word_clusters.added_to(derived, words["form"]) if self.word_clusters else derived
+        )
 
     def rows(self, words: Words, features: Sequence[str], gold: Words | None = None) -> Values:
         # The decoder fills in the earlier labels as it goes: only induction reads them here.

@@ -1,0 +1,1 @@
+"""Word clusters: a few categorical codes for each word, from vectors or from unlabelled text."""
