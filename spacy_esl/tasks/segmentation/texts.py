@@ -10,6 +10,8 @@ from ..words import NO, YES, Words, yes_or_no
 from .variants import with_abbreviations
 
 SENTENCES_PER_TEXT = 10
+LONGEST_HEADLINE = 8  # Tokens.
+QUOTATION_MARKS = ('""', "“”", "«»", "””", "()")
 
 
 def as_texts(sentences: Words) -> tuple[Words, Words]:
@@ -36,6 +38,8 @@ def with_noise(words: Words, gold: Words, seed: int) -> tuple[Words, Words]:
             with_parted_abbreviations: 0.15,
             with_joined_stops: 0.1,
             with_pauses: 0.02,
+            with_headlines: 0.05,
+            with_quotations: 0.04,
         }
     else:
         shares[with_spaces_between] = 0.1
@@ -120,11 +124,40 @@ def with_parted_abbreviations(sentences: Words, random: np.random.Generator) -> 
 
 
 def with_joined_stops(sentences: Words, random: np.random.Generator) -> Words:
-    """The sentences, with a short last word taken for an abbreviation."""
+    """The sentences, with a short last word taken for an abbreviation, or a number for an ordinal."""
     lasts = sentences.bounds[1:][sentences.lengths > 2] - 1
-    is_short = (sentences.attribute("length") <= 3) & sentences["space"].equals(NO)
-    is_short &= token_kinds(sentences["form"]) < TokenKind.DOTTED
+    kinds = token_kinds(sentences["form"])
+    is_short = (sentences.attribute("length") <= 3) | (kinds == TokenKind.NUMBER)
+    is_short &= (kinds < TokenKind.DOTTED) & sentences["space"].equals(NO)
     stops = lasts[sentences["form"].equals(".")[lasts] & is_short[lasts - 1]]
     joined = [f"{form}." for form in sentences["form"].take(stops - 1).to_list()]
     forms = sentences["form"].replaced(stops, joined)
     return noise.deleted(sentences.with_columns({"form": forms}), stops - 1)
+
+
+def with_headlines(sentences: Words, random: np.random.Generator) -> Words:
+    """The sentences, with no full stop after the short ones."""
+    is_short = (sentences.lengths > 2) & (sentences.lengths <= LONGEST_HEADLINE)
+    lasts = sentences.bounds[1:][is_short] - 1
+    stops = lasts[token_kinds(sentences["form"])[lasts] == TokenKind.FULL_STOP]
+    spaces = sentences["space"].replaced(stops - 1, [YES] * len(stops))
+    return noise.deleted(sentences.with_columns({"space": spaces}), stops)
+
+
+def with_quotations(sentences: Words, random: np.random.Generator) -> Words:
+    """The sentences, with marks around half of those that begin with a word and end in a stop."""
+    kinds = token_kinds(sentences["form"])
+    ends_in_stop = np.isin(kinds, (TokenKind.FULL_STOP, TokenKind.EXCLAMATION))
+    allowed = (kinds[sentences.bounds[:-1]] < TokenKind.DOTTED) & ends_in_stop[
+        sentences.bounds[1:] - 1
+    ]
+    chosen = np.flatnonzero(allowed & (random.random(len(allowed)) < 0.5))
+    marks = random.choice(QUOTATION_MARKS, size=len(chosen)).tolist()
+    firsts = sentences.bounds[chosen].tolist()
+    opened = noise.inserted(
+        sentences, {at: [(pair[0], NO)] for at, pair in zip(firsts, marks, strict=True)}
+    )
+    lasts = opened.bounds[chosen + 1] - 1
+    closings = {at: [(pair[1], YES)] for at, pair in zip(lasts.tolist(), marks, strict=True)}
+    spaces = opened["space"].replaced(lasts, [NO] * len(lasts))
+    return noise.inserted(opened.with_columns({"space": spaces}), closings, after=True)
