@@ -7,6 +7,7 @@ from libcpp.vector cimport vector
 from spacy_esl.learn.label_sets cimport LabelSets
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
+from spacy_esl._util.buffers cimport ints_of, values_of
 from spacy_esl._util.polling cimport allow_interrupt
 
 import numpy as np
@@ -119,20 +120,21 @@ def classify(Scorer scorer not None, rows, LabelSets label_sets not None, set_id
     scorer.check_rows(rows)
     label_sets.check(set_ids, len(rows), scorer.n_labels)
     result = np.empty(len(rows), dtype=np.int32)
-    cdef const uint32_t[:, ::1] values = rows
-    cdef const int[::1] set_of = set_ids
-    cdef int[::1] chosen = result
+    cdef Py_ssize_t i, n_rows = len(rows)
+    cdef const uint32_t* values = values_of(rows, n_rows * scorer.width)
+    cdef const int* set_of = ints_of(set_ids, n_rows)
+    cdef int* chosen = ints_of(result, n_rows)
     cdef vector[float] scores = vector[float](scorer.n_labels)
     cdef const int* labels
-    cdef int i, k, best, n_labels
+    cdef int k, best, n_labels
     with nogil:
-        for i in range(values.shape[0]):
+        for i in range(n_rows):
             allow_interrupt(i)
             labels = label_sets.items(set_of[i])
             n_labels = label_sets.size(set_of[i])
             best = 0
             if n_labels > 1:
-                scorer.score_some(&values[i, 0], labels, n_labels, scores.data())
+                scorer.score_some(values + i * scorer.width, labels, n_labels, scores.data())
                 for k in range(1, n_labels):
                     if scores[k] > scores[best]:
                         best = k

@@ -28,6 +28,7 @@ ctypedef fused weight_t:
     int8_t
     int16_t
 
+cdef object UINT32 = np.dtype(np.uint32)
 TEMPLATE_LIMIT = MAX_TEMPLATES
 ARITY_LIMIT = MAX_ARITY
 
@@ -192,7 +193,7 @@ cdef class Scorer:
 
     def check_rows(self, rows):
         """Refuse an array that the compiled loops could not read as rows of these features."""
-        if rows.ndim != 2 or rows.shape[1] != self.width or rows.dtype != np.uint32:
+        if rows.ndim != 2 or rows.shape[1] != self.width or rows.dtype != UINT32:
             raise EslError(
                 f"Expected rows of {self.width} uint32 values, found {rows.dtype} {rows.shape}."
             )

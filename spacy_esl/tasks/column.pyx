@@ -233,6 +233,12 @@ cdef class Column:
             self.derived["lower"] = Column([string.lower() for string in self.strings], self.ids)
         return self.derived["lower"]
 
+    def cached(self, compute):
+        """`compute(self)`, which is kept for the next call with the same function."""
+        if compute not in self.derived:
+            self.derived[compute] = compute(self)
+        return self.derived[compute]
+
     def hashes(self):
         """The feature value of each word's string, uint32[n_words]."""
         if "hashes" not in self.derived:
@@ -246,18 +252,11 @@ cdef class Column:
             self.derived["spelling"] = ValueTable(SPELLING_ROWS, values)
         return self.derived["spelling"]
 
-    def cached(self, key, compute):
-        """`compute(self)`, which is kept under the key."""
-        if key not in self.derived:
-            self.derived[key] = compute(self)
-        return self.derived[key]
-
-    def morph_hashes(self, feature):
-        """The feature value of one feature in a column of morphology, uint32[n_words]."""
-        key = "morph", feature
-        if key not in self.derived:
-            self.derived[key] = _morph_lookup(feature)(self)
-        return self.derived[key]
+    def morph_hashes(self, name):
+        """The values of an attribute such as "morph:Case" in this morphology, uint32[n_words]."""
+        if name not in self.derived:
+            self.derived[name] = _morph_lookup(name.removeprefix("morph:"))(self)
+        return self.derived[name]
 
 
 def morph_value(feature, analysis):

@@ -23,12 +23,18 @@ _PLAIN_APOSTROPHES = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 
 def folded(words: Words) -> Words:
     """The words with folded forms. If none would change, these very words."""
-    forms = words["form"]
+    forms = words["form"].cached(_folded_forms)
+    return words if forms is None else words.with_columns({"form": forms})
+
+
+def _folded_forms(forms: Column) -> Column | None:
     text = "".join(forms.strings)
     if text.isascii() or not _is_foldable(text):
-        return words
-    strings = [fold(form) if _is_foldable(form) else form for form in forms.strings]
-    return words.with_columns({"form": Column(strings, forms.ids)})
+        return None
+    strings = [
+        form if form.isascii() or not _is_foldable(form) else fold(form) for form in forms.strings
+    ]
+    return Column(strings, forms.ids)
 
 
 def fold(form: str) -> str:

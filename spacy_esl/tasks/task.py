@@ -108,7 +108,8 @@ class Task(ABC):
     @property
     def reads(self) -> Sequence[str]:
         """The columns of other components that `predict` needs."""
-        return self._facts_by_name().get("reads") or ()
+        facts = self.facts
+        return (facts.get("reads") if type(facts) is dict else getattr(facts, "reads", ())) or ()
 
     @property
     def label_names(self) -> list[str]:

@@ -1,25 +1,36 @@
 """The part of `Words` that every prediction uses: reading annotation, and adding to it."""
 
-from spacy_esl._util.buffers cimport values_of
+from spacy_esl._util.buffers cimport ints_of, values_of
 from spacy_esl.tasks.value_table cimport ValueTable
 
 import numpy as np
 
 from spacy_esl.errors import EslError
 from spacy_esl.tasks.features.spelling import SPELLING, hash_numbers
-from spacy_esl.tasks.features.tree import are_bounds, are_heads
+from spacy_esl.tasks.features.tree import are_heads
 
 cdef frozenset IS_SPELLING = frozenset(SPELLING)
-cdef object UINT32 = np.dtype(np.uint32)
+cdef object INT32 = np.dtype(np.int32), UINT32 = np.dtype(np.uint32)
+cdef object contiguous = np.ascontiguousarray
+
+
+cdef bint are_rising(const int* numbers, Py_ssize_t n) noexcept:
+    cdef Py_ssize_t i
+    for i in range(1, n):
+        if numbers[i - 1] >= numbers[i]:
+            return False
+    return True
 
 
 cdef class WordTable:
     """Annotation by name. No name is used by more than one of `columns`, `numbers` and `spans`."""
 
     def __init__(self, bounds, columns, heads=None, numbers=(), spans=()):
-        if not are_bounds(bounds):
+        self.bounds, self.n_sentences = contiguous(bounds, INT32), len(bounds) - 1
+        cdef const int* starts = ints_of(self.bounds, self.n_sentences + 1)
+        if self.n_sentences < 0 or starts[0] or not are_rising(starts, self.n_sentences + 1):
             raise EslError("Sentences must cover all the words, and none may be empty.")
-        self.bounds, self.n_sentences, self.n_words = bounds, len(bounds) - 1, bounds.item(-1)
+        self.n_words = starts[self.n_sentences]
         self.columns, self.numbers = self.extended({}, columns), self.extended({}, numbers)
         self.heads, self.spans = None if heads is None else self.checked(heads), dict(spans)
 
@@ -103,8 +114,10 @@ cdef class WordTable:
             numbers = self.numbers[name]
             return numbers if numbers.dtype is UINT32 else hash_numbers(numbers)
         if name not in self.columns and name.startswith("morph:"):
-            return self.column("morph").morph_hashes(name[6:])
-        return self.column(name).hashes()
+            return self.column("morph").morph_hashes(name)
+        cdef Column column = self.column(name)
+        hashes = column.derived.get("hashes")
+        return column.hashes() if hashes is None else hashes
 
     cdef Column column(self, name):
         found = self.columns.get(name)

@@ -62,7 +62,10 @@ def test_agreement_counts_only_what_the_gold_knows():
 
 def test_a_morphological_feature_is_found_by_its_whole_name():
     column = Column.of(["Case=Nom|Number=Sing", "PossNumber=Plur", "Number=Plur|Person=3", ""])
-    assert column.morph_hashes("Number").tolist() == hash_strings(["Sing", "", "Plur", ""]).tolist()
+    assert (
+        column.morph_hashes("morph:Number").tolist()
+        == hash_strings(["Sing", "", "Plur", ""]).tolist()
+    )
 
 
 @pytest.mark.parametrize("dtype", [bool, np.uint8, np.int32, np.uint32, np.int64])

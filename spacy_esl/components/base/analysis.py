@@ -26,18 +26,19 @@ def analyse(
     """The Docs as the state's task should see them, with their columns named in `kept`."""
     copies, private = _private_work(state, docs)
     task, hosted = state.task, docs
+    reads = task.reads
     if private:
         hosted = [doc for doc in docs if id(doc) not in private]
     if hosted:
         # All tags or none: a multiword token takes them all from its highest word.
-        tags = TAG_COLUMNS if task.reads or state.upstream.fingerprints else ()
-        batch = Batch(hosted, (*tags, *task.reads, *kept), task.user_features)
+        tags = TAG_COLUMNS if reads or state.upstream.fingerprints else ()
+        batch = Batch(hosted, (*tags, *reads, *kept), task.user_features)
         lineage = next(iter(state.upstream.fingerprints.values()), state.fingerprint)
         with state.at_work():
             words = batch.segment(
                 state.senter, state.input_contractions, afresh=not batch.reads, lineage=lineage
             )
-            _check_input(task.reads, words, name)
+            _check_input(reads, words, name)
         yield batch, folded(words) if state.folds_forms else words
     if private:
         features = {f for each in (*copies, state) for f in each.task.user_features}

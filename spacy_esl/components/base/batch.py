@@ -6,7 +6,7 @@ Tasks never see whitespace tokens, and see a multiword token as its several word
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 from weakref import WeakKeyDictionary, ref
@@ -43,11 +43,10 @@ class Batch:
         self, docs: Sequence[Doc], reads: Collection[str] = (), features: Iterable[str] = ()
     ) -> None:
         self.docs = docs
-        self.vocabs = list({id(doc.vocab): doc.vocab for doc in docs}.values())
-        self.reads = [name for name in ATTRIBUTES if name in reads]
-        attributes = [ORTH, SPACY, SENT_START, *[ATTRIBUTES[name].id for name in self.reads]]
-        if "dep" in self.reads:
-            attributes.append(HEAD)
+        self.vocabs = [docs[0].vocab]
+        if len(docs) > 1:
+            self.vocabs = list({id(doc.vocab): doc.vocab for doc in docs}.values())
+        self.reads, attributes = _attributes_for(tuple(reads))
         self.values = _read_attributes(docs, attributes)
         string_of = self._string_finder()
         self.text = text = _shared_tokens(docs, self.values, string_of)
@@ -79,7 +78,7 @@ class Batch:
         texts = self.texts
         if senter and not texts["start"].all_known():
             texts = self._with_starts(senter, lineage)
-        tokens = words = texts.with_bounds(sentence_bounds(texts["start"]))
+        tokens = words = texts.with_bounds(texts["start"].cached(sentence_bounds))
         if not afresh and any(doc.user_data for doc in self.docs):
             self.records = read_records(self.doc_slices())
         splits = self._splits(tokens, contractions) if contractions else None
@@ -146,20 +145,29 @@ class Batch:
         return splits.where(np.repeat(is_raw, np.diff(self.text.visible_bounds)))
 
 
-def _read_attributes(docs: Sequence[Doc], attributes: list[Any]) -> Keys:
+@cache
+def _attributes_for(reads: tuple[str, ...]) -> tuple[Sequence[str], Sequence[int]]:
+    """Those of these columns that tokens have, and the attributes to read for them."""
+    names = tuple(name for name in ATTRIBUTES if name in reads)
+    ids = ORTH, SPACY, SENT_START, *[ATTRIBUTES[name].id for name in names]
+    return names, (*ids, HEAD) if "dep" in names else ids
+
+
+def _read_attributes(docs: Sequence[Doc], attributes: Any) -> Keys:
     """What the Docs have now, uint64[n_tokens, n_attributes]."""
-    arrays: list[Any] = [doc.to_array(attributes) for doc in docs]
-    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+    if len(docs) == 1:
+        return docs[0].to_array(attributes)  # type: ignore[return-value]
+    return np.concatenate([doc.to_array(attributes) for doc in docs])
 
 
 def _shared_tokens(docs: Sequence[Doc], values: Keys, string_of: Callable[[int], str]) -> Tokens:
-    doc_bounds = np.array([0, *accumulate(map(len, docs))], np.int32)
+    doc_bounds = [0, *accumulate(map(len, docs))]
     tokens = _shared.get(docs[0])
     if tokens is None or not tokens.holds(values, doc_bounds):
         with suppress(IndexError):  # Another thread may have taken the last.
             while len(_recent) >= (KEPT_BATCHES if len(values) < LARGE_BATCH else 1):
                 if (oldest := _recent.popleft()()) is not None:
                     _shared.pop(oldest, None)
-        tokens = _shared[docs[0]] = Tokens(values, doc_bounds, string_of)
+        tokens = _shared[docs[0]] = Tokens(values, np.array(doc_bounds, np.int32), string_of)
         _recent.append(ref(docs[0]))
     return tokens

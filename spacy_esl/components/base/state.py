@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,7 @@ class ComponentState:
 
         A checksum cannot show that a model makes sense.
         """
-        return _NamingSource(self.source)
+        return _naming_source(self.source)
 
     def to_state(self) -> dict[str, Any]:
         tasks = {"task": self.task, "senter": self.senter, "contractions": self.contractions}
@@ -135,6 +136,9 @@ class _NamingSource:
         if isinstance(error, MALFORMED):
             cause = error if isinstance(error, EslError) else repr(error)
             raise ModelError(f"The model from {self.source} failed: {cause}") from error
+
+
+_naming_source = lru_cache(_NamingSource)
 
 
 def state_to_bytes(state: ComponentState | None, shared: Path | None = None) -> bytes:

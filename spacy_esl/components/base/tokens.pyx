@@ -162,9 +162,9 @@ cdef class Tokens:
             "break": Column(BREAK_NAMES, table[3]),
         }
 
-    def holds(self, values, doc_bounds):
+    def holds(self, values, list doc_bounds):
         """Whether those are the same tokens, in the same Docs."""
-        if len(values) != self.n_tokens or doc_bounds.tobytes() != self.doc_bounds.tobytes():
+        if len(values) != self.n_tokens or doc_bounds != self.doc_bounds.tolist():
             return False
         cdef int place
         for place in (ORTH, SPACY):
@@ -210,6 +210,9 @@ cdef class Tokens:
     def read_starts(self, values):
         """The column "start", of the preset starts. One on whitespace passes to the next word."""
         cdef Attribute preset = attribute(values, self.n_tokens, SENT_START)
+        earlier = self.read_before.get("start")
+        if earlier is not None and self.are_equal(earlier[0], earlier[1], preset):
+            return earlier[2]
         result = empty(self.n_visible, INT32)
         cdef int* starts = ints_of(result, self.n_visible)
         cdef int doc, token, place = 0
@@ -221,7 +224,9 @@ cdef class Tokens:
                 if not self.spaces[token]:
                     starts[place] = START if is_due else INSIDE if at(preset, token) else UNKNOWN
                     place, is_due = place + 1, False
-        return Column(STARTS, result)
+        column = Column(STARTS, result)
+        self.read_before["start"] = values, SENT_START, column
+        return column
 
     def read_parents(self, values, int place, is_labelled):
         """Each visible token's head among them, or -1 if it is unknown: int32[n_visible].
@@ -320,7 +325,7 @@ cdef class Tokens:
             if self.spaces[token]:
                 keys[token] = blank or at(texts, token)
                 continue
-            if not known[ids[place]]:
+            if not known[ids[place]] and column.strings[ids[place]]:
                 known[ids[place]] = key_of(column.strings[ids[place]])
             keys[token] = known[ids[place]]
             place += 1

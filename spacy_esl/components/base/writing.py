@@ -114,13 +114,16 @@ def _string_values(
 
 def _key_maker(batch: Batch, name: str) -> Callable[[str], int]:
     """A function that adds a value to the Docs' vocabs. Only labels outlive a memory zone."""
-    if name == "morph":
-        adders = [vocab.morphology.add for vocab in batch.vocabs]
-        return lambda value: max([add(value) for add in adders]) if value else 0
-    if ATTRIBUTES[name].of_whitespace is not None:
-        return batch.add_label
-    adders = [vocab.strings.add for vocab in batch.vocabs]
+    adders = [_key_adder(vocab, name) for vocab in batch.vocabs]
     return adders[0] if len(adders) == 1 else lambda value: max([add(value) for add in adders])
+
+
+def _key_adder(vocab: Any, name: str) -> Callable[[str], int]:
+    if name == "morph":
+        return vocab.morphology.add
+    if ATTRIBUTES[name].of_whitespace is None:
+        return vocab.strings.add
+    return partial(vocab.strings.add, allow_transient=False)
 
 
 def _recorded_choices(batch: Batch) -> Ints:

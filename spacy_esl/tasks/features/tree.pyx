@@ -11,17 +11,6 @@ cdef struct Family:
     int head, own, inner, outer
 
 
-def are_bounds(bounds):
-    """Whether these numbers rise from 0, as the starts of sentences that are not empty do."""
-    bounds = np.ascontiguousarray(bounds, np.int32)
-    cdef Py_ssize_t sentence, n_bounds = len(bounds)
-    cdef const int* starts = ints_of(bounds, n_bounds)
-    for sentence in range(n_bounds - 1):
-        if starts[sentence] >= starts[sentence + 1]:
-            return False
-    return n_bounds > 0 and starts[0] == 0
-
-
 def are_heads(bounds, heads):
     """Whether each word has a head in its sentence, 0 for the root, or -1."""
     bounds, heads = np.ascontiguousarray(bounds, np.int32), np.ascontiguousarray(heads, np.int32)

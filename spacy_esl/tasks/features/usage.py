@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._util.arrays import Values
-from ..words import Words
+from ..words import Column, Words
 from .lexicon import Lexicon
 from .token_kinds import TokenKind, token_kinds
 
@@ -21,6 +21,7 @@ from .token_kinds import TokenKind, token_kinds
 #   closer: a mark follows it hardly ever, sometimes or often.
 #   dotted: it is an ordinary word, sometimes an abbreviation, or mostly one.
 CAPITAL, OPENER, CLOSER, DOTTED = 0, 2, 4, 6
+ENDS_IN_STOP = TokenKind.DOTTED.value
 FEWEST = 3  # Occurrences that make a habit.
 MOST_WORDS = 40_000
 
@@ -46,7 +47,7 @@ class Usage:
 
     def codes(self, words: Words) -> Values:
         """uint32[n_words]"""
-        return self.lexicon.index.look_up(_keys(words), self._codes)
+        return self.lexicon.index.look_up(words["form"].cached(_keys), self._codes)
 
 
 class Counts(NamedTuple):
@@ -77,9 +78,11 @@ def grade(codes: Values, part: int) -> Values:
     return (codes >> part) & 3  # type: ignore[return-value]
 
 
-def _keys(words: Words) -> Values:
-    spelling, kinds = words["form"].spelling(), token_kinds(words["form"])
-    return np.where(kinds == TokenKind.DOTTED.value, spelling["stem1"], spelling["lower"])
+def _keys(forms: Column) -> Values:
+    spelling, kinds = forms.spelling(), token_kinds(forms)
+    if ENDS_IN_STOP not in kinds.tobytes():
+        return spelling["lower"]
+    return np.where(kinds == ENDS_IN_STOP, spelling["stem1"], spelling["lower"])
 
 
 def _count_events(words: Words) -> Counts:
@@ -107,7 +110,7 @@ def _count_events(words: Words) -> Counts:
         is_dotted & goes_on,
     ]
     is_word = kinds <= TokenKind.DOTTED
-    return _summed(_keys(words)[is_word], np.stack(events, axis=1)[is_word])
+    return _summed(_keys(words["form"])[is_word], np.stack(events, axis=1)[is_word])
 
 
 def _summed(keys: Values, counts: NDArray[np.generic]) -> Counts:

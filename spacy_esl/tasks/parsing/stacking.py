@@ -6,6 +6,7 @@ A guide that measures how sure it was of each word also adds "guideN_margin".
 """
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from ..._util.arrays import Floats, Ints
@@ -28,14 +29,17 @@ def guide_options(entry: str | Mapping[str, Any]) -> dict[str, Any]:
     return dict(options)
 
 
+@cache
 def head_column(guide: int) -> str:
     return f"guide{guide}_head"
 
 
+@cache
 def label_column(guide: int) -> str:
     return f"guide{guide}_label"
 
 
+@cache
 def margin_column(guide: int) -> str:
     return f"guide{guide}_margin"
 

@@ -95,9 +95,11 @@ class Senter(Task):
         if blocks["break"].any_known():
             bounds, inside = find_blocks(blocks, self._usage_codes(blocks))
             blocks = blocks.with_bounds(bounds)
-        places, rows = self._open_gaps(blocks, scorer.features)
+        places, derived = self._open_gaps(blocks)
         starts = np.zeros(len(words), dtype=np.int32)
-        starts[places] = classify(scorer, rows, BOTH, starts[: len(places)])
+        if len(places):
+            rows = Layout(blocks, scorer.features, EACH_WORD, derived).rows(places[:, None])
+            starts[places] = classify(scorer, rows, BOTH, starts[: len(places)])
         if inside is not None:
             starts[inside] = 0
         starts[blocks.bounds[:-1]] = 1
@@ -151,16 +153,16 @@ class Senter(Task):
             return gap_attributes(words, self._usage_codes(words))
         return ValueTable({"usual_case": 0}, self._usual_case(words.lower))
 
-    def _open_gaps(self, words: Words, features: Sequence[str]) -> tuple[Ints, Values]:
-        """The words at which a sentence could start, and their rows."""
+    def _open_gaps(self, words: Words) -> tuple[Ints, ValueTable]:
+        """The words at which a sentence could start, and the attributes of all."""
         derived = self._attributes(words)
         is_open = self._is_open.take(derived["gap"]) if self._usage else np.ones(len(words), bool)
         is_open[words.bounds[:-1]] = False
-        places = is_open.nonzero()[0].astype(np.int32)
-        return places, Layout(words, features, EACH_WORD, derived).rows(places[:, None])
+        return is_open.nonzero()[0].astype(np.int32), derived
 
     def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
-        places, rows = self._open_gaps(words, features)
+        places, derived = self._open_gaps(words)
+        rows = Layout(words, features, EACH_WORD, derived).rows(places[:, None])
         answers = gold["start"].take(places)
         known, right = answers.known(), answers.equals(YES).astype(np.int32)
         return Choices.among_labels(features, rows[known], right[known], BOTH)

@@ -73,11 +73,11 @@ class TagLayer(Labeller):
     facts_type = LayerFacts
     facts: LayerFacts
 
-    @property
+    @cached_property
     def writes(self) -> Sequence[str]:
         return self.options["fields"]
 
-    @property
+    @cached_property
     def given(self) -> Sequence[str]:
         return self.options.get("given", ())
 
@@ -88,8 +88,7 @@ class TagLayer(Labeller):
             self.update_facts(knows_casing=True, usage=usage)
         self.learn_lexicons(words, gold)
         self.facts.dictionary = TagDictionary.learn(
-            self._keys(words),
-            self._contexts(words),
+            *self._dictionary_keys(words),
             self.right_labels(gold),
             len(self.labels),
             common=self.options.get("common", COMMON),
@@ -100,8 +99,7 @@ class TagLayer(Labeller):
     def extend(self, words: Words, gold: Words) -> None:
         self._add_labels(gold)
         dictionary = self._dictionary.extended(
-            self._keys(words),
-            self._contexts(words),
+            *self._dictionary_keys(words),
             self.right_labels(gold),
             len(self.labels),
             longest=self.options.get("longest", MOST_CANDIDATES),
@@ -154,13 +152,12 @@ class TagLayer(Labeller):
 
     def label_sets(self, words: Words) -> tuple[LabelSets, Ints]:
         dictionary = self._dictionary
-        return dictionary.label_sets, dictionary.set_ids(self._keys(words), self._contexts(words))
+        return dictionary.label_sets, dictionary.set_ids(*self._dictionary_keys(words))
 
-    def _keys(self, words: Words) -> Values:
-        return mix(words.attribute("lower"), *self.context(words))
-
-    def _contexts(self, words: Words) -> Values:
-        return mix(np.zeros(len(words), dtype=np.uint32), *self.context(words))
+    def _dictionary_keys(self, words: Words) -> tuple[Values, Values]:
+        """A key for each word in its context, and one for the context alone."""
+        context, nothing = self.context(words), np.zeros(len(words), dtype=np.uint32)
+        return mix(words.attribute("lower"), *context), mix(nothing, *context)
 
     def _add_labels(self, gold: Words) -> None:
         self.facts.labels = appended(self.facts.labels, self._collect_labels(gold))

@@ -78,14 +78,14 @@ class WordClusters:
 
     def codes(self, forms: Column) -> dict[str, Values]:
         """Each code by name, as uint32[n_words]. The column keeps them for the next model."""
-        return forms.cached((self.digest, "by name"), self._by_name)
+        return forms.cached(self._by_name)
 
     def added_to(self, attributes: ValueTable, forms: Column) -> ValueTable:
         """Those attributes of the forms, and their codes too."""
-        return ValueTable(self._rows, forms.cached(self.digest, self._find), attributes)
+        return ValueTable(self._rows, forms.cached(self._find), attributes)
 
     def _by_name(self, forms: Column) -> dict[str, Values]:
-        codes = forms.cached(self.digest, self._find)
+        codes = forms.cached(self._find)
         return {name: codes[row] for name, row in self._rows.items()}
 
 

@@ -177,11 +177,11 @@ cdef class Beam:
         self.successors[place] = successor
         return 0
 
-    def parse(self):
+    def parse(self, float unit=1):
         """Each word's head within its sentence, its label's number plus 1, and its margin.
 
         Roots have head and label 0. A word's margin is the least by which a move won while the
-        word was in focus. Only greedy parsing measures that, and a wider beam gives 0.
+        word was in focus, in units of this score. Only greedy parsing measures it: a beam gives 0.
         """
         cdef TransitionDecoder decoder = self.decoder
         cdef int n_words = decoder.words.n_words
@@ -207,6 +207,7 @@ cdef class Beam:
                     place, head = decoder.place(word), state.words[word].head
                     heads[place] = head and decoder.place(head) - decoder.words.bounds[sentence] + 1
                     labels[place] = state.words[word].label
+                    margins[place] /= unit
         return *found, least
 
 

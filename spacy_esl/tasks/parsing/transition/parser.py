@@ -92,15 +92,10 @@ class TransitionParser(Parser):
 
     def parse(self, words: Words) -> Words:
         decoder = self.decoder(words, [self.models["moves"].scorer, self.models["labels"].scorer])
-        heads, labels, margins = Beam(decoder, self.beam).parse()
-        margins *= self._per_margin
+        unit = self.defaults.margin * max(len(self.models["moves"].templates), 1)
+        heads, labels, margins = Beam(decoder, self.beam).parse(unit)
         words = words.with_heads(heads).with_numbers({MARGIN: margins})
         return words.with_columns({"dep": Column([ROOT, *self.labels], labels)})
-
-    @cached_property
-    def _per_margin(self) -> float:
-        """What turns a score into a multiple of the default training margin."""
-        return 1 / (self.defaults.margin * max(len(self.models["moves"].templates), 1))
 
     def _design_models(self, words: Words, gold: Words, features: dict[str, list[str]]) -> None:
         label_sets = {
