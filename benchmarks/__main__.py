@@ -26,6 +26,7 @@ BENCHMARKS = {
     "confidence": "Calibration error, and what confidence costs",
     "paper-tables": "Basic, quadratic, hand-written and induced templates for each task",
     "ensemble-tables": "Eleven parsers and their votes, by cross-validation",
+    "distillation": "A student of en_core_web_sm: agreement, speed and the cost of training",
     "scaling": "Time against sentence length, and training cost against corpus size",
     "large-corpora": "Memory over a stream, workers, outsize inputs and Ctrl-C",
     "lookups": "The floor on parsing time: weight lookups for each word",

@@ -3,9 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from spacy.language import Language
     from spacy.tokens import Span, Token
 
+    from .distillation import Distilled
     from .pipelines.explaining import Choice, Explanation
     from .quotes import Quote
 
@@ -20,6 +23,18 @@ def load(name: str = "en", **kwargs: Any) -> "Language":
     if all(factory.startswith("esl_") for factory in nlp.pipe_factories.values()):
         nlp.max_length = MAX_DOCUMENT_CHARACTERS  # spaCy's default is for neural components.
     return nlp
+
+
+def distill(
+    teacher: "str | Path", text: "str | Path", output: "str | Path", **options: Any
+) -> "Distilled":
+    """A fast pipeline, saved in `output`, that has learned from a teacher's labels on some text.
+
+    The options are those of `spacy_esl.distillation.distill`.
+    """
+    from . import distillation
+
+    return distillation.distill(teacher, text, output, **options)
 
 
 def explain(

@@ -180,7 +180,8 @@ def make_chunker(
     assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
     default_config=SHARED
     | {"algorithm": "second-order", "tags": ALL_TAGS, "train_tags": "jackknife"}
-    | {"direction": "left-to-right", "beam": 1, "guides": [], "confidence": False},
+    | {"direction": "left-to-right", "beam": 1, "guides": [], "confidence": False}
+    | {"noun_chunks": True},
     default_score_weights=TREE_SCORE_WEIGHTS,
 )
 def make_parser(
@@ -199,6 +200,7 @@ def make_parser(
     tags: list[str],
     train_tags: str,
     confidence: bool = False,
+    noun_chunks: bool = True,
 ) -> Any:
     settings = dict(locals())
     from .components.parser import ParserPipe

@@ -26,6 +26,7 @@ from spacy.vocab import Vocab
 from .limits import MAX_UNSPACED_CHARACTERS
 
 NAME = "spacy_esl.Tokenizer.v1"
+STOCK_TOKENIZER = "spacy.Tokenizer.v1"
 _MARK, _DASH = '["“”]', "(?:--+|[—–])"
 # For a tokenizer's infixes. spaCy's own leave `enough”—she` and `said:"We` as single tokens.
 MARK_INFIXES = [
@@ -74,7 +75,7 @@ def is_unknown_language(code: str) -> bool:
 def usual_tokenizer(lang: str) -> dict[str, Any]:
     """The config of spaCy's tokenizer for a language, or of ours in place of the rule-based one."""
     stock = dict(get_lang_class(lang).default_config["nlp"]["tokenizer"])
-    return {"@tokenizers": NAME} if stock["@tokenizers"] == "spacy.Tokenizer.v1" else stock
+    return {"@tokenizers": NAME} if stock["@tokenizers"] == STOCK_TOKENIZER else stock
 
 
 def blank_language(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:

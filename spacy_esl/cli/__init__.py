@@ -11,6 +11,7 @@ from .check import check
 from .code import import_code
 from .convert import convert
 from .crossval import crossval
+from .distill import distill
 from .evaluate import evaluate
 from .explain import explain
 from .messages import with_plain_errors
@@ -20,7 +21,7 @@ from .vote import vote
 
 INTERRUPTED_STATUS = 130
 COMMANDS: list[Callable[..., None]] = [train, annotate, evaluate, check, convert, vote, crossval]
-COMMANDS += [templates, explain, calibrate]
+COMMANDS += [distill, templates, explain, calibrate]
 
 app = typer.Typer(
     help="Train and run fast linear taggers, chunkers, parsers, coreference and quotations.",

@@ -11,14 +11,14 @@ from typer import Argument, Context, Exit, Option
 
 from ..corpus.formats.registry import output_format
 from ..errors import EslError
-from ..streaming import Job, Summary
+from ..streaming import Job
 from ..streaming.annotation import BATCH_WORDS
-from ..streaming.inputs import INPUT_FORMATS, Reading
+from ..streaming.inputs import Reading
 from ..streaming.outputs import folder_format
 from ..streaming.writers import WRITERS
 from ..workers import Workers
 from . import options
-from .messages import say
+from .messages import say, show_summary
 
 SET_ASIDE_STATUS = 3
 
@@ -43,17 +43,13 @@ def annotate(
         Option(metavar="PATH", help="A file, or FOLDER/ for a result of each input file."),
     ] = None,
     encoding: options.Encoding = None,
-    input_format: Annotated[
-        str | None, Option(metavar="NAME", help=f"If in doubt: {', '.join(INPUT_FORMATS)}.")
-    ] = None,
-    text_field: Annotated[
-        str, Option(metavar="NAME", help="The column or key with the text.")
-    ] = "text",
+    input_format: options.TextFormat = None,
+    text_field: options.TextField = "text",
     rejected: Annotated[
         Path | None,
         Option(metavar="FILE", help="For bad records. By default, the output's name + .rejected."),
     ] = None,
-    workers: Annotated[int, Option(metavar="N", help="Local processes.")] = 1,
+    workers: options.NWorkers = 1,
     scheduler: options.Scheduler = None,
     disable: Annotated[
         list[str] | None, Option(metavar="NAMES", help="Components to skip, such as coref,quotes.")
@@ -85,7 +81,7 @@ def annotate(
             Workers(workers, scheduler, code),
             batch_words=1 if is_typed else BATCH_WORDS,
             report=lambda error: say(f"Set aside: {error}"),
-            progress=partial(_show, bar),
+            progress=partial(show_summary, bar),
             disable=[name for names in disable or () for name in names.replace(",", " ").split()],
         )
         if path and is_folder:
@@ -100,10 +96,3 @@ def annotate(
         raise EslError(f"{summary.n_failed:,} of {summary.n_outputs:,} files could not be read.")
     if summary.n_rejected:
         raise Exit(SET_ASIDE_STATUS)
-
-
-def _show(bar: tqdm, summary: Summary) -> None:
-    if summary.n_outputs > 1:
-        n_done = summary.n_written + summary.n_skipped + summary.n_failed
-        bar.set_postfix_str(f"{n_done:,} of {summary.n_outputs:,} files", refresh=False)
-    bar.update(summary.n_tokens - bar.n)

@@ -9,8 +9,10 @@ from typer import Option
 
 from ..corpus.formats.registry import CORPUS_FORMATS
 from ..errors import EslError
+from ..streaming.inputs import INPUT_FORMATS
 
 Model = Annotated[str, Option(metavar="DIR", help="A trained pipeline, or a bundled language.")]
+Output = Annotated[Path, Option(metavar="DIR", help="Where to save the pipeline.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's, if it is not UTF-8.")]
 InputFormat = Annotated[
     Any, Option(metavar="NAME", parser=str, help=f"If in doubt: {', '.join(CORPUS_FORMATS)}.")
@@ -35,6 +37,12 @@ Vectors = Annotated[
 Unlabelled = Annotated[
     Path | None, Option(metavar="TEXT", help="For word clusters, if there are no vectors.")
 ]
+TextFormat = Annotated[
+    str | None, Option(metavar="NAME", help=f"If in doubt: {', '.join(INPUT_FORMATS)}.")
+]
+TextField = Annotated[str, Option(metavar="NAME", help="The column or key with the text.")]
+NWorkers = Annotated[int, Option(metavar="N", help="Local processes.")]
+Dev = Annotated[Path | None, Option(metavar="FILE", help="To stop on. Otherwise some is held out.")]
 Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Such as parser.templates=basic. May be repeated."),

@@ -2,44 +2,50 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
 from tqdm import tqdm
 from typer import BadParameter, Option
 
+from ..components.declarations import our_components
 from ..corpus import Sentence, from_doc, read_corpus, read_docs
 from ..errors import EslError
 from ..evaluation import NothingToScoreError, evaluate
 from ..extensions import FACTORY_PREFIX, is_from_text
 from ..pipelines import (
-    WORD_CLUSTERS,
     add_components,
     blank_pipeline,
     continue_training,
     corpus_vocab,
     held_out_docs,
     learnable_components,
-    our_components,
     train_pipeline,
 )
 from ..pipelines.saving import check_destination, load_pipeline, save_pipeline
 from ..pipelines.tokenizer import TOKENIZER, has_tokenizer
 from ..tokenizing import is_unknown_language
 from . import options
-from .messages import format_scores, say
+from .messages import format_scores, say, training_progress
 
 
 def train(
-    train: Annotated[Path, Option(metavar="FILE", help="The corpus: a file or a folder.")],
-    output: Annotated[Path, Option(metavar="DIR", help="Where to save the pipeline.")],
+    output: options.Output,
+    train: Annotated[
+        Path | None, Option(metavar="FILE", help="The corpus: a file or a folder.")
+    ] = None,
+    silver: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A model-labelled corpus too. Where it differs, --train wins."),
+    ] = None,
     lang: Annotated[
         str | None, Option(metavar="CODE", help="The language's code, whether spaCy has it or not.")
     ] = None,
-    dev: Annotated[
-        Path | None, Option(metavar="FILE", help="To stop on. Otherwise a tenth is held out.")
-    ] = None,
+    dev: options.Dev = None,
     components: Annotated[
         str | None,
         Option(
@@ -66,6 +72,8 @@ def train(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Train a pipeline that spacy.load opens."""
+    if train is None and silver is None:
+        raise BadParameter("Give a corpus to learn from.", param_hint="--train")
     wanted = [] if components is None else options.parse_components(components)
     settings = options.parse_settings(assignments, algorithm)
     choices: dict[str, Any] = {"preset": preset, "gold_tags": gold_tags}
@@ -88,51 +96,45 @@ def train(
     dev_docs = (
         None if dev is None else list(read_docs(dev, vocab, format=input_format, encoding=encoding))
     )
-    reading = read_docs(train, vocab, format=input_format, encoding=encoding)
-    docs = list(tqdm(reading, "Reading", unit=" sentences", leave=False, disable=None))
+    docs = _read(train, vocab, input_format, encoding)
+    silver_docs = _read(silver, vocab, None if train else input_format, encoding)
     if is_usual:
-        wanted = [TOKENIZER, *learnable_components(docs)]
+        wanted = [TOKENIZER, *learnable_components([*docs, *silver_docs])]
         add_components(nlp, wanted, settings=settings, **choices)
         check_destination(nlp, output)
     steps = [TOKENIZER, *nlp.pipe_names] if TOKENIZER in wanted else nlp.pipe_names
 
-    layout = "{desc} |{bar}| {n}/{total} components, {elapsed}"
-    with tqdm(total=len(steps), bar_format=layout, leave=False, disable=None) as bar:
-
-        def report(name: str, epoch: int, scores: dict[str, float]) -> None:
-            bar.n = steps.index(name) if name in steps else 0
-            bar.set_description_str(name)
-            step = f"epoch {epoch:2}  {format_scores(scores)}" if epoch else "finding templates"
-            say("Clustering words" if name == WORD_CLUSTERS else f"{name}  {step}".rstrip())
-
-        forms = {token.text for doc in docs for token in doc}
-        knowledge: dict[str, Any] = {"vectors": vectors, "unlabelled": unlabelled}
+    forms = {token.text for doc in chain(docs, silver_docs) for token in doc}
+    more: dict[str, Any] = {"silver": silver_docs, "vectors": vectors, "unlabelled": unlabelled}
+    with training_progress(steps) as report:
         if source is None:
-            train_pipeline(
-                nlp,
-                docs,
-                dev_docs,
-                report,
-                scheduler=scheduler,
-                keep_better_rules=is_usual,
-                **knowledge,
-            )
+            more |= {"scheduler": scheduler, "keep_better_rules": is_usual}
+            train_pipeline(nlp, docs, dev_docs, report, **more)
         else:
-            continue_training(
-                nlp, docs, dev_docs, report, names=names or None, epochs=epochs, **knowledge
-            )
+            more |= {"names": names or None, "epochs": epochs}
+            continue_training(nlp, docs, dev_docs, report, **more)
     save_pipeline(nlp, output, forms, source)
     say(f"Saved to {output}")
     if is_usual and not has_tokenizer(nlp, trained=True):
         say("The tokenizer is spaCy's, as the corpus does not show that a learned one is better.")
     if scores := nlp.meta.get("performance"):
-        say(f"Dev, from gold words, with punctuation scored: {format_scores(scores)}")
+        given = "from gold words" if train or dev else "agreement with the silver, from its words"
+        say(f"Dev, {given}, with punctuation scored: {format_scores(scores)}")
+        if silver and (train or dev):
+            say("For annotation that only the silver data has, a score is agreement with that.")
     if gold_tags or any(map(is_from_text, dev_docs or docs)):
         return
     if dev is None:
         _say_raw_scores(nlp, [each for doc in held_out_docs(docs) for each in from_doc(doc)])
     else:
         _say_raw_scores(nlp, list(read_corpus(dev, format=input_format, encoding=encoding)))
+
+
+def _read(path: Path | None, vocab: Vocab, format: str | None, encoding: str | None) -> list[Doc]:
+    if path is None:
+        return []
+    docs = read_docs(path, vocab, format=format, encoding=encoding)
+    return list(tqdm(docs, "Reading", unit=" sentences", leave=False, disable=None))
 
 
 def _say_raw_scores(nlp: Language, gold: Sequence[Sentence]) -> None:

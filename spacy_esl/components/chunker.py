@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from spacy.attrs import ENT_IOB
@@ -18,6 +18,7 @@ from ..errors import CorpusError, EslError
 from ..spans import read_spans, write_spans
 from ..tasks.chunking.chunker import Chunker
 from ..tasks.chunking.semi_markov import SegmentChunker
+from ..tasks.silver import SILVER, foreign_labels, is_silver
 from ..tasks.task import Task
 from ..tasks.words import PARAGRAPH, Words
 from .base.batch import Batch
@@ -38,6 +39,8 @@ class ChunkerPipe(TagReader):
     trained_by_default = True
     reads_word_clusters = True
     scores = standard_scores("chunks_p", "chunks_r", "chunks_f")
+    output_settings = ("spans_key", "noun_chunks", "ents")
+    on_request: ClassVar = {"doc.ents": {"ents": True, "spans_key": "entities"}}
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
         super().__init__(nlp, name, model, **settings)
@@ -58,7 +61,11 @@ class ChunkerPipe(TagReader):
         references = super().references(examples, features)
         batch = references.batch
         groups, known = zip(*map(self._gold_spans, batch.docs), strict=True)
-        references.gold = add_chunks(batch, references.gold, groups, np.concatenate(known))
+        gold = add_chunks(batch, references.gold, groups, np.concatenate(known))
+        if SILVER in gold.numbers:
+            foreign = foreign_labels(gold["chunk"], is_silver(gold), lambda label: label[2:])
+            gold = gold.with_columns({"chunk": gold["chunk"].where(~foreign)})
+        references.gold = gold
         return references
 
     def prepare(

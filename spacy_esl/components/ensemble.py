@@ -187,7 +187,7 @@ class EnsemblePipe(ParserPipe):
         """Train the members, then choose and weigh them on `dev`."""
         from ..inspection.trees import readable_trees
 
-        state, ensemble, dev = self.state, self._ensemble, list(dev)
+        state, ensemble, dev = self.state, self._ensemble, self.choose_dev(dev)
         if self.training.data is None:
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
         held_out = self._dev(dev) if dev else ensemble.get_dev and ensemble.get_dev()

@@ -20,6 +20,8 @@ from .base.writing import write_trees
 from .noun_chunks import NounChunks, restore_noun_chunks, use_noun_chunks
 from .tag_reader import TagReader
 
+OWN_SETTINGS = ("train_tags", "noun_chunks")  # The others are the task's.
+
 
 class ParserPipe(TagReader):
     """Sets `token.head` and `token.dep_`, with one root a sentence."""
@@ -33,10 +35,11 @@ class ParserPipe(TagReader):
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
         super().__init__(nlp, name, model, **settings)
-        use_noun_chunks(nlp.vocab)
+        if self.cfg.get("noun_chunks", True):
+            use_noun_chunks(nlp.vocab)
 
     def make_task(self) -> Task:
-        settings = {name: value for name, value in self.cfg.items() if name != "train_tags"}
+        settings = {name: value for name, value in self.cfg.items() if name not in OWN_SETTINGS}
         return make_parser(**self.options, **settings)
 
     @property

@@ -21,6 +21,7 @@ from thinc.api import Model
 from ..errors import EslError, ModelError
 from ..learn import shuffled_epoch
 from ..tasks.features.tags import useful_tags
+from ..tasks.silver import gold_teaches
 from ..tasks.task import Task
 from ..tasks.training import EpochReport, train
 from ..tasks.word_clusters.table import WordClusters
@@ -30,7 +31,7 @@ from .base.analysis import analyse, digest, note_annotator, table_digests
 from .base.attributes import ATTRIBUTES
 from .base.batch import Batch
 from .base.dev_statistics import DevStatistics, uncalibrated
-from .base.examples import References, TrainingData
+from .base.examples import References, TrainingData, by_kind
 from .base.jobs import run_jobs
 from .base.model_pipe import ModelPipe
 from .base.state import (
@@ -62,6 +63,8 @@ class EslPipe(ModelPipe):
     - `trained_by_default`: whether `train`, given no components, adds it if it `can_learn`.
     - `reads_word_clusters`: whether its task is given the pipeline's, if there are any. The
       `features` setting may ask for them too.
+    - `output_settings`: the settings that say where its results go, which `distill` copies.
+      `on_request` has those with which it would assign some other attribute, by attribute.
     - `explainer`: an `Inspector` class, or the "module:name" of one, for explanations and
       confidence. A function from the task to an `Inspector` will also do.
     """
@@ -74,6 +77,8 @@ class EslPipe(ModelPipe):
     matching_rule: ClassVar[str] = ""
     trained_by_default: ClassVar[bool] = False
     reads_word_clusters: bool = False
+    output_settings: ClassVar[Sequence[str]] = ()
+    on_request: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     explainer: ClassVar["str | Callable[[Any], Inspector] | None"] = None
     # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.
     reuses_training_data: ClassVar[bool] = False
@@ -340,11 +345,18 @@ class EslPipe(ModelPipe):
     def dev_data(self, examples: Iterable[Example]) -> TrainingData:
         return self.training_data(self.references(examples, self.state.task.user_features))
 
+    def choose_dev(self, dev: Iterable[Example]) -> list[Example]:
+        """The gold Examples, unless the gold has nothing for it to learn or to be judged by."""
+        (gold, silver), data = by_kind(dev), self.training.data
+        if not (silver and data) or gold_teaches(data.gold, self.answer_columns):
+            return gold
+        return gold if self.can_learn(gold) else silver
+
     def fit(
         self, dev: Iterable[Example] = (), report: EpochReport | None = None
     ) -> dict[str, float]:
         """Train on all that `initialize` saw. Keep the best epoch on `dev`, and give its scores."""
-        state, dev = self.state, list(dev)
+        state, dev = self.state, self.choose_dev(dev)
         if self.training.data is None:
             raise ModelError(f"Call initialize on {self.name!r} before fit.")
         if dev and not self.can_learn(dev):  # Every epoch would score zero.

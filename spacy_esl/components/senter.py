@@ -17,7 +17,7 @@ from ..tasks.task import Task
 from ..tasks.training import EpochReport
 from ..tasks.words import Words
 from .base.batch import Batch
-from .base.examples import References, TrainingData
+from .base.examples import References, TrainingData, by_kind
 from .base.preprocessing import surface_tokens, train_contractions
 from .base.scoring import score_sentences, standard_scores
 from .base.state import ComponentState
@@ -100,4 +100,5 @@ def _marks_sentences(doc: Doc) -> bool:
 
 
 def _with_sentences(examples: Iterable[Example]) -> list[Example]:
-    return [example for example in examples if _marks_sentences(example.reference)]
+    gold, silver = by_kind(example for example in examples if _marks_sentences(example.reference))
+    return gold or silver

@@ -102,6 +102,14 @@ class LinearModel:
             wider = np.pad(table.astype(np.int8), (0, n_labels - old.n_labels))
             self.finish(Scorer(old.features, old.templates, n_labels, wider, scale))
 
+    def restart(self) -> None:
+        """Go on from the average so far, with a new average that only later examples shape."""
+        if (old := self._learner) is not None:
+            table, scale = compact(old.average(), old.n_labels, shrink=False)
+            self._scorer = Scorer(self.features, self.templates, old.n_labels, table, scale)
+            self._n_examples, self._learner, was_resumed = old.clock, None, self._resumed
+            self._learner, self._resumed = self.learner, was_resumed
+
     def finish(self, scorer: Scorer | None = None) -> None:
         """Keep only the average, or the scorer of an earlier epoch."""
         self._scorer, self._learner = scorer or self.scorer, None

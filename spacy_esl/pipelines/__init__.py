@@ -6,27 +6,39 @@ from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import dot_to_dict, registry
-from spacy.vocab import Vocab, create_vocab
 from thinc.api import ConfigValidationError
 
 from ..components.declarations import in_dependency_order, our_components
-from ..corpus import read_docs
 from ..errors import CorpusError, EslError
-from ..extensions import FACTORY_PREFIX, set_multiwords
-from ..tasks.repeats import first_copies
-from ..tasks.words import bounds_of
+from ..extensions import FACTORY_PREFIX
 from ..tokenizing import blank_language
 from ..workers import spread_members
+from .splits import Corpus, bare_copy, corpus_vocab, held_out_docs, split
 from .tokenizer import TOKENIZER, has_tokenizer, set_tokenizer, tokenizer_config, train_tokenizer
 
 if TYPE_CHECKING:
     from ..tasks.word_clusters.vectors import Vectors
+
+__all__ = [
+    "PRESETS",
+    "WORD_CLUSTERS",
+    "Progress",
+    "add_components",
+    "bare_copy",
+    "blank_pipeline",
+    "component_names",
+    "continue_training",
+    "corpus_vocab",
+    "draft_components",
+    "held_out_docs",
+    "learnable_components",
+    "train_pipeline",
+]
 
 # Settings by "component.key".
 PRESETS: dict[str, dict[str, Any]] = {
@@ -36,9 +48,6 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "fast": {"parser.algorithm": "arc-eager"},
 }
-HELD_OUT_EVERY = 10  # With no dev file, the last of every so many blocks of Docs is held out.
-SENTENCES_PER_BLOCK = 20  # At least: a Doc is never cut.
-FEWEST_BLOCKS = 20  # A smaller corpus cannot spare any.
 WORD_CLUSTERS = "word clusters"  # The name under which progress reports that step.
 
 # Takes a component's name, the epoch just ended (0 as it starts) and its dev scores.
@@ -124,10 +133,15 @@ def component_names() -> list[str]:
     ]
 
 
+def draft_components(settings: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """One of each component, named without "esl_", from which to read their declarations."""
+    nlp, configs = Language(), dot_to_dict(dict(settings or {}))
+    return {name: _create(nlp, name, configs.get(name, {})) for name in component_names()}
+
+
 def learnable_components(docs: Sequence[Doc]) -> list[str]:
     """The components, named without "esl_", to train on this corpus if none is asked for."""
-    nlp, examples = Language(), [Example(doc, doc) for doc in docs]
-    drafts = {name: _create(nlp, name, {}) for name in component_names()}
+    drafts, examples = draft_components(), [Example(doc, doc) for doc in docs]
     names = [
         name
         for name, each in drafts.items()
@@ -143,12 +157,13 @@ def learnable_components(docs: Sequence[Doc]) -> list[str]:
 
 def train_pipeline(
     nlp: Language,
-    train: str | Path | Iterable[Doc],
-    dev: str | Path | Iterable[Doc] | None = None,
+    train: Corpus,
+    dev: Corpus | None = None,
     progress: Progress = lambda name, epoch, scores: None,
     labels: Mapping[str, Any] | None = None,
     scheduler: str | None = None,
     *,
+    silver: Corpus = (),
     keep_better_rules: bool = False,
     vectors: "str | Path | Vectors | None" = None,
     unlabelled: str | Path | None = None,
@@ -158,12 +173,13 @@ def train_pipeline(
     The dev scores of the epochs that are kept go in `nlp.meta["performance"]`.
     `labels` may hold components' `label_data` by name, which spares inducing their templates.
     With a `scheduler`'s address, an ensemble's members are trained on that Dask cluster.
+    `silver` is model-labelled data to learn from too. Where it differs, `train` wins.
     With `keep_better_rules`, an untrained tokenizer gives way to spaCy's unless it wins on `dev`.
     `vectors` (a spaCy pipeline or a text file) or `unlabelled` text give the models word clusters.
     """
     if scheduler:
         spread_members(nlp, scheduler)
-    examples, held_out = _split(nlp, train, dev)
+    examples, held_out = split(nlp, train, dev, silver)
     performance: dict[str, float] = {}
     if has_tokenizer(nlp, trained=False):
         report = partial(progress, TOKENIZER)
@@ -181,10 +197,11 @@ def train_pipeline(
 
 def continue_training(
     nlp: Language,
-    train: str | Path | Iterable[Doc],
-    dev: str | Path | Iterable[Doc] | None = None,
+    train: Corpus,
+    dev: Corpus | None = None,
     progress: Progress = lambda name, epoch, scores: None,
     *,
+    silver: Corpus = (),
     names: Collection[str] | None = None,
     epochs: int | None = None,
     labels: Mapping[str, Any] | None = None,
@@ -207,7 +224,7 @@ def continue_training(
         raise EslError(
             f"The pipeline has no {', '.join(names or [FACTORY_PREFIX + '*'])} to train."
         )
-    examples, held_out = _split(nlp, train, dev)
+    examples, held_out = split(nlp, train, dev, silver)
     by_component: dict[str, dict[str, float]] = {}
     if with_tokenizer:
         report = partial(progress, TOKENIZER)
@@ -228,16 +245,6 @@ def continue_training(
         raise CorpusError(f"The corpus has no annotation for {' or '.join(ours)} to learn.")
     nlp.meta["performance"] = {k: v for scores in by_component.values() for k, v in scores.items()}
     return nlp
-
-
-def held_out_docs(docs: Iterable[Doc]) -> list[Doc]:
-    """Those of some Docs on which training stops when it is given no dev set."""
-    return [example.reference for example in _hold_out([Example(doc, doc) for doc in docs])[1]]
-
-
-def corpus_vocab(nlp: Language) -> Vocab:
-    """A vocab to read corpora into, so that their strings are not saved with the pipeline."""
-    return create_vocab(nlp.lang, nlp.Defaults)
 
 
 def _with_word_clusters(
@@ -289,46 +296,3 @@ def _causes(error: ConfigValidationError) -> str:
         if each.get("loc")
     ]
     return "; ".join(dict.fromkeys(causes)) or " ".join(str(error).split())
-
-
-def _split(
-    nlp: Language, train: str | Path | Iterable[Doc], dev: str | Path | Iterable[Doc] | None
-) -> tuple[list[Example], list[Example]]:
-    examples = _examples(train, nlp)
-    return _hold_out(examples) if dev is None else (examples, _examples(dev, nlp))
-
-
-def _examples(source: str | Path | Iterable[Doc], nlp: Language) -> list[Example]:
-    docs = read_docs(source, corpus_vocab(nlp)) if isinstance(source, str | Path) else source
-    if any(nlp.get_pipe_config(name).get("train_tags") == "predicted" for name in nlp.pipe_names):
-        return [Example(bare_copy(doc), doc) for doc in docs]
-    # Otherwise training reads only the reference, so a second copy of each Doc would be wasted.
-    return [Example(doc, doc) for doc in docs]
-
-
-def bare_copy(doc: Doc) -> Doc:
-    """The Doc's words and sentences, in its own vocab, which is not saved with the pipeline."""
-    words, spaces = [token.text for token in doc], [bool(token.whitespace_) for token in doc]
-    copy = Doc(doc.vocab, words, spaces, sent_starts=[token.is_sent_start for token in doc])
-    set_multiwords(copy)
-    return copy
-
-
-def _hold_out(examples: list[Example]) -> tuple[list[Example], list[Example]]:
-    """A repeated Doc goes with its first copy."""
-    examples = [example for example in examples if len(example.reference)]
-    arrays = [example.reference.to_array(["ORTH", "SENT_START"]) for example in examples]
-    if not arrays:
-        return [], []
-    firsts = first_copies(bounds_of(list(map(len, arrays))), [np.concatenate(arrays)[:, 0]])
-    blocks: dict[int, int] = {}
-    n_blocks = size = 0
-    for number in np.unique(firsts).tolist():
-        blocks[number] = n_blocks
-        size += max(1, int((arrays[number][:, 1] == 1).sum()))
-        if size >= SENTENCES_PER_BLOCK:
-            n_blocks, size = n_blocks + 1, 0
-    sides: tuple[list[Example], list[Example]] = [], []
-    for first, example in zip(firsts.tolist(), examples, strict=True):
-        sides[blocks[first] % HELD_OUT_EVERY == HELD_OUT_EVERY - 1].append(example)
-    return sides if n_blocks >= FEWEST_BLOCKS else (examples, [])

@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
+from ..components.base.examples import by_kind
 from ..components.tokenizer import LearnedTokenizer
 from ..errors import EslError
 from ..tasks.segmentation.tokenizer import shows_spacing
@@ -58,6 +59,8 @@ def train_tokenizer(
     """
     tokenizer = nlp.tokenizer
     assert isinstance(tokenizer, LearnedTokenizer)
+    if own := by_kind(examples)[0]:  # Silver data teaches a tokenizer only if it is all there is.
+        examples, held_out = own, by_kind(held_out)[0]
     gold = tokenizer.gold_tokens(examples)
     dev = tokenizer.gold_tokens(held_out) if held_out else None
     to_beat = 0.0

@@ -22,7 +22,7 @@ from .annotation import BATCH_WORDS, in_batches
 from .annotator import Annotator, Result, WorkItem, load_unchanged
 from .inputs import Reading, read_records
 from .outputs import Output, RejectsFile, name_outputs
-from .writers import WRITERS
+from .writers import WRITERS, Writer
 
 
 @dataclass
@@ -49,6 +49,7 @@ class Job:
     report: Callable[[str], None] = warnings.warn
     progress: Callable[[Summary], None] = lambda summary: None
     disable: Sequence[str] = ()  # Components' names, with or without "esl_".
+    writer: Writer | None = None  # In place of the format's own.
 
     def __post_init__(self) -> None:
         if self.format not in WRITERS:
@@ -80,11 +81,13 @@ class Job:
                 pending.append(output)
         if pending:
             self._run(digest, pending, summary)
+        else:
+            self.progress(summary)
         return summary
 
     def _run(self, digest: str, outputs: Sequence[Output], summary: Summary) -> None:
         load = partial(load_unchanged, self.model, digest, self.disable)
-        annotator = Annotator(load, WRITERS[self.format], self.reading.gold_tags)
+        annotator = Annotator(load, self.writer or WRITERS[self.format], self.reading.gold_tags)
         # A bad pipeline fails here, and forked workers inherit a good one.
         reading = replace(self.reading, whole_documents=reads_documents(annotator.pipeline()))
         if self.workers.scheduler:

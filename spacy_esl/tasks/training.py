@@ -1,6 +1,7 @@
 """Train a task on a whole corpus, and predict a corpus with models that never saw it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from math import ceil
 from typing import TypeVar
 
 import numpy as np
@@ -9,11 +10,16 @@ from .._util.arrays import Flags, Ints
 from .._util.parallel import in_parallel
 from ..learn import shuffled_epoch
 from ..learn.induction import FEWEST_TO_HOLD_OUT
+from .silver import gold_sentences, gold_teaches, is_silver
 from .task import Task
 from .words import Words
 
 PATIENCE = 3  # Epochs without a better dev score.
 N_FOLDS = 5
+# Silver data is plentiful, so it takes only enough epochs to visit so many words.
+SILVER_VISITS, FEWEST_EPOCHS = 2_000_000, 3
+HALVED_SILVER = 200_000  # With so many words, a fold model needs only half: two folds will do.
+GOLD_EPOCHS = 4  # Of the gold alone, after both kinds together.
 
 Model = TypeVar("Model")
 Result = TypeVar("Result")
@@ -27,25 +33,49 @@ def train(
     dev: tuple[Words, Words] | None = None,
     report: EpochReport | None = None,
 ) -> dict[str, float]:
-    """Train a designed task. With dev words and their gold, keep and score the best epoch."""
-    problems = task.problems(words, gold)
+    """Train a designed task. With dev words and their gold, keep and score the best epoch.
+
+    After silver and gold sentences together come the gold alone, whose conventions then win.
+    """
     models = [model for _, model in task.all_models()]
     random = np.random.default_rng(task.settings.seed)
     best: dict[str, float] = {}
-    best_epoch, best_scorers = 0, None
-    for epoch in range(1, task.settings.epochs + 1):
-        shuffled_epoch(problems, random)
-        scores = task.score(task.predict(dev[0]), dev[1]) if dev else {}
-        if report:
-            report(epoch, scores)
-        if dev and (epoch <= task.fewest_epochs or sum(scores.values()) >= sum(best.values())):
-            best, best_epoch = scores, epoch
-            best_scorers = [model.scorer for model in models]
-        if dev and epoch - best_epoch >= PATIENCE:
-            break
+    epoch, best_scorers = 0, None
+    for stage_words, stage_gold, n_epochs in _stages(task, words, gold):
+        for model in models if epoch else ():
+            model.restart()
+        problems, best_epoch = task.problems(stage_words, stage_gold), epoch
+        for _ in range(n_epochs):
+            epoch += 1
+            shuffled_epoch(problems, random)
+            scores = task.score(task.predict(dev[0]), dev[1]) if dev else {}
+            if report:
+                report(epoch, scores)
+            if dev and (epoch <= task.fewest_epochs or sum(scores.values()) >= sum(best.values())):
+                best, best_epoch = scores, epoch
+                best_scorers = [model.scorer for model in models]
+            if dev and epoch - best_epoch >= PATIENCE:
+                break
+        del problems
     for number, model in enumerate(models):
         model.finish(best_scorers[number] if best_scorers else None)
     return best
+
+
+def _stages(task: Task, words: Words, gold: Words) -> Iterator[tuple[Words, Words, int]]:
+    """The words, the gold and the most epochs of each stage of training."""
+    yield words, gold, _n_epochs(task, gold)
+    kept = gold_sentences(gold)
+    if not kept.all() and gold_teaches(gold, task.writes):
+        yield words.select(kept), gold.select(kept), min(task.settings.epochs, GOLD_EPOCHS)
+
+
+def _n_epochs(task: Task, gold: Words) -> int:
+    """The task's own number, or fewer if much silver data is there and the user has named none."""
+    n_silver = int(is_silver(gold).sum())
+    if not n_silver or "epochs" in task.options:
+        return task.settings.epochs
+    return min(max(ceil(SILVER_VISITS / n_silver), FEWEST_EPOCHS), task.settings.epochs)
 
 
 def fit(task: Task, words: Words, gold: Words) -> Task:
@@ -77,8 +107,10 @@ def jackknife(task: Task, words: Words, gold: Words, n_folds: int = N_FOLDS) -> 
     """
     if len(words) < FEWEST_TO_HOLD_OUT:
         n_folds = 1
+    elif is_silver(gold).sum() >= HALVED_SILVER:
+        n_folds = 2
     folds = words.folds(min(n_folds, int(words.is_original.sum())))
-    epochs = (task.settings.epochs + 1) // 2
+    epochs = (_n_epochs(task, gold) + 1) // 2
 
     def fit_on(kept: Flags) -> Task:
         rest = kept if kept.any() else ~kept

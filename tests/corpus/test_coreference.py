@@ -21,7 +21,7 @@ from spacy_esl.corpus import (
 )
 from spacy_esl.corpus.documents import find_clusters, place_mentions
 from spacy_esl.errors import CorpusError
-from spacy_esl.pipelines import _hold_out
+from spacy_esl.pipelines.splits import hold_out
 
 from .conftest import written
 from .samples import COREFUD, ONTONOTES, WORD_RECORDS
@@ -245,7 +245,7 @@ def test_titles_are_kept_to_the_letter(cli, save, tmp_path, title, via):
 
 def test_whole_documents_are_held_out_too(save):
     docs = docs_of(save((COREFUD.partition("# newdoc id = gulls")[0]) * 200))
-    train, held_out = _hold_out([Example(doc, doc) for doc in docs])
+    train, held_out = hold_out([Example(doc, doc) for doc in docs])
     assert (len(train), len(held_out)) == (180, 20)
 
 

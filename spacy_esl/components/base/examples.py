@@ -14,6 +14,7 @@ from ...decode.trees import find_cycle
 from ...errors import CorpusError
 from ...extensions import get_multiwords
 from ...tasks.folding import folded
+from ...tasks.silver import SILVER, in_gold_conventions
 from ...tasks.words import UNKNOWN_HEAD, YES, Column, Words, yes_or_no
 from .attributes import ATTRIBUTES
 from .batch import Batch
@@ -61,6 +62,18 @@ def _word_values(gold: Words, name: str) -> Values:
     return values
 
 
+class SilverExample(Example):
+    """An Example whose reference a model has labelled."""
+
+
+def by_kind(examples: Iterable[Example]) -> tuple[list[Example], list[Example]]:
+    """The gold Examples, and the silver ones."""
+    kinds: tuple[list[Example], list[Example]] = [], []
+    for example in examples:
+        kinds[isinstance(example, SilverExample)].append(example)
+    return kinds
+
+
 class References:
     """The gold Docs of some Examples. Their tokens are the words that tasks train on."""
 
@@ -74,6 +87,10 @@ class References:
         self.gold = folded(self.written)
         if not len(self.gold):
             raise CorpusError("There is nothing to train on: the Docs hold only whitespace.")
+        silver = np.array([isinstance(example, SilverExample) for example in self.examples])
+        if silver.any():
+            numbers = {SILVER: silver[self.batch.doc_of(self.batch.token_of)]}
+            self.gold = in_gold_conventions(self.gold.with_numbers(numbers))
 
     def with_features(self, features: Sequence[str]) -> "References":
         return self if features == self.features else References(self.examples, features)
@@ -116,7 +133,10 @@ class References:
         columns["form"] = Column.of(forms).take(firsts[:-1])
         columns["words"] = Column.of(splits).take(firsts[:-1])
         columns["space"] = self._spaces().take(firsts[1:] - 1)
-        return Words(np.searchsorted(firsts, gold.bounds).astype(np.int32), columns)
+        numbers = {
+            name: each[firsts[:-1]] for name, each in self.gold.numbers.items() if name == SILVER
+        }
+        return Words(np.searchsorted(firsts, gold.bounds).astype(np.int32), columns, None, numbers)
 
     def check_trees(self, required: bool = False) -> None:
         heads = self.gold.heads

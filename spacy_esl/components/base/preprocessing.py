@@ -11,7 +11,7 @@ from ...tasks.segmentation.texts import as_texts
 from ...tasks.task import Task
 from ...tasks.training import fit
 from ...tasks.words import Words
-from .examples import References
+from .examples import References, by_kind
 from .state import ComponentState
 
 MAX_SENTER_WORDS = 250_000  # For a component's own splitter, which is only its fallback.
@@ -19,6 +19,9 @@ MAX_SENTER_WORDS = 250_000  # For a component's own splitter, which is only its 
 
 def surface_tokens(references: References, nlp: Language | None) -> Words:
     """The corpus as the tokenizer would give it, which splits some contractions itself."""
+    gold, silver = by_kind(references.examples)
+    if gold and silver:  # The gold alone says where sentences and words divide.
+        references = References(gold, references.features)
     if nlp is None:
         return references.surface(lambda text: True)
     nlp.make_doc("")  # Whatever the tokenizer sets up at first use must outlive the zones.

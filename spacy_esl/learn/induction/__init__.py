@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from ..._util.arrays import Flags
 from ..choices import Choices
 from ..scorer import TEMPLATE_LIMIT
 from ..settings import Settings
@@ -19,6 +20,12 @@ from .search import search_templates
 # the most that a model can do, and what someone trying a few sentences expects.
 FEWEST_TO_HOLD_OUT = 1000
 MAX_CHOICES = 120_000  # Induction looks at no more, so that its time is bounded.
+MAX_ROWS = 400_000  # A task that has more choices describes only a sample, to bound memory too.
+
+
+def sample_for_induction(n_choices: int, seed: int) -> Flags:
+    """Which of so many choices are worth describing for `find_templates`, bool[n_choices]."""
+    return np.random.default_rng(seed).random(n_choices) * n_choices < MAX_ROWS
 
 
 def find_templates(

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._util.arrays import Ints
 from ...learn import Choices, LabelSets, LinearModel, Problem, Settings, Template, find_templates
+from ...learn.induction import sample_for_induction
 from ...learn.scorer import Scorer
 from ...learn.templates import parse_template
 from ..layout import EACH_WORD, Layout, in_role
@@ -95,7 +96,7 @@ class SegmentChunker(Chunker):
         is_first = words.firsts[starts] == starts
         before = np.where(is_first, -1, np.roll([starts, labels], 1, axis=1))
         limits = np.repeat(words.bounds[1:], words.lengths)[starts]
-        known = right[starts] >= 0
+        known = (right[starts] >= 0) & sample_for_induction(len(starts), self.settings.seed)
         starts, ends, labels, limits = starts[known], ends[known], labels[known], limits[known]
         lowest = np.maximum(starts + 1, ends - LONGEST_COMPETITOR)
         sizes = np.minimum(limits, ends + LONGEST_COMPETITOR) - lowest + 1

@@ -11,12 +11,13 @@ import numpy as np
 from ..._util.arrays import Ints
 from ...errors import CorpusError
 from ...learn import ChoiceProblem, Choices, Problem, Settings
-from ...learn.induction import FEWEST_TO_HOLD_OUT
+from ...learn.induction import FEWEST_TO_HOLD_OUT, sample_for_induction
 from ...learn.scorer import Scorer
 from ..features.lexical import LEXICON_FOLDS
 from ..features.lexicon import Lexicon
 from ..features.tags import TAG_COLUMNS, useful_tags
 from ..layout import in_role
+from ..silver import is_silver
 from ..task import Task, appended
 from ..words import Words, bounds_of, without_repeats
 from .cache import cached_lemmas
@@ -149,6 +150,8 @@ class Lemmatizer(Task):
         learned that way too.
         """
         evidence, is_known = self._evidence(words, gold), gold["lemma"].known()
+        # The lexicon has all the silver words. A sample is enough to learn how far to trust it.
+        is_known &= ~is_silver(gold) | sample_for_induction(len(gold), self.settings.seed)
         folds = np.repeat(words.folds(LEXICON_FOLDS), words.lengths)
         views = [
             (self._rules.with_counts(counts), is_known & (folds == fold))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from ..._util.arrays import Ints, Values
 from ...errors import CorpusError
 from ...learn import ChoiceProblem, Choices, LabelSets, Problem, Settings, classify
+from ...learn.induction import sample_for_induction
 from ...limits import MAX_RELATIONS, too_many
 from ..features.tree import families
 from ..layout import Layout, in_role
@@ -60,9 +61,9 @@ class Relations(Task):
             *in_role("outer", beside),
             *arc_features(len(guides)),
         ]
-        templates = self.induce(
-            "labels", lambda: self._choices(words, gold, features), self.settings
-        )
+        sample = sample_for_induction(len(words), self.settings.seed)[words.bounds[:-1]]
+        choices = partial(self._choices, words.select(sample), gold.select(sample), features)
+        templates = self.induce("labels", choices, self.settings)
         self.add_model("labels", features, templates, len(self.labels), len(words))
 
     def extend(self, words: Words, gold: Words) -> None:

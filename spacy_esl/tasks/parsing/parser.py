@@ -14,6 +14,7 @@ from ...errors import CorpusError, EslError
 from ...learn import Problem
 from ...limits import MAX_PARSED_WORDS
 from ..features.tags import TAG_COLUMNS, useful_tags
+from ..silver import SILVER
 from ..task import Task, task_type
 from ..training import fit, jackknife
 from ..words import ROOT, UNKNOWN_HEAD, UNLABELLED, Column, Words, bounds_of, without_repeats
@@ -152,6 +153,10 @@ class Parser(Task):
             words, gold = words.select(short), gold.select(short)
         if gold.heads is None:
             gold = gold.with_heads(np.full(len(gold), UNKNOWN_HEAD, dtype=np.int32))
+        elif SILVER in gold.numbers:  # Either kind of data may have no trees to learn.
+            has_tree = np.logical_or.reduceat(gold.heads != UNKNOWN_HEAD, gold.bounds[:-1])
+            if not has_tree.all():
+                words, gold = words.select(has_tree), gold.select(has_tree)
         return self._view(words), gold
 
 

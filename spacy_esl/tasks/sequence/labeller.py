@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._util.arrays import Ints, Values
 from ...learn import Choices, LabelSets, LinearModel, Problem, Template
+from ...learn.induction import sample_for_induction
 from ...learn.scorer import Scorer
 from ...learn.templates import parse_template
 from ..features.lexical import LexiconFeatures
@@ -149,17 +150,29 @@ class Labeller(Task):
             self.word_clusters.added_to(derived, words["form"]) if self.word_clusters else derived
         )
 
-    def rows(self, words: Words, features: Sequence[str], gold: Words | None = None) -> Values:
+    def rows(
+        self,
+        words: Words,
+        features: Sequence[str],
+        gold: Words | None = None,
+        places: Ints | None = None,
+    ) -> Values:
+        """A row for each word, or for those at these places, uint32[n_rows, n_features]."""
         # The decoder fills in the earlier labels as it goes: only induction reads them here.
         labels = words["form"].ids if gold is None else self.right_labels(gold)
         derived = self.derived(words, gold).with_values({"label": labels.view(np.uint32)})
-        return word_rows(words, features, derived)
+        if places is None:
+            return word_rows(words, features, derived)
+        return Layout(words, features, EACH_WORD, derived).rows(places[:, None], {})
 
     def choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
+        """The choices to induce templates from."""
         right, (label_sets, set_ids) = self.right_labels(gold), self.label_sets(words)
-        open_ = offers(label_sets, set_ids, right) & (label_sets.sizes()[set_ids] > 1)
-        rows = self.rows(words, features, gold)[open_]
-        return Choices.among_labels(features, rows, right[open_], label_sets, set_ids[open_])
+        is_open = offers(label_sets, set_ids, right) & (label_sets.sizes()[set_ids] > 1)
+        places = np.flatnonzero(is_open).astype(np.int32)
+        places = places[sample_for_induction(len(places), self.settings.seed)]
+        rows = self.rows(words, features, gold, places)
+        return Choices.among_labels(features, rows, right[places], label_sets, set_ids[places])
 
     @cached_property
     def lexicons(self) -> LexiconFeatures:
