@@ -12,20 +12,25 @@ from srsly import msgpack
 from ..errors import ModelError
 
 MAGIC = b"spacy-esl"
-FORMAT_VERSION = 1
+# Format 2 has the same envelope, but models with features that a reader of format 1 would misread.
+FORMAT_VERSION = 2
 VERSION_END = len(MAGIC) + 2
 HEADER_END = VERSION_END + sha256().digest_size
 
 
-def seal(state: dict[str, Any]) -> bytes:
+def seal(state: dict[str, Any], version: int = FORMAT_VERSION) -> bytes:
     body = msgpack.Packer(use_bin_type=True).pack(state)
-    return MAGIC + FORMAT_VERSION.to_bytes(2, "little") + sha256(body).digest() + body
+    return MAGIC + version.to_bytes(2, "little") + sha256(body).digest() + body
+
+
+def format_version(data: bytes) -> int:
+    return int.from_bytes(data[len(MAGIC) : VERSION_END], "little")
 
 
 def unseal(data: bytes) -> dict[str, Any]:
     if len(data) < HEADER_END or not data.startswith(MAGIC):
         raise ModelError("it is not a spacy-esl model")
-    version = int.from_bytes(data[len(MAGIC) : VERSION_END], "little")
+    version = format_version(data)
     if not 1 <= version <= FORMAT_VERSION:
         raise ModelError(
             f"it has format {version}, and this release reads up to {FORMAT_VERSION}: "

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..._util.files import replacing
 from ...errors import CorpusError, EslError, ModelError
-from ...learn.storage import seal, unseal
+from ...learn.storage import FORMAT_VERSION, format_version, seal, unseal
 from ...learn.tree_summary import TreeSummary
 from ...tasks.task import Task
 from ...tasks.word_clusters.table import WordClusters
@@ -56,10 +56,17 @@ class ComponentState:
     statistics: DevStatistics | None = None
     folds_forms: bool = False  # Whether the task reads words through their typography.
     source: str | None = None  # Where it was loaded from.
+    version: int = FORMAT_VERSION  # Of the format that it was first saved in.
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The tables are objects of their own, so that a pipeline's pickle has each just once."""
-        return _unpickle, (self.word_clusters, seal(self.to_state()))
+        return _unpickle, (self.word_clusters, seal(self.to_state(), self.least_version))
+
+    @property
+    def least_version(self) -> int:
+        """The earliest format that can hold it, so that an old model stays as it was."""
+        own = FORMAT_VERSION if self.word_clusters else self.version
+        return max([own, *(state.least_version for state in self.upstream.private)])
 
     @property
     def word_clusters(self) -> list[WordClusters]:
@@ -97,14 +104,16 @@ class ComponentState:
         }
 
     @classmethod
-    def from_state(cls, saved: dict[str, Any], source: str | None = None) -> "ComponentState":
+    def from_state(
+        cls, saved: dict[str, Any], source: str | None, version: int
+    ) -> "ComponentState":
         tasks = {name: Task.from_state(task) for name, task in saved["tasks"].items()}
         names = [saved["lang"], saved["fingerprint"], *saved["behind"], *saved["behind"].values()]
         for task in tasks.values():  # These are read outside `at_work`.
             names += [*task.reads, *task.writes, *task.user_features, *task.label_names]
         if not all(isinstance(name, str) for name in names):
             raise TypeError("its names and labels must be strings")
-        private = [cls.from_state(each, source) for each in saved["private"]]
+        private = [cls.from_state(each, source, version) for each in saved["private"]]
         return cls(
             task=tasks["task"],
             lang=saved["lang"],
@@ -116,6 +125,7 @@ class ComponentState:
             statistics=DevStatistics.from_state(saved["measures"]) if "measures" in saved else None,
             folds_forms=bool(saved.get("folds_forms")),
             source=source,
+            version=version,
         )
 
 
@@ -153,7 +163,9 @@ def state_to_bytes(state: ComponentState | None, shared: Path | None = None) -> 
         tables[table.digest] = None if shared else table.to_bytes()
         if shared:
             _write_table(table, shared)
-    return seal(state.to_state() | ({"word_clusters": tables} if tables else {}))
+    return seal(
+        state.to_state() | ({"word_clusters": tables} if tables else {}), state.least_version
+    )
 
 
 def state_from_bytes(
@@ -166,7 +178,9 @@ def state_from_bytes(
             WordClusters.from_bytes(own) if own else _read_table(digest, shared)
             for digest, own in saved.get("word_clusters", {}).items()
         ]
-        return ComponentState.from_state(saved, source) if saved != {} else None
+        return (
+            ComponentState.from_state(saved, source, format_version(data)) if saved != {} else None
+        )
     except MALFORMED as error:
         cause = error if isinstance(error, ModelError) else f"it is malformed ({error!r})"
         raise ModelError(f"Cannot load a model from {source}: {cause}.") from error
