@@ -23,6 +23,7 @@ from spacy_esl.tokenizing import blank_language
 from .conventions import agreeing
 from .excerpts import excerpts
 from .noun_chunks import with_noun_chunks
+from .paragraphs import paragraph_docs
 from .quotations import quotation_docs
 from .speech import questions_and_commands
 from .unlabelled import word_usage
@@ -100,6 +101,15 @@ def tokenizer_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
     return docs[0], docs[1]
 
 
+def senter_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
+    """EWT alone, since GUM ends sentences by other conventions."""
+    train, dev = (
+        list(paragraph_docs(read_corpus(data / "ud-en-ewt" / name), vocab))
+        for name in ("train.conllu", "dev.conllu")
+    )
+    return train, dev
+
+
 def treebank_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
     ewt = list(read_corpus(data / "ud-en-ewt/train.conllu"))
     speech = questions_and_commands(read_corpus(data / "ud-en-childes/train.conllu.gz"), ewt)
@@ -122,7 +132,8 @@ def coreference_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
 # In order, since each stands behind those before it.
 STEPS = {
     "tokenizer": (["tokenizer"], tokenizer_docs),
-    "syntax": (["senter", "tagger", "lemmatizer", "chunker", "parser"], treebank_docs),
+    "senter": (["senter"], senter_docs),
+    "syntax": (["tagger", "lemmatizer", "chunker", "parser"], treebank_docs),
     "coref": (["coref"], coreference_docs),
     "quotes": (["quotes"], quotation_docs),
 }
@@ -145,9 +156,10 @@ def build(data: Path, vectors: str, folder: Path, first: str, last: str) -> None
         add_components(nlp, components, settings=settings)
         train, dev = read(data, corpus_vocab(nlp))
         labels, own_vectors = {}, vectors if step == "syntax" else None
-        if step == "syntax":
+        if step in ("senter", "syntax"):
             usage = {"usage": word_usage(data).to_facts()}
             labels = {"esl_senter": usage, "esl_tagger": usage}
+        if step == "syntax":
             forms = {token.text for doc in train for token in doc}
         names = [name if name == "tokenizer" else f"esl_{name}" for name in components]
         continue_training(nlp, train, dev, report, names=names, labels=labels, vectors=own_vectors)

@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -22,6 +23,7 @@ TOKEN = re.compile(r"\w+(?:[.'’]\w+)*|\.{2,}|\S")
 PARAGRAPHS_PER_BATCH = 20_000
 
 
+@cache
 def word_usage(data: Path) -> Usage:
     paragraphs = chain.from_iterable(_paragraphs(data / name) for name in FILES)
     batches = iter(lambda: list(islice(paragraphs, PARAGRAPHS_PER_BATCH)), [])

@@ -129,7 +129,7 @@ class References:
                 is_first[start + 1 : end] = False
         is_first[gold.bounds] = True
         firsts = np.flatnonzero(is_first)
-        columns = {name: gold[name].take(firsts[:-1]) for name in self.features}
+        columns = {name: gold[name].take(firsts[:-1]) for name in (*self.features, "break")}
         columns["form"] = Column.of(forms).take(firsts[:-1])
         columns["words"] = Column.of(splits).take(firsts[:-1])
         columns["space"] = self._spaces().take(firsts[1:] - 1)

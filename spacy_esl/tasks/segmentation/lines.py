@@ -19,20 +19,22 @@ from ..words import CELL, LINE, PARAGRAPH, YES, Words
 
 FULL = 0.8  # Of the widest line. Proportional type, indents and edits leave a ragged edge.
 WIDE, WIDEST = 55, 160  # Characters. Few items are as long as the one, no wrapped line the other.
+NARROWEST = 20  # Narrower lines need their words to show that they were wrapped.
 
 QUOTED = re.compile(r"(> ?)+")  # As in a reply to an e-mail.
 NUMBERED = r"(\(?(\d{1,3}|[a-zA-Z]|[ivxIVX]{2,4})[.)]|\[\d{1,3}\]|\d{1,2}(\.\d{1,2})+\.?)\s"
+TIME = r"[\[(]?([\d/.-]{6,10},?[ T])?\d{1,2}:\d\d"
+LABEL = r"(<[^\s<>]+>\s|[^\s:：]{1,24}( [^\s:a-z][^\s:]*){0,2} ?(:(\s|$)|：))"
 # What may begin an item or a turn. Wrapped prose has these too, by chance.
 MARKERS = re.compile(
     rf"(?P<number>{NUMBERED}|\d{{1,3}}[、．）])"
     r"|(?P<dash>[-*+–—]\s|\[[ xX]\]\s)"
-    r"|(?P<time>[\[(]?([\d/.-]{6,10},?[ T])?\d{1,2}:\d\d)"
-    r"|(?P<label><[^\s<>]+>\s|[^\s:：]{1,24}( [^\s:a-z][^\s:]*){0,2} ?(:(\s|$)|：))"
+    rf"|(?P<time>{TIME})|(?P<label>{LABEL})"
 )
 BULLET = re.compile(r"[•◦▪▫‣⁃●○■□◆◇►▶➤➢→✓✔✅☐☑·・\uf0a7\uf0b7]")
 # A heading, a row of a table, a fence, or a rule with no words.
 STANDALONE = re.compile(r"#{1,6}\s|\|.*\|$|```|~~~|={2,}.*={2,}$|([-=_*~#+|:>] ?)+$")
-LIST_NUMBER = re.compile(rf"(#{{1,6}}\s)?{NUMBERED}")
+PREFIX = re.compile(rf"(#{{1,6}}\s)?{NUMBERED}|({TIME}\S*( [AP]M\S*)?( -)? )?{LABEL}")
 STOPS = (TokenKind.FULL_STOP, TokenKind.EXCLAMATION, TokenKind.ELLIPSIS, TokenKind.DOTTED)
 CLOSERS = (TokenKind.CLOSING, TokenKind.QUOTE)
 FOLLOWERS = (TokenKind.COMMA, TokenKind.COLON, TokenKind.CLOSING, TokenKind.FULL_STOP)
@@ -42,7 +44,7 @@ UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uff
 @dataclass(slots=True)
 class Line:
     start: int  # Its first word.
-    body: int  # Its first word after any list number.
+    body: int  # Its first word after any list number or speaker's name.
     width: int
     first_width: int  # Of as much as could not have been parted from its beginning.
     marker: str | None
@@ -62,7 +64,7 @@ class Line:
 def find_blocks(words: Words, usage: Values) -> tuple[Ints, Ints]:
     """Where the texts' paragraphs, headings, items, rows and turns start, then where the last ends.
 
-    Also the words that follow a list number or belong to one, and so start nothing.
+    Also the words that start nothing, being in a list number or a speaker's name or next after one.
     """
     paragraphs = np.union1d(words.bounds, np.flatnonzero(words["break"].equals(PARAGRAPH)))
     breaks = np.setdiff1d(np.flatnonzero(words["break"].equals(LINE)), paragraphs)
@@ -76,9 +78,11 @@ def find_blocks(words: Words, usage: Values) -> tuple[Ints, Ints]:
         ):
             if first < last:
                 edges = [start, *breaks[first:last].tolist(), end]
-                for line in _block_starts([reader.read(*edge) for edge in pairwise(edges)]):
+                paragraph = _Paragraph([reader.read(*edge) for edge in pairwise(edges)])
+                for line in paragraph.block_starts():
                     starts.append(line.start)
-                    inside += range(line.start + 1, line.body + 1)
+                    if paragraph.is_marked(line):
+                        inside += range(line.start + 1, line.body + 1)
     return np.unique(starts).astype(np.int32), np.array(inside, dtype=np.int32)
 
 
@@ -97,16 +101,16 @@ class _LineReader:
         quoted = QUOTED.match(whole)
         text = whole[quoted.end() :] if quoted else whole
         first = self._word_at(start, end, len(whole) - len(text))
-        number = LIST_NUMBER.match(text)
+        prefix = PREFIX.match(text)
         marker = MARKERS.match(text)
         last = end - 1
         while last > start and kinds[last] in CLOSERS:
             last -= 1
         chunk = text.partition(" ")[0]
         is_item = bool(BULLET.match(text))
-        body = self._word_at(first, end, number.end()) if number else first
+        body = self._word_at(first, end, prefix.end()) if prefix else first
         # A tab after a marker only indents its item.
-        has_cells = any(self.is_cell[body + (2 if is_item or marker else 1) : end])
+        has_cells = any(self.is_cell[body + (2 if is_item or (marker and not prefix) else 1) : end])
         return Line(
             start=start,
             body=body,
@@ -136,49 +140,73 @@ class _LineReader:
         return start
 
 
-def _block_starts(lines: Sequence[Line]) -> Iterator[Line]:
-    """The lines of a paragraph that do not go on from the one before."""
-    width = max((line.width for line in lines if not line.stands_alone), default=0)
-    pairs = list(pairwise(lines))
-    are_full = [
-        width <= WIDEST and line.width + 1 + after.first_width > FULL * width
-        for line, after in pairs
-    ]
-    markers = _markers_in_use(lines, are_full)
-    # The breaks that no marker explains.
-    plain = {
-        number
-        for number, (line, after) in enumerate(pairs)
-        if not (line.stands_alone or after.stands_alone or after.is_item or after.marker in markers)
-    }
-    is_prose = any(line.has_stop for line in lines)
-    is_filled = all(are_full[number] for number in plain)
-    n_wraps = sum(are_full[number] and _runs_on(*pairs[number]) for number in plain)
-    is_wrapped = n_wraps > 0 and (is_prose or (is_filled and width >= WIDE) or width >= WIDE + 10)
-    if not is_prose and lines[0].begins_small and width < WIDE:
-        is_wrapped = is_filled and len(plain) > 2 and width >= WIDE // 2
-    stops_ahead = _stops_ahead(lines, plain)
+class _Paragraph:
+    """Two lines or more. A break has the number of the line before it."""
 
-    opening = lines[0]
-    yield opening
-    for number, (line, after) in enumerate(pairs):
-        in_sentence = stops_ahead[number + 1] and not opening.begins_small
-        if number not in plain:
-            goes_on = False
-        elif after.begins_with_follower:
-            goes_on = True
-        elif not are_full[number]:
-            goes_on = _goes_on_early(line, after, in_sentence, stops_ahead[number + 1])
-        elif after.begins_with_opener and not (line.ends_in_stop or line.ends_open):
-            goes_on = is_wrapped and line.width + 1 + after.first_width > width
-        elif line.ends_in_stop:
-            goes_on = is_wrapped or is_filled or line.ends_open
-        else:
-            goes_on = is_wrapped or line.ends_open or in_sentence
-            goes_on = goes_on or (is_filled and width >= WIDE and len(lines) == 2)
-        if not goes_on:
-            opening = after
-            yield after
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self.lines, self.pairs = lines, list(pairwise(lines))
+        self.width = max((line.width for line in lines if not line.stands_alone), default=0)
+        self.are_full = [
+            self.width <= WIDEST and line.width + 1 + after.first_width > FULL * self.width
+            for line, after in self.pairs
+        ]
+        self.markers = _markers_in_use(lines, self.are_full)
+        # The breaks that no marker explains.
+        self.plain = {
+            number
+            for number, (line, after) in enumerate(self.pairs)
+            if not (line.stands_alone or self.is_marked(after))
+        }
+        self.is_filled = all(self.are_full[number] for number in self.plain)
+        self.is_wrapped = self._reads_as_wrapped()
+        self.stops_ahead = _stops_ahead(lines, self.plain)
+
+    def is_marked(self, line: Line) -> bool:
+        return line.stands_alone or line.is_item or line.marker in self.markers
+
+    def block_starts(self) -> Iterator[Line]:
+        """The lines that do not go on from the one before."""
+        opening = self.lines[0]
+        yield opening
+        for number, after in enumerate(self.lines[1:]):
+            if number not in self.plain or not self._goes_on(number, opening):
+                opening = after
+                yield after
+
+    def _reads_as_wrapped(self) -> bool:
+        """Whether full lines are so by wrapping, and not items that happen to be equally long."""
+        is_prose = any(line.has_stop for line in self.lines)
+        is_block = self.is_filled and len(self.plain) > 1 and self.width >= NARROWEST
+        if is_block and self.lines[-1].ends_in_stop:
+            return True
+        if not any(self.are_full[k] and _runs_on(*self.pairs[k]) for k in self.plain):
+            return False
+        if self.markers & {"number", "dash"} or any(line.is_item for line in self.lines):
+            return self.width >= WIDE // 2
+        if self.lines[0].begins_small and self.width < WIDE:  # As in chat.
+            return self.is_filled and (
+                is_prose or (len(self.plain) > 2 and self.width >= WIDE // 2)
+            )
+        return is_prose or self.width >= (WIDE if self.is_filled else WIDE + 10)
+
+    def _goes_on(self, number: int, opening: Line) -> bool:
+        """Whether a break is inside the block that began at `opening`."""
+        line, after = self.pairs[number]
+        has_stop_ahead = self.stops_ahead[number + 1]
+        in_sentence = has_stop_ahead and not opening.begins_small
+        if after.begins_with_follower:
+            return True
+        if not self.are_full[number]:
+            return _goes_on_early(line, after, in_sentence, has_stop_ahead)
+        if line.ends_open:
+            return True
+        if line.ends_in_stop:
+            return self.is_wrapped or self.is_filled
+        if after.begins_with_opener:
+            return self.is_wrapped and line.width + 1 + after.first_width > self.width
+        if self.is_wrapped or (in_sentence and (self.is_filled or after.begins_small)):
+            return True
+        return self.is_filled and self.width >= WIDE and len(self.lines) == 2
 
 
 def _runs_on(line: Line, after: Line) -> bool:

@@ -28,6 +28,7 @@ FEATURES = [
     *window("shape", -3, -2, -1, 0, 1, 2),
     *window("case", -3, -2, -1, 0, 1, 2),
     *window("space", -2, -1, 0),
+    *window("prefix4", -1, 0),
     *window("suffix1", -1),
     *window("suffix3", -2, -1, 0),
     *window("length", -2, -1),

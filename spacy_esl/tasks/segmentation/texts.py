@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import noise
 from ..features.token_kinds import TokenKind, token_kinds
-from ..words import NO, YES, Words, yes_or_no
+from ..words import NO, PARAGRAPH, YES, Words, yes_or_no
 from .variants import with_abbreviations
 
 SENTENCES_PER_TEXT = 10
@@ -15,8 +15,14 @@ QUOTATION_MARKS = ('""', "“”", "«»", "””", "()")
 
 
 def as_texts(sentences: Words) -> tuple[Words, Words]:
-    """Run sentences together, and return those texts without and with their starts."""
-    bounds = np.append(sentences.bounds[:-1:SENTENCES_PER_TEXT], sentences.bounds[-1])
+    """Run sentences together, and return those texts without and with their starts.
+
+    A blank line between sentences ends a text, since the model is never asked about one.
+    """
+    starts_text = sentences["break"].equals(PARAGRAPH)[sentences.bounds[:-1]]
+    starts_text[::SENTENCES_PER_TEXT] = True
+    bounds = sentences.bounds[np.append(starts_text, True)]
+    sentences = sentences.without(["break"])
     return sentences.with_bounds(bounds), _with_starts(sentences).with_bounds(bounds)
 
 
@@ -36,7 +42,8 @@ def with_noise(words: Words, gold: Words, seed: int) -> tuple[Words, Words]:
             noise.missing_spaces: 0.06,
             partial(with_abbreviations, listed=()): 0.08,
             with_parted_abbreviations: 0.15,
-            with_joined_stops: 0.1,
+            with_joined_stops: 0.2,
+            with_exclamations: 0.25,
             with_pauses: 0.02,
             with_headlines: 0.05,
             with_quotations: 0.04,
@@ -109,6 +116,15 @@ def with_pauses(sentences: Words, random: np.random.Generator) -> Words:
     return sentences.with_columns({"form": sentences["form"].replaced(places, marks)})
 
 
+def with_exclamations(sentences: Words, random: np.random.Generator) -> Words:
+    """The sentences, with ! or ? for each comma that ends a quotation, as before who said it."""
+    kinds, is_joined = token_kinds(sentences["form"]), sentences["space"].equals(NO)
+    ends_quotation = (kinds[:-1] == TokenKind.COMMA) & (kinds[1:] == TokenKind.QUOTE)
+    places = np.flatnonzero(ends_quotation & is_joined[:-1])
+    marks = random.choice(["!", "?"], size=len(places)).tolist()
+    return sentences.with_columns({"form": sentences["form"].replaced(places, marks)})
+
+
 def with_parted_abbreviations(sentences: Words, random: np.random.Generator) -> Words:
     """The sentences, with abbreviations as a tokenizer gives those that it does not know."""
     sentences = with_abbreviations(sentences, random, listed=())
@@ -124,7 +140,7 @@ def with_parted_abbreviations(sentences: Words, random: np.random.Generator) -> 
 
 
 def with_joined_stops(sentences: Words, random: np.random.Generator) -> Words:
-    """The sentences, with a short last word taken for an abbreviation, or a number for an ordinal."""
+    """The sentences, with a last word or number taken for an abbreviation or an ordinal."""
     lasts = sentences.bounds[1:][sentences.lengths > 2] - 1
     kinds = token_kinds(sentences["form"])
     is_short = (sentences.attribute("length") <= 3) | (kinds == TokenKind.NUMBER)
