@@ -3,10 +3,11 @@
 import argparse
 from collections.abc import Iterator
 from importlib.metadata import version
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -25,13 +26,15 @@ from .excerpts import excerpts
 from .noun_chunks import with_noun_chunks
 from .paragraphs import paragraph_docs
 from .quotations import quotation_docs
+from .silver import write_silver
 from .speech import questions_and_commands
 from .unlabelled import word_usage
 
 FOLDERS = (
-    "ud-en-ewt, ud-en-gum, ud-en-childes, en-ontogum, en-litbank, text-en-wikinews and "
-    "text-en-wikipedia"
+    "ud-en-ewt, ud-en-gum, ud-en-childes, en-ontogum, en-litbank, silver-en-web, "
+    "text-en-wikinews and text-en-wikipedia"
 )
+SILVER_SENTENCES = 55_000  # 1.25 million words. More would not fit the limit on size.
 # One type of chunk needs few templates.
 SETTINGS = {"chunker.noun_chunks": True, "chunker.model.budget": 48, "coref.singletons": False}
 META = {
@@ -71,6 +74,13 @@ META = {
             "url": "https://dumps.wikimedia.org",
             "license": "Wikinews CC BY 2.5 or public domain; Wikipedia CC BY-SA 3.0",
             "author": "Their contributors",
+        },
+        {
+            "name": "Wikinews, Wikipedia, the Open American National Corpus and AMI's meetings, "
+            "model-labelled by en_core_web_trf 3.8.0",
+            "license": "Wikinews and Wikipedia as above; OANC free for any use; AMI CC BY 4.0; "
+            "the labelling model MIT",
+            "author": "The texts' authors and collectors; the labelling model by Explosion",
         },
         {
             "name": "Explosion Vectors, of en_core_web_lg 3.8.0, for word clusters",
@@ -129,40 +139,54 @@ def coreference_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
     return [each for doc in train for each in (doc, *excerpts(doc, random))], dev
 
 
+def silver_docs(data: Path, written: Path | None, vocab: Vocab) -> list[Doc]:
+    """The start of the silver corpus, which is made now unless it has been `written`."""
+    with TemporaryDirectory() as folder:
+        if written is None:
+            write_silver(data, written := Path(folder, "silver.conllu.gz"))
+        sentences = islice(read_corpus(written), SILVER_SENTENCES)
+        return [to_doc(each, vocab) for each in sentences]
+
+
 # In order, since each stands behind those before it.
 STEPS = {
     "tokenizer": (["tokenizer"], tokenizer_docs),
     "senter": (["senter"], senter_docs),
-    "syntax": (["tagger", "lemmatizer", "chunker", "parser"], treebank_docs),
+    "syntax": (["tagger", "parser"], treebank_docs),
+    "words": (["lemmatizer", "chunker"], treebank_docs),
     "coref": (["coref"], coreference_docs),
     "quotes": (["quotes"], quotation_docs),
 }
 
 
-def build(data: Path, vectors: str, folder: Path, first: str, last: str) -> None:
-    """Train these steps anew, behind the bundle's own components for the earlier ones."""
+def build(options: argparse.Namespace, folder: Path) -> None:
+    """Train the chosen steps anew, behind the bundle's own components for the earlier ones."""
     steps = list(STEPS)
-    kept = [f"esl_{name}" for step in steps[: steps.index(first)] for name in STEPS[step][0]]
+    first, last = steps.index(options.first), steps.index(options.last)
+    kept = [f"esl_{name}" for step in steps[:first] for name in STEPS[step][0]]
     nlp = spacy_esl.load("en") if kept else blank_language("en")
     forms = set()
     for name in set(nlp.pipe_names) - set(kept):
         nlp.remove_pipe(name)
     performance = dict(nlp.meta.get("performance", {}))
-    for step in steps[steps.index(first) : steps.index(last) + 1]:
+    for step in steps[first : last + 1]:
         components, read = STEPS[step]
         settings = {
             key: value for key, value in SETTINGS.items() if key.split(".")[0] in components
         }
         add_components(nlp, components, settings=settings)
-        train, dev = read(data, corpus_vocab(nlp))
-        labels, own_vectors = {}, vectors if step == "syntax" else None
+        vocab = corpus_vocab(nlp)
+        train, dev = read(options.data, vocab)
+        knowledge: dict[str, Any] = {}
         if step in ("senter", "syntax"):
-            usage = {"usage": word_usage(data).to_facts()}
-            labels = {"esl_senter": usage, "esl_tagger": usage}
+            usage = {"usage": word_usage(options.data).to_facts()}
+            knowledge["labels"] = {"esl_senter": usage, "esl_tagger": usage}
         if step == "syntax":
-            forms = {token.text for doc in train for token in doc}
+            silver = silver_docs(options.data, options.silver, vocab)
+            knowledge |= {"silver": silver, "vectors": options.vectors}
+            forms = {token.text for doc in chain(train, silver) for token in doc}
         names = [name if name == "tokenizer" else f"esl_{name}" for name in components]
-        continue_training(nlp, train, dev, report, names=names, labels=labels, vectors=own_vectors)
+        continue_training(nlp, train, dev, report, names=names, **knowledge)
         performance |= nlp.meta["performance"]
     nlp.meta.update(META, performance=performance)
     save_pipeline(nlp, folder, forms, source="en" if kept else None)
@@ -190,11 +214,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help=f"holds {FOLDERS}")
     parser.add_argument("--vectors", default="en_core_web_lg", help="that pipeline, or its folder")
+    parser.add_argument("--silver", type=Path, help="what bundle.silver wrote, to save time")
     parser.add_argument("--first", choices=STEPS, default="tokenizer", help="keep the steps before")
     parser.add_argument("--last", choices=STEPS, default="quotes", help="leave out those after")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        build(options.data, options.vectors, Path(folder), options.first, options.last)
+        build(options, Path(folder))
         print("\n".join(synchronize(Path(folder), BUNDLED / "en")) or "Nothing changed.")
 
 
