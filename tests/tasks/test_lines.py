@@ -37,6 +37,12 @@ LAYOUTS = [
     ["| name | age |", "|------|-----|", "| anna | 31 |", "| omar | 45 |"],
     ["first name\tcity of birth\tknown for", "anna maria\tbuenos aires\tthe painting"],
     ["Results", "=======", "the yield rose in every field."],
+    ["Ingredients", "2 cups flour", "1 tsp salt", "3 large eggs", "Mix them well."],
+    [
+        "the notes are on the page that\nhttps://example.org/"
+        + "long/" * 20
+        + "\nleads to, and in the box by the\ndoor."
+    ],
     ["Anna Berg", "12 Mill Lane", "Oslo, Norway"],
     ["From: Anna Berg", "To: Omar Said", "Subject: the lease"],
     [

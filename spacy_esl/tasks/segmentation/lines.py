@@ -18,8 +18,9 @@ from ..features.usage import CAPITAL, CLOSER, OPENER, grade
 from ..words import CELL, LINE, PARAGRAPH, YES, Words
 
 FULL = 0.8  # Of the widest line. Proportional type, indents and edits leave a ragged edge.
-WIDE, WIDEST = 55, 160  # Characters. Few items are as long as the one, no wrapped line the other.
-NARROWEST = 20  # Narrower lines need their words to show that they were wrapped.
+# Characters. The wider some full lines are, the less else is needed to show that they were wrapped.
+NARROWEST, NARROW, WIDE, VERY_WIDE = 20, 30, 55, 65
+WIDEST = 160  # Nothing is wrapped so wide.
 
 QUOTED = re.compile(r"(> ?)+")  # As in a reply to an e-mail.
 NUMBERED = r"(\(?(\d{1,3}|[a-zA-Z]|[ivxIVX]{2,4})[.)]|\[\d{1,3}\]|\d{1,2}(\.\d{1,2})+\.?)\s"
@@ -145,7 +146,10 @@ class _Paragraph:
 
     def __init__(self, lines: Sequence[Line]) -> None:
         self.lines, self.pairs = lines, list(pairwise(lines))
-        self.width = max((line.width for line in lines if not line.stands_alone), default=0)
+        running = [line for line in lines if not line.stands_alone]
+        # A line of one string, such as an address, may be longer than wrapping allows.
+        breakable = [line for line in running if line.first_width < line.width] or running
+        self.width = max((line.width for line in breakable), default=0)
         self.are_full = [
             self.width <= WIDEST and line.width + 1 + after.first_width > FULL * self.width
             for line, after in self.pairs
@@ -177,17 +181,15 @@ class _Paragraph:
         """Whether full lines are so by wrapping, and not items that happen to be equally long."""
         is_prose = any(line.has_stop for line in self.lines)
         is_block = self.is_filled and len(self.plain) > 1 and self.width >= NARROWEST
-        if is_block and self.lines[-1].ends_in_stop:
+        if is_block and (self.lines[-1].ends_in_stop or self.width >= VERY_WIDE):
             return True
         if not any(self.are_full[k] and _runs_on(*self.pairs[k]) for k in self.plain):
             return False
         if self.markers & {"number", "dash"} or any(line.is_item for line in self.lines):
-            return self.width >= WIDE // 2
+            return self.width >= NARROW
         if self.lines[0].begins_small and self.width < WIDE:  # As in chat.
-            return self.is_filled and (
-                is_prose or (len(self.plain) > 2 and self.width >= WIDE // 2)
-            )
-        return is_prose or self.width >= (WIDE if self.is_filled else WIDE + 10)
+            return self.is_filled and (is_prose or (len(self.plain) > 2 and self.width >= NARROW))
+        return is_prose or self.width >= (NARROW if self.is_filled else VERY_WIDE)
 
     def _goes_on(self, number: int, opening: Line) -> bool:
         """Whether a break is inside the block that began at `opening`."""
@@ -204,7 +206,8 @@ class _Paragraph:
             return self.is_wrapped or self.is_filled
         if after.begins_with_opener:
             return self.is_wrapped and line.width + 1 + after.first_width > self.width
-        if self.is_wrapped or (in_sentence and (self.is_filled or after.begins_small)):
+        is_list = not self.is_filled or (self.width < NARROWEST and len(self.lines) > 2)
+        if self.is_wrapped or (in_sentence and (after.begins_small or not is_list)):
             return True
         return self.is_filled and self.width >= WIDE and len(self.lines) == 2
 
