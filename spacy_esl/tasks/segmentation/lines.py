@@ -50,6 +50,7 @@ class Line:
     first_width: int  # Of as much as could not have been parted from its beginning.
     marker: str | None
     is_item: bool  # For certain.
+    has_cells: bool
     stands_alone: bool
     is_caseless: bool  # Whether it has no small letter, and so any word could begin a sentence.
     begins_small: bool
@@ -119,7 +120,8 @@ class _LineReader:
             first_width=len(pieces[first]) if UNSPACED.search(chunk) else len(chunk),
             marker=marker.lastgroup if marker else None,
             is_item=is_item,
-            stands_alone=has_cells or not text or bool(STANDALONE.match(text)),
+            has_cells=has_cells,
+            stands_alone=not text or bool(STANDALONE.match(text)),
             is_caseless=text == text.upper(),
             begins_small=text.lstrip("(\"'“‘")[:1].islower() and "://" not in chunk,
             begins_with_follower=kinds[first] in FOLLOWERS,
@@ -146,6 +148,9 @@ class _Paragraph:
 
     def __init__(self, lines: Sequence[Line]) -> None:
         self.lines, self.pairs = lines, list(pairwise(lines))
+        for line, after in self.pairs:
+            if line.has_cells and after.has_cells:  # One such line is no table.
+                line.stands_alone = after.stands_alone = True
         running = [line for line in lines if not line.stands_alone]
         # A line of one string, such as an address, may be longer than wrapping allows.
         breakable = [line for line in running if line.first_width < line.width] or running
