@@ -96,7 +96,8 @@ class SegmentChunker(Chunker):
         is_first = words.firsts[starts] == starts
         before = np.where(is_first, -1, np.roll([starts, labels], 1, axis=1))
         limits = np.repeat(words.bounds[1:], words.lengths)[starts]
-        known = (right[starts] >= 0) & sample_for_induction(len(starts), self.settings.seed)
+        known = np.flatnonzero(right[starts] >= 0)
+        known = known[sample_for_induction(len(known), self.settings.seed)]
         starts, ends, labels, limits = starts[known], ends[known], labels[known], limits[known]
         lowest = np.maximum(starts + 1, ends - LONGEST_COMPETITOR)
         sizes = np.minimum(limits, ends + LONGEST_COMPETITOR) - lowest + 1
