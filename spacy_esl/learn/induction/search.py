@@ -74,7 +74,8 @@ def _propose(
     uses = Counter(name for template in kept for name in template)
     priors = np.array([1 + uses[name] for name in features]) / (len(features) + uses.total())
     proposals: dict[Template, None] = {}
-    for _ in range(count // 2):
+    # A few hard examples give the same paths again and again, and would never reach `count`.
+    for _ in range(min(count, len(hard.rows)) // 2):
         check_interrupt()
         size = min(FEATURES_PER_TREE, len(features))
         shown, depth = random.choice(len(features), size, replace=False, p=priors).tolist(), DEPTH
