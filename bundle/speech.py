@@ -20,7 +20,8 @@ def questions_and_commands(
         if _is_wanted(sentence) and sentence.text not in seen:
             seen.add(sentence.text)
             tags = ["." if tag in ("?", "!") else tag for tag in sentence.xpos]
-            retagged = replace(sentence, xpos=tags)
+            # The treebank has next to no features, which must not be learned as their absence.
+            retagged = replace(sentence, xpos=tags, feats=[], has_morphology=False)
             if all(uses[label] >= FEWEST_USES for label in _labels(retagged)):
                 yield retagged
 
