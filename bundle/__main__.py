@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from importlib.metadata import version
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -25,6 +25,7 @@ from .conventions import agreeing
 from .excerpts import excerpts
 from .noun_chunks import with_noun_chunks
 from .paragraphs import paragraph_docs
+from .pruning import prune
 from .quotations import quotation_docs
 from .silver import write_silver
 from .speech import questions_and_commands
@@ -34,9 +35,15 @@ FOLDERS = (
     "ud-en-ewt, ud-en-gum, ud-en-childes, en-ontogum, en-litbank, silver-en-web, "
     "text-en-wikinews and text-en-wikipedia"
 )
-SILVER_SENTENCES = 55_000  # 1.25 million words. More would not fit the limit on size.
-# One type of chunk needs few templates.
-SETTINGS = {"chunker.noun_chunks": True, "chunker.model.budget": 48, "coref.singletons": False}
+SETTINGS = {
+    # Web text has many sentences that end with no stop, and more templates find more of them.
+    "senter.model.budget": 64,
+    "senter.model.dropout": 0.3,
+    "senter.model.margin": 0.25,
+    "chunker.noun_chunks": True,
+    "chunker.model.budget": 48,  # One type of chunk needs few templates.
+    "coref.singletons": False,
+}
 META = {
     "name": "esl",
     "version": version("spacy-esl"),
@@ -140,12 +147,11 @@ def coreference_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
 
 
 def silver_docs(data: Path, written: Path | None, vocab: Vocab) -> list[Doc]:
-    """The start of the silver corpus, which is made now unless it has been `written`."""
+    """The silver corpus, which is made now unless it has been `written`."""
     with TemporaryDirectory() as folder:
         if written is None:
             write_silver(data, written := Path(folder, "silver.conllu.gz"))
-        sentences = islice(read_corpus(written), SILVER_SENTENCES)
-        return [to_doc(each, vocab) for each in sentences]
+        return [to_doc(each, vocab) for each in read_corpus(written)]
 
 
 # In order, since each stands behind those before it.
@@ -188,6 +194,8 @@ def build(options: argparse.Namespace, folder: Path) -> None:
         names = [name if name == "tokenizer" else f"esl_{name}" for name in components]
         continue_training(nlp, train, dev, report, names=names, **knowledge)
         performance |= nlp.meta["performance"]
+        for name in names if step == "syntax" else ():
+            performance |= prune(nlp, name, dev)
     nlp.meta.update(META, performance=performance)
     save_pipeline(nlp, folder, forms, source="en" if kept else None)
 

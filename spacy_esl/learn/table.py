@@ -28,14 +28,21 @@ def slots_for(n_choices: int, n_templates: int) -> int:
     return min(1 << (wanted - 1).bit_length(), MAX_SLOTS)
 
 
-def compact(weights: Floats, n_labels: int, *, shrink: bool) -> tuple[NDArray[np.int8], float]:
+def compact(
+    weights: Floats,
+    n_labels: int,
+    *,
+    shrink: bool,
+    smallest_weight: float = SMALLEST_WEIGHT,
+    finest_scale: float = FINEST_SCALE,
+) -> tuple[NDArray[np.int8], float]:
     """A table of one byte a slot, with light weights pruned, and its scale.
 
     With `shrink`, the table is halved for as long as it stays sparse. A slot is the low bits of
     a hash, so halving just lays the upper half on the lower.
     """
     spare = padding(n_labels)
-    used = np.flatnonzero(np.abs(weights) >= SMALLEST_WEIGHT)
+    used = np.flatnonzero(np.abs(weights) >= smallest_weight)
     values = weights[used]
     n_slots = len(weights) - spare
     while shrink and n_slots > MIN_SLOTS and len(used) <= MAX_DENSITY * n_slots / 2:
@@ -46,7 +53,7 @@ def compact(weights: Floats, n_labels: int, *, shrink: bool) -> tuple[NDArray[np
         folded = np.resize(folded, n_slots + spare)
         used = np.flatnonzero(folded)
         values = folded[used].astype(np.float32)
-    scale = float(np.float32(max(np.abs(values).max(initial=0) / 127, FINEST_SCALE)))
+    scale = float(np.float32(max(np.abs(values).max(initial=0) / 127, finest_scale)))
     table = _blank_table(n_slots + spare)
     table[used] = np.rint(values / scale)
     return table, scale
