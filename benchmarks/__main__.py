@@ -19,6 +19,7 @@ BENCHMARKS = {
     "graph-parsers": "Each graph-based parser; induced against hand-written templates",
     "transition-parsers": "The nine transition systems beside MaltParser's",
     "sequences": "The tagger and chunker beside python-crfsuite",
+    "word-clusters": "What --vectors and --unlabelled add",
     "ensembles": "Ensembles chosen on dev beside their members",
     "coreference": "Coreference on four corpora",
     "coreference-in-apps": "The bundled resolver, alone and inside en_core_web_sm",
