@@ -5,7 +5,7 @@ import spacy
 
 from spacy_esl.components.base.batch import Batch
 from spacy_esl.tasks.features.usage import Usage
-from spacy_esl.tasks.segmentation.lines import find_blocks
+from spacy_esl.tasks.segmentation.lines import STANDALONE, find_blocks
 
 PROSE = (
     "The harbour board met on Friday in Port Ellen, where Captain Ross of the Northern Star gave "
@@ -90,3 +90,9 @@ def test_wrapped_prose_is_one_block_at_any_width(blocks, text):
 def test_each_paragraph_is_judged_alone(blocks, blank):
     paragraphs = ["\n".join(layout) for layout in LAYOUTS] + ["and so on", "until the end"]
     assert blocks(blank.join(paragraphs)) == [b for each in paragraphs for b in blocks(each)]
+
+
+def test_a_long_run_of_equals_signs_needs_no_backtracking():
+    run = "=" * 100_000
+    assert STANDALONE.match(f"{run} Results {run}")
+    assert not STANDALONE.match(f"{run} Results")

@@ -34,7 +34,7 @@ MARKERS = re.compile(
 )
 BULLET = re.compile(r"[•◦▪▫‣⁃●○■□◆◇►▶➤➢→✓✔✅☐☑·・\uf0a7\uf0b7]")
 # A heading, a row of a table, a fence, or a rule with no words.
-STANDALONE = re.compile(r"#{1,6}\s|\|.*\|$|```|~~~|={2,}.*={2,}$|([-=_*~#+|:>] ?)+$")
+STANDALONE = re.compile(r"#{1,6}\s|\|.*\|$|```|~~~|==.*==$|([-=_*~#+|:>] ?)+$")
 PREFIX = re.compile(rf"(#{{1,6}}\s)?{NUMBERED}|({TIME}\S*( [AP]M\S*)?( -)? )?{LABEL}")
 STOPS = (TokenKind.FULL_STOP, TokenKind.EXCLAMATION, TokenKind.ELLIPSIS, TokenKind.DOTTED)
 CLOSERS = (TokenKind.CLOSING, TokenKind.QUOTE)
