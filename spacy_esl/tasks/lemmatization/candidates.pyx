@@ -1,9 +1,4 @@
-"""A word's candidate lemmas, and the basic features of each.
-
-One lexicon holds all that training showed. A form and its endings have the edits that they took,
-and a lemma and its endings have their letter case, each beside a tag. Saved models rely on its
-keys and labels, and on the features' values.
-"""
+"""A word's candidate lemmas, and the basic features of each. Saved models rely on their values."""
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
@@ -16,31 +11,34 @@ from libcpp.vector cimport vector
 from spacy_esl._util.buffers cimport all_within, ints_of, values_of
 from spacy_esl.learn.scorer cimport Scorer
 from spacy_esl.tasks.column cimport Column
-from spacy_esl.tasks.features.spelling cimport SEED, extend, hash_text
-from spacy_esl.tasks.features.summaries cimport KeyIndex
+from spacy_esl.tasks.features.spelling cimport SEED, extend
 from spacy_esl.tasks.layout cimport Layout
+from spacy_esl.tasks.lemmatization.keys cimport (
+    FORMS,
+    LEMMAS,
+    LONGEST_ENDING,
+    LONGEST_LEMMA_ENDING,
+    LOWER,
+    MIXED,
+    N_CASES,
+    N_TAGS,
+    SHORTEST_LEMMA_ENDING,
+    TITLE,
+    UPPER,
+    Letters,
+    case_of,
+    ending_keys,
+    is_verbatim,
+    read_text,
+    to_upper,
+    word_key,
+)
+from spacy_esl.tasks.lemmatization.rules cimport Rule, Rules, Substitution, Tally
 
 import numpy as np
 
 from spacy_esl.errors import EslError
-from spacy_esl.tasks.lemmatization.edits import Edit
-
-cdef extern from "<string>" nogil:
-    ctypedef uint32_t Letter "char32_t"
-    cdef cppclass Text "std::u32string":
-        int size()
-        Letter* data()
-        Letter& operator[](size_t place)
-        void clear()
-        void push_back(Letter letter) except +
-        void assign(const Text& other) except +
-        void replace(size_t start, size_t length, const Text& other) except +
-
-cdef extern from "Python.h" nogil:
-    # These only read Unicode's tables.
-    bint is_upper "Py_UNICODE_ISUPPER"(Letter letter)
-    bint is_lower "Py_UNICODE_ISLOWER"(Letter letter)
-    Letter to_upper "Py_UNICODE_TOUPPER"(Letter letter)
+from spacy_esl.tasks.lemmatization.keys import lower_case
 
 cdef enum:
     FIRST, FAMILIARITY
@@ -63,16 +61,6 @@ FEATURES = (
 ROLES = ("word",)
 
 cdef enum:
-    LOWER, TITLE, UPPER, MIXED, N_CASES
-
-cdef enum:
-    N_TAGS = 256  # A label is an edit or a case times this, plus a tag.
-    FORMS = 1
-    LEMMAS = 2
-    LONGEST_WORD = 64
-    SHORTEST_LEMMA_ENDING = 3
-    LONGEST_ENDING = 6  # Unless an edit reaches further.
-    LONGEST_LEMMA_ENDING = 7
     SHORTEST_EVIDENCE = 4  # Letters that must be a known lemma, or end one, for an inner change.
     COMMON = 3  # A form that was seen so often with its tag keeps to its own edits.
     FEWEST_FORMS = 2  # For an edit to be tried though it leads to no known lemma.
@@ -82,26 +70,6 @@ cdef float SMOOTHING = 2  # The count that an ending leaves to the next shorter 
 # The least likelihood of an edit that is tried at all, that needs no known lemma, and that is
 # combined with inner changes.
 cdef float POSSIBLE = 0.001, LIKELY = 0.008, COMBINED = 0.05
-cdef uint32_t SPREAD = 0x9E3779B1U  # A lexicon finds keys by their top bits.
-
-TAG_LIMIT = N_TAGS
-
-
-cdef struct Change:
-    Text old
-    Text replacement
-    int gap
-    uint32_t name  # An inner change's is that of all those in its edit.
-
-
-cdef struct Rule:
-    # An edit that was seen, or its ends with another inner change, and the evidence for it.
-    int edit
-    int inner  # A place in `Rules.changes`, or -1.
-    int count, tag_count  # With this form.
-    int shortest_ending, longest_ending  # Of those that it was seen with.
-    int n_forms  # With the shortest.
-    float probability, tag_probability  # Given the form's endings.
 
 
 cdef struct Candidate:
@@ -110,108 +78,12 @@ cdef struct Candidate:
     uint32_t values[N_FEATURES]
 
 
-cdef struct Tally:
-    int total
-    int tagged
-
-
-def lower_case(str form):
-    """The lower case, if it has a letter for each of the form's."""
-    cdef str lower = form.lower()
-    return lower if len(lower) == len(form) else form
-
-
-cpdef bint is_verbatim(str form):
-    """Whether it is an address, a user name or too long for a word, and so its own lemma."""
-    return len(form) > LONGEST_WORD or len(form) > 4 and (
-        "://" in form or form[:4].lower() == "www." or "@" in form[:len(form) - 2]
-    )
-
-
-def form_entries(str lower, int edit, int span, int tag):
-    """The (key, label) pairs of a form with an edit's number: its own, then its endings'."""
-    cdef Text text
-    cdef vector[uint32_t] keys
-    read_text(lower, text)
-    ending_keys(text, FORMS, keys)
-    cdef int k, longest = min(text.size(), max(span + 1, <int>LONGEST_ENDING))
-    endings = [keys[k] for k in range(span, longest + 1)] if span < text.size() else []
-    return [(key, edit * N_TAGS + tag) for key in (keys.back(), *endings)]
-
-
-def lemma_entries(str lemma, int tag):
-    """The (key, label) pairs of a lemma: its own, then its endings'."""
-    cdef Text text
-    cdef vector[uint32_t] keys
-    read_text(lemma, text)
-    cdef int k, case = case_of(text)
-    read_text(lower_case(lemma), text)
-    ending_keys(text, LEMMAS, keys)
-    cdef int longest = min(text.size(), <int>LONGEST_LEMMA_ENDING)
-    endings = [(keys[k], tag) for k in range(SHORTEST_LEMMA_ENDING, longest + 1)]
-    return [(keys.back(), case * N_TAGS + tag), *endings]
-
-
-cdef int read_text(str string, Text& text) except -1:
-    cdef Py_UCS4 letter
-    text.clear()
-    for letter in string:
-        text.push_back(<uint32_t>letter)
-    return 0
-
-
-cdef void ending_keys(Text& text, uint32_t kind, vector[uint32_t]& keys) noexcept nogil:
-    """The key of each ending from the empty one up, then the word's. All digits are alike."""
-    cdef uint32_t letter, state = extend(SEED, kind)
-    cdef int k, n = text.size()
-    keys.resize(n + 2)
-    keys[0] = state * SPREAD
-    for k in range(n):
-        letter = straightened(text[n - 1 - k])
-        state = extend(state, c"0" if c"0" <= letter <= c"9" else letter)
-        keys[k + 1] = state * SPREAD
-    keys[n + 1] = word_key(keys[n])
-
-
-cdef inline uint32_t word_key(uint32_t ending_key) noexcept nogil:
-    """The key of the word that is just that ending."""
-    return extend(ending_key, c" ") * SPREAD
-
-
-cdef inline uint32_t straightened(Letter letter) noexcept nogil:
-    """A curly apostrophe counts as a straight one."""
-    return c"'" if letter == 0x2019 else letter
-
-
-cdef inline bint has_at(Text& text, int start, Text& part) noexcept nogil:
-    cdef int k
-    for k in range(part.size()):
-        if straightened(text[start + k]) != straightened(part[k]):
-            return False
-    return True
-
-
-cdef uint32_t hash_letters(Text& text) noexcept nogil:
+cdef uint32_t hash_letters(Letters& text) noexcept nogil:
     cdef uint32_t state = SEED
     cdef int k
     for k in range(text.size()):
         state = extend(state, text[k])
     return state
-
-
-cdef int case_of(Text& text) noexcept nogil:
-    cdef int k, n_upper = 0
-    cdef bint has_lower = False
-    for k in range(text.size()):
-        if is_lower(text[k]):
-            has_lower = True
-        elif is_upper(text[k]):
-            n_upper += 1
-    if n_upper == 0:
-        return LOWER
-    if n_upper == 1 and is_upper(text[0]):
-        return TITLE
-    return MIXED if has_lower else UPPER
 
 
 cdef inline uint32_t count_class(int count) noexcept nogil:
@@ -262,116 +134,7 @@ cdef inline bint is_likely(Rule* rule, int rank) noexcept nogil:
 
 
 @cython.final
-cdef class Rules:
-    """The edits, the inner changes that combine freely, and the lexicon."""
-
-    cdef tuple arguments
-    cdef vector[Change] changes  # Edit by edit, and then the free inner changes.
-    cdef vector[int] bounds  # Of each edit's changes.
-    cdef KeyIndex index
-    cdef const int[::1] starts, labels, counts
-
-    def __init__(self, edits, inner_changes, lexicon):
-        self.arguments = edits, inner_changes, lexicon
-        if not edits or edits[0] != Edit():
-            raise EslError("The first edit must change nothing.")
-        self.bounds.push_back(0)
-        for edit in edits:
-            names = edit.names
-            for place, change in enumerate(edit.changes):
-                self.add_change(change, names[min(place, 2)])
-            self.bounds.push_back(self.changes.size())
-        for change in inner_changes:
-            self.add_change(change, str(change))
-        self.index, self.labels, self.counts = lexicon.index, lexicon.labels, lexicon.counts
-        # An unknown key has the empty run at the end.
-        self.starts = np.cumsum(np.concatenate([[0], lexicon.sizes, [0]]), dtype=np.int32)
-        if (
-            len(lexicon.keys) != len(lexicon.sizes)
-            or not len(self.labels) == len(self.counts) == lexicon.sizes.sum(dtype=np.int64)
-            or np.any(lexicon.sizes < 0)
-            or np.any(lexicon.labels < 0)
-        ):
-            raise EslError("A lexicon needs a label and a count for each of its pairs.")
-
-    def __reduce__(self):
-        return Rules, self.arguments
-
-    def with_counts(self, counts):
-        """These rules with other counts for the lexicon's pairs, int32[n_pairs]."""
-        if len(counts) != len(self.labels):
-            raise EslError(f"Expected {len(self.labels)} counts, not {len(counts)}.")
-        cdef Rules copy = Rules.__new__(Rules)
-        copy.changes, copy.bounds, copy.index = self.changes, self.bounds, self.index
-        copy.starts, copy.labels, copy.counts = self.starts, self.labels, counts
-        return copy
-
-    cdef int add_change(self, change, str name) except -1:
-        cdef Change added
-        read_text(change.old, added.old)
-        read_text(change.new, added.replacement)
-        added.gap, added.name = max(0, min(change.gap, LONGEST_WORD)), hash_text(name)
-        self.changes.push_back(added)
-        return 0
-
-    cdef inline bint has(self, uint32_t key) noexcept nogil:
-        cdef int pair, place = self.index.place(key)
-        for pair in range(self.starts[place], self.starts[place + 1]):
-            if self.counts[pair] > 0:
-                return True
-        return False
-
-    cdef Tally tally(self, uint32_t key, int tag, int only=-1) noexcept nogil:
-        """A key's count, and its count with the tag. `only` picks one edit or case."""
-        cdef int pair, place = self.index.place(key)
-        cdef Tally tally = Tally(0, 0)
-        for pair in range(self.starts[place], self.starts[place + 1]):
-            if only < 0 or self.labels[pair] // N_TAGS == only:
-                tally.total += self.counts[pair]
-                if self.labels[pair] % N_TAGS == tag:
-                    tally.tagged += self.counts[pair]
-        return tally
-
-    cdef inline int n_steps(self, Rule* rule) noexcept nogil:
-        return 2 if rule.inner >= 0 else self.bounds[rule.edit + 1] - self.bounds[rule.edit] - 1
-
-    cdef inline Change* step(self, Rule* rule, int number) noexcept nogil:
-        """The suffix's change, then the inner ones, counting from 0."""
-        if number and rule.inner >= 0:
-            return &self.changes[rule.inner]
-        return &self.changes[self.bounds[rule.edit] + 1 + number]
-
-    cdef bint fits(self, Rule* rule, Text& lower) noexcept nogil:
-        """Whether the word has all that the rule replaces, and something would be left."""
-        cdef Change* prefix = &self.changes[self.bounds[rule.edit]]
-        cdef Change* change
-        cdef int k, start = prefix.old.size(), end = lower.size()
-        for k in range(self.n_steps(rule)):
-            change = self.step(rule, k)
-            end -= change.gap + change.old.size()
-            if end < start or not has_at(lower, end, change.old):
-                return False
-        if end == start and rule.edit:  # Only a form's own edit may replace all of it.
-            return rule.count > 0 and change.replacement.size() > 0
-        return has_at(lower, 0, prefix.old)
-
-    cdef int apply(self, Rule* rule, Text& word, Text& lemma) except -1 nogil:
-        """Set `lemma` to the word as a rule that fits rewrites it."""
-        cdef Change* change
-        cdef int k, end = word.size()
-        lemma.assign(word)
-        for k in range(self.n_steps(rule)):
-            change = self.step(rule, k)
-            end -= change.gap + change.old.size()
-            lemma.replace(end, change.old.size(), change.replacement)
-        change = &self.changes[self.bounds[rule.edit]]
-        if change.old.size() or change.replacement.size():
-            lemma.replace(0, change.old.size(), change.replacement)
-        return 0
-
-
-@cython.final
-cdef class Candidates:
+cdef class LemmaCandidates:
     """Finds the candidates of some words, one word at a time and on one thread.
 
     `tags` numbers each word's main tag as the lexicon does, int32[n_words].
@@ -380,14 +143,14 @@ cdef class Candidates:
     cdef Rules rules
     cdef Layout layout
     cdef Column forms
-    cdef object arrays
+    cdef object tag_array  # Keeps `tags` alive.
     cdef const int* tags
     cdef vector[bint] is_first
     cdef vector[int] extras  # Which of FEATURES fill the rest of a row.
     # Of the word at hand:
     cdef int word, tag, case
     cdef bint is_verbatim
-    cdef Text form, lower, lemma
+    cdef Letters form, lower, lemma
     cdef Tally seen
     cdef vector[uint32_t] keys
     cdef vector[Rule] offered
@@ -395,7 +158,7 @@ cdef class Candidates:
     cdef vector[Candidate] found
 
     def __init__(self, Rules rules not None, words, features, tags):
-        self.rules, self.forms, self.arrays = rules, words["form"], tags
+        self.rules, self.forms, self.tag_array = rules, words["form"], tags
         self.layout = Layout(words, features, ROLES)
         self.forms.checked_ids()
         self.tags = ints_of(tags, self.layout.n_words)
@@ -466,7 +229,9 @@ cdef class Candidates:
     cdef int choose(self, Scorer scorer, uint32_t* row) noexcept nogil:
         cdef float score, best_score = -INFINITY
         cdef int k, best = 0
-        for k in range(self.found.size() if self.found.size() > 1 else 0):
+        if self.found.size() == 1:
+            return 0
+        for k in range(self.found.size()):
             self.fill(row, k)
             score = scorer.score_one(row)
             if score > best_score:
@@ -616,7 +381,7 @@ cdef class Candidates:
         """
         cdef int k, after = 0, length = 0
         cdef uint32_t evidence = 0
-        cdef Change* change
+        cdef Substitution* change
         for k in range(self.rules.n_steps(rule)):
             change = self.rules.step(rule, k)
             after = length + change.gap
@@ -637,7 +402,7 @@ cdef class Candidates:
         cdef int case
         self.describe(rule, known, candidate.values)
         for case in range(N_CASES):
-            cased = self.rules.tally(key, self.tag, case) if known.total else known
+            cased = self.rules.tally_of(key, self.tag, case) if known.total else known
             if not (
                 case == LOWER
                 or case == self.case
@@ -706,6 +471,9 @@ cdef class Candidates:
         else:
             self.rules.apply(rule, self.lower, self.lemma)
         cdef int k
-        for k in range(self.lemma.size() if case == UPPER else 1 if case == TITLE else 0):
-            self.lemma[k] = to_upper(self.lemma[k])
+        if case == TITLE:
+            self.lemma[0] = to_upper(self.lemma[0])
+        elif case == UPPER:
+            for k in range(self.lemma.size()):
+                self.lemma[k] = to_upper(self.lemma[k])
         return 0

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..._util.arrays import Ints
 from ..features.lexicon import Lexicon
-from .candidates import form_entries, is_verbatim, lemma_entries, lower_case
 from .edits import Edit, edit_between
+from .keys import form_entries, is_verbatim, lemma_entries, lower_case
 
 EMPTY = Lexicon.count(np.zeros(0, np.uint32), np.zeros(0, np.int32))
 

@@ -21,9 +21,11 @@ from ..silver import is_silver
 from ..task import Task, appended
 from ..words import Words, bounds_of, without_repeats
 from .cache import cached_lemmas
-from .candidates import FEATURES, TAG_LIMIT, Candidates, Rules, lower_case
+from .candidates import FEATURES, LemmaCandidates
 from .edits import NO_EDIT, Change, Edit, edit_between, productive_changes, safe_edits
 from .evidence import EMPTY, Evidence, teaches
+from .keys import TAG_LIMIT, lower_case
+from .rules import Rules
 
 SPELLING_FEATURES = [
     *("form", "lower", "shape", "marks", "length", "prefix1", "prefix2", "prefix3"),
@@ -106,9 +108,9 @@ class Lemmatizer(Task):
 
     def candidates(
         self, words: Words, features: Sequence[str], rules: Rules | None = None
-    ) -> Candidates:
+    ) -> LemmaCandidates:
         words = self.with_codes(words)
-        return Candidates(rules or self._rules, words, features, self._tag_numbers(words))
+        return LemmaCandidates(rules or self._rules, words, features, self._tag_numbers(words))
 
     def _inflections(self, words: Words) -> list[str]:
         counts: Counter[str] = Counter()
