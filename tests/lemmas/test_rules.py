@@ -6,7 +6,7 @@ import pytest
 from spacy_esl.learn.storage import seal
 from spacy_esl.tasks.lemmatization.cache import cached_lemmas
 from spacy_esl.tasks.lemmatization.edits import edit_between
-from spacy_esl.tasks.lemmatization.evidence import EMPTY, Evidence
+from spacy_esl.tasks.lemmatization.evidence import EMPTY, LemmaEvidence
 from spacy_esl.tasks.lemmatization.lemmatizer import Lemmatizer
 from spacy_esl.tasks.training import fit
 from spacy_esl.tasks.words import Column, Words
@@ -85,10 +85,10 @@ def test_a_saved_model_spells_out_no_rare_word():
 def test_holding_out_a_fold_gives_the_counts_of_the_others():
     lemmas = random.Random(0).choices(stems(40), k=120)
     forms, edits = [f"{lemma}s" for lemma in lemmas], [edit_between("as", "a")]
-    evidence = Evidence(forms, lemmas, [1] * 120, edits)
+    evidence = LemmaEvidence(forms, lemmas, [1] * 120, edits)
     lexicon = evidence.added_to(EMPTY)
     _, counts = evidence.held_out(lexicon, np.arange(120, dtype=np.int32) // 60)
-    first = Evidence(forms[:60], lemmas[:60], [1] * 60, edits).added_to(EMPTY)
+    first = LemmaEvidence(forms[:60], lemmas[:60], [1] * 60, edits).added_to(EMPTY)
     assert counts[counts > 0].tolist() == first.counts.tolist()
     assert evidence.added_to(lexicon).to_facts() == lexicon.to_facts()
 

@@ -36,7 +36,7 @@ class Usage:
     @classmethod
     def count(cls, texts: Iterable[Words]) -> "Usage":
         """From runs of tokens, whose bounds are those of sentences or of paragraphs."""
-        return Counts.of(texts).usage()
+        return UsageCounts.of(texts).usage()
 
     def to_facts(self) -> list[bytes]:
         return self.lexicon.to_facts()
@@ -50,21 +50,21 @@ class Usage:
         return self.lexicon.index.look_up(words["form"].cached(_keys), self._codes)
 
 
-class Counts(NamedTuple):
+class UsageCounts(NamedTuple):
     """How often each word was in each of the settings that `_codes` reads."""
 
     keys: Values  # Ascending.
     events: NDArray[np.int64]  # (keys, settings). The first setting is anywhere.
 
     @classmethod
-    def of(cls, texts: Iterable[Words]) -> "Counts":
+    def of(cls, texts: Iterable[Words]) -> "UsageCounts":
         return _summed(*map(np.concatenate, zip(*map(_count_events, texts), strict=True)))
 
-    def without(self, part: "Counts") -> "Counts":
+    def without(self, part: "UsageCounts") -> "UsageCounts":
         keys, events = _summed(
             np.append(self.keys, part.keys), np.vstack([self.events, -part.events])
         )
-        return Counts(keys, events.clip(min=0))
+        return UsageCounts(keys, events.clip(min=0))
 
     def usage(self) -> Usage:
         totals = self.events[:, 0]
@@ -85,7 +85,7 @@ def _keys(forms: Column) -> Values:
     return np.where(kinds == ENDS_IN_STOP, spelling["stem1"], spelling["lower"])
 
 
-def _count_events(words: Words) -> Counts:
+def _count_events(words: Words) -> UsageCounts:
     kinds = token_kinds(words["form"])
     before, after, second = np.roll(kinds, 1), np.roll(kinds, -1), np.roll(kinds, -2)
     before[words.bounds[:-1]] = TokenKind.FULL_STOP
@@ -113,10 +113,10 @@ def _count_events(words: Words) -> Counts:
     return _summed(_keys(words["form"])[is_word], np.stack(events, axis=1)[is_word])
 
 
-def _summed(keys: Values, counts: NDArray[np.generic]) -> Counts:
+def _summed(keys: Values, counts: NDArray[np.generic]) -> UsageCounts:
     distinct, places = np.unique(keys, return_inverse=True)
     sums = [np.bincount(places, column, len(distinct)) for column in counts.T]
-    return Counts(distinct, np.stack(sums, axis=1).astype(np.int64))
+    return UsageCounts(distinct, np.stack(sums, axis=1).astype(np.int64))
 
 
 def _codes(counts: NDArray[np.int64]) -> NDArray[np.int32]:

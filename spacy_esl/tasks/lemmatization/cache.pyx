@@ -47,13 +47,13 @@ def cached_lemmas(dict cache not None, words, names, choose):
     cdef vector[int] latest = vector[int](len(forms.strings), -1)
     cdef vector[int] earlier = vector[int](forms.n_words)
     cdef list lemmas = [], missing = [], keys = []
-    cdef int word, twin, n_compared
+    cdef int word, same, n_compared
     for word in range(forms.n_words):
-        twin, n_compared = latest[form_ids[word]], 0
-        while twin >= 0 and contexts[twin] != contexts[word] and n_compared < LONGEST_CHAIN:
-            twin, n_compared = earlier[twin], n_compared + 1
-        if twin >= 0 and contexts[twin] == contexts[word]:
-            ids[word] = ids[twin]
+        same, n_compared = latest[form_ids[word]], 0
+        while same >= 0 and contexts[same] != contexts[word] and n_compared < LONGEST_CHAIN:
+            same, n_compared = earlier[same], n_compared + 1
+        if same >= 0 and contexts[same] == contexts[word]:
+            ids[word] = ids[same]
             continue
         earlier[word], latest[form_ids[word]] = latest[form_ids[word]], word
         ids[word] = len(lemmas)

@@ -21,7 +21,7 @@ def teaches(form: str, lemma: str) -> bool:
     return bool(lemma) and not is_verbatim(form) and not is_verbatim(lemma)
 
 
-class Evidence:
+class LemmaEvidence:
     """The (key, label) pairs of some words' forms and lemmas, and those of their endings."""
 
     def __init__(

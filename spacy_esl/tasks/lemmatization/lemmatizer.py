@@ -23,7 +23,7 @@ from ..words import Words, bounds_of, without_repeats
 from .cache import cached_lemmas
 from .candidates import FEATURES, LemmaCandidates
 from .edits import NO_EDIT, Change, Edit, edit_between, productive_changes, safe_edits
-from .evidence import EMPTY, Evidence, teaches
+from .evidence import EMPTY, LemmaEvidence, teaches
 from .keys import TAG_LIMIT, lower_case
 from .rules import Rules
 
@@ -139,11 +139,11 @@ class Lemmatizer(Task):
         self.update_facts(lexicon=evidence.added_to(self._lexicon).to_facts())
         self._cache = None
 
-    def _evidence(self, words: Words, gold: Words) -> Evidence:
+    def _evidence(self, words: Words, gold: Words) -> LemmaEvidence:
         """It counts true tags, which are what a tagger gives the words that it knows."""
         tags = self._tag_numbers(self._with_gold_tags(words, gold))
         lemmas = gold["lemma"].where(np.repeat(words.is_original, words.lengths))
-        return Evidence(words["form"].to_list(), lemmas.to_list(), tags.tolist(), self.edits)
+        return LemmaEvidence(words["form"].to_list(), lemmas.to_list(), tags.tolist(), self.edits)
 
     def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
         """Each word is held out of the lexicon, so that it looks as it would in new text.

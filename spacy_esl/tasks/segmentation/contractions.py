@@ -20,7 +20,7 @@ from ..features.lexicon import Lexicon
 from ..layout import window, word_rows
 from ..task import Task
 from ..words import Column, Words, bounds_of
-from .edits import NO_EDIT, Affix, AffixIndex, Edit, is_safe_to_save, productive_affixes
+from .edits import NO_EDIT, Affix, AffixEdit, AffixIndex, is_safe_to_save, productive_affixes
 
 CANDIDATE_FEATURES = [
     *("edit", "edit.prefix", "edit.suffix", "edit.kind", "edit.last_prefix", "edit.count"),
@@ -56,7 +56,7 @@ class ContractionFacts:
 class CandidateEdits(NamedTuple):
     """The edits that a form may have."""
 
-    edits: list[Edit]
+    edits: list[AffixEdit]
     words: list[str]  # What each gives.
     rows: Values  # uint32[n_edits, len(CANDIDATE_FEATURES)], but empty if there is no choice.
 
@@ -119,8 +119,8 @@ class Contractions(Task):
         return {name: value for name, value in vars(self).items() if name != "_candidates"}
 
     @cached_property
-    def _edits(self) -> list[Edit]:
-        return [Edit(Affix(*edit[:2]), Affix(*edit[2:])) for edit in self.facts.edits]
+    def _edits(self) -> list[AffixEdit]:
+        return [AffixEdit(Affix(*edit[:2]), Affix(*edit[2:])) for edit in self.facts.edits]
 
     @cached_property
     def _candidates(self) -> Callable[[str], Any]:
@@ -133,7 +133,7 @@ class Contractions(Task):
         return Proposer(lexicon, self._edits, AffixIndex(prefixes, suffixes))
 
     def _held_out(
-        self, words: Words, edits: Sequence[Edit]
+        self, words: Words, edits: Sequence[AffixEdit]
     ) -> Iterator[tuple[int, CandidateEdits]]:
         """Each word that has a choice, and its candidates as if its fold had not been counted."""
         lexicon = Lexicon.from_facts(self.facts.lexicon)
@@ -164,7 +164,7 @@ class Contractions(Task):
 class Proposer:
     """Lists and describes the candidates of a form."""
 
-    def __init__(self, lexicon: Lexicon, edits: Sequence[Edit], affixes: AffixIndex) -> None:
+    def __init__(self, lexicon: Lexicon, edits: Sequence[AffixEdit], affixes: AffixIndex) -> None:
         self._edits, self._affixes = edits, affixes
         self._places = dict(zip(lexicon.keys.tolist(), range(len(lexicon.keys)), strict=True))
         self._bounds = bounds_of(lexicon.sizes).tolist()
@@ -190,7 +190,7 @@ class Proposer:
             edits, [edit.apply(form) for edit in edits], np.array(rows, np.uint32)
         )
 
-    def _seen(self, text: str, role: int) -> dict[Edit, int]:
+    def _seen(self, text: str, role: int) -> dict[AffixEdit, int]:
         """How often each edit was counted under this text."""
         place = self._places.get(_key(text, role))
         if place is None:
@@ -198,7 +198,9 @@ class Proposer:
         pairs = range(self._bounds[place], self._bounds[place + 1])
         return {self._edits[self._labels[pair]]: self._counts[pair] for pair in pairs}
 
-    def _describe(self, token: str, edits: list[Edit], seen: dict[Edit, int]) -> list[list[int]]:
+    def _describe(
+        self, token: str, edits: list[AffixEdit], seen: dict[AffixEdit, int]
+    ) -> list[list[int]]:
         stems = [edit.stem(token) for edit in edits]
         by_stem = {stem: self._seen(stem, STEM) for stem in stems}
         totals = {stem: sum(counts.values()) for stem, counts in by_stem.items()}
@@ -258,14 +260,14 @@ def _candidate_columns(features: tuple[str, ...]) -> tuple[int, Any]:
     return len(columns), np.array(columns, dtype=np.intp)
 
 
-def _gold_edits(words: Words, gold: Words) -> list[Edit]:
+def _gold_edits(words: Words, gold: Words) -> list[AffixEdit]:
     pairs = words.lower.join(gold["words"].map(str.lower))
     parts = (pair.partition("\t") for pair in pairs.strings)
-    edits = [Edit.between(token, split) if split else NO_EDIT for token, _, split in parts]
+    edits = [AffixEdit.between(token, split) if split else NO_EDIT for token, _, split in parts]
     return [edits[number] for number in pairs.ids.tolist()]
 
 
-def _count(pairs: Counter[tuple[str, Edit]], edits: Sequence[Edit]) -> Lexicon:
+def _count(pairs: Counter[tuple[str, AffixEdit]], edits: Sequence[AffixEdit]) -> Lexicon:
     """A lexicon of tokens with their edits, less any that are not among these."""
     numbers = {edit: number for number, edit in enumerate(edits)}
     keys = [

@@ -18,12 +18,12 @@ class Affix(NamedTuple):
     new: str = ""
 
 
-class Edit(NamedTuple):
+class AffixEdit(NamedTuple):
     prefix: Affix = Affix()
     suffix: Affix = Affix()
 
     @classmethod
-    def between(cls, token: str, words: str) -> "Edit":
+    def between(cls, token: str, words: str) -> "AffixEdit":
         """The edit that keeps the longest stem: "d" to "de\\t", for "das" and "de\\tas"."""
         start, place, length = SequenceMatcher(None, token, words, False).find_longest_match()
         return cls(
@@ -53,10 +53,10 @@ class Edit(NamedTuple):
         return words[0].upper() + words[1:] if form[0].isupper() else words
 
 
-NO_EDIT = Edit()
+NO_EDIT = AffixEdit()
 
 
-def is_safe_to_save(edit: Edit, count: int) -> bool:
+def is_safe_to_save(edit: AffixEdit, count: int) -> bool:
     """Whether an edit that was seen so often spells out no rare word of the corpus."""
     return count > 1 or all(
         len(word) <= LONGEST_RARE for affix in edit for text in affix for word in text.split("\t")
@@ -64,7 +64,7 @@ def is_safe_to_save(edit: Edit, count: int) -> bool:
 
 
 def productive_affixes(
-    edits: Mapping[str, Iterable[Edit]],
+    edits: Mapping[str, Iterable[AffixEdit]],
 ) -> tuple[list[Affix], list[Affix]]:
     """The prefixes and suffixes that may apply to new tokens, given each known token's edits."""
     prefixes: Counter[Affix] = Counter()
@@ -99,12 +99,12 @@ class AffixIndex:
     def may_fit(self, token: str) -> bool:
         return token.startswith(self._starts) or token.endswith(self._ends)
 
-    def edits(self, token: str) -> list[Edit]:
+    def edits(self, token: str) -> list[AffixEdit]:
         lengths = range(1, min(self._longest, len(token) - SHORTEST_STEM) + 1)
         prefixes = [affix for n in lengths for affix in self._prefixes.get(token[:n], ())]
         suffixes = [affix for n in lengths for affix in self._suffixes.get(token[-n:], ())]
         return [
-            Edit(prefix, suffix)
+            AffixEdit(prefix, suffix)
             for prefix in (Affix(), *prefixes)
             for suffix in (Affix(), *suffixes)
             if 0 < len(prefix.old) + len(suffix.old) <= len(token) - SHORTEST_STEM

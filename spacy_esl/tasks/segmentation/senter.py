@@ -11,7 +11,7 @@ from ...learn import ChoiceProblem, Choices, LabelSets, Problem, Settings, class
 from ...learn.induction import FEWEST_TO_HOLD_OUT
 from ..column import Lookup
 from ..features.spelling import hash_strings
-from ..features.usage import Counts, Usage
+from ..features.usage import Usage, UsageCounts
 from ..folding import folded
 from ..layout import EACH_WORD, Layout, window
 from ..task import Task
@@ -69,12 +69,12 @@ class Senter(Task):
     facts_type = SenterFacts
     facts: SenterFacts
     writes = ("start",)
-    _counts: Counts | None = None  # Behind the corpus's own usage. Only while training.
+    _counts: UsageCounts | None = None  # Behind the corpus's own usage. Only while training.
 
     def design(self, words: Words, gold: Words) -> None:
         usage = self.given_usage
         if usage is None:
-            self._counts = Counts.of([_as_sentences(folded(words), gold)])
+            self._counts = UsageCounts.of([_as_sentences(folded(words), gold)])
             usage = self._counts.usage()
         self.update_facts(usage=usage.to_facts(), is_noisy=len(words) >= FEWEST_TO_HOLD_OUT)
         words, gold = self._with_noise(words, gold)
@@ -174,13 +174,13 @@ def _as_sentences(words: Words, gold: Words) -> Words:
     return words.with_bounds(np.union1d(starts, words.bounds).astype(np.int32))
 
 
-def _held_out_codes(counts: Counts, words: Words, gold: Words) -> Values:
+def _held_out_codes(counts: UsageCounts, words: Words, gold: Words) -> Values:
     """Each training word's usage as if its fold had not been counted, as in new text."""
     folds = words.folds(N_FOLDS)
     codes = np.zeros(len(words), dtype=np.uint32)
     for fold in np.unique(folds):
         own = gold.select((folds == fold) & words.is_original)
-        usage = counts.without(Counts.of([_as_sentences(own, own)])).usage()
+        usage = counts.without(UsageCounts.of([_as_sentences(own, own)])).usage()
         codes[words.index_of(folds == fold)] = usage.codes(words.select(folds == fold))
     return codes
 

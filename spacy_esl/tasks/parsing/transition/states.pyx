@@ -88,15 +88,17 @@ cdef class StateRows:
         self, uint32_t* row, const State* state, const int* slots, Reading reading
     ) noexcept nogil:
         cdef const Word* words = state.words.data()
-        cdef int cast[N_ROLES]
+        cdef int fillers[N_ROLES]  # The word in each role, or 0.
         cdef int places[N_ROLES]  # The same words, numbered across the batch.
         cdef int role, nobody = self.layout.nobody
         for role in range(N_SLOTS):
-            cast[role] = slots[role]
-        find_relatives(words, slots[0], &cast[<int>N_SLOTS])
-        find_relatives(words, slots[1], &cast[N_SLOTS + N_RELATIVES])
+            fillers[role] = slots[role]
+        find_relatives(words, slots[0], &fillers[<int>N_SLOTS])
+        find_relatives(words, slots[1], &fillers[N_SLOTS + N_RELATIVES])
         for role in range(N_ROLES):
-            places[role] = reading.origin + reading.step * cast[role] if cast[role] else nobody
+            places[role] = (
+                reading.origin + reading.step * fillers[role] if fillers[role] else nobody
+            )
         for role in self.plan.roles_used:
             self.layout.fill(row, role, places[role])
 
@@ -105,7 +107,7 @@ cdef class StateRows:
         cdef Probe probe
         cdef int marker
         for probe in self.plan.probes:
-            word = words + cast[probe.role]
+            word = words + fillers[probe.role]
             if probe.code == LABEL:
                 row[0] = word.label
             elif probe.code == LEFT_LABELS or probe.code == RIGHT_LABELS:
@@ -121,7 +123,7 @@ cdef class StateRows:
                 row[0] = state.joining + 2 * state.plane + 4 * state.just_switched
             elif probe.code == DEPTH:
                 row[0] = min(max(state.n_read - state.n_arcs, 0), 5)
-            elif cast[probe.role] and cast[probe.other_role]:
+            elif fillers[probe.role] and fillers[probe.other_role]:
                 row[0] = arc_value(
                     self.words, probe.code - FIRST_PAIR, places[probe.role],
                     places[probe.other_role], 0
