@@ -76,7 +76,7 @@ def draw_sentence(sentence: Sentence, direction: str) -> str:
     left = renderer.width - width if direction == "rtl" else 0
     top = renderer.offset_y - LEVEL * renderer.highest_level - CORNER - 2
     chunk_line = renderer.height - 12
-    height = chunk_line + CHUNK_ROW * bool(sentence.chunks) - top
+    height = chunk_line + (CHUNK_ROW if sentence.chunks else 0) - top
     chunks = "".join(_brackets(sentence, column, left, chunk_line, direction))
     return (
         f'<figure dir="{direction}"><svg width="{width}" height="{height:g}" '

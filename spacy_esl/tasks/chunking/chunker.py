@@ -23,10 +23,10 @@ WORD_FEATURES = [
     *window("case", 0, -1, 1),
     *window("suffix3", 0, -1, 1),
     *window("suffix2", 0, -1, 1),
-    *("form", "suffix1", "suffix4", "prefix2", "prefix4"),
+    "form", "suffix1", "suffix4", "prefix2", "prefix4",
     *window("seen", 0, -1, 1),
     *window("likeliest", 0, -1, 1, -2, 2),
-]
+]  # fmt: skip
 TAG_FEATURES = [*window("tags_seen", 0, -1, 1), *window("usual_tag", 0, -1, 1)]
 
 

@@ -28,9 +28,9 @@ from .keys import TAG_LIMIT, lower_case
 from .rules import Rules
 
 SPELLING_FEATURES = [
-    *("form", "lower", "shape", "marks", "length", "prefix1", "prefix2", "prefix3"),
-    *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5"),
-]
+    "form", "lower", "shape", "marks", "length", "prefix1", "prefix2", "prefix3",
+    "suffix1", "suffix2", "suffix3", "suffix4", "suffix5",
+]  # fmt: skip
 N_INFLECTIONS = 8  # The commonest morphological features are also read one by one.
 
 

@@ -62,6 +62,7 @@ cdef inline uint32_t agreement(uint64_t first, uint64_t second) noexcept nogil:
         return 0
     for k in range(N_INFLECTIONS):
         a, b = (first >> 8 * k) & 0xFF, (second >> 8 * k) & 0xFF
+        # This runs for every candidate arc, where a branch would often be mispredicted.
         result = 4 * result + ((a != 0) & (b != 0)) * (1 + (a == b))
     return result
 
@@ -70,7 +71,7 @@ cdef inline int crossings(const int* heads, int left, int right) noexcept nogil:
     """How many of the words between two others have their heads outside them."""
     cdef int word, count = 0
     for word in range(left + 1, right):
-        count += (heads[word] < left) | (heads[word] > right)
+        count += (heads[word] < left) | (heads[word] > right)  # With no branch, it vectorizes.
     return count
 
 
@@ -87,7 +88,7 @@ cdef inline uint32_t guide_relation(const int* guide, int head, int dep, int roo
     if guide[dep] == head or head == root:
         return guide[dep] == head
     if guide[head] == dep or guide[head] == guide[dep]:
-        return 2 + (guide[head] == dep)
+        return 3 if guide[head] == dep else 2
     if guide[dep] == root:
         return 4
     return 5 if guide[guide[dep]] == head else 6 if guide[head] == guide[guide[dep]] else 0
@@ -120,7 +121,7 @@ cdef uint32_t arc_value(
     if code >= FIRST_CLASS:
         return 1 + min(n_between(words, head, dep, code - FIRST_CLASS), 3)
     if code == DIRECTION:
-        return 1 + (head < dep)
+        return 2 if head < dep else 1
     elif code == DISTANCE:
         return distance_bucket(dep - head)
     elif code == BETWEEN:
@@ -177,7 +178,7 @@ cdef class ArcRows:
             if head == self.layout.root or other >= self.layout.root:
                 row[extra.place] = 0
             elif extra.code == OTHER_SIDE:
-                row[extra.place] = 1 + (other < head) + 2 * (other < dep)
+                row[extra.place] = (2 if other < head else 1) + (2 if other < dep else 0)
             elif extra.code == OTHER_DISTANCE:
                 row[extra.place] = distance_bucket(dep - other)
             else:

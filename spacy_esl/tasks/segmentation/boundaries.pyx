@@ -62,9 +62,9 @@ FEATURES = (
     *[f"{name}[{k}]" for k in _SIDES for name in ("char", "kind")],
     *[f"{string}.{name}" for string in _STRINGS for name in ("text", "shape", "length", "entry")],
     *[f"{word}.{name}" for word in _MATCHES for name in ("length", "entry")],
-    *("across.offset", "across.listed", "extended.length", "extended.entry"),
-    *("pair[-1]", "pair[0]", "pair[1]", "pair[-1].entry", "pair[0].entry", "pair[1].entry"),
-    *("repeats", "chunk.marks"),
+    "across.offset", "across.listed", "extended.length", "extended.entry",
+    "pair[-1]", "pair[0]", "pair[1]", "pair[-1].entry", "pair[0].entry", "pair[1].entry",
+    "repeats", "chunk.marks",
 )
 assert len(FEATURES) == N_FEATURES
 
@@ -106,11 +106,27 @@ cdef inline int run_end(const Character* text, int start) noexcept nogil:
     return end
 
 
+cdef inline int past_blank(const Character* text, int i) noexcept nogil:
+    """Where a token starts after a cut before this character."""
+    return i + 1 if is_blank(text[i]) else i
+
+
+cdef inline uint32_t mark_bit(uint32_t code) noexcept nogil:
+    """The character's bit in the feature "chunk.marks"."""
+    if code == c"@":
+        return 1
+    if code == c"/":
+        return 2
+    if code == c"_":
+        return 4
+    return 8 if code == c"0" else 0
+
+
 cdef inline uint32_t groups_key(const Character* text, int i) noexcept nogil:
     """The key of all gaps between such groups, as this one is with a space or without."""
     cdef bint is_spaced = text[i].code == SPACE
     cdef uint32_t key = extend(extend(SEED, BETWEEN_GROUPS), is_spaced)
-    return extend(extend(key, text[i - 1].group), text[i + is_spaced].group)
+    return extend(extend(key, text[i - 1].group), text[i + 1 if is_spaced else i].group)
 
 
 cdef inline uint32_t space_key(const Character* text, int i) noexcept nogil:
@@ -186,7 +202,7 @@ cdef class BoundaryFinder:
                     is_cut = scores[1] > scores[0]
                 if is_cut:
                     cuts[characters[i].offset] = 1
-                    token = i + is_blank(characters[i])
+                    token = past_blank(characters.data(), i)
                 elif characters[i].code == SPACE:
                     for k in range(characters[i].offset, characters[i + 1].offset + 1):
                         cuts[k] = 0
@@ -200,7 +216,8 @@ cdef class BoundaryFinder:
         self.read(text, presets, characters, gaps)
         cdef int i, n = 0, token = PADDING
         for i in range(<int>gaps.size()):
-            n += gaps[i] == OPEN
+            if gaps[i] == OPEN:
+                n += 1
         cdef uint32_t[:, ::1] rows = np.empty((n, N_FEATURES), dtype=np.uint32)
         cdef int[::1] labels = np.empty(n, dtype=np.int32)
         n = 0
@@ -212,7 +229,7 @@ cdef class BoundaryFinder:
                     labels[n] = cuts[characters[i].offset]
                     n += 1
                 if gaps[i] == SPLIT or gaps[i] == OPEN and cuts[characters[i].offset]:
-                    token = i + is_blank(characters[i])
+                    token = past_blank(characters.data(), i)
         return np.asarray(rows), np.asarray(labels)
 
     cdef inline uint32_t look_up(self, uint32_t key) noexcept nogil:
@@ -224,7 +241,7 @@ cdef class BoundaryFinder:
     cdef int read(
         self, str text, bytes presets, vector[Character]& characters, vector[uint8_t]& gaps
     ) except -1:
-        """Read the characters, and the Gap before each."""
+        """Fill `characters`, and `gaps` with the Gap before each."""
         cdef const uint8_t* preset = NULL
         if presets is not None:
             check_offsets(text, len(presets))
@@ -301,9 +318,9 @@ cdef class BoundaryFinder:
             end += 1
         row = self.describe(row, text, start, i)
         row = self.describe(row, text, i, end)
-        k = start - (text[start - 1].code == SPACE)
+        k = start - 1 if text[start - 1].code == SPACE else start
         row = self.describe(row, text, run_start(text, k), k)
-        k = end + (text[end].code == SPACE)
+        k = end + 1 if text[end].code == SPACE else end
         row = self.describe(row, text, k, run_end(text, k))
         row = self.describe(row, text, max(token, i - LONGEST_RUN), i)
 
@@ -311,11 +328,12 @@ cdef class BoundaryFinder:
         for k in range(3):
             row[k] = hash_span(text, i + k - 2, i + k)
             row[k + 3] = self.look_up(row[k]) & COUNT_BITS
-        row[6] = (text[i - 1].code == text[i].code) + 2 * (text[i - 2].code == text[i].code)
+        row[6] = 1 if text[i - 1].code == text[i].code else 0
+        if text[i - 2].code == text[i].code:
+            row[6] += 2
         row[7] = 0
         for k in range(start, end):
-            row[7] |= (text[k].code == c"@") + 2 * (text[k].code == c"/")
-            row[7] |= 4 * (text[k].code == c"_") + 8 * (text[k].code == c"0")
+            row[7] |= mark_bit(text[k].code)
 
     cdef inline uint32_t* describe(
         self, uint32_t* row, const Character* text, int start, int end
@@ -344,7 +362,7 @@ cdef class BoundaryFinder:
         for gap in range(i, i - LONGEST_RUN, -1):
             if gaps[gap] == JOIN:
                 continue
-            start = gap + is_blank(text[gap])
+            start = past_blank(text, gap)
             key, n_pieces = SEED, 0
             for end in range(start + 1, start + LONGEST_RUN):
                 key = extend(key, text[end - 1].code)
@@ -409,7 +427,8 @@ def observe(str text not None, const uint8_t[::1] cuts not None, BoundaryFinder 
         if each[i].is_alphanumeric and not is_inside_run(each, i):
             run = i
         if is_blank(each[i - 1]) or each[i].is_glued:
-            token += token == i and each[i].code == EDGE
+            if token == i and each[i].code == EDGE:
+                token += 1
             continue
         is_cut = each[i].code == EDGE or cuts[each[i].offset]
         if each[i].code == SPACE:
@@ -430,7 +449,7 @@ def observe(str text not None, const uint8_t[::1] cuts not None, BoundaryFinder 
             found += key, TOKEN
             if each[token - 1].code == SPACE and each[token - 2].is_alphanumeric:
                 found += key, CAPITALISED if each[token].is_upper else UNCAPITALISED
-            token = i + is_blank(each[i])
+            token = past_blank(each, i)
     pairs = np.array(found, dtype=np.uint32).reshape(-1, 2)
     return pairs[:, 0].copy(), pairs[:, 1].astype(np.int32)
 

@@ -23,13 +23,13 @@ from ..words import Column, Words, bounds_of
 from .edits import NO_EDIT, Affix, AffixEdit, AffixIndex, is_safe_to_save, productive_affixes
 
 CANDIDATE_FEATURES = [
-    *("edit", "edit.prefix", "edit.suffix", "edit.kind", "edit.last_prefix", "edit.count"),
-    *("edit.share", "token", "token.count", "stem", "stem.length", "stem.count", "stem.alone"),
-    *("stem.with_prefix", "stem.with_suffix", "stem.usual_prefix", "stem.start_count"),
-    *("stem.is_longest_known", "stem.is_commonest", "best_stem.count"),
-    *("stem.prefix1", "stem.prefix2", "stem.suffix1", "stem.suffix2", "stem.suffix3"),
+    "edit", "edit.prefix", "edit.suffix", "edit.kind", "edit.last_prefix", "edit.count",
+    "edit.share", "token", "token.count", "stem", "stem.length", "stem.count", "stem.alone",
+    "stem.with_prefix", "stem.with_suffix", "stem.usual_prefix", "stem.start_count",
+    "stem.is_longest_known", "stem.is_commonest", "best_stem.count",
+    "stem.prefix1", "stem.prefix2", "stem.suffix1", "stem.suffix2", "stem.suffix3",
     "stem.pattern",
-]
+]  # fmt: skip
 CONTEXT_FEATURES = [
     *window("lower", -2, -1, 1, 2),
     *window("shape", -1, 0, 1),
@@ -216,7 +216,7 @@ class Proposer:
                     _key("\n".join((*edit.prefix, *edit.suffix))),
                     _key(edit.prefix.new),
                     _key("\n".join(edit.suffix)),
-                    bool(edit.prefix.new) + 2 * bool(edit.suffix.new),
+                    (1 if edit.prefix.new else 0) + (2 if edit.suffix.new else 0),
                     _key(last_prefix),
                     _bin(seen.get(edit, 0)),
                     1 + 4 * seen.get(edit, 0) // total if total else 0,

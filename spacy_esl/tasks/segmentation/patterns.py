@@ -5,11 +5,11 @@ import re
 from .boundaries import Gap, joined_strings
 
 FILE_TYPES = (
-    *("txt", "md", "rst", "tex", "pdf", "rtf", "doc", "docx", "odt", "ppt", "pptx", "epub"),
-    *("csv", "tsv", "xls", "xlsx", "json", "jsonl", "xml", "yml", "yaml", "toml", "ini", "cfg"),
-    *("jpg", "jpeg", "png", "gif", "svg", "mp3", "mp4", "wav", "mov", "zip", "tar", "gz", "exe"),
-    *("htm", "html", "css", "js", "php", "py", "cpp", "java", "sh", "sql", "log"),
-)
+    "txt", "md", "rst", "tex", "pdf", "rtf", "doc", "docx", "odt", "ppt", "pptx", "epub",
+    "csv", "tsv", "xls", "xlsx", "json", "jsonl", "xml", "yml", "yaml", "toml", "ini", "cfg",
+    "jpg", "jpeg", "png", "gif", "svg", "mp3", "mp4", "wav", "mov", "zip", "tar", "gz", "exe",
+    "htm", "html", "css", "js", "php", "py", "cpp", "java", "sh", "sql", "log",
+)  # fmt: skip
 DOMAINS = ("com", "org", "net", "edu", "gov", "info", "io")
 
 # Each pattern starts only where its kind of string can, and any repeat that may fail is bounded,

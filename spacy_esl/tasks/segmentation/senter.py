@@ -22,7 +22,7 @@ from .stops import N_GAPS, gap_attributes
 from .texts import with_noise
 
 FEATURES = [
-    *("gap", "mark", "next_kind", "next_use", "last_dotted"),
+    "gap", "mark", "next_kind", "next_use", "last_dotted",
     *window("kind", -3, -2, -1, 0, 1, 2),
     *window("lower", -3, -2, -1, 0, 1, 2),
     *window("shape", -3, -2, -1, 0, 1, 2),
@@ -36,9 +36,9 @@ FEATURES = [
     *window("capital", -1, 0, 1),
     *window("opener", 0, 1),
     *window("closer", -1, 0),
-    *("last", "last_case", "last_length", "next", "first", "enclosed"),
-    *("behind", "ahead", "style_behind", "style_ahead"),
-]
+    "last", "last_case", "last_length", "next", "first", "enclosed",
+    "behind", "ahead", "style_behind", "style_ahead",
+]  # fmt: skip
 # A kind of gap is passed over if training had so many, and so small a share began a sentence.
 FEWEST_GAPS, NEGLIGIBLE_SHARE = 200, 0.003
 N_FOLDS = 10

@@ -105,9 +105,9 @@ cdef void look_behind(const Text* text, int start, int end) noexcept nogil:
     cdef Py_ssize_t n = text.n
     cdef int token, kind, previous = NOTHING, mark = NOTHING, last = -1, first = start
     cdef int bracket = -1, quotation = -1  # Where one that is still open began.
-    cdef bint follows_space = True, has_stopped = False, is_dotted
+    cdef bint follows_space = True, has_stopped = False
     cdef Stretch stretch = Stretch(0, 0, 0, 0)
-    cdef uint32_t usage
+    cdef uint32_t usage, length
     cdef uint32_t* own
     for token in range(start, end):
         own, kind, usage = text.values + token, text.kinds[token], text.usage[token]
@@ -125,12 +125,16 @@ cdef void look_behind(const Text* text, int start, int end) noexcept nogil:
         if last < 0:
             own[LAST * n] = own[LAST_CASE * n] = own[LAST_LENGTH * n] = own[LAST_DOTTED * n] = 0
         else:
-            is_dotted = text.kinds[last] == DOTTED
-            own[LAST * n] = text.stem[last] if is_dotted else text.lower[last]
+            if text.kinds[last] == DOTTED:
+                own[LAST * n], length = text.stem[last], text.length[last] - 1
+            else:
+                own[LAST * n], length = text.lower[last], text.length[last]
             own[LAST_CASE * n] = 1 + text.cases[last]
-            own[LAST_LENGTH * n] = min(text.length[last] - is_dotted, 5U)
+            own[LAST_LENGTH * n] = min(length, 5U)
             own[LAST_DOTTED * n] = 1 + (text.usage[last] >> 6)
-        own[ENCLOSED * n] = is_open(bracket, token) | is_open(quotation, token) << 1
+        own[ENCLOSED * n] = 1 if is_open(bracket, token) else 0
+        if is_open(quotation, token):
+            own[ENCLOSED * n] += 2
         own[BEHIND * n], own[STYLE_BEHIND * n] = size_of(stretch), style_of(stretch)
         own[FIRST * n] = text.lower[first] if token > start else 0
 

@@ -27,23 +27,23 @@ SPELLING_FEATURES = [
     *window("case", 0, -1, 1, -2, 2),
     *window("suffix3", 0, -1, 1),
     *window("suffix2", 0, -1, 1),
-    *("form", "marks", "length", "suffix1", "suffix4", "suffix5"),
-    *("prefix1", "prefix2", "prefix3", "prefix4"),
-]
+    "form", "marks", "length", "suffix1", "suffix4", "suffix5",
+    "prefix1", "prefix2", "prefix3", "prefix4",
+]  # fmt: skip
 FIRST_FEATURES = [
     *window("seen", 0, -1, 1, 2),
     *window("guess", 0, -1, 1, 2, 3),
     *window("form_seen", 0, 1),
-    *("familiarity", "likeliest", "ending"),
-    *("stem1_label", "stem2_label", "stem3_label", "tail_label"),
-]
+    "familiarity", "likeliest", "ending",
+    "stem1_label", "stem2_label", "stem3_label", "tail_label",
+]  # fmt: skip
 CASED_FEATURES = [
     *window("cased_use", 0, -1, 1, -2, 2),
     *window("cased_shape", 0, -1, 1),
     *window("cased_seen", 0, 1),
     *window("cased_guess", 0, -1, 1, 2, 3),
-    *("cased_form", "casing"),
-]
+    "cased_form", "casing",
+]  # fmt: skip
 FINE_FEATURES = [*window("fine", 0, -1, 1, -2, 2), "fine_seen"]
 LATER_FEATURES = [*window("seen", 0, -1, 1, 2), *window("likeliest", 0, -1, 1, 2, 3)]
 COMMON = 20

@@ -41,12 +41,12 @@ def train_first_pass(
     heads = gold.heads[gold.index_of(sample)]
     first_arc, allowed = lengths.arcs(inputs)
     candidates = Candidates(inputs.words.bounds, first_arc, allowed, np.zeros_like(allowed))
-    word_features = [*WORD_FEATURES, *(["morph"] if inputs.grammar.inflections else [])]
+    word_features = [*WORD_FEATURES, "morph"] if inputs.grammar.inflections else WORD_FEATURES
     features = [
         *in_role("head", word_features),
         *in_role("dep", word_features),
-        *("direction", "distance", *inputs.grammar.between_features),
-    ]
+        "direction", "distance", *inputs.grammar.between_features,
+    ]  # fmt: skip
 
     def choices(features: Sequence[str], n_competitors: int) -> tuple[Choices, Ints]:
         """Each word's gold head against about so many others, and which words those are."""

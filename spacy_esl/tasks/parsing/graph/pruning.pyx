@@ -177,7 +177,9 @@ def prune(
                 score_arcs(
                     <Scorer>by_sentence[sentence], rows, lengths, sentence, NULL, row.data(), &arcs
                 )
-                best_tree(&arcs, reach, &likely, chosen.data())
+                if not best_tree(&arcs, reach, &likely, chosen.data()):
+                    with gil:
+                        raise EslError("The allowed arcs hold no tree.")
             graph = graph_of(&arcs)
             for word in range(1, n + 1):
                 tree.push_back(arcs.heads[chosen[word]])
@@ -268,7 +270,7 @@ cdef int keep_heads(
         if scores[arc] < best - reach and not needed:
             continue
         rank = 0
-        for other in range(first, last):
+        for other in range(first, last):  # With no branch, it vectorizes.
             rank += (scores[other] > scores[arc]) | (scores[other] == scores[arc]) & (other < arc)
         if rank < n_heads or needed:
             gap = <int>min(GAP_BUCKETS * (best - scores[arc]) / reach, GAP_BUCKETS)

@@ -29,11 +29,11 @@ KERNEL = {
         for role in ("s0", "b0", "head", "dep")
         for name in ("pos", "lower", "morph")
     ),
-    *("s1.pos", "b1.pos", "b1.lower", "b2.pos", "b3.pos", "x0.pos", "s0_head.lower"),
-    *("label(s0)", "label(s0_left1)", "label(s0_right1)", "label(b0_left1)", "label(b0_right1)"),
-    *("label(dep_left1)", "label(dep_right1)", "marker(b0)", "marker(dep)"),
-    *("distance(s0,b0)", "distance(head,dep)"),
-}
+    "s1.pos", "b1.pos", "b1.lower", "b2.pos", "b3.pos", "x0.pos", "s0_head.lower",
+    "label(s0)", "label(s0_left1)", "label(s0_right1)", "label(b0_left1)", "label(b0_right1)",
+    "label(dep_left1)", "label(dep_right1)", "marker(b0)", "marker(dep)",
+    "distance(s0,b0)", "distance(head,dep)",
+}  # fmt: skip
 
 
 def move_features(words: Words, grammar: Grammar, own: Sequence[str]) -> list[str]:
@@ -48,8 +48,8 @@ def move_features(words: Words, grammar: Grammar, own: Sequence[str]) -> list[st
         *(f"distance({pair})" for pair in pairs[:3]),
         *(f"agreement({pair})" for pair in pairs if grammar.inflections),
         *(f"{name}(s0,b0)" for name in ("between", "between_like_head", "between_like_dep")),
-        *("phase", "depth"),
-    ]
+        "phase", "depth",
+    ]  # fmt: skip
 
 
 def label_features(words: Words, grammar: Grammar, own: Sequence[str]) -> list[str]:
@@ -79,11 +79,11 @@ def _focus(words: Words, grammar: Grammar, own: Sequence[str]) -> list[str]:
     return [
         *_core(words, grammar, own),
         *grammar.morph_features[1:],
-        *("suffix3", "prefix2", "prefix5", "shape"),
+        "suffix3", "prefix2", "prefix5", "shape",
         *window("pos", -1, 1, -2, 2),
         *window("word", -1, 1),
         *NONLOCAL_CONTEXT,
-    ]
+    ]  # fmt: skip
 
 
 def _of_words(by_role: Mapping[str, Sequence[str]]) -> list[str]:
