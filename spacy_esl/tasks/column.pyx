@@ -17,6 +17,7 @@ from spacy_esl.tasks.value_table import row_numbers
 
 cdef enum:
     MAX_CACHED = 1 << 16  # Strings in one `Lookup`.
+    LONGEST_CACHED = 256  # Characters. That is room for a word's whole morphology.
 
 cdef object INT32 = np.dtype(np.int32), UINT32 = np.dtype(np.uint32), BOOL = np.dtype(bool)
 cdef dict SPELLING_ROWS = row_numbers(SPELLING)
@@ -70,7 +71,9 @@ cdef int64_t read_cached(str string, argument) except? -1:
     if value is None:
         if len(lookup.cache) >= MAX_CACHED:
             lookup.cache.clear()
-        value = lookup.cache[string] = int(lookup.function(string))
+        value = int(lookup.function(string))
+        if len(string) <= LONGEST_CACHED:
+            lookup.cache[string] = value
     return value
 
 

@@ -104,9 +104,11 @@ cdef class Layout:
             if own is not None:
                 values = own.find(name)
             elif derived and name in derived:
-                if len(derived[name]) != self.n_words:
+                array = derived[name]
+                kept.append(array)  # A mapping may have made it just now.
+                if len(array) != self.n_words:
                     raise EslError(f"The attribute {name!r} needs a value for each word.")
-                values = values_of(derived[name], self.n_words)
+                values = values_of(array, self.n_words)
             attributes.push_back(values if values else table.values(name, kept))
         cdef const int* bounds = checked_bounds(table.bounds, self.n_words)
         cdef size_t sentence, word, k, n_sentences = table.n_sentences

@@ -112,7 +112,9 @@ cdef class WordTable:
     cdef array_of(self, str name):
         if name in self.numbers:
             numbers = self.numbers[name]
-            return numbers if numbers.dtype is UINT32 else hash_numbers(numbers)
+            # An unpickled array has a dtype that is equal, but another object.
+            are_values = numbers.dtype is UINT32 or numbers.dtype == UINT32
+            return numbers if are_values else hash_numbers(numbers)
         if name not in self.columns and name.startswith("morph:"):
             return self.column("morph").morph_hashes(name)
         cdef Column column = self.column(name)

@@ -83,6 +83,13 @@ def test_a_lookup_asks_once_for_each_string(dtype):
     assert asked == strings[:3]
 
 
+def test_a_lookup_does_not_keep_long_strings():
+    asked = []
+    lookup = Lookup(lambda string: asked.append(string) or 1)
+    assert lookup(Column(["x" * 1000], [0])) == lookup(Column(["x" * 1000], [0])) == 1
+    assert len(asked) == 2
+
+
 def test_a_lookup_refuses_fractions():
     with pytest.raises(EslError, match="flags or integers"):
         Lookup(len, np.float32)

@@ -1,5 +1,8 @@
 """Rows of basic features, built from their names."""
 
+import pickle
+from collections import UserDict
+
 import numpy as np
 import pytest
 
@@ -64,3 +67,16 @@ def test_an_attribute_needs_a_value_for_each_word():
 def test_a_feature_cannot_look_too_far():
     with pytest.raises(EslError, match="not 100"):
         word_rows(WORDS, ["pos[-100]"])
+
+
+def test_words_give_the_same_rows_in_another_process():
+    words = pickle.loads(pickle.dumps(WORDS.with_numbers(PLACES)))
+    assert word_rows(words, ["place"]).ravel().tolist() == list(range(6))
+
+
+def test_an_attribute_may_be_computed_when_it_is_asked_for():
+    class Filled(UserDict):
+        def __getitem__(self, name):
+            return np.full(len(WORDS), self.data[name], np.uint32)
+
+    assert word_rows(WORDS, ["a", "b"], Filled(a=1, b=2)).tolist() == [[1, 2]] * len(WORDS)
