@@ -196,7 +196,10 @@ class _MentionIndex:
 
     @staticmethod
     def _stamp(doc: Doc) -> tuple[object, ...]:
-        """spaCy reports no edits, and to look at all of a book's groups would be quadratic."""
+        """A value that changes when the Doc's length or its last span groups do.
+
+        spaCy reports no edits, and to look at all of a book's groups would be quadratic.
+        """
         groups = list(islice(reversed(doc.spans.data.values()), _WATCHED_GROUPS))
         return len(doc), len(doc.spans), groups, list(map(len, groups))
 

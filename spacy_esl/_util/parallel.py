@@ -12,7 +12,10 @@ WAKE_SECONDS = 0.2
 
 
 def in_parallel(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Training releases the GIL, and jobs share nothing, so threads change no result."""
+    """The job's result for each item, in order, from several threads.
+
+    Training releases the GIL, and jobs share nothing, so threads change no result.
+    """
     return list(on_threads(job, items, min(cpu_count() or 1, MAX_WORKERS)))
 
 
@@ -44,7 +47,10 @@ def in_order(
 
 
 def _result(future: Future[Result]) -> Result:
-    """Wait in short spells: a Ctrl-C that lands just as a thread goes to sleep does not wake it."""
+    """The future's result.
+
+    Wait in short spells: a Ctrl-C that lands just as a thread goes to sleep does not wake it.
+    """
     while isinstance(future, Future) and not future.done():  # It may be Dask's own kind.
         wait([future], WAKE_SECONDS)
     return future.result()

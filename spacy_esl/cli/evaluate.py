@@ -90,7 +90,10 @@ def _docs(items: list[Item]) -> list[Doc]:
 
 
 def _has_only_quotations(item: Item) -> bool:
-    """Such a document does not say that it has no clusters, so those predicted are not errors."""
+    """Whether it is a document with quotations and no other annotation to score.
+
+    Such a document does not say that it has no clusters, so those predicted are not errors.
+    """
     is_quoted = isinstance(item.content, Doc) and QUOTES_KEY in item.content.spans
     return is_quoted and not layers_of(item.content) & SCORED_BY_WORD
 

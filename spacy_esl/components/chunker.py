@@ -88,7 +88,7 @@ class ChunkerPipe(TagReader):
         return _unanswered(super().training_data(references))
 
     def read_context(self, batch: Batch, words: Words) -> Words:
-        """No chunk crosses a blank line, even in a sentence that was preset to."""
+        """The words, cut at blank lines: no chunk crosses one, even in a preset sentence."""
         if not words["break"].any_known():
             return words
         paragraphs = np.flatnonzero(words["break"].equals(PARAGRAPH))

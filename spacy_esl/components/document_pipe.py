@@ -44,7 +44,10 @@ class DocumentPipe(TagReader):
     requires = (*TagReader.requires, "token.head", "token.dep")
 
     def annotated(self, examples: Iterable[Example]) -> list[Example]:
-        """In a mixed corpus, the documents that were not marked up are no evidence of absence."""
+        """The Examples that are annotated, or all if none is.
+
+        In a mixed corpus, the documents that were not marked up are no evidence of absence.
+        """
         examples = list(examples)
         return [each for each in examples if self.is_annotated(each.reference)] or examples
 

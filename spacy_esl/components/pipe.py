@@ -155,11 +155,11 @@ class EslPipe(ModelPipe):
         return {"tag": tags.where(gold[names[0]].known())} if tags else {}
 
     def read_context(self, batch: Batch, words: Words) -> Words:
-        """Add whatever else the task reads from the Docs, such as where each one starts."""
+        """The words with whatever else the task reads from the Docs, such as where each starts."""
         return words
 
     def read_kept(self, batch: Batch, words: Words) -> Words:
-        """Likewise, add what the Docs have already and must keep, when `overwrite` is false."""
+        """The words with what the Docs have already and must keep, when `overwrite` is false."""
         return words
 
     def write(self, batch: Batch, words: Words) -> None:
@@ -336,7 +336,7 @@ class EslPipe(ModelPipe):
         return DevStatistics(confidence, measure_importance(self.state.task, data.words))
 
     def read_dev(self, path: str | Path) -> list[Example]:
-        """In a vocab of their own, so that their strings are not saved with the pipeline."""
+        """The Examples, in a vocab of their own, so that their strings are not saved."""
         from ..corpus import read_docs
 
         vocab = create_vocab(self.lang, get_lang_class(self.lang).Defaults)

@@ -83,7 +83,7 @@ class QuotesPipe(DocumentPipe):
         return self._with_found_clusters(super().training_data(references), references)
 
     def _with_found_clusters(self, data: TrainingData, references: References) -> TrainingData:
-        """In place of the gold clusters, the words get those of the resolver before us, if any."""
+        """The data with the clusters of the resolver before us, if any, in place of the gold."""
         words = data.words.without(["clusters", "marked"])
         earlier = self.position.earlier
         ours = [each for each in earlier if isinstance(each, EslPipe) and each.is_initialized]

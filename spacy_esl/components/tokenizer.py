@@ -270,7 +270,7 @@ class LearnedTokenizer:
 
 
 def _state_of_rules(data: bytes) -> dict[str, Any]:
-    """For a pipeline that was saved after `nlp.tokenizer` was set to one of spaCy's."""
+    """The state of a tokenizer that was saved after being replaced by one of spaCy's."""
     if "infix_finditer" not in srsly.msgpack_loads(data):
         raise ModelError("it is neither a spacy-esl model nor spaCy's rules")
     return {"task": Tokenizer().to_state(), "special_cases": {}, "rules": data}

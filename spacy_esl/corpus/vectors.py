@@ -33,7 +33,7 @@ def read_vectors(name: str | Path) -> Vectors:
 
 
 def _pipeline_vectors(folder: Path) -> Vectors:
-    """Only the vocab is read, so the pipeline's code and plugins are not needed."""
+    """A saved pipeline's vectors. Only its vocab is read, so its plugins are not needed."""
     configs = [*folder.glob("config.cfg"), *folder.glob(f"{folder.name}-*/config.cfg")]
     if not configs:
         raise CorpusError(f"{folder}: this folder holds no spaCy pipeline")

@@ -23,12 +23,12 @@ SHAPE_LIMIT = 6
 
 
 def one_of(*names: str) -> ValueFormat:
-    """For values that count from 0."""
+    """A format for values that count from 0."""
     return lambda value: names[value] if value < len(names) else str(value)
 
 
 def set_of(names: Sequence[str]) -> ValueFormat:
-    """For values with a bit for each name."""
+    """A format for values with a bit for each name."""
     return lambda value: braces(name for bit, name in enumerate(names) if value >> bit & 1)
 
 

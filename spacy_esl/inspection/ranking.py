@@ -58,7 +58,7 @@ def span_probabilities(starts: Ints, ends: Ints, probabilities: Doubles) -> Span
 
 
 def name_span(words: Words, span: range) -> str:
-    """With its first word's number, since one text may be used many times."""
+    """The span's text and its first word's number, since one text may be used many times."""
     forms = words["form"].take(slice(span.start, span.stop)).to_list()
     forms = forms if len(forms) <= LONGEST_NAME else [*forms[: LONGEST_NAME - 2], "…", forms[-1]]
     return f"{' '.join(forms)}[{span.start + 1}]"

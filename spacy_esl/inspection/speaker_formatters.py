@@ -87,7 +87,7 @@ def speaker_formatter(words: Words) -> FeatureFormatter:
 
 
 def _digits(*formats: ValueFormat) -> ValueFormat:
-    """For values made by `combined`."""
+    """A format for values made by `combined`."""
 
     def read(value: int) -> str:
         powers = reversed(range(len(formats)))
@@ -99,7 +99,7 @@ def _digits(*formats: ValueFormat) -> ValueFormat:
 
 
 def _found(reader: ValueFormat) -> ValueFormat:
-    """For values that are 0 where there is no such word."""
+    """A format for values that are 0 where there is no such word."""
     return lambda value: reader(value - 1) if value else NONE
 
 

@@ -34,7 +34,7 @@ class TagInspector(Inspector):
         return ["pos"] if "pos" in self.questions else self.questions
 
     def question_for(self, asked: str) -> str | None:
-        """With no finer tags, "tag" is the part of speech."""
+        """The question to answer instead, if any: with no finer tags, "tag" means "pos"."""
         return "pos" if asked == "tag" and "pos" in self.questions else None
 
     @property

@@ -148,7 +148,7 @@ def _state_formats(task: TransitionParser, formatter: FeatureFormatter) -> dict[
 
 
 def _distance(value: int) -> str:
-    """From the head, or the other word, to the dependent."""
+    """The distance from the head, or the other word, to the dependent, as text."""
     offset = signed(value)
     return f"{DISTANCES[abs(offset)]} {'right' if offset > 0 else 'left'}" if offset else NONE
 

@@ -79,7 +79,7 @@ def train_tokenizer(
 
 
 def _keep_rules(nlp: Language) -> dict[str, float]:
-    """Not the usual tokenizer, which for Chinese or Korean is not the one that was scored."""
+    """Set the rules that were scored, which Chinese and Korean do not usually use. No scores."""
     set_tokenizer(nlp, {"@tokenizers": RULES})
     return {}
 

@@ -84,7 +84,7 @@ def _as_words(sentences: Sequence[Sentence]) -> Words:
 
 
 def _with_tree(row: Parses, heads: list[int], deprels: list[str]) -> Sentence:
-    """Enhanced and projective heads go, since they belong to the tree that is replaced."""
+    """The first parse with this tree, less the old tree's enhanced and projective heads."""
     if not all(deprels) and any(any(sentence.deprels) for sentence in row):
         defaults = ("dep" if head else "root" for head in heads)
         deprels = [label or default for label, default in zip(deprels, defaults, strict=True)]

@@ -104,7 +104,7 @@ class Job:
                 self.progress(summary)
 
     def _items(self, outputs: Sequence[Output], reading: Reading) -> Iterator[WorkItem]:
-        """At least one for each output, so that an empty input has its empty result."""
+        """The work items, with at least one for each output, even if its input is empty."""
         for number, output in enumerate(outputs):
             sources = (s for path in output.inputs for s in open_sources(path, reading.encoding))
             records = (record for source in sources for record in read_records(source, reading))

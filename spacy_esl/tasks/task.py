@@ -259,6 +259,9 @@ def features_used(features: Sequence[str], templates: Sequence[Template]) -> lis
 
 
 def templates_within(features: Sequence[str], templates: Sequence[Template]) -> list[Template]:
-    """Templates given from another sample may name a tag or an inflection that this one lacks."""
+    """The templates that name only these features.
+
+    Templates given from another sample may name a tag or an inflection that this one lacks.
+    """
     known = set(features)
     return [template for template in templates if known.issuperset(template)]

@@ -72,7 +72,7 @@ def note_annotator(state: ComponentState, docs: Sequence[Doc]) -> None:
 
 
 def digest(words: Words, *more: str) -> bytes:
-    """Equal for equal words, whatever order their strings were first met in."""
+    """A hash of the words and their annotation, whatever order their strings were first met in."""
     hasher = blake2b("\n".join(more).encode(), digest_size=16)
     hasher.update(words.bounds.astype("<i4").tobytes())
     for name in sorted(words.columns):

@@ -152,7 +152,7 @@ _naming_source = lru_cache(_NamingSource)
 
 
 def state_to_bytes(state: ComponentState | None, shared: Path | None = None) -> bytes:
-    """Word clusters are included, or else written to the `shared` folder.
+    """The saved model. Word clusters are included, or else written to the `shared` folder.
 
     An untrained component, which has no state, can be saved too.
     """

@@ -93,7 +93,10 @@ def _split_rows(sample: Sequence[str]) -> list[list[str]]:
 
 
 def _split_row(text: str, has_tabs: bool) -> list[str]:
-    """Among rows with tabs, a space is part of a value. Elsewhere it is if wider gaps abound."""
+    """The row's values.
+
+    Among rows with tabs, a space is part of a value. Elsewhere it is if wider gaps abound.
+    """
     if has_tabs:
         row = text.split("\t")
         return [value.strip(" ") for value in row] if " " in text else row

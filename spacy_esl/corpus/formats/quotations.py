@@ -31,7 +31,7 @@ class Offsets:
         self.unchecked: list[Range] = []
 
     def read(self, value: Any) -> Range:
-        """From [start, end], or from an object with "start", "end" and perhaps the "text" there."""
+        """The span in [start, end], or in an object with "start", "end" and perhaps "text"."""
         text, is_object = self.text, isinstance(value, dict)
         offsets = [value.get("start"), value.get("end")] if is_object else value
         if not isinstance(offsets, list) or list(map(type, offsets)) != [int, int]:

@@ -54,7 +54,7 @@ def _is_data(file: File) -> bool:
 
 
 def _is_nltk_index(file: File) -> bool:
-    """NLTK's cats.txt has a file's name and categories on each line. Another may be about cats."""
+    """Whether it is NLTK's cats.txt, with a file's name and categories on each line."""
     if file.name != "cats.txt":
         return False
     with file.open("rb") as stream:

@@ -43,7 +43,7 @@ class HardExamples:
         return self.rows[:, 1:] >= 0
 
     def log_odds(self) -> Floats:
-        """Of each option against the right one: (choices, options)."""
+        """Each option's log odds against the right one, float32[n_choices, n_options]."""
         odds = np.where(self.present, -self.scale * self.margins.sum(axis=2), -np.inf)
         return np.pad(odds, ((0, 0), (1, 0))).astype(np.float32)
 

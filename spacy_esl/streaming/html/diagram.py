@@ -21,7 +21,7 @@ CHUNK_ROW = 20
 
 class _Renderer(DependencyRenderer):
     def get_levels(self, arcs: list[dict[str, Any]]) -> dict[tuple[int, int, str], int]:
-        """displaCy's own breaks ties among crossing arcs differently in each process."""
+        """Each arc's level. displaCy's own method breaks ties differently in each process."""
         heights, levels = [0] * max((arc["end"] for arc in arcs), default=0), {}
         for arc in sorted(arcs, key=lambda arc: arc["end"] - arc["start"]):
             start, end = arc["start"], arc["end"]
@@ -30,7 +30,7 @@ class _Renderer(DependencyRenderer):
         return levels
 
     def get_arc(self, x_start: int, y: int, y_curve: int, x_end: int) -> str:
-        """Rounded, and of a height that does not depend on the columns' width."""
+        """An SVG path, rounded, and of a height that does not depend on the columns' width."""
         top = y - LEVEL * round(6 * (y - y_curve) / self.distance) - CORNER
         left, right = sorted((x_start, x_end))
         return (
@@ -40,7 +40,7 @@ class _Renderer(DependencyRenderer):
 
 
 def draw_sentence(sentence: Sentence, direction: str) -> str:
-    """Nothing, if the sentence has no tags, tree or chunks."""
+    """The sentence's figure as HTML, or nothing if it has no tags, tree or chunks."""
     tags = [upos or xpos for upos, xpos in zip(sentence.upos, sentence.xpos, strict=True)]
     if not (any(tags) or sentence.heads or sentence.chunks):
         return ""

@@ -52,7 +52,7 @@ def _of_cluster(number: int) -> str:
 
 
 def _marked(text: str, marks: Sequence[Mark]) -> str:
-    """Elements must nest, so of two spans that cross, the later is cut in two."""
+    """The text as HTML. Elements must nest, so the later of two crossing spans is cut in two."""
     starting: dict[int, list[Mark]] = {}
     for mark in sorted(marks, key=lambda mark: -mark.span.end_char):
         if mark.span.start_char < mark.span.end_char:

@@ -45,7 +45,7 @@ def from_column(labels: Column) -> tuple[SpanArray, Column]:
 
 
 def f_score(predicted: Column, gold: Column) -> float:
-    """Of whole chunks. Those that start on a word with no gold label do not count."""
+    """The F1 of whole chunks. Those that start on a word with no gold label do not count."""
     found, _ = from_column(predicted)
     n_wrong = np.cumsum(np.append(0, ~predicted.matches(gold)))
     n_right = np.sum(n_wrong[found.starts] == n_wrong[found.ends])

@@ -40,7 +40,7 @@ class VotingWeights:
 
 
 def given_weights(names: Sequence[str], weighting: Weighting) -> VotingWeights:
-    """With no dev data, all members vote, and equally unless their weights are given."""
+    """The weights for use with no dev data: those given, or else equal ones."""
     weights = [1.0] * len(names) if isinstance(weighting, str) else list(map(float, weighting))
     return VotingWeights(list(names), weights)
 

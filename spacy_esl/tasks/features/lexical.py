@@ -45,7 +45,10 @@ class LexiconFeatures:
         labels: Mapping[str, Ints],
         earlier: "LexiconFeatures | None" = None,
     ) -> "LexiconFeatures":
-        """`labels` names the lexicons to keep, from "lower" on, each with what it should count."""
+        """The features with lexicons counted from these words, and added to any `earlier` ones.
+
+        `labels` names the lexicons to keep, from "lower" on, each with what it should count.
+        """
         features = cls({})
         for name in labels:
             keys, counted = np.broadcast_arrays(*features._pairs(name, words, context, labels))

@@ -30,7 +30,7 @@ class Lexicon:
 
     @classmethod
     def count(cls, keys: Values, labels: Ints) -> "Lexicon":
-        """Negative labels are unknown, and are not counted."""
+        """The lexicon of these pairs, each array [n]. Negative labels are not counted."""
         known = labels >= 0
         codes = _pair_codes(keys[known], labels[known])
         return cls._of_pairs(*np.unique(codes, return_counts=True))

@@ -35,7 +35,7 @@ class Usage:
 
     @classmethod
     def count(cls, texts: Iterable[Words]) -> "Usage":
-        """From runs of tokens, whose bounds are those of sentences or of paragraphs."""
+        """The usage in runs of tokens, whose bounds are those of sentences or of paragraphs."""
         return UsageCounts.of(texts).usage()
 
     def to_facts(self) -> list[bytes]:
@@ -46,7 +46,7 @@ class Usage:
         return cls(Lexicon.from_facts(facts))
 
     def codes(self, words: Words) -> Values:
-        """uint32[n_words]"""
+        """Each word's code of usage, uint32[n_words]."""
         return self.lexicon.index.look_up(words["form"].cached(_keys), self._codes)
 
 

@@ -81,7 +81,10 @@ class Lemmatizer(Task):
         self._learn_rules(*without_repeats(words, gold))
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
-        """Predicted tags teach how far to trust them, and true ones what each tag implies."""
+        """A problem over the words as tagged, and one with their true tags if those differ.
+
+        Predicted tags teach how far to trust them, and true ones what each tag implies.
+        """
         model, tagged = self.models["lemmas"], self._with_gold_tags(words, gold)
         agree = all(words[name].matches(tagged[name]).all() for name in self.reads)
         return [
@@ -140,7 +143,7 @@ class Lemmatizer(Task):
         self._cache = None
 
     def _evidence(self, words: Words, gold: Words) -> LemmaEvidence:
-        """It counts true tags, which are what a tagger gives the words that it knows."""
+        """The words' evidence, under their true tags, which a tagger gives the words it knows."""
         tags = self._tag_numbers(self._with_gold_tags(words, gold))
         lemmas = gold["lemma"].where(np.repeat(words.is_original, words.lengths))
         return LemmaEvidence(words["form"].to_list(), lemmas.to_list(), tags.tolist(), self.edits)

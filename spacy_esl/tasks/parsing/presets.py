@@ -21,7 +21,10 @@ def keep_preset(words: Words, heads: Ints) -> Ints:
 
 
 def _reconciled(preset: Ints, predicted: Ints) -> Ints:
-    """Decode over a few arcs for each word, so that the cost is in step with the length."""
+    """The heads of a tree that keeps the preset ones, and then the predicted: int32[n_words].
+
+    Decode over a few arcs for each word, so that the cost is in step with the length.
+    """
     n = len(preset)
     own = np.arange(1, n + 1)
     reach = min(REPAIR_REACH, n)

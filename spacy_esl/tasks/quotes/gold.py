@@ -141,7 +141,10 @@ class GoldQuotations:
         return merged
 
     def _split(self, part: Range, quotation: Quotation) -> list[Range]:
-        """Others leave the tag inside an interrupted one, or join pieces that are side by side."""
+        """The part's pieces, as its quotation marks divide it.
+
+        Some corpora leave the tag inside an interrupted quotation, or join adjacent pieces.
+        """
         near = self.likely[slice(*np.searchsorted(self.likely_starts, part))]
         inner = [
             (start, end)

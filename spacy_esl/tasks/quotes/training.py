@@ -167,7 +167,7 @@ class LabelledCandidates:
         return np.select(cases, [Target.RIGHT, Target.IGNORE], Target.WRONG).astype(np.int32)
 
     def _pair_preferences(self) -> Ints:
-        """Higher for a speaker that is near, and for one that its token classifier likes."""
+        """Each pair's rating, int32[n_pairs]: higher for a near speaker and for a likely one."""
         starts = self.pieces["start"][self.pair_pieces]
         words = np.where(self.pair_speakers >= 0, self.pair_speakers, starts)
         bonuses = np.where(self.gold.text.speakers.flags()[words], 100, 0)

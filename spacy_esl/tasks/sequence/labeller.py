@@ -135,7 +135,7 @@ class Labeller(Task):
         return Lattice(scorers, layout, words.bounds, label_sets, set_ids, reach, self.joints)
 
     def beam_threshold(self, n_margins: float, templates: Sequence[Template]) -> float:
-        """So many margins, as a score. Even with no margin, some competitors must be kept."""
+        """The threshold in score units. It is above 0 even if training has no margin."""
         return n_margins * max(self.settings.margin, LEAST_MARGIN) * len(templates)
 
     def all_features(self) -> list[str]:

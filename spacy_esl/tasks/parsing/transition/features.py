@@ -75,7 +75,7 @@ def _core(words: Words, grammar: Grammar, own: Sequence[str]) -> list[str]:
 
 
 def _focus(words: Words, grammar: Grammar, own: Sequence[str]) -> list[str]:
-    """For the two words that an arc would join."""
+    """The word features of the two words that an arc would join."""
     return [
         *_core(words, grammar, own),
         *grammar.morph_features[1:],

@@ -128,7 +128,7 @@ class TransitionParser(Parser):
 
     @property
     def _label_settings(self) -> Settings:
-        """Templates written by hand are for moves, so those for labels are then induced."""
+        """The settings of the label model. Templates written by hand are only for moves."""
         settings = self.settings
         templates = settings.templates if isinstance(settings.templates, str) else "efi"
         budget = max(round(settings.budget * LABEL_SHARE), 1)
