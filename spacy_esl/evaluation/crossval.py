@@ -9,7 +9,7 @@ from hashlib import sha256
 from inspect import getmodule
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -26,10 +26,12 @@ from ..corpus import Chunk, Mention, Sentence, group_documents, to_doc
 from ..errors import EslError
 from ..pipelines import corpus_vocab, train_pipeline
 from ..streaming.annotation import annotate_sentences
-from ..tasks.word_clusters.vectors import Vectors
 from ..workers import Workers
 from . import evaluate
 from .own_tasks import is_scored_by_task
+
+if TYPE_CHECKING:
+    from ..tasks.word_clusters.vectors import Vectors
 
 PIPELINE = "pipeline"  # Its name among the systems, beside those of an ensemble's members.
 PREDICTED = ("lemmas", "upos", "xpos", "feats", "heads", "deprels", "chunks", "mentions")
@@ -116,7 +118,7 @@ def _run_fold(
     corpus: Sequence[Sentence],
     dev: Sequence[Sentence] | None,
     labels: Labels,
-    vectors: Vectors | None,
+    vectors: "Vectors | None",
     gold_tags: bool,
     span: tuple[int, int],
 ) -> Fold:
@@ -134,7 +136,7 @@ def _docs(nlp: Language, sentences: Sequence[Sentence]) -> list[Doc]:
     return [to_doc(group, vocab) for group in groups]
 
 
-def _induce(nlp: Language, sentences: Sequence[Sentence], vectors: Vectors | None) -> Labels:
+def _induce(nlp: Language, sentences: Sequence[Sentence], vectors: "Vectors | None") -> Labels:
     examples = [Example(doc, doc) for doc in _docs(nlp, sentences)]
     components: Sequence[tuple[str, Any]] = nlp.pipeline
     readers = [component for _, component in components if component.reads_word_clusters]
@@ -167,7 +169,7 @@ def _digest(
     nlp: Language,
     cuts: list[int],
     gold_tags: bool,
-    vectors: Vectors | None,
+    vectors: "Vectors | None",
     *corpora: Sequence[Sentence] | None,
 ) -> str:
     """A hash of all that a fold's predictions depend on: settings, data, code and given models."""

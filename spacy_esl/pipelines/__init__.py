@@ -13,6 +13,7 @@ from spacy.training import Example
 from spacy.util import dot_to_dict, registry
 from thinc.api import ConfigValidationError
 
+from ..components.base.word_clusters import load_vectors, make_word_clusters
 from ..components.declarations import in_dependency_order, our_components
 from ..errors import CorpusError, EslError
 from ..extensions import FACTORY_PREFIX
@@ -259,8 +260,6 @@ def _with_word_clusters(
     """The components' `labels`, with one table of word clusters for those that read any."""
     if vectors is None and unlabelled is None:
         return labels
-    from ..components.base.word_clusters import load_vectors, make_word_clusters
-
     readers = {name: each for name, each in components.items() if each.reads_word_clusters}
     if not readers:
         raise EslError("Word clusters are for a new tagger, chunker or parser, and there is none.")
