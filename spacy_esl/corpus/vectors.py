@@ -1,5 +1,6 @@
 """Read word vectors: a spaCy pipeline's, or a text file of word2vec, fastText or GloVe."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
@@ -11,7 +12,7 @@ from spacy.vocab import Vocab
 from .._util.arrays import Floats
 from ..errors import CorpusError
 from ..tasks.word_clusters.vectors import MAX_WORDS, Vectors
-from .io.source import Source, open_sources
+from .io.source import Line, Source, open_sources
 
 MAX_LINES = MAX_WORDS * 5 // 4  # Some will be other spellings of a word, with the same vector.
 
@@ -56,7 +57,7 @@ def _pipeline_vectors(folder: Path) -> Vectors:
 
 def _text_vectors(source: Source) -> Vectors:
     """Each line has a word and its numbers. A first line may give the count and the width."""
-    lines = (line for line in source.trimmed_lines() if line[1])
+    lines: Iterator[Line] = (line for line in source.trimmed_lines() if line[1])
     first = next(lines, None)
     if first is None:
         raise CorpusError(f"{source.name}: the file has no vectors")
@@ -64,15 +65,15 @@ def _text_vectors(source: Source) -> Vectors:
     if len(fields) == 2 and all(field.isdecimal() and len(field) < 20 for field in fields):
         n_declared, width = map(int, fields)
     else:
-        n_declared, width, lines = 0, len(fields) - 1, chain([first], lines)  # type: ignore[assignment]
+        n_declared, width, lines = 0, len(fields) - 1, chain([first], lines)
     if width < 2:
         raise source.error(first[0], "expected a word and its vector, or a count and a width")
     words, rows, number = [], [], first[0]
     for number, text in islice(lines, MAX_LINES):
         try:
             word, row = _parse(_fields(text), width)
-        except ValueError as cause:
-            raise source.error(number, str(cause)) from None
+        except ValueError as error:
+            raise source.error(number, str(error)) from None
         words.append(word)
         rows.append(row)
     if not words or len(words) < min(n_declared, MAX_LINES):
