@@ -23,6 +23,7 @@ from spacy_esl.tokenizing import blank_language
 
 from .conventions import agreeing
 from .excerpts import excerpts
+from .moods import commands_and_questions
 from .noun_chunks import with_noun_chunks
 from .paragraphs import paragraph_docs
 from .pruning import prune
@@ -147,11 +148,13 @@ def coreference_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
 
 
 def silver_docs(data: Path, written: Path | None, vocab: Vocab) -> list[Doc]:
-    """The silver corpus, which is made now unless it has been `written`."""
+    """The silver corpus, made now unless it has been `written`, and sentences rearranged from it."""
     with TemporaryDirectory() as folder:
         if written is None:
             write_silver(data, written := Path(folder, "silver.conllu.gz"))
-        return [to_doc(each, vocab) for each in read_corpus(written)]
+        silver = list(read_corpus(written))
+    rearranged = commands_and_questions(chain(read_corpus(data / "ud-en-ewt/train.conllu"), silver))
+    return [to_doc(each, vocab) for each in chain(silver, rearranged)]
 
 
 # In order, since each stands behind those before it.

@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_esl.calibrating import dev_data_in
-from spacy_esl.learn import Scorer
+from spacy_esl.learn.scorer import Scorer
 from spacy_esl.learn.table import compact
 
 # Against the defaults, these save two fifths of the parser's bytes for under 0.1 LAS on dev.

@@ -1,7 +1,9 @@
 import numpy as np
 
+from spacy_esl.tasks.tagging.clauses import clause_attributes, verb_kinds
 from spacy_esl.tasks.tagging.tagger import Tagger
 from spacy_esl.tasks.training import fit
+from spacy_esl.tasks.value_table import ValueTable
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
 ENDINGS = {"NOUN": "ция", "VERB": "ать", "ADJ": "ный"}
@@ -33,3 +35,16 @@ def test_a_vast_tag_set_gets_a_small_layer_with_few_candidate_labels():
     assert label_sets.sizes()[set_ids].max() <= 4
     pairs = zip(tagged["pos"].to_list(), tagged["tag"].to_list(), strict=True)
     assert all(tag.startswith(pos) for pos, tag in pairs)
+
+
+def test_a_word_knows_of_an_auxiliary_that_still_wants_its_verb():
+    forms = ["will", "the", "old", "gate", "open", "today", "?", "stop"]
+    words = Words(bounds_of([7, 1]), {"form": Column.of(forms)})
+    guesses = np.array([2, 1, 1, 1, 3, 1, 1, 3], dtype=np.uint32)
+    lexical = ValueTable({"cased_guess": 0}, guesses)
+    values = clause_attributes(words, lexical, verb_kinds(["NOUN", "AUX", "VERB"]))
+    will, mark = words.attribute("lower")[[0, 6]].tolist()
+    assert values["open_auxiliary"].tolist() == [0, will, will, will, will, 0, 0, 0]
+    assert values["last_mark"].tolist() == [mark] * 7 + [0]
+    around = values["verbs_around"].tolist()
+    assert around[1] == around[3] and len({around[0], around[3], around[4], around[5]}) == 4

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._util.arrays import Ints, Values
 from ...errors import CorpusError
@@ -20,6 +21,8 @@ from ..sequence.labeller import Labeller
 from ..task import appended
 from ..value_table import ValueTable
 from ..words import Column, Words
+from .clauses import ATTRIBUTES as CLAUSE_FEATURES
+from .clauses import clause_attributes, verb_kinds
 
 SPELLING_FEATURES = [
     *window("word", 0, -1, 1, -2, 2),
@@ -58,6 +61,7 @@ class LayerFacts:
     dictionary: list[list[bytes]] = field(default_factory=list)
     reach: float = 0.0
     knows_casing: bool | None = None  # Whether it has the `CASED_FEATURES`.
+    sees_clauses: bool | None = None  # Whether it has the `CLAUSE_FEATURES`.
     usage: list[bytes] | None = None
 
 
@@ -85,7 +89,7 @@ class TagLayer(Labeller):
         self._add_labels(gold)
         if not self.given:
             usage = self.given_usage.to_facts() if self.given_usage else None
-            self.update_facts(knows_casing=True, usage=usage)
+            self.update_facts(knows_casing=True, sees_clauses="pos" in self.writes, usage=usage)
         self.learn_lexicons(words, gold)
         self.facts.dictionary = TagDictionary.learn(
             *self._dictionary_keys(words),
@@ -126,6 +130,7 @@ class TagLayer(Labeller):
     def basic_features(self) -> list[str]:
         features = SPELLING_FEATURES + (LATER_FEATURES if self.given else FIRST_FEATURES)
         features += CASED_FEATURES if self.facts.knows_casing else []
+        features += CLAUSE_FEATURES if self.facts.sees_clauses else []
         features += FINE_FEATURES if self.facts.finer is not None else []
         return features + [f for column in self.given for f in window(column, 0, -1, 1, -2, 2)]
 
@@ -134,6 +139,8 @@ class TagLayer(Labeller):
         if self.facts.knows_casing:
             usage = self._usage.codes(words) if self._usage else np.zeros(len(words), np.uint32)
             derived = case_attributes(words, derived, usage)
+        if self.facts.sees_clauses:
+            derived = clause_attributes(words, derived, self._verb_kinds)
         return derived
 
     def right_labels(self, gold: Words) -> Ints:
@@ -204,6 +211,10 @@ class TagLayer(Labeller):
     @cached_property
     def _dictionary(self) -> TagDictionary:
         return TagDictionary.from_facts(self.facts.dictionary, len(self.labels))
+
+    @cached_property
+    def _verb_kinds(self) -> NDArray[np.uint8]:
+        return verb_kinds(self._fields["pos"].to_list())
 
     @cached_property
     def _fields(self) -> dict[str, Column]:
