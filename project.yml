@@ -31,6 +31,8 @@ vars:
   options: ""
   # For the workflow `stock`.
   config: configs/accurate.cfg
+  # For the workflow `bundle`: an installed pipeline, or its folder.
+  vectors: en_core_web_lg
   # For `spacy package`.
   version: 0.1.0
   build: wheel
@@ -75,6 +77,15 @@ assets:
     extra: true
   - dest: downloads/en_gum-ud-test.conllu
     url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-GUM/r2.16/en_gum-ud-test.conllu
+    extra: true
+  - dest: downloads/en_childes-ud-train.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/en_childes-ud-train.conllu
+    extra: true
+  - dest: downloads/en_childes-ud-dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/en_childes-ud-dev.conllu
+    extra: true
+  - dest: downloads/en_childes-ud-test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/en_childes-ud-test.conllu
     extra: true
   - dest: downloads/id-ud-train.conllu
     url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.1/id-ud-train.conllu
@@ -383,12 +394,15 @@ commands:
     script:
       - python -m scripts.step benchmarks ensemble-tables --data "${vars.data}"
 
+  # The text-en-* and silver-en-web folders have no download: `data` must already hold them.
   - name: verify-bundle
     help: Check the bundled pipeline's corpora
     script:
       - python -m scripts.step corpora "${vars.data}/ud-en-ewt" "${vars.data}/ud-en-gum"
-        "${vars.data}/en-ontogum" "${vars.data}/en-litbank"
+        "${vars.data}/ud-en-childes/train.conllu.gz" "${vars.data}/en-ontogum"
+        "${vars.data}/en-litbank" "${vars.data}/text-en-wikinews" "${vars.data}/text-en-wikipedia"
+        "${vars.data}/silver-en-web"
   - name: build-bundle
     help: Train spacy_esl/pretrained/en again
     script:
-      - python -m scripts.step bundle --data "${vars.data}"
+      - python -m scripts.step bundle --data "${vars.data}" --vectors "${vars.vectors}"

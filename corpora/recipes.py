@@ -34,8 +34,8 @@ def _treebank(prefix: str, downloads: Path) -> Files:
         yield f"{split}.conllu", (downloads / f"{prefix}-ud-{split}.conllu").read_bytes()
 
 
-def _gum(downloads: Path) -> Files:
-    for name, data in _treebank("en_gum", downloads):
+def _gzipped_treebank(prefix: str, downloads: Path) -> Files:
+    for name, data in _treebank(prefix, downloads):
         yield f"{name}.gz", gzip.compress(data, mtime=0)
 
 
@@ -148,7 +148,8 @@ def _joined(lines: Iterable[str]) -> bytes:
 
 
 RECIPES: dict[str, Recipe] = {
-    "ud-en-gum": _gum,
+    "ud-en-gum": partial(_gzipped_treebank, "en_gum"),
+    "ud-en-childes": partial(_gzipped_treebank, "en_childes"),
     "ud-id-gsd": partial(_treebank, "id"),
     "en-conll2000": _conll2000,
     "en-brown": _brown,

@@ -1,6 +1,7 @@
 """The workflows in project.yml, and the step that verifies their files. `.ci/run` runs the demo."""
 
 import gzip
+import re
 import shlex
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 import typer
 from weasel.util import load_project_config, parse_config_overrides
 
+from bundle.__main__ import FOLDERS
 from corpora import __main__ as corpora
 from scripts.step import read_argument
 from spacy_esl.cli import app
@@ -90,6 +92,11 @@ def test_each_workflow_verifies_first_and_makes_what_it_needs(project):
         for name in later:
             assert ready.issuperset(commands[name].get("deps", ())), name
             ready.update(commands[name].get("outputs", ()))
+
+
+def test_every_corpus_of_the_bundle_is_verified(project):
+    verified = {Path(path).parts[1] for path in step(project(), "verify-bundle")}
+    assert verified == set(re.split(", | and ", FOLDERS))
 
 
 @pytest.mark.parametrize(("lang", "treebank"), [("fi", "tdt"), ("id", "gsd")])
