@@ -74,6 +74,17 @@ def test_whitespace_changes_nothing(folder):
     assert [[" ".join(text.split()) for text in each] for each in texts(doc)] == CLUSTERS
 
 
+@pytest.mark.parametrize(("gap", "is_crossed"), [("  ", True), ("\n\n", False)])
+def test_a_mention_stops_at_a_blank_line_within_a_sentence(folder, gap, is_crossed):
+    nlp = load(folder, singletons=True)
+    doc = nlp.make_doc(TEXT.replace("the jar", f"the{gap}jar"))
+    for token in doc[1:]:
+        token.is_sent_start = token.nbor(-1).text == "."
+    mentions = [text for cluster in texts(nlp(doc)) for text in cluster]
+    assert "She" in mentions
+    assert any(gap in text for text in mentions) == is_crossed
+
+
 def test_clusters_survive_docbin_and_pickle(bare_dir):
     nlp = pickle.loads(pickle.dumps(spacy.load(bare_dir)))
     doc = nlp(TEXT)
