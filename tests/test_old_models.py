@@ -55,7 +55,8 @@ def unpack(name, folder):
 @pytest.mark.parametrize("name", FROZEN)
 def test_a_loaded_model_saves_the_same_bytes(name, tmp_path):
     def models(folder):
-        return {file.relative_to(folder): file.read_bytes() for file in folder.glob("esl_*/*")}
+        files = [*folder.glob("esl_*/*"), *folder.glob("word_clusters/*")]
+        return {file.relative_to(folder): file.read_bytes() for file in files}
 
     nlp = spacy.load(unpack(name, tmp_path / "old"))
     nlp(next(iter(FROZEN[name]["predictions"])))  # Use must not change it either.

@@ -20,8 +20,7 @@ def rare_word_sentences(n):
     return sentences
 
 
-@pytest.fixture(scope="session")
-def vector_file(tmp_path_factory):
+def save_vectors(path):
     """A word2vec file in which the words of each class lie together."""
     tags = {
         form.lower(): tag
@@ -35,9 +34,13 @@ def vector_file(tmp_path_factory):
         " ".join([word, *(f"{x:.3f}" for x in centres[tag] + random.normal(size=16) / 20)])
         for word, tag in tags.items()
     ]
-    path = tmp_path_factory.mktemp("vectors") / "words.vec"
     path.write_text("\n".join([f"{len(lines)} 16", *lines, ""]), "utf-8")
     return path
+
+
+@pytest.fixture(scope="session")
+def vector_file(tmp_path_factory):
+    return save_vectors(tmp_path_factory.mktemp("vectors") / "words.vec")
 
 
 @pytest.fixture(scope="session")
