@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
+from spacy.training import Example
 
 from spacy_esl.corpus import read_corpus, write_conllu
 from spacy_esl.extensions import ORIGINS_KEY
-from spacy_esl.learn.storage import FORMAT_VERSION
+from spacy_esl.learn.storage import FORMAT_VERSION, format_version
 
 FIXTURES = Path(__file__).with_name("fixtures")
 WORD_FIELDS = "text", "tag", "pos", "morph", "dep", "head_offset", "head_part"
@@ -77,3 +78,13 @@ def test_a_saved_pipeline_predicts_as_it_did(name, tmp_path):
         assert predictions(nlp(doc)) == rows
     if "corpus" in FROZEN[name]:
         assert as_conllu(tmp_path / "corpus.spacy") == FROZEN[name]["corpus"]
+
+
+def test_an_old_model_that_trains_further_is_saved_in_the_present_format(tmp_path):
+    """It now folds typography, which a reader of its first format would not do."""
+    nlp = spacy.load(unpack("format-1-second-order", tmp_path / "old"))
+    doc = nlp("Mira lifts the old jar.")
+    nlp.get_pipe("esl_tagger").update([Example(doc, doc)])
+    nlp.to_disk(tmp_path / "new")
+    models = [tmp_path / "new" / name / "model.esl" for name in ("esl_senter", "esl_tagger")]
+    assert [format_version(model.read_bytes()) for model in models] == [1, FORMAT_VERSION]

@@ -65,7 +65,7 @@ class ComponentState:
     @property
     def least_version(self) -> int:
         """The earliest format that can hold it, so that an old model stays as it was."""
-        own = FORMAT_VERSION if self.word_clusters else self.version
+        own = FORMAT_VERSION if self.word_clusters or self.folds_forms else self.version
         return max([own, *(state.least_version for state in self.upstream.private)])
 
     @property
