@@ -60,6 +60,8 @@ def test_unseen_multiword_tokens_are_split():
     assert share_right(nlp, with_articles(20, seed=1)) >= 0.9
     words = [[word.text for word in token._.words] for token in nlp("halt hazzyum now.")]
     assert words == [["halt"], ["ha", "zzyum"], ["now"], ["."]]
+    for address in "hazzyum.com", "hazzyum@mill.org", "hazzyum.txt":
+        assert [word.text for word in nlp(f"halt {address} now.")[1]._.words] == [address]
 
 
 def test_a_lone_splitter_reads_multiword_tokens_whole(monkeypatch):

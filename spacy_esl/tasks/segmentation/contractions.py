@@ -21,6 +21,7 @@ from ..layout import window, word_rows
 from ..task import Task
 from ..words import Column, Words, bounds_of
 from .edits import NO_EDIT, Affix, AffixEdit, AffixIndex, is_safe_to_save, productive_affixes
+from .patterns import is_always_whole
 
 CANDIDATE_FEATURES = [
     "edit", "edit.prefix", "edit.suffix", "edit.kind", "edit.last_prefix", "edit.count",
@@ -183,7 +184,7 @@ class Proposer:
         edits = [edit for edit, n in seen.items() if n > RARE_SHARE * total and edit.fits(token)]
         if total < COMMON:
             edits = list(dict.fromkeys([NO_EDIT, *edits, *self._affixes.edits(token)]))
-        if edits in ([], [NO_EDIT]) or len(form.split()) > 1:
+        if edits in ([], [NO_EDIT]) or len(form.split()) > 1 or is_always_whole(form):
             return None
         rows = self._describe(token, edits, seen) if len(edits) > 1 else []
         return CandidateEdits(

@@ -42,6 +42,11 @@ _PATTERNS = {
 _WHOLE = re.compile("|".join(_PATTERNS.values()), re.IGNORECASE)
 
 
+def is_always_whole(form: str) -> bool:
+    """Whether the token is such a string, and so has no clitics or articles."""
+    return bool(joined_strings(form) and _WHOLE.fullmatch(form))
+
+
 def preset_gaps(text: str) -> bytes | None:
     """A Gap for each offset and the end, or None if all are open."""
     gaps = None
