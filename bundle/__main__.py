@@ -148,7 +148,7 @@ def coreference_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
 
 
 def silver_docs(data: Path, written: Path | None, vocab: Vocab) -> list[Doc]:
-    """The silver corpus, made now unless it has been `written`, and sentences rearranged from it."""
+    """The silver corpus, made now unless it was `written`, and sentences rearranged from it."""
     with TemporaryDirectory() as folder:
         if written is None:
             write_silver(data, written := Path(folder, "silver.conllu.gz"))
