@@ -10,9 +10,10 @@ from spacy.tokens import Span
 from spacy_esl.components.base.examples import SilverExample
 from spacy_esl.corpus import to_doc
 from spacy_esl.evaluation import evaluate
+from spacy_esl.learn import induction
 from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
 from spacy_esl.pipelines.splits import split
-from spacy_esl.tasks import training
+from spacy_esl.tasks import task, training
 from spacy_esl.tasks.silver import SILVER, in_gold_conventions
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
@@ -117,3 +118,16 @@ def test_the_command_takes_silver_alone_and_calls_its_scores_agreement(cli, tmp_
     assert "Dev, agreement with the silver" in cli("train", "--silver", silver, *options).stderr
     assert spacy.load(tmp_path / "model")("Mira lifts the jar.")[1].pos_ == "VERB"
     assert "--train" in cli("train", *options, status=2).stderr
+
+
+def test_induction_describes_only_a_sample_of_a_large_corpus(monkeypatch):
+    sizes, find = [], task.find_templates
+    monkeypatch.setattr(induction, "MAX_ROWS", 300)
+    monkeypatch.setattr(
+        task, "find_templates", lambda c, s, **k: sizes.append(len(c)) or find(c, s, **k)
+    )
+    nlp = trained(
+        ["chunker"], [], grammar.sentences(150), {"chunker.templates": "basic", "chunker.tags": []}
+    )
+    assert 200 < sizes[-1] < 400  # The splitter comes first.
+    assert evaluate(nlp, TEST)["chunks_f"] > 0.9
