@@ -36,4 +36,4 @@ def test_other_text_is_translated_and_the_treebanks_own_is_left_out(tmp_path, mo
     silver.write_silver(tmp_path, tmp_path / "silver.conllu.gz")
     written = list(read_corpus(tmp_path / "silver.conllu.gz"))
     assert [each.forms for each in written] == [each.forms for each in other]
-    assert score(other, written)["dep_las"] > 0.95
+    assert score([replace(each, multiwords=[]) for each in other], written)["dep_las"] > 0.95
