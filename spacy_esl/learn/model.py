@@ -141,10 +141,11 @@ class LinearModel:
 
 def shuffled_epoch(problems: Iterable[Problem], random: np.random.Generator) -> int:
     """One pass over each problem. Returns the number of wrong parts met."""
-    return sum(
-        train_epoch(problem, random.permutation(problem.n_examples).astype(np.int32))
-        for problem in problems
-    )
+
+    def one_pass(problem: Problem) -> int:
+        return train_epoch(problem, random.permutation(problem.n_examples).astype(np.int32))
+
+    return sum(map(one_pass, problems))  # Which lets go of each before the next is made.
 
 
 def _n_slots(scorer: Scorer) -> int:

@@ -1,6 +1,6 @@
 """Train a task on a whole corpus, and predict a corpus with models that never saw it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from math import ceil
 from typing import TypeVar
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from .._util.arrays import Flags, Ints
 from .._util.parallel import in_parallel
-from ..learn import shuffled_epoch
+from ..learn import Problem, shuffled_epoch
 from ..learn.induction import FEWEST_TO_HOLD_OUT
 from .silver import gold_sentences, gold_teaches, is_silver
 from .task import Task
@@ -19,6 +19,7 @@ N_FOLDS = 5
 # Silver data is plentiful, so it takes only enough epochs to visit so many words.
 SILVER_VISITS, FEWEST_EPOCHS = 2_000_000, 3
 HALVED_SILVER = 200_000  # With so many words, a fold model needs only half: two folds will do.
+PART_WORDS = 1_500_000  # The most silver words whose features are kept in memory at once.
 GOLD_EPOCHS = 4  # Of the gold alone, after both kinds together.
 
 Model = TypeVar("Model")
@@ -44,7 +45,7 @@ def train(
     for stage_words, stage_gold, n_epochs in _stages(task, words, gold):
         for model in models if epoch else ():
             model.restart()
-        problems, best_epoch = task.problems(stage_words, stage_gold), epoch
+        problems, best_epoch = _problems(task, stage_words, stage_gold), epoch
         for _ in range(n_epochs):
             epoch += 1
             shuffled_epoch(problems, random)
@@ -60,6 +61,27 @@ def train(
     for number, model in enumerate(models):
         model.finish(best_scorers[number] if best_scorers else None)
     return best
+
+
+class _Parts:
+    """A large corpus's problems. Each pass makes them anew, a run of sentences at a time."""
+
+    def __init__(self, task: Task, words: Words, gold: Words, n_parts: int) -> None:
+        self.task, self.words, self.gold, self.n_parts = task, words, gold, n_parts
+
+    def __iter__(self) -> Iterator[Problem]:
+        parts = self.words.folds(self.n_parts)
+        for part in range(self.n_parts):
+            own = parts == part
+            yield from self.task.problems(self.words.select(own), self.gold.select(own))
+
+
+def _problems(task: Task, words: Words, gold: Words) -> Iterable[Problem]:
+    """Problems hold every word's features, which for much silver data would fill the memory."""
+    n_parts = ceil(is_silver(gold).sum() / PART_WORDS)
+    if n_parts < 2 or words.has("document"):  # A document cannot be cut.
+        return task.problems(words, gold)
+    return _Parts(task, words, gold, n_parts)
 
 
 def _stages(task: Task, words: Words, gold: Words) -> Iterator[tuple[Words, Words, int]]:

@@ -15,9 +15,11 @@ from spacy_esl.pipelines import blank_pipeline, corpus_vocab, train_pipeline
 from spacy_esl.pipelines.splits import split
 from spacy_esl.tasks import task, training
 from spacy_esl.tasks.silver import SILVER, in_gold_conventions
+from spacy_esl.tasks.tagging.tagger import Tagger
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
 from .. import grammar
+from ..lemmas import corpus
 
 TEST = grammar.sentences(60, seed=9)
 
@@ -26,7 +28,7 @@ def trained(components, gold, silver, settings=None, progress=lambda *_: None):
     quick = {f"{name}.model.budget": 24 for name in components}
     nlp = blank_pipeline("xx", components, preset="fast", settings=quick | (settings or {}))
     vocab = corpus_vocab(nlp)
-    gold, silver = ([to_doc(each, vocab) for each in corpus] for corpus in (gold, silver))
+    gold, silver = ([to_doc(each, vocab) for each in part] for part in (gold, silver))
     return train_pipeline(nlp, gold, None, progress, silver=silver)
 
 
@@ -131,3 +133,16 @@ def test_induction_describes_only_a_sample_of_a_large_corpus(monkeypatch):
     )
     assert 200 < sizes[-1] < 400  # The splitter comes first.
     assert evaluate(nlp, TEST)["chunks_f"] > 0.9
+
+
+def test_much_silver_is_learned_a_part_at_a_time(monkeypatch):
+    sizes, make = [], Tagger.problems
+    monkeypatch.setattr(training, "PART_WORDS", 700)
+    monkeypatch.setattr(Tagger, "problems", lambda t, w, g: sizes.append(len(w)) or make(t, w, g))
+    names = ["senter", "tagger", "lemmatizer", "chunker", "parser"]
+    settings = {f"{name}.templates": "basic" for name in names} | {"parser.algorithm": "eisner"}
+    settings |= {f"{name}.model.epochs": 3 for name in names}
+    nlp = trained(names, [], corpus.sentences(150), settings)
+    assert max(sizes) < 800
+    scores = evaluate(nlp, corpus.sentences(30, seed=9))
+    assert min(scores[name] for name in ("pos_acc", "lemma_acc", "chunks_f", "dep_las")) > 0.8
