@@ -1,6 +1,6 @@
 """The task that parses by its members' vote."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._util.interrupts import Result
+from ..._util.interrupts import Item, Result
 from ..._util.parallel import on_threads
 from ...decode.voting import check_method
 from ...errors import CorpusError, EslError
@@ -135,21 +135,17 @@ class Ensemble(Task):
             raise EslError(f"The members {clash}. Their trees cannot be combined.")
 
     def jackknife_inputs(self, words: Words, gold: Words) -> Words:
-        """The words with the columns that each member adds for itself, under its name."""
+        """The words with what each member adds for itself, under its name."""
         for name, member in self.trainable.items():
             self.add_subtask(name, member)  # Templates may have been given since it was added.
         if self.spread:
             jackknifed = self._on_cluster(self.spread, partial(_jackknife_inputs, words, gold))
         else:
             jackknifed = self._for_trainable(lambda _, member: member.jackknife_inputs(words, gold))
-        return words.with_columns(
-            {
-                f"{name}\t{column}": own[column]
-                for name, own in zip(self.trainable, jackknifed, strict=True)
-                for column in own.columns
-                if column not in words.columns
-            }
-        )
+        for name, own in zip(self.trainable, jackknifed, strict=True):
+            words = words.with_columns(_added(name, own.columns, words.columns))
+            words = words.with_numbers(_added(name, own.numbers, words.numbers))
+        return words
 
     def design(self, words: Words, gold: Words) -> None:
         if not self.spread:
@@ -285,7 +281,16 @@ def _train_member(
 
 
 def _own_inputs(member: str, words: Words) -> Words:
-    """The words with the columns that `jackknife_inputs` added for this member."""
+    """The words with the columns and numbers that `jackknife_inputs` added for this member."""
+    return words.with_columns(_own(member, words.columns)).with_numbers(_own(member, words.numbers))
+
+
+def _added(member: str, own: Mapping[str, Item], shared: Container[str]) -> dict[str, Item]:
+    """What only this member has, under names that no other member reads."""
+    return {f"{member}\t{name}": values for name, values in own.items() if name not in shared}
+
+
+def _own(member: str, named: Mapping[str, Item]) -> dict[str, Item]:
+    """What `_added` gave for this member, under its plain names again."""
     prefix = f"{member}\t"
-    own = (name for name in words.columns if name.startswith(prefix))
-    return words.with_columns({name.removeprefix(prefix): words[name] for name in own})
+    return {name.removeprefix(prefix): named[name] for name in named if name.startswith(prefix)}
