@@ -10,7 +10,7 @@ from spacy_esl.calibrating import dev_data_in
 from spacy_esl.learn.scorer import Scorer
 from spacy_esl.learn.table import compact
 
-# Against the defaults, these save two fifths of the parser's bytes for under 0.1 LAS on dev.
+# Against the defaults, these save two fifths of the parser's bytes for 0.2 LAS on dev.
 SMALLEST_WEIGHT, FINEST_SCALE = 0.65, 0.6
 
 
