@@ -71,7 +71,7 @@ class FeatureFormatter:
             for key in (name, "".join(name.partition(":")[:2])):
                 if key in self.formats:
                     return self.formats[key](value)
-        return (self._spelling(name, value) if name in SPELLING else None) or self.text(value)
+        return (self.spelling(name, value) if name in SPELLING else None) or self.text(value)
 
     def text(self, value: int) -> str:
         """A word, a tag or a piece of spelling, else a number, else the hash itself."""
@@ -81,7 +81,7 @@ class FeatureFormatter:
             return self.known[value]
         if value in self._strings:
             return self._strings[value] or NONE
-        spelt = (self._spelling(name, value) for name in SPELLING)
+        spelt = (self.spelling(name, value) for name in SPELLING)
         return next(filter(None, spelt), f"#{value:08x}")
 
     @cached_property
@@ -94,7 +94,8 @@ class FeatureFormatter:
         strings += [item.partition("=")[2] for bundle in bundles for item in bundle.split("|")]
         return dict(zip(hash_strings(strings).tolist(), strings, strict=True))
 
-    def _spelling(self, attribute: str, value: int) -> str | None:
+    def spelling(self, attribute: str, value: int) -> str | None:
+        """That piece of spelling, if one of the words has it."""
         found = np.flatnonzero(self.words.attribute(attribute) == value)[:1]
         forms = self.words["form"].take(found).to_list()
         return (_spell(attribute, forms[0]) or NONE) if forms else None

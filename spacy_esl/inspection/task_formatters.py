@@ -8,6 +8,7 @@ import numpy as np
 from ..decode.transitions import Move
 from ..tasks.features.lexicon import RARE_SHARE, SEEN, UNSEEN, Lexicon
 from ..tasks.features.summaries import FINE_OFFSET
+from ..tasks.features.token_kinds import TokenKind
 from ..tasks.parsing.features import CLASS_LIMIT, INFLECTION_LIMIT
 from ..tasks.parsing.graph.parser import GraphParser
 from ..tasks.parsing.labeller import Relations
@@ -15,7 +16,16 @@ from ..tasks.parsing.transition.parser import TransitionParser
 from ..tasks.sequence.labeller import Labeller
 from ..tasks.task import Task
 from ..tasks.words import NO, YES, Words
-from .formatting import NONE, FeatureFormatter, ValueFormat, braces, one_of, set_of, signed
+from .formatting import (
+    NONE,
+    NUMBERED,
+    FeatureFormatter,
+    ValueFormat,
+    braces,
+    one_of,
+    set_of,
+    signed,
+)
 
 UNKNOWN = "(unseen)"
 ROOT = "(root)"
@@ -29,6 +39,8 @@ GUIDE_RELATIONS = one_of(
     "grandparent",
     "uncle",
 )
+CASINGS = ("mixed case", "all lower", "all upper")  # Of a sentence.
+USUAL_CASES = ("", ", usually lower", ", lower or capitalised", ", usually capitalised")
 COUNTS = one_of(ROOT, "0", "1", "2", "3+")
 
 
@@ -67,7 +79,12 @@ def _labeller_formats(task: Labeller, formatter: FeatureFormatter) -> dict[str, 
     finer = list(map(readable_label, getattr(task.facts, "finer", None) or ()))
     likeliest, lexicons = one_of(UNKNOWN, *labels), task.lexicons.lexicons
     guesses = ("likeliest", "ending", "guess", "tail_label", *(f"stem{k}_label" for k in "123"))
-    seen = {"seen": ("lower", labels), "form_seen": ("form", labels), "fine_seen": ("fine", finer)}
+    seen = {
+        "seen": (["lower"], labels),
+        "form_seen": (["form"], labels),
+        "cased_seen": (["form", "lower"], labels),
+        "fine_seen": (["fine"], finer),
+    }
 
     def fine(value: int) -> str:
         guess, known = divmod(value, FINE_OFFSET)
@@ -78,22 +95,44 @@ def _labeller_formats(task: Labeller, formatter: FeatureFormatter) -> dict[str, 
         "label": one_of(*labels),
         "familiarity": one_of(UNKNOWN, "seen once", "seen 2-3", "seen 4-7", "seen 8+"),
         "fine": fine,
-        **dict.fromkeys(guesses, likeliest),
+        "casing": one_of(*CASINGS),
+        "cased_shape": partial(_cased_shape, formatter),
+        "cased_use": _cased_use,
+        **dict.fromkeys((*guesses, "cased_guess"), likeliest),
         **{
-            name: partial(_labels_seen, lexicons[key], names)
-            for name, (key, names) in seen.items()
-            if key in lexicons
+            name: partial(_labels_seen, [lexicons[key] for key in keys], names)
+            for name, (keys, names) in seen.items()
+            if all(key in lexicons for key in keys)
         },
     }
 
 
-def _labels_seen(lexicon: Lexicon, names: Sequence[str], value: int) -> str:
-    """The value stands for a set of labels, so find a key that has it."""
-    keys = np.flatnonzero(lexicon.summaries.table[0, :, SEEN] == value)
-    if value == UNSEEN or not len(keys):
-        return UNKNOWN if value == UNSEEN else f"#{value:08x}"
-    usual = (lexicon.key_ids == keys[0]) & (lexicon.counts > RARE_SHARE * lexicon.totals[keys[0]])
-    return braces(names[label] for label in lexicon.labels[usual].tolist())
+def _labels_seen(lexicons: Sequence[Lexicon], names: Sequence[str], value: int) -> str:
+    """The set of labels that the value stands for, found by a key that has it."""
+    if value == UNSEEN:
+        return UNKNOWN
+    for lexicon in lexicons:
+        for key in np.flatnonzero(lexicon.summaries.table[0, :, SEEN] == value):
+            usual = (lexicon.key_ids == key) & (lexicon.counts > RARE_SHARE * lexicon.totals[key])
+            return braces(names[label] for label in lexicon.labels[usual].tolist())
+    return f"#{value:08x}"
+
+
+def _cased_shape(formatter: FeatureFormatter, value: int) -> str:
+    """A word's shape and its sentence's casing, which the value is the sum of."""
+    for number, casing in enumerate(CASINGS):
+        own = (value - number) % 2**32
+        if shape := "emoji" if own == TokenKind.EMOJI else formatter.spelling("shape", own):
+            return f"{shape} in {casing}"
+    return formatter.text(value)
+
+
+def _cased_use(value: int) -> str:
+    """A word's case, if its sentence's casing lets that tell anything, and its usual case."""
+    own, usual = divmod(value, 4)
+    if own & 16:
+        return ("any case" if own & 4 else "no letters") + USUAL_CASES[usual]
+    return NUMBERED["case"](own & 7) + (", first" if own & 8 else "") + USUAL_CASES[usual]
 
 
 def _classes(task: Task) -> list[str]:

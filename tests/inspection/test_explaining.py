@@ -9,17 +9,19 @@ from spacy.tokens import Doc
 
 import spacy_esl
 from spacy_esl.components.base.analysis import analyse
-from spacy_esl.corpus import to_doc
+from spacy_esl.corpus import read_corpus, to_doc
 from spacy_esl.decode.first_order import decode_matrix
 from spacy_esl.errors import EslError
 from spacy_esl.inspection.derivations import Alternatives
 from spacy_esl.inspection.formatting import FeatureFormatter
+from spacy_esl.inspection.task_formatters import formatter_for
 from spacy_esl.tasks.features.spelling import SPELLING
 from spacy_esl.tasks.parsing.arcs import ArcRows
 from spacy_esl.tasks.parsing.graph.search import CompetitorSearch
 from spacy_esl.tasks.parsing.parser import ALGORITHMS
 from spacy_esl.tasks.words import Column, Words, bounds_of
 
+from ..paths import DEMO
 from .conftest import hard_sentences, train_hard
 
 TEXT = "She saw the duck with a telescope, and the old-fashioned men will book 12 rooms."
@@ -62,7 +64,9 @@ def check_heads(nlp, doc):
 
 
 def test_the_bundled_parsers_weights_add_up_to_its_decoders_margin(english):
-    assert check_heads(english, english(TEXT)) >= 5
+    # A head that it is sure of has no competitor, and so the words are also shuffled.
+    shuffled = " ".join(random.Random(0).sample(TEXT.split(), 12))
+    assert sum(check_heads(english, english(text)) for text in (TEXT, shuffled)) >= 5
 
 
 @pytest.mark.parametrize(
@@ -109,16 +113,15 @@ def test_the_runner_up_is_the_best_tree_with_another_head():
     assert n_checked >= 10
 
 
-@pytest.mark.parametrize("question", ["tag", "morph"])
-def test_a_tags_weights_add_up_to_the_lattices_margin(english, question):
-    doc = english(" ".join(random.Random(0).choices([*TEXT.split(), "put", "have", "you"], k=40)))
-    tagger, words = as_seen(english, "esl_tagger", doc)
+def check_tags(nlp, doc, question):
+    """Returns how many margins could be checked."""
+    tagger, words = as_seen(nlp, "esl_tagger", doc)
     words = tagger.predict(words)
     layer = next(each for each in tagger.subtasks.values() if question in each.writes)
     _, competitors, margins = layer.lattice(words, *layer.label_sets(words)).decode_with_margins()
     n_checked = 0
     for token, competitor, margin in zip(doc, competitors, margins, strict=True):
-        why = spacy_esl.explain(english, token, question)
+        why = spacy_esl.explain(nlp, token, question)
         assert why.choice == (token.tag_ if question == "tag" else str(token.morph) or "_")
         assert "#" not in "".join(value for r in why.reasons for value in r.features.values())
         if competitor < 0:
@@ -126,7 +129,36 @@ def test_a_tags_weights_add_up_to_the_lattices_margin(english, question):
         elif margin < layer.facts.reach and why.runner_up in layer.labels[competitor].split("\t"):
             assert sum(reason.weight for reason in why.reasons) == pytest.approx(margin, abs=1e-3)
             n_checked += 1
-    assert n_checked >= 3
+    return n_checked
+
+
+@pytest.mark.parametrize("question", ["tag", "morph"])
+def test_a_tags_weights_add_up_to_the_lattices_margin(english, quick_train, question):
+    text = " ".join(random.Random(0).choices([*TEXT.split(), "put", "have", "you"], k=80))
+    nlp = quick_train(["tagger"], list(read_corpus(DEMO / "train.conllu")))
+    assert check_tags(nlp, nlp(text), question) >= 3
+    # The bundle has more kinds of feature, but may be too sure for any margin to be exact.
+    check_tags(english, english(text), question)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("The owls watch", ["mixed case", "Xx in mixed case", "Title, first"]),
+        ("the owls watch", ["all lower", "x in all lower", "any case"]),
+        ("THE OWLS WATCH", ["all upper", "X in all upper", "any case"]),
+        ("🦉 owls watch", ["all lower", "emoji in all lower", "no letters"]),
+    ],
+)
+def test_the_features_of_casing_are_put_into_words(trained, text, values):
+    tagger, words = as_seen(trained, "esl_tagger", trained(text))
+    layer = next(each for each in tagger.subtasks.values() if each.facts.knows_casing)
+    formatter, derived = formatter_for(layer, words), layer.derived(words)
+    names = "casing", "cased_shape", "cased_use", "cased_seen", "cased_guess"
+    *shown, seen, guess = (formatter.format(name, int(derived[name][0])) for name in names)
+    assert shown == values
+    if text[0].isalpha():
+        assert seen == f"{{{guess}}}" and guess.startswith("DET")
 
 
 def test_values_are_those_of_the_words_that_they_name(english):
@@ -219,7 +251,7 @@ def test_contractions_whitespace_and_later_changes(trained):
 def test_bad_questions_are_refused(english):
     doc = english("Dogs bark. Cats purr.")
     for target, question, against, cause in [
-        (doc[0], "lemma", None, "can explain pos, tag, morph, head"),
+        (doc[0], "colour", None, "can explain pos, tag, morph, .*head"),
         ("Dogs", "pos", None, "Only a Token"),
         (doc[0:2], "head", None, "a token at a time"),
         (doc[0], "pos", doc[0].pos_, "is the choice"),
