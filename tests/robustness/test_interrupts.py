@@ -1,6 +1,7 @@
 """Ctrl-C, wherever it lands. `python -m benchmarks large-corpora interrupts` times it."""
 
 import _thread
+import pickle
 import signal
 import threading
 import time
@@ -35,9 +36,10 @@ def test_ctrl_c_ends_an_epoch():
 
 def test_each_components_compiled_loop_can_be_stopped(pipeline):
     doc = pipeline(f'{TEXT} "I won," said Mira. She smiled. ' * 3)
-    for _, component in pipeline.pipeline:
+    unused = pickle.loads(pickle.dumps(pipeline))  # Cached answers would spare it the loop.
+    for name, component in pipeline.pipeline:
         ((_, words),) = component.predict([doc])
-        scope, task = Scope(), component.state.task
+        scope, task = Scope(), unused.get_pipe(name).state.task
 
         def predict(words, scope=scope, task=task):
             scope.is_over = True

@@ -1,7 +1,6 @@
 """A word's candidate lemmas, and the basic features of each. Saved models rely on their values."""
 
 cimport cython
-from cpython.exc cimport PyErr_CheckSignals
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.math cimport INFINITY, log2f
 from libc.stdint cimport uint32_t
@@ -9,6 +8,7 @@ from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 from spacy_esl._util.buffers cimport all_within, ints_of, values_of
+from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.learn.scorer cimport Scorer
 from spacy_esl.tasks.column cimport Column
 from spacy_esl.tasks.features.spelling cimport SEED, extend
@@ -215,7 +215,7 @@ cdef class LemmaCandidates:
 
     cdef int read(self, int word) except -1:
         cdef str form = self.forms.strings[self.forms.first_id[word]]
-        PyErr_CheckSignals()
+        allow_interrupt(0)
         read_text(form, self.form)
         read_text(lower_case(form), self.lower)
         self.word, self.tag, self.case = word, self.tags[word], case_of(self.form)
