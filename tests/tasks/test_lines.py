@@ -1,5 +1,6 @@
 import textwrap
 
+import numpy as np
 import pytest
 import spacy
 
@@ -96,3 +97,16 @@ def test_a_long_run_of_equals_signs_needs_no_backtracking():
     run = "=" * 100_000
     assert STANDALONE.match(f"{run} Results {run}")
     assert not STANDALONE.match(f"{run} Results")
+
+
+def test_a_long_paragraph_survives_a_word_with_a_break_in_it_and_chance_numbers():
+    lines = ["The board met and heard that the cost of the pier had gone up for the"] * 300
+    lines[100] = lines[200] = "12. Northern Star and that the cost of the pier had gone up for them"
+    lines[50], lines[51] = f"{lines[50][:-4]} 40", f"000 {lines[51][4:]}"
+    doc = spacy.blank("en")("\n".join(lines))
+    number = next(token.i for token in doc if token.text == "40")
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[number : number + 3])
+    texts = Batch([doc]).texts
+    bounds, _ = find_blocks(texts, np.zeros(len(texts), dtype=np.uint32))
+    assert bounds.tolist() == [0, len(texts)]

@@ -116,7 +116,7 @@ class _LineReader:
         return Line(
             start=start,
             body=body,
-            width=len(whole),
+            width=max(map(len, whole.splitlines()), default=0),  # A word may have a break in it.
             first_width=len(pieces[first]) if UNSPACED.search(chunk) else len(chunk),
             marker=marker.lastgroup if marker else None,
             is_item=is_item,
@@ -240,7 +240,8 @@ def _markers_in_use(lines: Sequence[Line], are_full: Sequence[bool]) -> set[str]
     }
     markers |= {line.marker for line, after in pairwise(lines) if line.marker == after.marker}
     counts = Counter(line.marker for line in lines)
-    markers |= {marker for marker in (lines[0].marker, "number") if counts[marker] > 1}
+    by_chance = 1 + len(lines) // 100
+    markers |= {marker for marker in (lines[0].marker, "number") if counts[marker] > by_chance}
     return {marker for marker in markers if marker}
 
 
