@@ -20,6 +20,7 @@ BENCHMARKS = {
     "transition-parsers": "The nine transition systems beside MaltParser's",
     "sequences": "The tagger and chunker beside python-crfsuite",
     "word-clusters": "What --vectors and --unlabelled add",
+    "entities": "The recogniser on Universal NER, in each case, and its speed beside spaCy's",
     "ensembles": "Ensembles chosen on dev beside their members",
     "coreference": "Coreference on four corpora",
     "coreference-in-apps": "The bundled resolver, alone and inside en_core_web_sm",

@@ -35,13 +35,15 @@ _MULTIWORDS = "esl_multiwords"  # On a text's first token, so that `Doc.from_doc
 TAG_CONFIDENCE = "tag_confidence"
 LEMMA_CONFIDENCE = "lemma_confidence"
 HEAD_CONFIDENCE = "head_confidence"
-TOKEN_CONFIDENCES = TAG_CONFIDENCE, LEMMA_CONFIDENCE, HEAD_CONFIDENCE
+ENT_CONFIDENCE = "ent_confidence"
+TOKEN_CONFIDENCES = TAG_CONFIDENCE, LEMMA_CONFIDENCE, HEAD_CONFIDENCE, ENT_CONFIDENCE
 
 # Keys of `doc.user_data`.
 FIELDS_KEY = "fields"  # The other fields of the record that the text came from.
 MULTIWORDS_KEY = ("._.", _MULTIWORDS, 0, None)
 _NAME_KEY = ("._.", "esl_document", None, None)
 _FROM_TEXT_KEY = ("._.", "esl_from_text", None, None)
+_CORPUS_KEY = ("._.", "esl_corpus", None, None)
 
 Turn = tuple[int, int, str]  # A start, an end, and who speaks between them.
 
@@ -220,6 +222,16 @@ def set_from_text(doc: Doc) -> None:
     doc.user_data[_FROM_TEXT_KEY] = True  # type: ignore[index]
 
 
+def get_corpus(doc: Doc) -> int:
+    """A number that the Docs with entities from one file share. It is 0 for any other Doc."""
+    number = doc.user_data.get(_CORPUS_KEY)  # type: ignore[call-overload]
+    return number if isinstance(number, int) else 0
+
+
+def set_corpus(doc: Doc, number: int) -> None:
+    doc.user_data[_CORPUS_KEY] = number  # type: ignore[index]
+
+
 def get_speakers(doc: Doc) -> list[Span]:
     return read_spans(doc, TURNS_KEY)
 
@@ -232,7 +244,14 @@ def set_speakers(doc: Doc, turns: Iterable[Turn]) -> None:
 def keep_only_speakers(doc: Doc) -> Doc:
     for key in doc.spans.keys() - {TURNS_KEY}:
         del doc.spans[key]
+    if doc.has_annotation("ENT_IOB"):
+        doc.set_ents([], default="missing")
     return doc
+
+
+def _span_confidence(span: Span) -> float | None:
+    """That of the entity that the span starts in, if any."""
+    return span[0]._.get(ENT_CONFIDENCE) if len(span) else None
 
 
 def share_extension(name: str, getter: Callable[[Doc], Any]) -> None:
@@ -245,6 +264,7 @@ def share_extension(name: str, getter: Callable[[Doc], Any]) -> None:
     Doc.set_extension(name, getter=get, force=True)
 
 
+Span.set_extension(ENT_CONFIDENCE, getter=_span_confidence, force=True)
 Token.set_extension("words", getter=get_words, force=True)
 for _name in WORDS_KEY, _MULTIWORDS:  # For `Doc.to_json(underscore=...)` and `from_json`.
     Token.set_extension(_name, default=None, force=True)

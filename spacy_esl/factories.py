@@ -176,6 +176,32 @@ def make_chunker(
 
 
 @Language.factory(
+    "esl_ner",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config=SHARED
+    | {"overwrite": False, "gazetteers": [], "recall_bias": 0.0, "confidence": False},
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_ner(
+    nlp: Language,
+    name: str,
+    model: Model,
+    templates: str | list[str],
+    features: list[str],
+    overwrite: bool,
+    pretrained: str | None,
+    n_threads: int,
+    gazetteers: list[str],
+    recall_bias: float,
+    confidence: bool,
+) -> Any:
+    settings = dict(locals())
+    from .components.ner import NerPipe
+
+    return NerPipe(**settings)
+
+
+@Language.factory(
     "esl_parser",
     assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
     default_config=SHARED

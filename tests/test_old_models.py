@@ -34,6 +34,7 @@ def predictions(doc):
     ]
     keys = sorted(doc.spans.keys() - {ORIGINS_KEY})  # That group is bookkeeping, not a prediction.
     spans = [(key, span) for key in keys for span in doc.spans[key]]
+    spans += [("ents", span) for span in doc.ents]
     return words + [f"{key} {span.start} {span.end} {span.label_}" for key, span in spans]
 
 

@@ -19,7 +19,7 @@ from ..pipelines import corpus_vocab
 from ..pipelines.saving import load_pipeline, training_forms
 from . import options
 
-SCORED_BY_WORD = {"clusters", "chunks", "trees", "XPOS tags", "UPOS tags", "morphology"}
+SCORED_BY_WORD = {"clusters", "chunks", "entities", "trees", "XPOS tags", "UPOS tags", "morphology"}
 
 
 def evaluate(
@@ -45,13 +45,17 @@ def evaluate(
         if component.scored_on_text and (docs := list(filter(component.is_annotated, _docs(items))))
     }
     by_word = [item for item in items if not _has_only_quotations(item)] or items
+    if any(doc.ents for doc in _docs(by_word)):  # A file that marks nothing then has no entities.
+        by_word = [
+            item for item in items if not _has_only_quotations(item) or _marks_entities(item)
+        ]
     sentences = [sentence for item in by_word for sentence in item.sentences()]
     docs = _docs(by_word)
     from_text = all(sentence.from_text for sentence in sentences)
     has_speakers = any(sentence.speakers for sentence in sentences)
     # A rule made such a corpus's sentences, so the pipeline should find its own.
     raw = raw or (from_text and not has_speakers and not gold_tags)
-    scores: dict[str, float] = {}
+    scores: dict[str, Any] = {}
     if not on_text or any(layers_of(item.content) & SCORED_BY_WORD for item in by_word):
         try:
             scores = evaluation.evaluate(
@@ -61,6 +65,7 @@ def evaluate(
                 raw=raw,
                 known_forms=training_forms(model),
                 gold_docs=docs if len(docs) == len(by_word) else (),
+                by_type=True,
             )
         except evaluation.NothingToScoreError:
             if not on_text:
@@ -98,12 +103,20 @@ def _has_only_quotations(item: Item) -> bool:
     return is_quoted and not layers_of(item.content) & SCORED_BY_WORD
 
 
-def _table(ours: list[EslPipe], scores: dict[str, float], n_words: int, given: list[str]) -> str:
+def _marks_entities(item: Item) -> bool:
+    return isinstance(item.content, Doc) and item.content.has_annotation("ENT_IOB")
+
+
+def _table(ours: list[EslPipe], scores: dict[str, Any], n_words: int, given: list[str]) -> str:
     start = "raw text, with nothing gold" if given == ["text"] else f"gold {', '.join(given)}"
     lines = [f"{n_words:,} words, from {start}. Punctuation is scored."]
     titles = STANDARD_SCORES | {name: title for each in ours for name, title in each.scores.items()}
     for name in dict.fromkeys([*titles, *scores]):
-        if name in scores:
+        if name == "ents_per_type":
+            lines.append(f"{'':22}{'P':>6}{'R':>8}{'F1':>8}")
+            for label, own in scores[name].items():
+                lines.append(f"{label:22}" + "  ".join(f"{100 * own[key]:6.2f}" for key in "prf"))
+        elif name in scores:
             lines.append(f"{titles.get(name, name):22}{100 * scores[name]:6.2f}")
     return "\n".join(lines)
 

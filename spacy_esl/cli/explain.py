@@ -32,7 +32,9 @@ def explain(
     ] = None,
     why: Annotated[
         str | None,
-        Option(metavar="NAMES", help="Of pos, tag, morph, head, antecedent and speaker."),
+        Option(
+            metavar="NAMES", help="Of pos, tag, morph, lemma, entity, head, antecedent, speaker."
+        ),
     ] = None,
     against: Annotated[
         str | None, Option(metavar="TAG|WORD|N", help="A competitor in place of the runner-up.")
@@ -40,7 +42,7 @@ def explain(
     top: options.Top = 10,
     as_json: Annotated[bool, Option("--json", help="Print every reason, as JSON Lines.")] = False,
 ) -> None:
-    """Say why a tag, head, antecedent or speaker beat the runner-up."""
+    """Say why a tag, entity, head, antecedent or speaker beat the runner-up."""
     if text != "-" and _names_a_file(text):
         warnings.warn(
             f"{text} is a file, but this explains its name. For its text, use: explain - < {text}",

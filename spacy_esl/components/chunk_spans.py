@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 from .._util.arrays import Flags
 from ..tasks.chunking.spans import OUTSIDE, to_column
 from ..tasks.spans import SpanArray
-from ..tasks.words import Column, Words
+from ..tasks.words import PARAGRAPH, Column, Words
 from .base.batch import Batch
 
 
@@ -28,6 +28,20 @@ def add_chunks(batch: Batch, words: Words, groups: Iterable[Iterable[Span]], kno
     spans = SpanArray(starts, ends, types.ids).take(kept)
     labels = to_column(spans, types.strings, words, known[batch.token_of])
     return words.with_columns({"chunk": labels})
+
+
+def cut_at_paragraphs(words: Words) -> Words:
+    """The words with a sentence ending at each blank line, even one that was preset to cross it."""
+    if not words["break"].any_known():
+        return words
+    paragraphs = np.flatnonzero(words["break"].equals(PARAGRAPH))
+    return words.with_bounds(np.union1d(words.bounds, paragraphs).astype(np.int32))
+
+
+def spans_apart(spans: Iterable[Span], others: Iterable[Span]) -> list[Span]:
+    """Those of the spans that share no token with the others."""
+    taken = {i for span in others for i in range(span.start, span.end)}
+    return [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
 
 
 def make_spans(batch: Batch, words: Words) -> Iterator[tuple[Doc, list[Span]]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from spacy.attrs import ENT_IOB
@@ -20,12 +20,12 @@ from ..tasks.chunking.chunker import Chunker
 from ..tasks.chunking.semi_markov import SegmentChunker
 from ..tasks.silver import SILVER, foreign_labels, is_silver
 from ..tasks.task import Task
-from ..tasks.words import PARAGRAPH, Words
+from ..tasks.words import Words
 from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.scoring import standard_scores
 from .base.state import ComponentState
-from .chunk_spans import add_chunks, make_spans
+from .chunk_spans import add_chunks, cut_at_paragraphs, make_spans, spans_apart
 from .noun_chunks import NOUN_PHRASE, NounChunks, use_noun_chunks
 from .tag_reader import TagReader
 
@@ -40,7 +40,6 @@ class ChunkerPipe(TagReader):
     reads_word_clusters = True
     scores = standard_scores("chunks_p", "chunks_r", "chunks_f")
     output_settings = ("spans_key", "noun_chunks", "ents")
-    on_request: ClassVar = {"doc.ents": {"ents": True, "spans_key": "entities"}}
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
         super().__init__(nlp, name, model, **settings)
@@ -68,6 +67,15 @@ class ChunkerPipe(TagReader):
         references.gold = gold
         return references
 
+    def is_wanted(self, examples: Sequence[Example]) -> bool:
+        """Chunks that only repeat the entities are left to the recogniser."""
+        from ..corpus.layers import has_phrases
+
+        is_repeated = any(each.reference.ents for each in examples) and not any(
+            has_phrases(each.reference) for each in examples
+        )
+        return not is_repeated and super().is_wanted(examples)
+
     def prepare(
         self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
@@ -88,11 +96,7 @@ class ChunkerPipe(TagReader):
         return _unanswered(super().training_data(references))
 
     def read_context(self, batch: Batch, words: Words) -> Words:
-        """The words, cut at blank lines: no chunk crosses one, even in a preset sentence."""
-        if not words["break"].any_known():
-            return words
-        paragraphs = np.flatnonzero(words["break"].equals(PARAGRAPH))
-        return words.with_bounds(np.union1d(words.bounds, paragraphs).astype(np.int32))
+        return cut_at_paragraphs(words)
 
     def read_kept(self, batch: Batch, words: Words) -> Words:
         groups = [filter_spans(self._kept_spans(doc)) for doc in batch.docs]
@@ -140,9 +144,7 @@ class ChunkerPipe(TagReader):
 
     def _set_spans(self, doc: Doc, spans: list[Span]) -> None:
         if kept := self._kept_spans(doc):
-            taken = {i for span in kept for i in range(span.start, span.end)}
-            new = [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
-            spans = sorted([*kept, *new], key=lambda span: span.start)
+            spans = sorted([*kept, *spans_apart(spans, kept)], key=lambda span: span.start)
         write_spans(doc, self.spans_key, spans)
         if self.cfg["ents"]:
             doc.set_ents(filter_spans(spans) if kept else spans)

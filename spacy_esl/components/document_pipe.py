@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 
@@ -11,7 +10,7 @@ from ..tasks.documents import document_bounds
 from ..tasks.features.tags import TAG_COLUMNS, useful_tags
 from ..tasks.task import Task
 from ..tasks.training import fit, jackknife
-from ..tasks.words import Words, yes_or_no
+from ..tasks.words import Words
 from .base.analysis import digest
 from .base.batch import Batch
 from .base.examples import References, TrainingData
@@ -52,9 +51,7 @@ class DocumentPipe(TagReader):
         return [each for each in examples if self.is_annotated(each.reference)] or examples
 
     def read_context(self, batch: Batch, words: Words) -> Words:
-        is_first = np.zeros(len(words) + 1, dtype=np.int32)
-        is_first[batch.first_words(batch.doc_bounds)] = True
-        return words.with_columns({"document": yes_or_no(is_first[:-1])})
+        return batch.with_documents(words)
 
     def prepare(
         self, state: ComponentState, references: References, nlp: Language | None

@@ -64,7 +64,6 @@ class EslPipe(ModelPipe):
     - `reads_word_clusters`: whether its task is given the pipeline's, if there are any. The
       `features` setting may ask for them too.
     - `output_settings`: the settings that say where its results go, which `distill` copies.
-      `on_request` has those with which it would assign some other attribute, by attribute.
     - `explainer`: an `Inspector` class, or the "module:name" of one, for explanations and
       confidence. A function from the task to an `Inspector` will also do.
     """
@@ -78,7 +77,6 @@ class EslPipe(ModelPipe):
     trained_by_default: ClassVar[bool] = False
     reads_word_clusters: bool = False
     output_settings: ClassVar[Sequence[str]] = ()
-    on_request: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     explainer: ClassVar["str | Callable[[Any], Inspector] | None"] = None
     # Whether `update` should see sentences as `prepare` did, for instance with jackknifed tags.
     reuses_training_data: ClassVar[bool] = False
@@ -128,6 +126,10 @@ class EslPipe(ModelPipe):
         """What the task should make of sentences that `prepare` did not see."""
         raise NotImplementedError
 
+    def corpus_data(self, references: References) -> TrainingData:
+        """As `training_data`, for a whole corpus and not just a batch of one."""
+        return self.training_data(references)
+
     def references(self, examples: Iterable[Example], features: Sequence[str]) -> References:
         """The gold words. A subclass adds any annotation that is not on tokens."""
         return References(examples, features)
@@ -147,6 +149,10 @@ class EslPipe(ModelPipe):
         if not annotated:
             return False
         return any(map(self.references(annotated, ()).gold.has, self.answer_columns))
+
+    def is_wanted(self, examples: Sequence[Example]) -> bool:
+        """Whether to train it on this corpus, if no components are named."""
+        return self.trained_by_default and self.can_learn(examples)
 
     def vector_targets(self, gold: Words) -> dict[str, Column]:
         """By name, the labels that a word's vector should predict. Each gives `predicted_codes`."""
@@ -178,7 +184,10 @@ class EslPipe(ModelPipe):
         state, training = self.state, self.training
         if training.get_dev:
             with training.lock:
-                state.statistics = state.statistics or self.measure(training.get_dev())
+                if state.statistics is None:
+                    dev = training.get_dev()
+                    state.task.fit_thresholds(dev.words, dev.gold)
+                    state.statistics = self.measure(dev)
         return state.statistics
 
     def __call__(self, doc: Doc, *, gold_tags: bool = False) -> Doc:
@@ -317,7 +326,7 @@ class EslPipe(ModelPipe):
         for each in (task, *task.subtasks.values()):
             each.settings = each.settings.updated({"epochs": epochs})
         self.training.data = None
-        self.training.data = self._new_training_data(references)
+        self.training.data = self._take_in(references, self.corpus_data)
         return True
 
     def earlier_components(self, nlp: Language | None) -> list["EslPipe"]:
@@ -343,7 +352,7 @@ class EslPipe(ModelPipe):
         return [Example(doc, doc) for doc in read_docs(path, vocab)]
 
     def dev_data(self, examples: Iterable[Example]) -> TrainingData:
-        return self.training_data(self.references(examples, self.state.task.user_features))
+        return self.corpus_data(self.references(examples, self.state.task.user_features))
 
     def choose_dev(self, dev: Iterable[Example]) -> list[Example]:
         """The gold Examples, unless the gold has nothing for it to learn or to be judged by."""
@@ -393,7 +402,7 @@ class EslPipe(ModelPipe):
         gold = self.read_context(references.batch, references.gold)
         words = self.training.data.look_up(gold) if self.training.data else None
         if words is None:
-            data = self._new_training_data(references)
+            data = self._take_in(references, self.training_data)
         elif self.reuses_training_data:
             data = TrainingData(words, gold)
         else:
@@ -404,14 +413,16 @@ class EslPipe(ModelPipe):
         losses[self.name] += shuffled_epoch(state.task.problems(data.words, data.gold), random)
         return losses
 
-    def _new_training_data(self, references: References) -> TrainingData:
+    def _take_in(
+        self, references: References, make_data: Callable[[References], TrainingData]
+    ) -> TrainingData:
         """Sentences that `initialize` did not see, whose words and labels the task takes in."""
         state = self.state
         if self.training.data is None:
             self.follow_upstream(state)
             state.folds_forms = True  # As the references are.
             state.fingerprint = digest(references.gold, state.fingerprint).hex()
-        data = self.training_data(references)
+        data = make_data(references)
         state.task.extend(data.words, data.gold)
         self._warn_of_new_labels(references.gold)
         return data

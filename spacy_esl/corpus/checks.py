@@ -19,7 +19,7 @@ from .documents import document_name, find_clusters, group_sentences
 from .io.source import Source, open_sources
 from .raw_text import ReadOptions, TextReader
 from .read import Item, read_source
-from .sentence import Sentence
+from .sentence import Chunk, Sentence
 
 # Each label set's column in a Sentence, and the most labels that can be learned.
 LABEL_SETS = {
@@ -27,7 +27,8 @@ LABEL_SETS = {
     "XPOS tags": ("xpos", limits.MAX_TAGS),
     "feature sets": ("feats", limits.MAX_TAGS),
     "relations": ("deprels", limits.MAX_RELATIONS),
-    "chunk types": ("chunks", limits.MAX_CHUNK_TYPES),
+    "chunk types": ("phrases", limits.MAX_CHUNK_TYPES),
+    "entity types": ("entities", limits.MAX_CHUNK_TYPES),
 }
 
 
@@ -83,6 +84,7 @@ class _Survey:
         self._check_labels()
         sizes = {"different words": len(self.forms), "words in the longest sentence": self.longest}
         sizes |= {name: len(labels) for name, labels in self.labels.items()}
+        sizes |= {f"{name} entities": n for name, n in self.labels["entity types"].most_common()}
         sizes |= {"speakers": len(self.speakers)}
         self.report.statistics = {name: n for name, n in {**self.counts, **sizes}.items() if n}
 
@@ -141,7 +143,7 @@ class _Survey:
         self.longest = max(self.longest, len(sentence))
         for name, (column, _) in LABEL_SETS.items():
             values = getattr(sentence, column) or ()
-            labels = (chunk.label for chunk in values) if column == "chunks" else values
+            labels = (each.label if isinstance(each, Chunk) else each for each in values)
             self.labels[name].update(filter(None, labels))
         heads = sentence.heads or []
         self.counts.update(
@@ -153,7 +155,8 @@ class _Survey:
                 "empty nodes": len(sentence.empty_nodes),
                 "trees": int(bool(heads)),
                 "trees with crossing arcs": int(bool(heads) and not is_projective(heads)),
-                "chunks": len(sentence.chunks or ()),
+                "chunks": len(sentence.phrases or ()),
+                "entities": len(sentence.entities or ()),
             }
         )
         if (n_roots := heads.count(0)) > 1:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, IDX, LEMMA, MORPH, ORTH, POS, SENT_START, SPACY, TAG
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..clusters import cluster_spans
 from ..errors import CorpusError
@@ -96,7 +96,7 @@ def from_doc(doc: Doc, *, resolved: bool = False, keep_whitespace: bool = False)
         sentence.misc, sentence.multiwords = misc[start:end], own
         sentence.has_morphology |= has_morphology
         sentence.from_text = is_from_text(doc)
-    _copy_chunks(doc, sentences, first_word)
+    _copy_spans(doc, sentences, first_word)
     _copy_speakers(doc, sentences, first_word)
     if resolved or get_name(doc) is not None or cluster_spans(doc):
         open_document(sentences[0], get_name(doc) or "")
@@ -144,7 +144,7 @@ def copy_predictions(
             )
         )
         start = end
-    _copy_chunks(doc, results, range(len(doc) + 1))
+    _copy_spans(doc, results, range(len(doc) + 1))
     if resolved and results:
         open_document(results[0])
         _copy_clusters(doc, results, range(len(doc) + 1))
@@ -157,15 +157,21 @@ def get_fields(doc: Doc) -> dict[str, Any]:
     return fields if isinstance(fields, dict) else {}
 
 
-def _copy_chunks(doc: Doc, sentences: Sequence[Sentence], first_word: Sequence[int]) -> None:
+def _copy_spans(doc: Doc, sentences: Sequence[Sentence], first_word: Sequence[int]) -> None:
+    """Give the sentences the Doc's chunks and entities, each cut where its sentence ends."""
+
+    def placed(spans: Iterable[Span]) -> Iterator[tuple[Sentence, list[Chunk]]]:
+        runs = (Chunk(first_word[span.start], first_word[span.end], span.label_) for span in spans)
+        groups = by_sentence(sentences, (run for run in runs if run.start < run.end))
+        for sentence, own in zip(sentences, groups, strict=True):
+            yield sentence, [Chunk(a, min(b, len(sentence)), label) for a, b, label in own]
+
     if CHUNKS_KEY in doc.spans:
-        spans = read_spans(doc, CHUNKS_KEY)
-        chunks = [
-            Chunk(first_word[span.start], first_word[span.end], span.label_) for span in spans
-        ]
-        placed = by_sentence(sentences, (chunk for chunk in chunks if chunk.start < chunk.end))
-        for sentence, own in zip(sentences, placed, strict=True):
-            sentence.chunks = [Chunk(a, min(b, len(sentence)), label) for a, b, label in own]
+        for sentence, chunks in placed(read_spans(doc, CHUNKS_KEY)):
+            sentence.chunks = chunks
+    if len(doc) and doc.has_annotation("ENT_IOB"):
+        for sentence, entities in placed(doc.ents):
+            sentence.entities = entities
 
 
 def _copy_clusters(doc: Doc, sentences: Sequence[Sentence], first_word: Sequence[int]) -> None:

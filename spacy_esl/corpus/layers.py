@@ -23,7 +23,7 @@ _DERIVED_COMMENT = re.compile(
     r"#\s*(text\s*=|sent_id\s*=\s*\d+$|newdoc|speaker|global\.|meta::conll2012_)"
 )
 _OWN_SPANS = re.compile(r"chunks|speakers|quotes|quote_(cues|speakers)|coref_clusters_\d+|esl_\w+")
-_DERIVED_MISC = ("SpaceAfter=", "SpacesAfter=", "Entity=", "Speaker=")
+_DERIVED_MISC = ("SpaceAfter=", "SpacesAfter=", "Entity=", "Speaker=", "NER=")
 
 
 def layers_of(content: Sentence | Doc) -> set[str]:
@@ -38,13 +38,23 @@ def marks_clusters(doc: Doc) -> bool:
     return bool(cluster_keys(doc)) or (get_name(doc) is not None and QUOTES_KEY not in doc.spans)
 
 
+def has_phrases(doc: Doc) -> bool:
+    """Whether it has chunks that do not only repeat its entities."""
+    chunks, entities = (
+        [(span.start, span.end, span.label) for span in spans]
+        for spans in (doc.spans.get(CHUNKS_KEY, ()), doc.ents)
+    )
+    return bool(chunks) and chunks != entities
+
+
 def _in_sentence(sentence: Sentence) -> dict[str, object]:
     attributes = [item for misc in sentence.misc if misc for item in misc.split("|")]
     spaces = {whitespace_after(token.misc) for token in sentence.tokens()}
     return {
         "clusters": sentence.mentions,
         "speakers": sentence.speakers,
-        "chunks": sentence.chunks,
+        "chunks": sentence.phrases,
+        "entities": sentence.entities,
         "trees": sentence.heads,
         "XPOS tags": any(sentence.xpos),
         "UPOS tags": any(sentence.upos),
@@ -66,7 +76,7 @@ def _in_doc(doc: Doc) -> dict[str, object]:
         "quotations": doc.spans.get(QUOTES_KEY),
         "clusters": cluster_keys(doc),
         "speakers": doc.spans.get(TURNS_KEY),
-        "chunks": doc.spans.get(CHUNKS_KEY),
+        "chunks": has_phrases(doc),
         "entities": doc.ents,
         "other spans": [key for key in doc.spans if not _OWN_SPANS.fullmatch(key)],
         "categories": doc.cats,

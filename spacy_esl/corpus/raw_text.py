@@ -38,7 +38,7 @@ class TextReader:
 
         Tokens are cut where an extent begins or ends. Raises a ValueError that gives the cause.
         """
-        trimmed = {extent: _trim(text, *extent) for extent in extents}
+        trimmed = {extent: trim_extent(text, *extent) for extent in extents}
         cuts = sorted({edge for extent in trimmed.values() for edge in extent})
         tokens = tokenize(self._tokenizer, text)
         if tokens.text != text:
@@ -71,7 +71,8 @@ class ReadOptions(NamedTuple):
     needs_tags: bool = False  # Whether a treebank's sentence without any is a fault.
 
 
-def _trim(text: str, start: int, end: int) -> tuple[int, int]:
+def trim_extent(text: str, start: int, end: int) -> tuple[int, int]:
+    """The extent less whitespace at its edges."""
     piece = text[start:end]
     if not piece.strip():
         raise ValueError(f"[{start}, {end}] holds only whitespace")

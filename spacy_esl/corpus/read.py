@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import CorpusError, EslError
-from ..extensions import is_from_text, keep_only_speakers
-from .documents import group_sentences
+from ..extensions import get_corpus, has_multiwords, is_from_text, keep_only_speakers, set_corpus
+from .documents import group_sentences, open_document
 from .formats.registry import corpus_format
 from .from_docs import from_doc, get_fields
 from .io.source import OnError, Source, open_sources
@@ -34,6 +35,9 @@ class Item(NamedTuple):
             sentence.file = f"{self.file}, Doc {self.number}"
         if sentences:
             sentences[0].fields = get_fields(self.content)
+            # Names agree only within their own text. A Doc of a treebank's words is not a text.
+            if sentences[0].entities is not None and not has_multiwords(self.content):
+                open_document(sentences[0])
         return sentences
 
 
@@ -122,13 +126,26 @@ def as_docs(
     for (kind, _), run in groupby(items, lambda item: (type(item.content), item.file)):
         contents: Iterator[Any] = (item.content for item in run)
         if kind is Sentence:
-            for group in group_sentences(contents, n_sentences):
-                yield to_doc(group, vocab, annotation, keep_whitespace=keep_whitespace)
-            continue
-        for doc in contents:
-            if annotation == "all":
-                yield doc
-            elif is_from_text(doc) and not (doc.has_annotation("TAG") or doc.has_annotation("DEP")):
-                yield keep_only_speakers(doc)
-            else:
-                yield to_doc(from_doc(doc), vocab, annotation)
+            groups = group_sentences(contents, n_sentences)
+            docs = (to_doc(g, vocab, annotation, keep_whitespace=keep_whitespace) for g in groups)
+        else:
+            docs = (_with_only(annotation, doc, vocab) for doc in contents)
+        yield from _as_one_corpus(docs)
+
+
+def _with_only(annotation: Annotation, doc: Doc, vocab: Vocab) -> Doc:
+    if annotation == "all":
+        return doc
+    if is_from_text(doc) and not (doc.has_annotation("TAG") or doc.has_annotation("DEP")):
+        return keep_only_speakers(doc)
+    return to_doc(from_doc(doc), vocab, annotation)
+
+
+def _as_one_corpus(docs: Iterable[Doc]) -> Iterator[Doc]:
+    """A file's Docs. Those with entities share a number, since files may mark different types."""
+    number = 0
+    for doc in docs:
+        if len(doc) and doc.has_annotation("ENT_IOB") and not get_corpus(doc):
+            number = number or crc32(doc.to_array("ORTH").tobytes())
+            set_corpus(doc, number)
+        yield doc

@@ -67,8 +67,8 @@ class Sentence:
     """A sentence as columns, with an entry for each syntactic word.
 
     A missing value is the empty string, never `_`; a column left out is filled with those.
-    Heads count from 1, with 0 for the root. `heads`, `chunks` and `mentions` are None when not
-    annotated, and `speakers` is empty.
+    Heads count from 1, with 0 for the root. `heads`, `chunks`, `entities` and `mentions` are None
+    when not annotated, and `speakers` is empty.
     """
 
     forms: list[str]
@@ -99,6 +99,8 @@ class Sentence:
     from_text: bool = field(default=False, compare=False)
     # On a document's first sentence, the other fields of its JSON record.
     fields: dict[str, Any] = field(default_factory=dict, compare=False)
+    # A column of entities is also read as `chunks`, for a chunker that is asked to learn it.
+    entities: list[Chunk] | None = None
 
     def __post_init__(self) -> None:
         length = len(self.forms)
@@ -132,6 +134,11 @@ class Sentence:
         """The surface tokens, spaced as `SpaceAfter` says."""
         spaced = (each.form + whitespace_after(each.misc, is_exact=False) for each in self.tokens())
         return "".join(spaced).rstrip(" ")
+
+    @property
+    def phrases(self) -> list[Chunk] | None:
+        """The chunks, unless they only repeat the entities."""
+        return None if self.chunks == self.entities else self.chunks
 
     @property
     def location(self) -> str:

@@ -43,8 +43,8 @@ def to_doc(
     """One Doc whose tokens are the sentences' syntactic words, with every sentence start set.
 
     `annotation` is "none" for that and the speakers, "tags" to add XPOS, UPOS and morphology,
-    and "all" to add lemmas, trees, chunks and clusters too. With `keep_whitespace`, `SpacesAfter`
-    adds whitespace tokens, each attached to the word before it.
+    and "all" to add lemmas, trees, chunks, entities and clusters too. With `keep_whitespace`,
+    `SpacesAfter` adds whitespace tokens, each attached to the word before it.
     """
     check_annotation(annotation)
     group = [sentences] if isinstance(sentences, Sentence) else list(sentences)
@@ -70,6 +70,14 @@ def to_doc(
         if any(each.chunks is not None for each in group):
             chunks = _spans([each.chunks or () for each in group], starts)
             write_spans(doc, CHUNKS_KEY, [Span(doc, *extent(a, b), tag) for a, b, tag in chunks])
+        if any(each.entities is not None for each in group):
+            named = _spans([each.entities or () for each in group], starts)
+            unmarked = [
+                Span(doc, *extent(start, start + len(each)))
+                for each, start in zip(group, starts, strict=True)
+                if each.entities is None
+            ]
+            doc.set_ents([Span(doc, *extent(a, b), tag) for a, b, tag in named], missing=unmarked)
         if group[0].fields:
             doc.user_data[FIELDS_KEY] = group[0].fields
         if any(each.mentions for each in group):

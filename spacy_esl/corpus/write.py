@@ -12,6 +12,7 @@ from ..extensions import QUOTES_KEY, is_from_text
 from .formats.registry import FORMATS, Format
 from .layers import LAYERS, layers_of
 from .read import Item, as_docs
+from .sentence import Sentence
 
 WRITTEN_FORMATS = [name for name, format in FORMATS.items() if format.write] + ["conll", "jsonl"]
 
@@ -42,6 +43,8 @@ def write_corpus(items: Iterator[Item], format: Format, stream: TextIO, n_senten
 
 
 def _record_format(item: Item) -> str:
+    if _has_only_entities(item.content):
+        return "entities"
     if isinstance(item.content, Doc) and QUOTES_KEY in item.content.spans:
         return "quotes"
     if isinstance(item.content, Doc) and is_from_text(item.content):
@@ -49,10 +52,19 @@ def _record_format(item: Item) -> str:
     return "clusters"
 
 
+def _has_only_entities(content: Sentence | Doc) -> bool:
+    """Whether it is annotated for entities, and has neither clusters nor quotations."""
+    if isinstance(content, Sentence):
+        return content.entities is not None and content.mentions is None
+    return content.has_annotation("ENT_IOB") and not layers_of(content) & {"clusters", "quotations"}
+
+
 def _noting_losses(items: Iterable[Item], format: Format, lost: set[str]) -> Iterator[Item]:
     for item in items:
         layers = layers_of(item.content)
         if format.name in _UPOS_FOR_XPOS and "XPOS tags" not in layers:
             layers.discard("UPOS tags")
+        if format.name == "chunks" and "chunks" not in layers:
+            layers.discard("entities")  # They take the column of chunks.
         lost |= layers.difference(format.layers)
         yield item

@@ -151,8 +151,6 @@ def _agreement(student: Language, docs: Sequence[Doc]) -> dict[str, float]:
     if not docs:
         return {}
     scores = student.evaluate([Example(student.make_doc(doc.text), doc) for doc in docs])
-    if scores.get("chunks_f") == scores.get("ents_f"):  # One chunker gave both.
-        scores.pop("chunks_f", None)
     return {name: scores[name] for name in AGREEMENT if scores.get(name) is not None}
 
 

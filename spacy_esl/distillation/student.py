@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..components.declarations import assigns, document_components, our_components
+from ..components.declarations import assigns, our_components
 from ..components.noun_chunks import NounChunks
 from ..components.pipe import EslPipe
 from ..errors import EslError
@@ -18,16 +18,18 @@ from ..pipelines.tokenizer import TOKENIZER
 from ..tokenizing import NAME as SAFE_TOKENIZER
 from ..tokenizing import STOCK_TOKENIZER, blank_language
 
-ENTITIES = "doc.ents"
 SENTENCES = "token.is_sent_start"
 UNLEARNED = ("doc.cats", "doc.spans", "token.ent_kb_id")
 TRANSFORMER_OUTPUT = "doc._.trf_data"
-SECOND_COPY = "esl_entities"  # For entities, if the component that could learn them is busy.
 
 
 def unused_components(teacher: Language) -> list[str]:
-    """Those to skip in labelling: our own that need documents, and any that merge tokens."""
-    of_documents = set(document_components(teacher)) & set(our_components(teacher))
+    """Those to skip in labelling: our own that link sentences, and any that merge tokens."""
+    of_documents = {
+        name
+        for name, each in our_components(teacher).items()
+        if each.scope == "document" and not each.trained_by_default
+    }
     return [
         name
         for name in teacher.pipe_names
@@ -71,26 +73,15 @@ def add_student_components(
     settings: Mapping[str, Any],
 ) -> None:
     """Add those named, or else whichever can learn what the teacher has put on these Docs."""
-    implied, second = _output_settings(teacher), None
+    implied = _output_settings(teacher)
     drafts = draft_components(implied)
-    learnable = _learnable(docs, drafts)
-    chosen = list(learnable if names is None else names)
-    if any(doc.ents for doc in docs) and all(ENTITIES not in drafts[n].assigns for n in learnable):
-        name = next(name for name, each in drafts.items() if ENTITIES in each.on_request)
-        own = drafts[name].on_request[ENTITIES]
-        if name not in learnable:
-            implied |= {f"{name}.{key}": value for key, value in own.items()}
-            chosen += [name] if names is None else []
-        elif names is None:
-            second = name, own
+    chosen = list(_learnable(docs, drafts) if names is None else names)
     if not chosen:
         raise EslError(
             "The teacher gave the text no sentences, tags, lemmas, trees or entities to learn."
         )
     implied = {key: value for key, value in implied.items() if key.partition(".")[0] in chosen}
     add_components(student, chosen, preset=preset, settings=implied | dict(settings))
-    if second:
-        student.add_pipe(FACTORY_PREFIX + second[0], SECOND_COPY, config=dict(second[1]))
     if names is None:
         _warn_of_losses(teacher)
 
@@ -102,9 +93,7 @@ def _learnable(docs: Sequence[Doc], drafts: Mapping[str, EslPipe]) -> list[str]:
     return [
         name
         for name, each in drafts.items()
-        if each.trained_by_default
-        and (has_sentences or SENTENCES not in each.assigns)
-        and each.can_learn(examples)
+        if (has_sentences or SENTENCES not in each.assigns) and each.is_wanted(examples)
     ]
 
 

@@ -5,6 +5,7 @@ component of this package is also scored on any task of its own, as its declarat
 """
 
 from collections.abc import Container, Iterator, Sequence
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -17,6 +18,7 @@ from ..corpus.documents import with_clusters
 from ..errors import EslError
 from ..metrics import score
 from ..metrics.mentions import score_mentions
+from ..metrics.scores import score_entity_types
 from ..streaming.annotation import annotate_sentences, annotate_texts
 from ..streaming.passage import Passage
 from .own_tasks import gold_units, is_scored_by_task, task_scores
@@ -30,6 +32,9 @@ STRUCTURE_SCORES = {
     "chunks_p": "chunks",
     "chunks_r": "chunks",
     "chunks_f": "chunks",
+    "ents_p": "entities",
+    "ents_r": "entities",
+    "ents_f": "entities",
 }
 
 
@@ -51,17 +56,19 @@ def evaluate(
     raw: bool = False,
     known_forms: Container[str] | None = None,
     gold_docs: Sequence[Doc] = (),
-) -> dict[str, float]:
+    by_type: bool = False,
+) -> dict[str, Any]:
     """Fractions for whatever the pipeline predicts and the corpus has, with punctuation scored.
 
     The pipeline is given the gold words and sentences, or with `raw` only the text. `gold_docs`
     are the Docs that the sentences came from, if they did, which may hold more annotation.
+    `by_type` adds "ents_per_type" to any scores of entities.
     """
     if raw and gold_tags:
         raise EslError("Raw text has no tags, so choose either gold tags or raw text.")
     own_tasks = [each for each in our_components(nlp).values() if is_scored_by_task(each)]
     by_document = any(each.scope == "document" for each in own_tasks) or (
-        reads_documents(nlp) and any(sentence.mentions for sentence in gold)
+        reads_documents(nlp) and any(sentence.mentions or sentence.entities for sentence in gold)
     )
 
     def annotate(sentences: Sequence[Sentence]) -> list[Passage]:
@@ -74,7 +81,9 @@ def evaluate(
 
     passages = annotate(gold)
     predicted = [sentence for passage in passages for sentence in passage.sentences()]
-    scores = _standard_scores(gold, predicted, gold_tags, raw, known_forms)
+    scores: dict[str, Any] = _standard_scores(gold, predicted, gold_tags, raw, known_forms)
+    if by_type and "ents_f" in scores:
+        scores["ents_per_type"] = score_entity_types(gold, predicted)
     unscored: Sequence[str] = ()
     if any(sentence.from_text for sentence in gold):
         unscored = SEGMENTATION_SCORES  # A rule made the corpus's own.
@@ -144,6 +153,8 @@ def _standard_scores(
     for name, column in STRUCTURE_SCORES.items():
         if all(getattr(sentence, column) is None for sentence in predicted):
             unscored.add(name)
+    if not any(sentence.entities for sentence in gold):
+        unscored |= {"ents_p", "ents_r", "ents_f"}
     if not any(any(sentence.lemmas) for sentence in predicted):
         unscored.add("lemma_acc")
     scores = score(gold, predicted, known_forms)

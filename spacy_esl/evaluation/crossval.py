@@ -34,7 +34,17 @@ if TYPE_CHECKING:
     from ..tasks.word_clusters.vectors import Vectors
 
 PIPELINE = "pipeline"  # Its name among the systems, beside those of an ensemble's members.
-PREDICTED = ("lemmas", "upos", "xpos", "feats", "heads", "deprels", "chunks", "mentions")
+PREDICTED = (
+    "lemmas",
+    "upos",
+    "xpos",
+    "feats",
+    "heads",
+    "deprels",
+    "chunks",
+    "entities",
+    "mentions",
+)
 PACKAGE = Path(__file__).parents[1]
 CODE_PATTERNS = ("*.py", "*.so", "*.pyd")
 
@@ -208,9 +218,8 @@ def _save(fold: Fold, path: Path) -> None:
 
 def _load(path: Path, gold: Sequence[Sentence]) -> Fold:
     def restore(sentence: Sentence, columns: dict[str, Any]) -> Sentence:
-        chunks = columns["chunks"] and list(map(Chunk._make, columns["chunks"]))
-        mentions = columns["mentions"] and list(map(Mention._make, columns["mentions"]))
-        columns |= {"chunks": chunks, "mentions": mentions}
+        for name, kind in ("chunks", Chunk), ("entities", Chunk), ("mentions", Mention):
+            columns[name] = columns[name] and list(map(kind._make, columns[name]))
         columns |= {"deps": [], "empty_nodes": []}
         return replace(sentence, **columns)
 

@@ -27,6 +27,7 @@ class Inspector(ABC):
     # What its questions are about and answered with: a word and a "label", a word and another
     # "word", or a span and another "span".
     answer_type: ClassVar[Literal["label", "word", "span"]] = "span"
+    takes_spans: ClassVar[bool] = False  # Whether a question about a span is about its first word.
     titles: ClassVar[Mapping[str, str]] = {}  # Where a question's own name would not do.
     # Names for any answers that its task's saved decision trees have only as numbers.
     tree_answers: ClassVar[Mapping[str, str]] = {}

@@ -1,4 +1,4 @@
-"""Scores that equal `udeval`'s for words, tags, lemmas and trees, and `conlleval`'s for chunks."""
+"""Scores that equal `udeval`'s for words, tags, lemmas and trees, and `conlleval`'s for spans."""
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -22,6 +22,8 @@ UNIVERSAL_FEATURES = frozenset({
     "Tense", "VerbForm", "Voice",
 })  # fmt: skip
 
+SPAN_SCORES = {"chunks": "chunks", "entities": "ents"}  # How each layer's names start.
+
 _ROOT = -1
 _UNPARSED = -2
 
@@ -37,10 +39,21 @@ def score(
     """
     scores: dict[str, float] = {}
     for name, counts in count_sentences(gold, predicted, known_forms).items():
-        if name == "chunks_f":
-            scores |= {"chunks_p": counts.precision, "chunks_r": counts.recall}
+        if (stem := name.removesuffix("_f")) in SPAN_SCORES.values():
+            scores |= {f"{stem}_p": counts.precision, f"{stem}_r": counts.recall}
         scores[name] = counts.f
     return scores
+
+
+def score_entity_types(
+    gold: Iterable["Sentence"], predicted: Iterable["Sentence"]
+) -> dict[str, dict[str, float]]:
+    """For each type that either side has, "p", "r" and "f", as in spaCy's `ents_per_type`."""
+    sides = PlacedCorpus(list(gold)), PlacedCorpus(list(predicted))
+    comparison = _Comparison(*sides)
+    labels = sorted({label for side in sides for _, _, label in _spans(side, "entities")})
+    by_type = {label: comparison.count_spans("entities", label) for label in labels}
+    return {label: {"p": c.precision, "r": c.recall, "f": c.f} for label, c in by_type.items()}
 
 
 def count_sentences(
@@ -59,7 +72,8 @@ def count_sentences(
             *comparison.tags(known_forms),
             *comparison.lemmas(),
             *comparison.trees(),
-            *comparison.chunks(),
+            *comparison.spans("chunks"),
+            *comparison.spans("entities"),
         ]
     )
 
@@ -129,19 +143,23 @@ class _Comparison:
             ]
             yield "dep_las", _only(is_parsed, self._words(labelled))
 
-    def chunks(self) -> Iterator[tuple[str, Counts]]:
-        is_chunked = np.array([sentence.chunks is not None for sentence in self.gold.sentences])
-        if not is_chunked.any():
-            return
-        gold, predicted = _chunks(self.gold), _chunks(self.predicted)
+    def spans(self, layer: str) -> Iterator[tuple[str, Counts]]:
+        """For "chunks" or "entities"."""
+        if any(getattr(sentence, layer) is not None for sentence in self.gold.sentences):
+            yield f"{SPAN_SCORES[layer]}_f", self.count_spans(layer)
+
+    def count_spans(self, layer: str, label: str | None = None) -> Counts:
+        """Of the spans with this label, or of all."""
+        gold, predicted = _spans(self.gold, layer, label), _spans(self.predicted, layer, label)
         align = self.gold_word_of.get
-        aligned = {(align(first), align(last), label) for first, last, label in predicted}
+        aligned = {(align(first), align(last), own) for first, last, own in predicted}
         counts = Counts(
-            self._tally_words([chunk[0] for chunk in gold if chunk in aligned]),
+            self._tally_words([span[0] for span in gold if span in aligned]),
             self._tally_words([first for first, _, _ in gold]),
             self._tally([self.predicted.words[first].start for first, _, _ in predicted]),
         )
-        yield "chunks_f", _only(is_chunked, counts)
+        is_marked = [getattr(sentence, layer) is not None for sentence in self.gold.sentences]
+        return _only(np.array(is_marked), counts)
 
     def _words(self, correct: Collection[int]) -> Counts:
         return Counts(self._tally_words(correct), self.n_gold_words, self.n_predicted_words)
@@ -190,12 +208,15 @@ def _heads(placed: PlacedCorpus) -> list[int]:
     return heads
 
 
-def _chunks(placed: PlacedCorpus) -> list[tuple[int, int, str]]:
-    """Each chunk's first and last word, as indices among all the words, and its label."""
+def _spans(
+    placed: PlacedCorpus, layer: str, wanted: str | None = None
+) -> list[tuple[int, int, str]]:
+    """Each span's first and last word, as indices among all the words, and its label."""
     return [
         (first + start, first + end - 1, label)
         for sentence, first in zip(placed.sentences, placed.first_words, strict=True)
-        for start, end, label in sentence.chunks or ()
+        for start, end, label in getattr(sentence, layer) or ()
+        if wanted in (None, label)
     ]
 
 

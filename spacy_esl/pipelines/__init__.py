@@ -143,11 +143,7 @@ def draft_components(settings: Mapping[str, Any] | None = None) -> dict[str, Any
 def learnable_components(docs: Sequence[Doc]) -> list[str]:
     """The components, named without "esl_", to train on this corpus if none is asked for."""
     drafts, examples = draft_components(), [Example(doc, doc) for doc in docs]
-    names = [
-        name
-        for name, each in drafts.items()
-        if each.trained_by_default and each.can_learn(examples)
-    ]
+    names = [name for name, each in drafts.items() if each.is_wanted(examples)]
     if not names:
         raise CorpusError(
             "The corpus has no annotation of words or sentences to learn. "
@@ -262,7 +258,7 @@ def _with_word_clusters(
         return labels
     readers = {name: each for name, each in components.items() if each.reads_word_clusters}
     if not readers:
-        raise EslError("Word clusters are for a new tagger, chunker or parser, and there is none.")
+        raise EslError("Word clusters are for a new tagger, chunker, ner or parser; there is none.")
     progress(WORD_CLUSTERS, 0, {})
     table = make_word_clusters(
         load_vectors(nlp, vectors, unlabelled), [*readers.values()], examples

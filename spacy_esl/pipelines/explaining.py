@@ -71,6 +71,8 @@ def explain(
         )
     component, inspector, question = find_inspector(nlp, question)
     doc, is_label = target.doc, inspector.answer_type == "label"
+    if inspector.takes_spans and isinstance(target, Span):
+        target = next(token for token in target if not token.is_space)
     if inspector.answer_type != "span":
         target = _only_token(target)
     ((batch, words),) = analyse(component.state, [doc], (), component.name)
@@ -167,6 +169,8 @@ def _text(words: Words, about: range) -> str:
 def _is_overruled(target: Token | Span, question: str, choice: Choice) -> bool:
     if isinstance(target, Span) or len(get_words(target)) > 1:
         return False
+    if question == "entity":
+        return bool(target.ent_iob) and (target.ent_type_ or "O") != choice
     if question == "head":
         return bool(target.dep) and target.head != choice
     return getattr(get_words(target)[0], question, "") not in ("", choice)

@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 from ..corpus import Sentence, Source, group_documents
 from ..corpus.formats import docbin
 from ..corpus.formats.csv_rows import has_header, read_rows
-from ..corpus.formats.json_lines import JsonObject, read_objects
+from ..corpus.formats.json_lines import NOT_LINES, JsonObject, read_objects
 from ..corpus.formats.records import has_words
 from ..corpus.formats.registry import CORPUS_FORMATS, check_raw_text, corpus_format, sniff_format
 from ..corpus.formats.text import read_texts
@@ -24,7 +24,7 @@ from .docbin_input import PackedDoc, without_analysis
 
 # "corpus" is whichever of the corpus formats fits.
 INPUT_FORMATS = ("document", "text", "lines", "csv", "tsv", "corpus", *CORPUS_FORMATS)
-JSON_FORMATS = ("jsonl", "clusters", "cluster-offsets", "quotes")
+JSON_FORMATS = ("jsonl", "clusters", "cluster-offsets", "quotes", "entities")
 UNTAGGED_FORMATS = ("document", "text", "lines", "csv", "tsv", "jsonl")
 # In these, a fault spoils only its own record, and not a whole document.
 RESUMABLE_FORMATS = (*UNTAGGED_FORMATS, *JSON_FORMATS, "conllu", "conllx")
@@ -116,6 +116,8 @@ def _read_as(format: str, source: Source, reading: Reading) -> Iterable[Record]:
         return (Record(source.name, n, PackedDoc.of(doc)) for n, doc in enumerate(docs, 1))
     if format in JSON_FORMATS:
         return read_objects(source, partial(_from_object, source, reading))
+    if format == "label-studio":
+        raise source.error(source.opening()[0][0], NOT_LINES)
     if format in ("csv", "tsv"):
         return (Record(source.name, *row) for row in read_rows(source, reading.text_field))
     if format in (*UNTAGGED_FORMATS, "brat"):

@@ -28,6 +28,7 @@ KINDS = {
     "lemmatizer": "lemmatization.lemmatizer:Lemmatizer",
     "chunker": "chunking.chunker:Chunker",
     "segment-chunker": "chunking.semi_markov:SegmentChunker",
+    "recogniser": "entities.recogniser:Recogniser",
     "graph-parser": "parsing.graph.parser:GraphParser",
     "relations": "parsing.labeller:Relations",
     "transition-parser": "parsing.transition.parser:TransitionParser",
@@ -91,6 +92,10 @@ class Task(ABC):
     @abstractmethod
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         """What to learn from, whether these are all the training sentences or one batch."""
+
+    def fit_thresholds(self, words: Words, gold: Words) -> bool:
+        """Once trained, fit any thresholds to held-out words. Returns whether there are any."""
+        return False
 
     @abstractmethod
     def predict(self, words: Words) -> Words:

@@ -60,6 +60,8 @@ def train(
         del problems
     for number, model in enumerate(models):
         model.finish(best_scorers[number] if best_scorers else None)
+    if dev and task.fit_thresholds(*dev):
+        return task.score(task.predict(dev[0]), dev[1])
     return best
 
 

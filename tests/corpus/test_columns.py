@@ -108,9 +108,11 @@ def test_named_columns_are_read_as_named(save, prefix, order):
     titles = " ".join(("FORM", "LEMMA", "POS", "CHUNK", "NER")[i] for i in order)
     (sentence,) = read(save(f"{prefix}{titles}\n{german(order)}"))
     forms, lemmas, tags, _, _ = map(list, zip(*GERMAN, strict=True))
-    assert sentence == Sentence(forms, lemmas, xpos=tags, chunks=[Chunk(2, 3, "PER")])
+    named = [Chunk(2, 3, "PER")]
+    assert sentence == Sentence(forms, lemmas, xpos=tags, chunks=named, entities=named)
 
 
 def test_a_second_column_of_labels_is_not_read_as_tags(save):
     (sentence,) = read(save("Mira B-NP B-PER\nsat B-VP O\n"))
-    assert sentence == Sentence(["Mira", "sat"], chunks=[Chunk(0, 1, "PER")])
+    named = [Chunk(0, 1, "PER")]
+    assert sentence == Sentence(["Mira", "sat"], chunks=named, entities=named)

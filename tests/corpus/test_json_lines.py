@@ -121,7 +121,7 @@ def test_part_of_a_word_survives_conversion(cli, write, tmp_path):
         ({"text": "[12] Ana sat.", "clusters": [[[0, 2], [5, 8]]]}, "inside a word"),
         (QUOTED | {"direct_only": "yes"}, "must be true or false"),
         (WORDS | {"quotes": [QUOTE]}, 'needs a string "text"'),
-        ({"text": TEXT}, 'there are no "clusters" or "quotes"'),
+        ({"text": TEXT}, 'there are no "clusters", "quotes" or "ents"'),
     ],
 )
 def test_what_cannot_be_read_is_refused(write, record, cause):

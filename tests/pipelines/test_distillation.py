@@ -14,7 +14,7 @@ from spacy_esl.errors import EslError
 
 from .. import grammar
 
-QUICK = {"chunker.model.budget": 16, "chunker.model.epochs": 3}
+QUICK = {"ner.model.budget": 16, "ner.model.epochs": 3}
 
 
 @Language.component("leaves_user_data")
@@ -54,7 +54,7 @@ def text(tmp_path):
 def distill(cli, ruler, text, tmp_path):
     def distill(*more, teacher=ruler, text=text, output=tmp_path / "student", status=0):
         fixed = "--teacher", teacher, "--text", text, "--output", output
-        return cli("distill", *fixed, "--set", "chunker.templates=basic", *more, status=status)
+        return cli("distill", *fixed, "--set", "ner.templates=basic", *more, status=status)
 
     return distill
 
@@ -65,7 +65,7 @@ def test_a_recogniser_gives_a_student_its_tokens_and_entities(ruler, tmp_path):
     doc = spacy.load(tmp_path / "student")("The owl follows Tomas inna river.")
     assert [token.text for token in doc][4:6] == ["in", "na"]
     assert [(span.text, span.label_) for span in doc.ents] == [("Tomas", "PERSON")]
-    assert result.nlp.pipe_names == ["esl_chunker"]
+    assert result.nlp.pipe_names == ["esl_ner"]
     assert list(result.agreement) == ["ents_f"]
     assert result.agreement["ents_f"] > 0.95
     assert result.nlp.meta["distillation"]["agreement"] == result.agreement

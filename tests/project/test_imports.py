@@ -29,12 +29,13 @@ OWN_MODULES = {
     "tagger": ["components.tagger", "tasks.tagging"],
     "lemmatizer": ["components.lemmatizer", "tasks.lemmatization"],
     "chunker": ["components.chunker", "tasks.chunking"],
+    "ner": ["components.ner", "tasks.entities"],
     "parser": ["components.parser", "tasks.parsing"],
     "ensemble": ["components.ensemble", "tasks.ensemble"],
     "coref": ["components.coref", "tasks.coref"],
     "quotes": ["components.quotes", "tasks.quotes"],
 }
-BUILDS_ON = {"ensemble": ["parser"]}
+BUILDS_ON = {"ner": ["chunker"], "ensemble": ["parser"]}
 SENTENCE_COMPONENTS = ["senter", "tagger", "parser"]
 PROGRAMS = {
     "unused": "spacy.blank('en'); spacy.registry.cli.get_all()",

@@ -18,7 +18,7 @@ from spacy.tokens import Doc, Token
 from ..._util.arrays import Ints, Keys
 from ...extensions import Word, has_multiwords
 from ...tasks.task import Task
-from ...tasks.words import Column, Words
+from ...tasks.words import Column, Words, yes_or_no
 from .attributes import ATTRIBUTES, HEAD, ORTH, SENT_START, SPACY
 from .multiwords import Expansion, read_records
 from .tokens import Tokens, heads_in_sentences, sentence_bounds
@@ -113,6 +113,12 @@ class Batch:
     def first_words(self, tokens: NDArray[Any]) -> NDArray[np.intp]:
         """Each token's first word. For whitespace, that is the next word."""
         return self.token_of.searchsorted(tokens)
+
+    def with_documents(self, words: Words) -> Words:
+        """The batch's words with the column "document", which marks the first of each Doc."""
+        is_first = np.zeros(len(words) + 1, dtype=np.int32)
+        is_first[self.first_words(self.doc_bounds)] = True
+        return words.with_columns({"document": yes_or_no(is_first[:-1])})
 
     def add_label(self, label: str) -> int:
         """A label's key, which is the same in any vocab. It outlives a memory zone."""

@@ -32,6 +32,7 @@ def forget_source_paths(folder: Path, name: str) -> None:
     if _is_path(settings.get("word_classes")):
         settings["word_classes"] = None
     _forget_paths(settings.get("members"))
+    _forget_paths(settings.get("gazetteers"))
     _forget_paths(arguments)
     if repr((settings, arguments, paths)) != before:
         config.to_disk(folder / "config.cfg", interpolate=False)

@@ -23,6 +23,9 @@ STANDARD_SCORES = {
     "chunks_p": "Chunks precision",
     "chunks_r": "Chunks recall",
     "chunks_f": "Chunks F1",
+    "ents_p": "Entities precision",
+    "ents_r": "Entities recall",
+    "ents_f": "Entities F1",
     "coref_conll_f": "Coreference CoNLL F1",
 } | {
     f"coref_{metric}_{letter}": f"{title} {measure}"

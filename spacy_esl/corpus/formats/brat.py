@@ -1,8 +1,9 @@
-"""Quotations in brat's standoff format: a text file, with an .ann file of the same name."""
+"""Quotations or entities in brat's standoff format: a text file, and an .ann file beside it."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import PurePath
 from typing import NamedTuple
 from unicodedata import normalize
@@ -14,6 +15,7 @@ from ...extensions import set_name
 from ...quotation import TYPES, Quotation, Range
 from ..io.source import Source
 from ..raw_text import ReadOptions
+from . import entities
 from .quotations import make_doc
 
 # What a type, a relation or an event's argument may be called, in any case.
@@ -46,17 +48,23 @@ def read(source: Source, options: ReadOptions) -> Iterator[Doc]:
     text_file, notes = (other, source) if is_notes else (source, other)
     text = _as_annotated(text_file.text(), notes)
     try:
-        quotations = read_standoff(notes, text)
+        quotations, named = read_standoff(notes, text)
         if text.startswith(_BYTE_ORDER_MARK):
             text = text[1:]
             quotations = [each.mapped(lambda a, b: (max(a - 1, 0), b - 1)) for each in quotations]
-        doc = make_doc(options.texts, text, quotations)
+            named = [entities.Entity((max(a - 1, 0), b - 1), label) for (a, b), label in named]
+        if named:
+            doc = entities.make_doc(options.texts, text, named, notes.warn)
+        else:
+            doc = make_doc(options.texts, text, quotations)
+            set_name(doc, PurePath(source.name).stem)
+            if not quotations:  # A file that marks nothing may be of either kind of corpus.
+                doc.set_ents([])
     except CorpusError:
         raise
     except ValueError as error:
         notes.recover(CorpusError(f"{notes.name}: {error}"))
     else:
-        set_name(doc, PurePath(source.name).stem)
         yield doc
 
 
@@ -70,8 +78,11 @@ def _as_annotated(text: str, notes: Source) -> str:
     return max(versions, key=lambda each: sum(each.startswith(words, i) for i, words in quoted))
 
 
-def read_standoff(notes: Source, text: str) -> list[Quotation]:
-    """The quotations in an .ann file: each event with content, and each other quoted span."""
+def read_standoff(notes: Source, text: str) -> tuple[list[Quotation], list[entities.Entity]]:
+    """The quotations in an .ann file: each event with content, and each other quoted span.
+
+    In a file with none, the spans are entities.
+    """
     bounds: dict[str, _TextBound] = {}
     links: list[tuple[int, str, list[list[str]]]] = []
     types: dict[str, str] = {}
@@ -82,7 +93,7 @@ def read_standoff(notes: Source, text: str) -> list[Quotation]:
             if not all(start < end <= len(text) for start, end in spans):
                 notes.report(line, f"{found[3]} is out of range in {len(text)} characters")
                 continue
-            bounds[found[1]] = _TextBound(found[2].lower(), spans)
+            bounds[found[1]] = _TextBound(found[2], spans)
             there = "".join("".join(text[start:end].split()) for start, end in spans)
             quoted = "".join((found[4] or "").split()).lstrip(_BYTE_ORDER_MARK)
             if not there.lstrip(_BYTE_ORDER_MARK).startswith(quoted):
@@ -102,14 +113,28 @@ def read_standoff(notes: Source, text: str) -> list[Quotation]:
     quotations = []
     for key, roles in members.items():
         parts = sorted({span for name in roles["parts"] for span in bounds[name].spans})
-        labels = [types.get(key), *(types.get(n, bounds[n].label) for n in roles["parts"])]
+        labels = [types.get(key), *(types.get(n, bounds[n].label.lower()) for n in roles["parts"])]
         cue, speaker = (
             bounds[roles[role][0]].spans[0] if roles[role] else None for role in ("cue", "speaker")
         )
         if parts := _united(parts, text):
             type_ = next((label for label in labels if label in TYPES), "")
             quotations.append(Quotation(tuple(parts), type_, cue, speaker))
-    return quotations
+    if quotations:
+        return quotations, []
+    triggers = {fields[0][-1] for _, key, fields in links if key[0] == "E"}
+    named = [bound for key, bound in bounds.items() if key not in triggers]
+    return [], list(_entities(notes, named, text))
+
+
+def _entities(notes: Source, bounds: list[_TextBound], text: str) -> Iterator[entities.Entity]:
+    """brat cuts a span at a line break, so pieces with only whitespace between them are one."""
+    for label, spans in bounds:
+        spans = sorted(spans)
+        if any(text[end:start].strip() for (_, end), (start, _) in pairwise(spans)):
+            notes.warn("entities with a gap in them are left out")
+        else:
+            yield entities.Entity((spans[0][0], spans[-1][1]), label)
 
 
 def _members(

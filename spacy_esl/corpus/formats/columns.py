@@ -44,6 +44,9 @@ _KNOWN_TAGS = UNIVERSAL_TAGS | {
     "WP", "WRB", "N", "V", "O",
 }  # fmt: skip
 
+_PHRASE_TYPES = {"", "NP", "VP", "PP", "AP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ"}
+_ENTITY_TYPES = ("PER", "ORG", "LOC", "GPE", "MISC")  # How their names start.
+
 
 class _TaggedWord(NamedTuple):
     line: int
@@ -202,6 +205,7 @@ def read_columns(source: Source, options: ReadOptions, format: str) -> Iterator[
     source.skip_blank_lines()
     sample = source.sample()
     columns = _find_columns(source, options.chunk_column if has_chunks else None)
+    has_entities = columns.label is not None and _are_entities(sample, columns.label)
 
     def words() -> Iterator[_TaggedWord | None]:
         is_first = True
@@ -230,7 +234,21 @@ def read_columns(source: Source, options: ReadOptions, format: str) -> Iterator[
         sentence.comments, comments = comments, []
         if has_chunks:
             sentence.chunks = decode_chunks([word.label for word in group])
+            sentence.entities = sentence.chunks if has_entities else None
         yield sentence
+
+
+def _are_entities(sample: Sequence[str], column: int) -> bool:
+    """Whether a column of labels has entities, not phrases: by its title, its types or its gaps."""
+    roles, rows = _table(sample)
+    titles = next(text for text in sample if text and DOCUMENT_START not in text) if roles else ""
+    if ("ner" in titles.lower()) != ("chunk" in titles.lower()):
+        return "ner" in titles.lower()
+    labels = [row[column] for row in rows if column < len(row)]
+    types = [label[2:].upper() for label in labels if label != "O"]
+    if most(name in _PHRASE_TYPES for name in types):
+        return False
+    return most(name.startswith(_ENTITY_TYPES) for name in types) or 2 * len(types) <= len(labels)
 
 
 def _find_columns(source: Source, chunk_column: int | None) -> _Columns:
@@ -362,13 +380,15 @@ def write_chunks(sentences: Iterable[Sentence], stream: TextIO) -> None:
         tags = [
             xpos or upos or "_" for xpos, upos in zip(sentence.xpos, sentence.upos, strict=True)
         ]
-        rows = zip(sentence.forms, tags, _iob2_labels(sentence), strict=True)
+        spans = sentence.entities if sentence.chunks is None else sentence.chunks
+        labels = [label.replace(" ", "_") for label in iob2_labels(sentence, spans or ())]
+        rows = zip(sentence.forms, tags, labels, strict=True)
         write_block([("\t" if " " in "".join(row) else " ").join(row) for row in rows], stream)
 
 
-def _iob2_labels(sentence: Sentence) -> list[str]:
+def iob2_labels(sentence: Sentence, spans: Iterable[Chunk]) -> list[str]:
     labels = ["O"] * len(sentence)
-    for start, end, label in sentence.chunks or ():
+    for start, end, label in spans:
         if not 0 <= start < end <= len(labels) or set(labels[start:end]) != {"O"}:
             raise sentence.error(f"the chunk {start}:{end} overlaps another or is out of range")
         suffix = f"-{label}" if label else ""

@@ -12,6 +12,7 @@ from ..sentence import UNIVERSAL_TAGS, EmptyNode, Sentence, SurfaceToken
 from ..trees import find_faults
 from .columns import DECLARATION, QUOTED, is_spreadsheet_cell, most, split_fields
 from .corefud import ENTITY, Cell, EntityReader, marks_coreference, read_speakers
+from .entity_labels import IN_MISC, entities_in_misc
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
@@ -149,6 +150,7 @@ class TreebankReader:
         self.has_upos = format == "conllu" or {row[UPOS] for row in rows} <= UNIVERSAL_TAGS | {"_"}
         self.has_morphology = annotation != "none" and any(row[FEATS] != "_" for row in rows)
         self.has_coreference = format == "conllu" and any(map(marks_coreference, sample))
+        self.has_entities = format == "conllu" and any(IN_MISC.search(row[MISC]) for row in rows)
         self.has_forms_of_text = False  # Until then, FORM and LEMMA may have changed places.
 
     def __iter__(self) -> Iterator[Sentence]:
@@ -332,6 +334,8 @@ class TreebankReader:
         sentence.deprels = _values(columns[DEPREL])
         if self.format == "conllu":
             sentence.deps = _values(columns[DEPS])
+            self.has_entities = self.has_entities or bool(IN_MISC.search("|".join(sentence.misc)))
+            sentence.entities = entities_in_misc(sentence.misc) if self.has_entities else None
         else:
             sentence.conllx_columns = list(zip(columns[UPOS], *columns[DEPS:], strict=True))
 

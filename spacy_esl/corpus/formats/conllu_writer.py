@@ -9,6 +9,7 @@ from ..documents import group_sentences, name_key
 from ..sentence import Sentence
 from .columns import write_block
 from .corefud import with_entities, with_speakers
+from .entity_labels import with_entity_labels
 from .json_lines import one_line
 
 _METADATA = re.compile(r"#\s*(sent_id|text)\s*=")
@@ -18,7 +19,7 @@ def write_conllu(sentences: Iterable[Sentence], stream: TextIO, first_id: int = 
     """Write sentences read from CoNLL-U as they were; give others a `sent_id` and a `text`."""
     documents = map(with_entities, group_sentences(sentences), count(1))
     marked = (with_speakers(sentence) for document in documents for sentence in document)
-    for number, sentence in enumerate(marked, first_id):
+    for number, sentence in enumerate(map(with_entity_labels, marked), first_id):
         write_block([*_comments(sentence, number), *_conllu_rows(sentence)], stream)
 
 

@@ -74,14 +74,15 @@ def make_doc(
     *,
     turns: Sequence[Turn] = (),
     direct_only: bool = False,
+    cuts: Sequence[Range] = (),
 ) -> Doc:
     """A Doc with annotation that counts characters. Raises a ValueError that gives the cause.
 
-    `quotations` is None if they were not annotated.
+    `quotations` is None if they were not annotated. Tokens are also cut at the edges of `cuts`.
     """
     marked = [each._replace(parts=_with_marks(each.parts, text)) for each in quotations or ()]
     extents = [span for each in marked for span in (*each.parts, each.cue, each.speaker) if span]
-    extents += [span for each in clusters for span in each]
+    extents += [span for each in (*clusters, cuts) for span in each]
     doc, runs = texts.make_doc(text, extents + [(start, end) for start, end, _ in turns])
     if quotations is not None:
         set_quotes(doc, (each.mapped(lambda *extent: runs[extent]) for each in marked))

@@ -1,4 +1,4 @@
-"""Corpora in JSON Lines: a document a line, with clusters over its words or its text, or quotes.
+"""Corpora in JSON Lines: a document a line, with clusters, quotes or entities.
 
 Each record is read for what it has, whatever the others have. Its other fields are kept.
 """
@@ -37,6 +37,7 @@ from ..layers import marks_clusters
 from ..raw_text import ReadOptions, TextReader
 from ..sentence import Sentence
 from ..unbroken import split_unbroken
+from . import entities
 from .json_lines import JsonObject, json_line, read_objects
 from .quotations import Offsets, cuts_word, make_doc, quote_entries, read_quotation, span_entry
 
@@ -62,6 +63,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Sentence | Doc]:
     is_annotated = options.annotation == "all"
 
     def read_record(line: Line, record: JsonObject) -> Sequence[Sentence | Doc]:
+        is_other = has_words(record) or bool(record.keys() & {"clusters", "quotes"})
+        if not is_other and entities.has_entities(record):
+            return entities.read_record(record, options.texts, partial(source.warn, line=line[0]))
         name = str(record[key]) if (key := name_key(record)) else ""
         gives_words = has_words(record) and not {"text", "quotes"} <= record.keys()
         if is_annotated:
@@ -88,10 +92,12 @@ def _read_text(record: JsonObject, texts: TextReader, source: Source, line: int)
         raise ValueError('a record needs a string "text" and a list "quotes"')
     if not isinstance(text, str):
         raise ValueError(
-            'expected "clusters" or "quotes", with "text" or with "sentences" of words'
+            'expected "clusters", "quotes" or "ents", with "text" or with "sentences" of words'
         )
     if not has_quotes and record.get("clusters") is None:
-        raise ValueError('there are no "clusters" or "quotes"; for a document with none, write []')
+        raise ValueError(
+            'there are no "clusters", "quotes" or "ents"; for a document with none, write []'
+        )
     direct_only = record.get(DIRECT_ONLY)
     if not isinstance(direct_only, bool | None):
         raise ValueError(f'"{DIRECT_ONLY}" must be true or false')
@@ -111,10 +117,18 @@ def _read_text(record: JsonObject, texts: TextReader, source: Source, line: int)
         _check_spelling(given, [key for key in ("type", "cue", "speaker") if key not in entry])
         for key in _without(entry, _QUOTATION_KEYS + _DERIVED_KEYS):
             source.warn(f'a quotation\'s "{key:.40}" is not read', line)
+    has_entities = isinstance(record.get("ents"), list)
+    named = [entities.read_entity(each, offsets) for each in record["ents"]] if has_entities else []
     if offsets.check():
         source.warn("an offset lies inside a word", line)
-    doc = make_doc(texts, text, quotations, mentions, turns=turns, direct_only=bool(direct_only))
+    cuts = [each.extent for each in named]
+    doc = make_doc(
+        texts, text, quotations, mentions, turns=turns, direct_only=bool(direct_only), cuts=cuts
+    )
     taken = ["text", "clusters", "quotes", DIRECT_ONLY, *(["speakers"] if turns else [])]
+    if has_entities:
+        entities.set_entities(doc, named, partial(source.warn, line=line))
+        taken.append("ents")
     if fields := _without(record, taken):
         doc.user_data[FIELDS_KEY] = fields
     return doc
@@ -241,6 +255,7 @@ def write_cluster_offsets(docs: Iterable[Doc], stream: TextIO) -> None:
     for number, doc in enumerate(docs, 1):
         entry = partial(_mention_entry, doc.text)
         record = {"text": doc.text, "clusters": [list(map(entry, c)) for c in cluster_spans(doc)]}
+        record |= entities.entity_fields(doc)
         name = get_name(doc) or f"document_{number}"
         _write({"doc_key": name}, record | speaker_fields(doc), get_fields(doc), stream)
 
@@ -261,6 +276,8 @@ def write_quotes(docs: Iterable[Doc], stream: TextIO) -> None:
                 record[DIRECT_ONLY] = True
         if marks_clusters(doc):
             record["clusters"] = [list(map(span_entry, cluster)) for cluster in cluster_spans(doc)]
+        if doc.ents:
+            record |= entities.entity_fields(doc)
         _write({"id": get_name(doc) or ""}, record | speaker_fields(doc), get_fields(doc), stream)
 
 

@@ -13,7 +13,19 @@ from ..io.compression import format_suffix
 from ..io.source import Source
 from ..raw_text import ReadOptions
 from ..sentence import Sentence
-from . import brat, columns, conll2012, conllu, conllu_writer, csv_rows, docbin, json_lines, records
+from . import (
+    brat,
+    columns,
+    conll2012,
+    conllu,
+    conllu_writer,
+    csv_rows,
+    docbin,
+    entities,
+    entity_labels,
+    json_lines,
+    records,
+)
 
 
 class Format(NamedTuple):
@@ -32,9 +44,15 @@ _WORDS = {"word and sentence boundaries", "XPOS tags"}
 _TREEBANK = _WORDS | {"trees", "UPOS tags", "morphology", "lemmas"}
 _CLUSTERS = {"clusters", "speakers"}
 _TEXT = _CLUSTERS | {"spacing", "line breaks", "record fields"}
+_OFFSETS = _TEXT | {"entities"}
+_ENTITIES = {"entities", "spacing", "line breaks", "record fields"}
 _SPANS = {"quotations", "chunks", "entities", "other spans"}
 _DOC = _TREEBANK | _TEXT | _SPANS | {"multiword tokens", "categories"}
-_CONLLU = _TREEBANK | _TEXT | {"multiword tokens", "enhanced graphs", "comments", "MISC attributes"}
+_CONLLU = (
+    _TREEBANK
+    | _TEXT
+    | {"multiword tokens", "enhanced graphs", "comments", "MISC attributes", "entities"}
+)
 
 # In the order of sniffing.
 _FORMATS = [
@@ -48,6 +66,7 @@ _FORMATS = [
         conll2012.write_conll2012,
         _WORDS | _CLUSTERS,
     ),
+    Format("universal-ner", (), entity_labels.is_universal_ner, entity_labels.read_universal_ner),
     Format(
         "conllx",
         (".conllx",),
@@ -65,7 +84,8 @@ _FORMATS = [
         _CONLLU,
     ),
     Format("conll", (".conll",)),  # Written as conll2012 if there are clusters, or else conllx.
-    # Written as whichever of the next three suits each document.
+    Format("label-studio", (), entities.is_label_studio, entities.read_label_studio),
+    # Written as whichever of the next four suits each document.
     Format("jsonl", json_lines.SUFFIXES, json_lines.is_json_lines, records.read),
     Format(
         "clusters",
@@ -73,8 +93,11 @@ _FORMATS = [
         write=records.write_cluster_words,
         layers=_WORDS | _CLUSTERS | {"record fields"},
     ),
-    Format("cluster-offsets", (), None, records.read, records.write_cluster_offsets, _TEXT, True),
-    Format("quotes", (), None, records.read, records.write_quotes, _TEXT | {"quotations"}, True),
+    Format(
+        "cluster-offsets", (), None, records.read, records.write_cluster_offsets, _OFFSETS, True
+    ),
+    Format("quotes", (), None, records.read, records.write_quotes, _OFFSETS | {"quotations"}, True),
+    Format("entities", (), None, records.read, entities.write_entities, _ENTITIES, True),
     Format("columns", (), columns.has_labels, partial(columns.read_columns, format="columns")),
     Format("chunks", write=columns.write_chunks, layers=_WORDS | {"chunks"}),
     *(
@@ -142,8 +165,8 @@ def corpus_format(source: Source, name: str | None = None) -> Format | None:
         return format
     raise source.error(
         number,
-        f"{text[:40]!r} does not begin CoNLL-U, CoNLL-X, CoNLL-2012, JSON Lines with clusters "
-        "or quotes, word_TAG or word/tag lines, or columns that end in a tag or a chunk label; "
+        f"{text[:40]!r} does not begin CoNLL-U, CoNLL-X, CoNLL-2012, JSON Lines with clusters, "
+        "quotes or entities, word_TAG or word/tag lines, or columns that end in a tag or a label; "
         "--input-format names the format, and its reader then says what does not fit",
     )
 

@@ -1,4 +1,4 @@
-"""A sentence's tree, drawn by displaCy, with its chunks beneath."""
+"""A sentence's tree, drawn by displaCy, with its chunks and entities beneath."""
 
 from collections.abc import Iterator
 from hashlib import blake2b
@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 
 from spacy.displacy.render import DependencyRenderer
 
-from ...corpus import Sentence
+from ...corpus import Chunk, Sentence
 
 # In pixels.
 LETTER, SMALL_LETTER = 8, 6
@@ -40,9 +40,10 @@ class _Renderer(DependencyRenderer):
 
 
 def draw_sentence(sentence: Sentence, direction: str) -> str:
-    """The sentence's figure as HTML, or nothing if it has no tags, tree or chunks."""
+    """The sentence's figure as HTML, or nothing if it has no tags, tree, chunks or entities."""
     tags = [upos or xpos for upos, xpos in zip(sentence.upos, sentence.xpos, strict=True)]
-    if not (any(tags) or sentence.heads or sentence.chunks):
+    layers = [spans for spans in (sentence.phrases, sentence.entities) if spans]
+    if not (any(tags) or sentence.heads or layers):
         return ""
     longest = max(map(_width, [*sentence.forms, *tags]))
     short_arcs = (k for k, head in enumerate(sentence.heads or ()) if head in (k, k + 2))
@@ -76,8 +77,14 @@ def draw_sentence(sentence: Sentence, direction: str) -> str:
     left = renderer.width - width if direction == "rtl" else 0
     top = renderer.offset_y - LEVEL * renderer.highest_level - CORNER - 2
     chunk_line = renderer.height - 12
-    height = chunk_line + (CHUNK_ROW if sentence.chunks else 0) - top
-    chunks = "".join(_brackets(sentence, column, left, chunk_line, direction))
+    height = chunk_line + CHUNK_ROW * len(layers) - top
+    chunks = "".join(
+        bracket
+        for row, spans in enumerate(layers)
+        for bracket in _brackets(
+            spans, len(words), column, left, chunk_line + CHUNK_ROW * row, direction
+        )
+    )
     return (
         f'<figure dir="{direction}"><svg width="{width}" height="{height:g}" '
         f'viewBox="{left:g} {top:g} {width} {height:g}">{tree}{chunks}</svg></figure>\n'
@@ -85,10 +92,10 @@ def draw_sentence(sentence: Sentence, direction: str) -> str:
 
 
 def _brackets(
-    sentence: Sentence, column: int, left: float, y: float, direction: str
+    spans: list[Chunk], n_words: int, column: int, left: float, y: float, direction: str
 ) -> Iterator[str]:
-    for start, end, label in sentence.chunks or ():
-        first = len(sentence) - end if direction == "rtl" else start
+    for start, end, label in spans:
+        first = n_words - end if direction == "rtl" else start
         x, width = left + first * column + 6, (end - start) * column - 12
         yield (
             f'<g class="chunk"><rect x="{x:g}" y="{y:g}" width="{width}" height="17" rx="5"/>'

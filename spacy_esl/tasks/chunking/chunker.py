@@ -44,6 +44,7 @@ class Chunker(Labeller):
     """Fills the column "chunk". The option "tags" limits which of pos, morph and tag are read."""
 
     kind = "chunker"
+    noun = "chunk"  # What messages call one.
     defaults = Settings(budget=96, epochs=14)
     writes = ("chunk",)
     facts_type = ChunkerFacts
@@ -102,7 +103,7 @@ class Chunker(Labeller):
             raise CorpusError("The corpus has no chunks to learn.")
         if len(types) > MAX_CHUNK_TYPES:
             raise CorpusError(
-                f"The corpus has {len(types)} types of chunk, such as {types[-1]!r}, "
+                f"The corpus has {len(types)} types of {self.noun}, such as {types[-1]!r}, "
                 f"and the limit is {MAX_CHUNK_TYPES}. Is it the right column?"
             )
         self.update_facts(types=types, labels=word_labels(types))

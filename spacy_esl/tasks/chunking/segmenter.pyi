@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ..._util.arrays import Ints, Values
+from ..._util.arrays import Flags, Floats, Ints, Values
 from ...learn import Problem
 from ...learn.scorer import Scorer
 from ..layout import Layout
@@ -22,6 +22,18 @@ class Segmenter:
         reach: float,
     ) -> None: ...
     def decode(self, preset_labels: Ints) -> Ints: ...
+    def decode_with_margins(self, preset_labels: Ints, bias: float) -> tuple[Ints, Floats]: ...
+    def revise(
+        self,
+        preset_labels: Ints,
+        bias: float,
+        hint_array: Ints,
+        bonus_array: Floats,
+        label_array: Ints,
+        margin_array: Floats,
+    ) -> None: ...
 
 class SegmentProblem(Problem):
-    def __init__(self, segmenter: Segmenter, right: Ints) -> None: ...
+    def __init__(
+        self, segmenter: Segmenter, right: Ints, unmarked: Flags | None = None
+    ) -> None: ...

@@ -2,13 +2,14 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libcpp.vector cimport vector
 
-from spacy_esl._util.buffers cimport all_within, checked_bounds, ints_of, values_of
+from spacy_esl._util.buffers cimport all_within, checked_bounds, flags_of, ints_of, items, values_of
 from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.segments cimport (
-    N_PLACES, OUTSIDE, Segment, best_segments, group_by_end, shortlist_segments, word_label
+    FIRST, N_PLACES, ONLY, OUTSIDE, Segment,
+    best_segments, group_by_end, shortlist_segments, word_label,
 )
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
@@ -92,7 +93,7 @@ cdef class Segmenter:
     cdef int offset, n
     cdef vector[float] scores, links
     cdef vector[Segment] segments
-    cdef vector[int] by_end, path
+    cdef vector[int] by_end, first_links, path
     cdef vector[uint32_t] row
 
     def __init__(
@@ -136,6 +137,95 @@ cdef class Segmenter:
                         labels[self.offset + word] = word_label(&segment, word)
         return result
 
+    def decode_with_margins(self, preset_labels, float bias):
+        """As `decode`, with `bias` added to each chunk's score, and each word's margin.
+
+        That is how far behind the best cover without its chunk is, as a share of the reach.
+        """
+        cdef int sentence, n = self.layout.n_words
+        cdef const int* presets = self.checked_labels(preset_labels)
+        label_array, margin_array = np.zeros(n, np.int32), np.zeros(n, np.float32)
+        cdef int* labels = ints_of(label_array, n)
+        cdef float* margins = <float*>items(margin_array, n, sizeof(float))
+        with nogil:
+            for sentence in range(self.n_sentences):
+                allow_interrupt(0)
+                self.score_words(sentence)
+                self.decide(presets, bias, labels, margins)
+        return label_array, margin_array
+
+    def revise(self, preset_labels, float bias, hint_array, bonus_array, label_array, margin_array):
+        """Decode again, in place, the sentences whose labels differ from any hints (-1 is none).
+
+        A word's bonus is added to the score of its hint.
+        """
+        cdef int sentence, word, n = self.layout.n_words
+        cdef const int* presets = self.checked_labels(preset_labels)
+        cdef const int* hints = self.checked_labels(hint_array)
+        cdef const float* bonuses = <float*>items(bonus_array, n, sizeof(float))
+        cdef int* labels = ints_of(label_array, n)
+        cdef float* margins = <float*>items(margin_array, n, sizeof(float))
+        cdef size_t width = self.by_word.n_labels
+        with nogil:
+            for sentence in range(self.n_sentences):
+                if are_followed(hints, labels, self.starts[sentence], self.starts[sentence + 1]):
+                    continue
+                allow_interrupt(0)
+                self.score_words(sentence)
+                for word in range(self.offset, self.offset + self.n):
+                    if hints[word] != UNKNOWN:
+                        self.scores[(word - self.offset) * width + hints[word]] += bonuses[word]
+                self.decide(presets, bias, labels, margins)
+
+    cdef int decide(
+        self, const int* presets, float bias, int* labels, float* margins
+    ) except -1 nogil:
+        """Fill in the labels and margins of the sentence whose words have just been scored."""
+        cdef size_t word, label, width = self.by_word.n_labels
+        cdef vector[Segment] best
+        cdef vector[int] path
+        cdef float margin
+        cdef int k
+        for word in range(<size_t>self.n):
+            label = 1
+            while label < width:
+                self.scores[word * width + label + FIRST] += bias
+                self.scores[word * width + label + ONLY] += bias
+                label += N_PLACES
+        self.favour(&presets[self.offset], INFINITY)
+        self.shortlist()
+        cdef bint has_rivals = self.has_overlaps()
+        self.choose(has_rivals, best)
+        path.swap(self.path)
+        for k in path:
+            margin = 1
+            if has_rivals and self.segments[k].label != OUTSIDE:
+                margin = min(self.lead(path, k) / self.reach, 1)
+            for word in range(<size_t>self.segments[k].start, <size_t>self.segments[k].end):
+                labels[self.offset + word] = word_label(&self.segments[k], word)
+                margins[self.offset + word] = margin
+        return 0
+
+    cdef float lead(self, const vector[int]& path, int k) except? -1 nogil:
+        """How far a path is ahead of the best one without its segment k."""
+        cdef float total = self.total(path), own = self.segments[k].score
+        self.segments[k].score = -INFINITY
+        best_segments(self.n, self.segments, self.links.data(), self.path)
+        self.segments[k].score = own
+        return INFINITY if self.path.empty() else max(total - self.total(self.path), 0)
+
+    cdef float total(self, const vector[int]& path) noexcept nogil:
+        """The score of a path through segments that have been scored as wholes."""
+        cdef float total = 0
+        cdef size_t place
+        cdef int link
+        for place in range(path.size()):
+            link = self.first_links[path[place]]
+            if place:
+                link += path[place - 1] - self.by_end[self.segments[path[place]].start]
+            total += self.segments[path[place]].score + self.links[link]
+        return total
+
     cdef const int* checked_labels(self, array) except NULL:
         cdef const int* labels = ints_of(array, self.layout.n_words)
         if not all_within(labels, self.layout.n_words, UNKNOWN, self.by_word.n_labels):
@@ -155,12 +245,21 @@ cdef class Segmenter:
             self.by_word.score_all(self.word_row(word), &self.scores[word * width])
         return 0
 
-    cdef void favour(self, const int* labels, float amount) noexcept nogil:
-        """Take an amount off all but these labels, where they are known."""
+    cdef void favour(
+        self, const int* labels, float amount, const uint8_t* unmarked=NULL
+    ) noexcept nogil:
+        """Take an amount off all but these labels, where they are known.
+
+        Any types that are flagged as `unmarked` are as good as being outside.
+        """
         cdef size_t word, width = self.by_word.n_labels
         cdef int label
         for word in range(<size_t>self.n):
-            if labels[word] != UNKNOWN:
+            if unmarked and labels[word] == OUTSIDE:
+                for label in range(1, <int>width):
+                    if not unmarked[(label - 1) // N_PLACES]:
+                        self.scores[word * width + label] -= amount
+            elif labels[word] != UNKNOWN:
                 for label in range(<int>width):
                     self.scores[word * width + label] -= amount if label != labels[word] else 0
 
@@ -202,10 +301,12 @@ cdef class Segmenter:
         cdef int k, earlier
         group_by_end(self.n, self.segments, self.by_end)
         self.links.clear()
+        self.first_links.clear()
         for k in range(<int>self.segments.size()):
             segment = &self.segments[k]
             self.by_segment.score_some(self.row_of(segment), &segment.label, 1, &score)
             segment.score += score
+            self.first_links.push_back(self.links.size())
             if segment.start == 0:
                 self.by_link.score_some(self.row_after(NULL), &segment.label, 1, &score)
                 self.links.push_back(score)
@@ -233,46 +334,58 @@ cdef class Segmenter:
 
 
 cdef class SegmentProblem(Problem):
-    """Each sentence is an example. Where right labels are unknown, the best that fit stand in."""
+    """Each sentence is an example. Where right labels are unknown, the best that fit stand in.
+
+    `unmarked` is bool[n_sentences, n_types]: the types that may lie among the words outside.
+    """
 
     cdef Segmenter segmenter
     cdef const int[::1] right
+    cdef object unmarked_array
+    cdef const uint8_t* unmarked
+    cdef size_t n_types
     cdef float word_margin, chunk_margin
     cdef vector[Segment] target, predicted
     cdef vector[float] scores
     cdef vector[int] target_labels, predicted_labels
 
-    def __init__(self, Segmenter segmenter not None, right):
+    def __init__(self, Segmenter segmenter not None, right, unmarked=None):
         super().__init__(segmenter.scorers, segmenter.n_sentences)
         segmenter.checked_labels(right)
         self.segmenter, self.right = segmenter, right
+        self.unmarked_array, self.n_types = unmarked, segmenter.by_segment.n_labels - 1
+        if unmarked is not None and unmarked.any():
+            self.unmarked = flags_of(unmarked, segmenter.n_sentences * self.n_types)
         margin = sum([learner.margin for learner in self.learners])
         self.word_margin, self.chunk_margin = WORD_LOSS * margin, CHUNK_LOSS * margin
 
     cdef int contrast(self, int sentence) except -1 nogil:
         self.segmenter.score_words(sentence)
         cdef const int* right = &self.right[self.segmenter.offset]
+        cdef const uint8_t* unmarked = NULL
+        if self.unmarked:
+            unmarked = &self.unmarked[sentence * self.n_types]
         self.scores = self.segmenter.scores
-        self.segmenter.favour(right, INFINITY)
+        self.segmenter.favour(right, INFINITY, unmarked)
         self.segmenter.shortlist()
         self.segmenter.choose(self.segmenter.has_overlaps(), self.target)
         if self.target.empty():  # The right labels are not a valid sequence.
             return 0
         self.segmenter.scores.swap(self.scores)
-        self.segmenter.favour(right, -self.word_margin)
+        self.segmenter.favour(right, -self.word_margin, unmarked)
         self.segmenter.shortlist()
         if not self.is_listed():
             # The cut would have lost the target, whatever its segments' own scores.
             self.segmenter.choose(False, self.predicted)
             self.contrast_words()
             self.list_target()
-        self.add_chunk_margins()
+        self.add_chunk_margins(unmarked)
         self.segmenter.choose(True, self.predicted)
         self.contrast_segments(self.target, self.predicted, 1)
         self.contrast_segments(self.predicted, self.target, -1)
         return self.contrast_words()
 
-    cdef void add_chunk_margins(self) noexcept nogil:
+    cdef void add_chunk_margins(self, const uint8_t* unmarked) noexcept nogil:
         """F1 counts a false chunk and a missed one, however few words are to blame."""
         cdef size_t k, place = 0
         cdef Segment* segment
@@ -280,7 +393,9 @@ cdef class SegmentProblem(Problem):
             segment = &self.segmenter.segments[k]
             while self.target[place].end < segment.end:
                 place += 1
-            if segment.label != OUTSIDE and self.right[self.segmenter.offset + segment.start] >= 0:
+            if segment.label == OUTSIDE or (unmarked and unmarked[segment.label - 1]):
+                continue
+            if self.right[self.segmenter.offset + segment.start] >= 0:
                 segment.score += self.chunk_margin * (1 - 2 * same(segment, &self.target[place]))
 
     cdef bint is_listed(self) noexcept nogil:
@@ -343,6 +458,14 @@ cdef class SegmentProblem(Problem):
 
 cdef inline bint same(const Segment* first, const Segment* second) noexcept nogil:
     return first.start == second.start and first.end == second.end and first.label == second.label
+
+
+cdef bint are_followed(const int* hints, const int* labels, int start, int end) noexcept nogil:
+    cdef int word
+    for word in range(start, end):
+        if hints[word] != UNKNOWN and hints[word] != labels[word]:
+            return False
+    return True
 
 
 cdef int spell_out(const vector[Segment]& path, vector[int]& labels) except -1 nogil:

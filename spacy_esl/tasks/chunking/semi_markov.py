@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._util.arrays import Ints
+from ..._util.arrays import Flags, Ints
 from ...learn import Choices, LabelSets, LinearModel, Problem, Settings, Template, find_templates
 from ...learn.induction import sample_for_induction
 from ...learn.scorer import Scorer
@@ -36,7 +36,7 @@ class SegmentChunker(Chunker):
         self.add_model("word", features, templates, len(self.labels), len(words))
         self.facts.reach = self.beam_threshold(REACH, templates)
 
-        features = self._segment_features()
+        features = self.segment_features()
         if self.given_templates:
             texts = [*self.given_templates["segment"], *self.given_templates["link"]]
             templates = list(map(parse_template, texts))
@@ -58,7 +58,12 @@ class SegmentChunker(Chunker):
 
     def problem(self, words: Words, gold: Words, held_out: Words | None) -> Problem:
         learners = [self.models[name].learner for name in MODELS]
-        return SegmentProblem(self._segmenter(learners, words, held_out), self.right_labels(gold))
+        segmenter = self._segmenter(learners, words, held_out)
+        return SegmentProblem(segmenter, self.right_labels(gold), self.unmarked(words))
+
+    def unmarked(self, words: Words) -> Flags | None:
+        """Any types that each sentence's corpus leaves unmarked, bool[n_sentences, n_types]."""
+        return None
 
     def decode(self, words: Words, label_sets: LabelSets, set_ids: Ints) -> Ints:
         scorers = [self.models[name].scorer for name in MODELS]
@@ -69,10 +74,10 @@ class SegmentChunker(Chunker):
     ) -> Segmenter:
         derived = self.derived(words, gold)
         layout = Layout(words, scorers[0].features, EACH_WORD, derived)
-        segment_rows = self._segment_rows(words, scorers[1].features, derived)
+        segment_rows = self.segment_rows(words, scorers[1].features, derived)
         return Segmenter(scorers, layout, words.bounds, segment_rows, self.facts.reach)
 
-    def _segment_features(self) -> list[str]:
+    def segment_features(self) -> list[str]:
         tag = self.reads[0] if self.reads else "shape"
         own = ["word", tag, "suffix3", "likeliest", *self.extra_features]
         return [
@@ -81,7 +86,7 @@ class SegmentChunker(Chunker):
             *in_role("previous", ["word", tag, f"{tag}[-1]"]),
         ]
 
-    def _segment_rows(
+    def segment_rows(
         self, words: Words, features: Sequence[str], derived: ValueTable
     ) -> SegmentRows:
         tags = words.attribute(self.reads[0] if self.reads else "shape")
@@ -105,7 +110,7 @@ class SegmentChunker(Chunker):
         other_ends = np.arange(bounds[-1]) + np.repeat(lowest - bounds[:-1], sizes)
         other_starts = np.repeat(starts, sizes)
         parts = np.array([other_starts, other_ends, *np.repeat(before[:, known], sizes, axis=1)])
-        segment_rows = self._segment_rows(words, features, self.derived(words, gold))
+        segment_rows = self.segment_rows(words, features, self.derived(words, gold))
         rows = segment_rows.rows(parts.T.astype(np.int32, order="C"))
         every = range(len(self.label_names) + 1)
         label_sets = LabelSets([every, every[1:]], len(every))  # Only single words are outside.
