@@ -26,6 +26,7 @@ from ..pipelines import (
     learnable_components,
     train_pipeline,
 )
+from ..pipelines.refitting import is_worth_refitting, refit
 from ..pipelines.saving import check_destination, load_pipeline, save_pipeline
 from ..pipelines.tokenizer import TOKENIZER, has_tokenizer
 from ..tokenizing import is_unknown_language
@@ -113,6 +114,17 @@ def train(
         else:
             more |= {"names": names or None, "epochs": epochs}
             continue_training(nlp, docs, dev_docs, report, **more)
+    raw_scores: dict[str, float] = {}
+    if not (gold_tags or any(map(is_from_text, dev_docs or docs))):
+        if dev is None:
+            sentences = [each for doc in held_out_docs(docs) for each in from_doc(doc)]
+        else:
+            sentences = list(read_corpus(dev, format=input_format, encoding=encoding))
+        raw_scores = _raw_scores(nlp, sentences)
+    if source is None and dev is None and silver is None and is_worth_refitting(nlp, docs):
+        say("Training again, with the held-out sentences too. The dev scores are from before.")
+        with training_progress(nlp.pipe_names) as report:
+            refit(nlp, docs, report)
     save_pipeline(nlp, output, forms, source)
     say(f"Saved to {output}")
     if is_usual and not has_tokenizer(nlp, trained=True):
@@ -122,12 +134,8 @@ def train(
         say(f"Dev, {given}, with punctuation scored: {format_scores(scores)}")
         if silver and (train or dev):
             say("For annotation that only the silver data has, a score is agreement with that.")
-    if gold_tags or any(map(is_from_text, dev_docs or docs)):
-        return
-    if dev is None:
-        _say_raw_scores(nlp, [each for doc in held_out_docs(docs) for each in from_doc(doc)])
-    else:
-        _say_raw_scores(nlp, list(read_corpus(dev, format=input_format, encoding=encoding)))
+    if raw_scores:
+        say(f"Dev, from raw text, with punctuation scored: {format_scores(raw_scores)}")
 
 
 def _read(path: Path | None, vocab: Vocab, format: str | None, encoding: str | None) -> list[Doc]:
@@ -137,12 +145,12 @@ def _read(path: Path | None, vocab: Vocab, format: str | None, encoding: str | N
     return list(tqdm(docs, "Reading", unit=" sentences", leave=False, disable=None))
 
 
-def _say_raw_scores(nlp: Language, gold: Sequence[Sentence]) -> None:
-    if all(token.space_after for sentence in gold for token in sentence.tokens()):
-        return  # There is no dev set, or it does not record its raw text.
-    with suppress(NothingToScoreError):
-        scores = evaluate(nlp, gold, raw=True)
-        say(f"Dev, from raw text, with punctuation scored: {format_scores(scores)}")
+def _raw_scores(nlp: Language, gold: Sequence[Sentence]) -> dict[str, float]:
+    """The scores from raw text, or none if there is no dev set that records its raw text."""
+    if any(not token.space_after for sentence in gold for token in sentence.tokens()):
+        with suppress(NothingToScoreError):
+            return evaluate(nlp, gold, raw=True)
+    return {}
 
 
 def _load(source: str, lang: str | None) -> Language:

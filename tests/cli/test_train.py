@@ -47,6 +47,18 @@ def test_without_dev_part_of_train_is_held_out(train, tmp_path):
     assert "sents_f" in train("--components", "senter", corpus=corpus).stderr
 
 
+def test_a_small_corpus_is_in_the_end_learned_whole_and_stays_calibrated(train, tmp_path):
+    sentences = grammar.sentences(400)
+    for sentence in sentences[180:200]:  # The first block that is held out.
+        sentence.forms[0], sentence.upos[0], sentence.multiwords = "Alas", "INTJ", []
+    corpus = grammar.save(sentences, tmp_path / "large.conllu")
+    quick = "--set", "tagger.templates=basic", "--set", "tagger.tags=pos"
+    assert "pos_acc 100" not in train("--components", "tagger", *quick, corpus=corpus).stderr
+    nlp = spacy.load(tmp_path / "model", config={"components.esl_tagger.confidence": True})
+    token = nlp(" ".join(sentences[180].forms))[0]
+    assert token.pos_ == "INTJ" and token._.tag_confidence is not None
+
+
 def test_gold_tags_are_trained_on_and_expected(cli, train, dev_file, tmp_path):
     train("--components", "parser", "--gold-tags", "--preset", "fast")
     evaluate = "evaluate", "--model", tmp_path / "model", "--json", dev_file
