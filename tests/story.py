@@ -17,6 +17,10 @@ TEXTS = [
     'Mira opened her shop.\n\n"The ovens are hot," she said.\n\n"They are ready," she added.',
     '=Tom said, "We are closed."',
     "Nobody spoke.",
+    # So that the same words are also seen beside other ones.
+    'The shop opened. "The loaves are ready," she said.',
+    'Mira shut her door. "The night is cold," she added.',
+    "The ovens are hot. They are ready.",
 ]
 
 
