@@ -12,6 +12,7 @@ from spacy_esl.quotation import Quotation
 from spacy_esl.quotes import set_quotes
 
 from . import grammar
+from .entities import corpus as entities
 from .lemmas import corpus
 
 PIPELINES = {
@@ -25,6 +26,7 @@ PIPELINES = {
         {"ensemble.members": ["eisner", "stack-lazy", "arc-eager"], "ensemble.choose": False}
         | {"ensemble.weights": "none"},
     ),
+    "entities": (["ner"], {}),
     "documents": (["tagger", "parser", "coref", "quotes"], {"parser.algorithm": "arc-eager"}),
     "bare-documents": (["coref", "quotes"], {"coref.tags": [], "quotes.tags": []}),
 }
@@ -58,4 +60,5 @@ def train_tiny(name):
     vocab, rng = corpus_vocab(nlp), random.Random(0)
     if "coref" in components:
         return train_pipeline(nlp, [dialogue(vocab, rng) for _ in range(20)])
-    return train_pipeline(nlp, [to_doc(sentence, vocab) for sentence in corpus.sentences(40)])
+    sentences = (entities if "ner" in components else corpus).sentences(40)
+    return train_pipeline(nlp, [to_doc(sentence, vocab) for sentence in sentences])

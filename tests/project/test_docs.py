@@ -92,7 +92,7 @@ def run_block(language, code, names, cli):
     elif language == "json":
         Path("example.jsonl").write_text(code, "utf-8")
         docs = list(read_docs("example.jsonl", spacy.blank("en").vocab))
-        assert [bool(doc.spans) for doc in docs] == [True] * code.count("\n")
+        assert [bool(doc.spans or doc.ents) for doc in docs] == [True] * code.count("\n")
     else:
         assert language == "python"
         exec(code, names)

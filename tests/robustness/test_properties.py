@@ -74,7 +74,10 @@ def test_the_text_is_unchanged(docs):
 
 
 def test_trees_and_spans_are_valid(docs):
-    assert any((doc.has_annotation("DEP") and len(doc)) or any(doc.spans.values()) for doc in docs)
+    assert any(
+        (doc.has_annotation("DEP") and len(doc)) or doc.ents or any(doc.spans.values())
+        for doc in docs
+    )
     for doc in docs:
         if doc.has_annotation("DEP"):
             assert_trees(doc)
