@@ -38,7 +38,7 @@ def read_polnear(folder: Path) -> Iterator[Article]:
             warnings.simplefilter("ignore")  # Of the annotators' stray notes.
             # A few spans quote other text than their offsets give. The offsets are used.
             notes = Source(first_files[path.stem], on_error=lambda error: None)
-            quotations = read_standoff(notes, text)
+            quotations, _ = read_standoff(notes, text)
         typed = [each._replace(type=_polnear_type(each, text)) for each in quotations]
         yield Article(path.stem, text, Key(typed))
 

@@ -11,7 +11,6 @@ import spacy
 from atheris import FuzzedDataProvider
 from spacy.language import Language
 
-from spacy_esl.components.base import analysis
 from spacy_esl.components.base.state import state_from_bytes
 from spacy_esl.errors import EslError
 from spacy_esl.learn.storage import HEADER_END, VERSION_END, seal, unseal
@@ -45,7 +44,6 @@ class ModelTarget:
                 file = seal(state)
             else:
                 file = _changed_file(seal(state), choices)
-            analysis._latest.clear()  # It would hide a change to a private model.
             _replace(component.model.attrs, "state", state_from_bytes(file), undo)
             assert_well_formed(component(doc.copy()))
 

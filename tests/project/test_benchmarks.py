@@ -10,8 +10,10 @@ from benchmarks.__main__ import BENCHMARKS, main
 from benchmarks.harness import cache
 from benchmarks.harness.process import Cost
 from benchmarks.harness.report import Figure, Table
+from corpora.quotations import read_polnear
+from corpora.table import CORPORA
 
-from ..paths import DEMO
+from ..paths import DATA, DEMO
 
 
 @pytest.fixture
@@ -92,3 +94,10 @@ def test_a_table_is_rounded_in_markdown_and_exact_in_json():
         "| b   |       |",
     ]
     assert table.as_json()["rows"] == {"a": {"LAS": 81.256}, "b": {"LAS": None}}
+
+
+@pytest.mark.skipif(not (DATA / "en-polnear").exists(), reason="needs PolNeAR")
+def test_polnear_is_read_with_its_quotations():
+    article = next(read_polnear(CORPORA["polnear"].path(DATA, "dev")))
+    assert article.key.quotations
+    assert all(each.end <= len(article.text) for each in article.key.quotations)
