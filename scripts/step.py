@@ -9,6 +9,8 @@ It is `python -m MODULE`, except that:
 
 import runpy
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from corpora.table import plain_or_gzipped
@@ -22,6 +24,10 @@ def read_argument(argument: str) -> str:
 
 
 if __name__ == "__main__":
-    sys.path.append(sys.path.pop(0))
+    folder = sys.path.pop(0)
+    # With the folder merely last, it would still come before an editable install's finder.
+    if find_spec("spacy_esl"):
+        import_module("spacy_esl")
+    sys.path.append(folder)
     sys.argv = list(map(read_argument, sys.argv[1:]))
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
