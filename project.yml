@@ -405,4 +405,4 @@ commands:
   - name: build-bundle
     help: Train spacy_esl/pretrained/en again
     script:
-      - python -m scripts.step bundle --data "${vars.data}" --vectors "${vars.vectors}"
+      - python -m scripts.step bundle.en --data "${vars.data}" --vectors "${vars.vectors}"

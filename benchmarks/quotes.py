@@ -16,7 +16,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 import spacy_esl
-from bundle.quotations import quotation_docs
+from bundle.en.quotations import quotation_docs
 from corpora.quotations import READERS, Article
 from spacy_esl.corpus.formats.quotations import make_doc
 from spacy_esl.corpus.raw_text import TextReader

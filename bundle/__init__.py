@@ -1,1 +1,1 @@
-"""The recipe of the bundled English pipeline: `python -m bundle --data DIR`."""
+"""The recipes of the shipped pipelines, each under its pipeline's name."""

@@ -4,7 +4,7 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
-from bundle.noun_chunks import with_noun_chunks
+from bundle.en.noun_chunks import with_noun_chunks
 from spacy_esl.components.noun_chunks import restore_noun_chunks, use_noun_chunks
 from spacy_esl.corpus import Sentence
 from spacy_esl.errors import ModelError

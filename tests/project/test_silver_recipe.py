@@ -5,8 +5,8 @@ from functools import partial
 
 from spacy.vocab import Vocab
 
-from bundle import silver
-from bundle.content_heads import with_content_heads
+from bundle.en import silver
+from bundle.en.content_heads import with_content_heads
 from spacy_esl.corpus import read_corpus, to_doc, write_docbin
 from spacy_esl.metrics import score
 

@@ -13,7 +13,7 @@ import pytest
 import typer
 from weasel.util import load_project_config, parse_config_overrides
 
-from bundle.__main__ import FOLDERS
+from bundle.en.__main__ import FOLDERS
 from corpora import __main__ as corpora
 from scripts.step import read_argument
 from spacy_esl.cli import app

@@ -21,12 +21,12 @@ from spacy_esl.pipelines import add_components, continue_training, corpus_vocab
 from spacy_esl.pipelines.saving import save_pipeline
 from spacy_esl.tokenizing import blank_language
 
+from ..pruning import prune
 from .conventions import agreeing
 from .excerpts import excerpts
 from .moods import commands_and_questions
 from .noun_chunks import with_noun_chunks
 from .paragraphs import paragraph_docs
-from .pruning import prune
 from .quotations import quotation_docs
 from .silver import write_silver
 from .speech import questions_and_commands
@@ -225,7 +225,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help=f"holds {FOLDERS}")
     parser.add_argument("--vectors", default="en_core_web_lg", help="that pipeline, or its folder")
-    parser.add_argument("--silver", type=Path, help="what bundle.silver wrote, to save time")
+    parser.add_argument("--silver", type=Path, help="what bundle.en.silver wrote, to save time")
     parser.add_argument("--first", choices=STEPS, default="tokenizer", help="keep the steps before")
     parser.add_argument("--last", choices=STEPS, default="quotes", help="leave out those after")
     options = parser.parse_args()
