@@ -173,7 +173,7 @@ def build(options: argparse.Namespace, folder: Path) -> None:
     steps = list(STEPS)
     first, last = steps.index(options.first), steps.index(options.last)
     kept = [f"esl_{name}" for step in steps[:first] for name in STEPS[step][0]]
-    nlp = spacy_esl.load("en") if kept else blank_language("en")
+    nlp = spacy_esl.load(options.base) if kept else blank_language("en")
     forms = set()
     for name in set(nlp.pipe_names) - set(kept):
         nlp.remove_pipe(name)
@@ -200,7 +200,7 @@ def build(options: argparse.Namespace, folder: Path) -> None:
         for name in names if step == "syntax" else ():
             performance |= prune(nlp, name, dev)
     nlp.meta.update(META, performance=performance)
-    save_pipeline(nlp, folder, forms, source="en" if kept else None)
+    save_pipeline(nlp, folder, forms, source=options.base if kept else None)
 
 
 def report(name: str, epoch: int, scores: dict[str, float]) -> None:
@@ -228,10 +228,12 @@ def main() -> None:
     parser.add_argument("--silver", type=Path, help="what bundle.en.silver wrote, to save time")
     parser.add_argument("--first", choices=STEPS, default="tokenizer", help="keep the steps before")
     parser.add_argument("--last", choices=STEPS, default="quotes", help="leave out those after")
+    parser.add_argument("--base", default="en", help="the pipeline whose earlier steps are kept")
+    parser.add_argument("--output", type=Path, default=BUNDLED / "en")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         build(options, Path(folder))
-        print("\n".join(synchronize(Path(folder), BUNDLED / "en")) or "Nothing changed.")
+        print("\n".join(synchronize(Path(folder), options.output)) or "Nothing changed.")
 
 
 if __name__ == "__main__":

@@ -130,7 +130,9 @@ def token_margins(Text text not None, Scorer scorer not None):
 
 def score_bins(margins, scale):
     """int32[n]: the bins of float32 margins, given the slope and intercept of their log odds."""
-    cdef float slope = 2 * scale[0], intercept = 2 * scale[1] + <int>EVEN_ODDS, place
+    cdef float slope, intercept, place
+    slope, intercept = scale
+    slope, intercept = 2 * slope, 2 * intercept + <int>EVEN_ODDS
     cdef Py_ssize_t k, n = len(margins)
     cdef const float* values = <float*>items(margins, n, sizeof(float))
     result = np.empty(n, np.int32)
