@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -16,14 +15,14 @@ import spacy_esl
 from corpora.gum import usable_gum
 from spacy_esl.cli.messages import format_scores, say
 from spacy_esl.components.base.pretrained import BUNDLED
-from spacy_esl.corpus import group_documents, read_corpus, to_doc
+from spacy_esl.corpus import read_corpus, to_doc
 from spacy_esl.pipelines import add_components, continue_training, corpus_vocab
 from spacy_esl.pipelines.saving import save_pipeline
 from spacy_esl.tokenizing import blank_language
 
 from ..pruning import prune
 from .conventions import agreeing
-from .excerpts import excerpts
+from .coreference import COREFERENCE_SETTINGS, coreference_docs
 from .moods import commands_and_questions
 from .noun_chunks import with_noun_chunks
 from .paragraphs import paragraph_docs
@@ -43,7 +42,7 @@ SETTINGS = {
     "senter.model.margin": 0.25,
     "chunker.noun_chunks": True,
     "chunker.model.budget": 48,  # One type of chunk needs few templates.
-    "coref.singletons": False,
+    **COREFERENCE_SETTINGS,
 }
 META = {
     "name": "esl",
@@ -135,16 +134,6 @@ def treebank_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
     dev = read_corpus(data / "ud-en-ewt/dev.conllu")
     docs = [[to_doc(with_noun_chunks(each), vocab) for each in split] for split in (train, dev)]
     return docs[0], docs[1]
-
-
-def coreference_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
-    train, dev = (
-        [to_doc(each, vocab) for each in group_documents(usable_gum(data / "en-ontogum" / name))]
-        for name in ("train.conllu", "dev.conllu")
-    )
-    # Excerpts lie beside their document, which keeps them in its fold.
-    random = Random(0)
-    return [each for doc in train for each in (doc, *excerpts(doc, random))], dev
 
 
 def silver_docs(data: Path, written: Path | None, vocab: Vocab) -> list[Doc]:
