@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from .pipelines.explaining import Choice, Explanation
     from .quotes import Quote
 
+__version__ = "0.2.0"
+
 
 def load(name: str = "en", **kwargs: Any) -> "Language":
-    """Open a bundled language's pipeline, or a saved one. Other arguments go to `spacy.load`."""
+    """A language's pipeline, or an installed or saved one. Other arguments go to `spacy.load`."""
     from .components.base.pretrained import find_pipeline
     from .limits import MAX_DOCUMENT_CHARACTERS
     from .pipelines.saving import load_folder

@@ -1,8 +1,6 @@
 """Train the bundled English pipeline on data whose licences allow commercial use."""
 
 import argparse
-from collections.abc import Iterator
-from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,13 +12,14 @@ from spacy.vocab import Vocab
 import spacy_esl
 from corpora.gum import usable_gum
 from spacy_esl.cli.messages import format_scores, say
-from spacy_esl.components.base.pretrained import BUNDLED
 from spacy_esl.corpus import read_corpus, to_doc
 from spacy_esl.pipelines import add_components, continue_training, corpus_vocab
 from spacy_esl.pipelines.saving import save_pipeline
 from spacy_esl.tokenizing import blank_language
 
+from ..package import ship
 from ..pruning import prune
+from ..sources import cite
 from .conventions import agreeing
 from .coreference import COREFERENCE_SETTINGS, coreference_docs
 from .moods import commands_and_questions
@@ -45,67 +44,25 @@ SETTINGS = {
     **COREFERENCE_SETTINGS,
 }
 META = {
-    "name": "esl",
-    "version": version("spacy-esl"),
-    "spacy_version": ">=3.8,<4",
-    "description": "English: Universal Dependencies, coreference and quotations.",
-    "license": "CC BY-SA 4.0",
-    "sources": [
+    "description": "English: Universal Dependencies, lemmas, coreference and quotations.",
+    "sources": cite(
         {
-            "name": "UD English-EWT r2.16",
-            "url": "https://github.com/UniversalDependencies/UD_English-EWT",
-            "license": "Annotation CC BY-SA 4.0; the texts' rights stay with their holders",
-            "author": "Silveira, Manning, de Marneffe, Schneider and others",
-        },
-        {
-            "name": "UD English-GUM r2.16, less its non-commercial genres and Santa Barbara texts",
-            "url": "https://github.com/UniversalDependencies/UD_English-GUM",
-            "license": "Declared CC BY-NC-SA 4.0 as a whole. In the part used, annotation "
-            "CC BY 4.0, and texts CC BY, CC BY-SA or public domain",
-            "author": "Zeldes and students at Georgetown University",
-        },
-        {
-            "name": "OntoGUM, in the same documents",
-            "url": "https://github.com/amir-zeldes/gum",
-            "license": "Annotation CC BY 4.0; texts as for GUM",
-            "author": "Zhu, Pradhan, Zeldes and students at Georgetown University",
-        },
-        {
-            "name": "UD English-CHILDES r2.16: adults' questions and commands",
-            "url": "https://github.com/UniversalDependencies/UD_English-CHILDES",
-            "license": "CC BY-SA 4.0",
-            "author": "Yang, Ju, Bu, Liu and Schneider",
-        },
-        {
-            "name": "English Wikinews and Wikipedia, for counts of words",
-            "url": "https://dumps.wikimedia.org",
-            "license": "Wikinews CC BY 2.5 or public domain; Wikipedia CC BY-SA 3.0",
-            "author": "Their contributors",
-        },
-        {
-            "name": "Wikinews, Wikipedia, the Open American National Corpus and AMI's meetings, "
-            "model-labelled by en_core_web_trf 3.8.0",
-            "license": "Wikinews and Wikipedia as above; OANC free for any use; AMI CC BY 4.0; "
-            "the labelling model MIT",
-            "author": "The texts' authors and collectors; the labelling model by Explosion",
-        },
-        {
-            "name": "Explosion Vectors, of en_core_web_lg 3.8.0, for word clusters",
-            "url": "https://github.com/explosion/spacy-vectors-builder",
-            "license": "CC0",
-            "author": "Explosion",
-        },
-        {
-            "name": "LitBank",
-            "url": "https://github.com/dbamman/litbank",
-            "license": "CC BY 4.0",
-            "author": "Bamman, Lewke, Mansoor and Sims",
-        },
-        {
-            "name": "Model-labelled samples of quotations, in assets/quotations",
-            "license": "MIT",
-            "author": "The spacy-esl project",
-        },
+            "ud-en-ewt": "Tokens, sentences, tags, lemmas, trees and reported speech",
+            "ud-en-gum": "Tokens, tags, lemmas, trees and reported speech",
+            "ud-en-childes": "The tags, lemmas and trees of adults' questions and commands",
+            "en-ontogum": "Coreference",
+            "en-litbank": "Quotations",
+            "assets/quotations": "Quotations",
+            "silver-en-web": "Tags and trees, once a model had translated its labels into UD's",
+            "text-en-wikinews": "Counts of words, and text for a model to label",
+            "text-en-wikipedia": "Counts of words, and text for a model to label",
+            "en_core_web_lg": "Word clusters",
+        }
+    ),
+    "performance_on": "On the dev sets that training stopped on. All but tokens have gold words",
+    "limits": [
+        "Its trees follow Universal Dependencies, so its labels differ from `en_core_web_sm`'s.",
+        "Coreference and speakers' names are less reliable than the syntax.",
     ],
 }
 
@@ -188,26 +145,12 @@ def build(options: argparse.Namespace, folder: Path) -> None:
         performance |= nlp.meta["performance"]
         for name in names if step == "syntax" else ():
             performance |= prune(nlp, name, dev)
-    nlp.meta.update(META, performance=performance)
+    nlp.meta["performance"] = performance
     save_pipeline(nlp, folder, forms, source=options.base if kept else None)
 
 
 def report(name: str, epoch: int, scores: dict[str, float]) -> None:
     say(f"{name} {epoch} {format_scores(scores)}")
-
-
-def synchronize(new: Path, old: Path) -> Iterator[str]:
-    """Make `old` equal `new`, touching only what differs, and say what that was."""
-    names = [{f.relative_to(top) for f in top.rglob("*") if f.is_file()} for top in (new, old)]
-    for name in sorted(names[1] - names[0]):
-        (old / name).unlink()
-        yield f"Removed {name}"
-    for name in sorted(names[0]):
-        data = (new / name).read_bytes()
-        if name not in names[1] or data != (old / name).read_bytes():
-            (old / name).parent.mkdir(parents=True, exist_ok=True)
-            (old / name).write_bytes(data)
-            yield f"Wrote {name}: {len(data):,} bytes"
 
 
 def main() -> None:
@@ -218,11 +161,11 @@ def main() -> None:
     parser.add_argument("--first", choices=STEPS, default="tokenizer", help="keep the steps before")
     parser.add_argument("--last", choices=STEPS, default="quotes", help="leave out those after")
     parser.add_argument("--base", default="en", help="the pipeline whose earlier steps are kept")
-    parser.add_argument("--output", type=Path, default=BUNDLED / "en")
+    parser.add_argument("--output", type=Path, help="by default, spacy_esl/pretrained/en")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         build(options, Path(folder))
-        print("\n".join(synchronize(Path(folder), options.output)) or "Nothing changed.")
+        ship("en", Path(folder), META, options.output)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from ..corpus.formats.registry import CORPUS_FORMATS
 from ..errors import EslError
 from ..streaming.inputs import INPUT_FORMATS
 
-Model = Annotated[str, Option(metavar="DIR", help="A trained pipeline, or a bundled language.")]
+Model = Annotated[str, Option(metavar="DIR", help="A pipeline's folder, name or language.")]
 Output = Annotated[Path, Option(metavar="DIR", help="Where to save the pipeline.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's, if it is not UTF-8.")]
 InputFormat = Annotated[

@@ -13,7 +13,7 @@ from ..tasks.parsing.parser import ALGORITHMS
 from ..tasks.task import Task
 from .base.local_paths import clear_data_paths
 from .base.pipeline_tasks import PipelineFacts, PipelineParser, PipelineSenter
-from .base.pretrained import bundled_languages, find_pipeline
+from .base.pretrained import PACKAGES, bundled_languages, find_pipeline
 from .base.state import ComponentState
 from .parser import ParserPipe
 from .pipe import EslPipe
@@ -67,7 +67,7 @@ def load_member(source: str, lang: str) -> MemberPipeline:
 
 def member_folder(source: str) -> Path:
     """Where a pipeline's files are, whether it is bundled, installed or named by its path."""
-    if source in bundled_languages():
+    if source in bundled_languages() or source in PACKAGES:
         return find_pipeline(source)
     return spacy.util.get_package_path(source) if spacy.util.is_package(source) else Path(source)
 
@@ -79,15 +79,15 @@ def add_requirements(nlp: Language, requirements: Iterable[str]) -> None:
 
 
 def _load(source: str) -> Language:
-    if not (
-        source in bundled_languages() or spacy.util.is_package(source) or Path(source).exists()
-    ):
+    is_named = source in bundled_languages() or source in PACKAGES
+    if not (is_named or spacy.util.is_package(source) or Path(source).exists()):
         raise ModelError(
             f"The member {source!r} is not an installed pipeline, a pipeline's folder or one of "
             f"the algorithms {', '.join(ALGORITHMS)}."
         )
+    place = find_pipeline(source) if is_named else source
     try:
-        return spacy.load(find_pipeline(source) if source in bundled_languages() else source)
+        return spacy.load(place)
     except (OSError, ValueError, ImportError, AttributeError) as error:
         raise ModelError(f"Cannot load the member {source!r}: {error}") from error
 

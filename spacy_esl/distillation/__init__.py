@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from .._util.files import check_writable
+from ..components.base.pretrained import find_pipeline
 from ..components.base.word_clusters import load_vectors
 from ..corpus import read_docs
 from ..errors import EslError
@@ -21,7 +22,6 @@ from ..pipelines.saving import (
     check_destination,
     load_folder,
     load_pipeline,
-    pipeline_folder,
     save_pipeline,
 )
 from ..pipelines.splits import Corpus, hold_out_silver
@@ -86,7 +86,7 @@ def distill(
     """
     teacher, text, output, settings = str(teacher), Path(text), Path(output), settings or {}
     folder = Path(labelled or f"{output.resolve()}{LABELLED_SUFFIX}")
-    _check_places(pipeline_folder(teacher), text, output, folder)
+    _check_places(find_pipeline(teacher), text, output, folder)
     source = load_pipeline(teacher)
     if lang not in (None, source.lang):
         raise EslError(f"The teacher is for the language {source.lang!r}, not {lang!r}.")

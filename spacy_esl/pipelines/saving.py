@@ -15,7 +15,7 @@ from spacy.language import Language
 from spacy.lookups import Lookups
 from spacy.strings import StringStore
 from spacy.tokenizer import Tokenizer
-from spacy.util import get_package_path, is_package, load_config, load_meta
+from spacy.util import load_config, load_meta
 from spacy.vocab import Vocab
 
 from .._util.files import check_writable, finish_replacing, replacing_files
@@ -100,7 +100,7 @@ def save_pipeline(
 
 def load_pipeline(name: str) -> Language:
     """A bundled language, a pipeline's folder, or an installed pipeline."""
-    return load_folder(pipeline_folder(name))
+    return load_folder(find_pipeline(name))
 
 
 def load_folder(folder: Path, **arguments: Any) -> Language:
@@ -111,7 +111,7 @@ def load_folder(folder: Path, **arguments: Any) -> Language:
 
 def pipeline_digest(name: str) -> str:
     """A hash of a saved pipeline's files, whatever else its folder holds."""
-    folder, state = pipeline_folder(name), sha256()
+    folder, state = find_pipeline(name), sha256()
     for top in (*PIPELINE_FILES, *_component_names(folder)):
         for path in sorted([folder / top, *(folder / top).rglob("*")]):
             if path.is_file():
@@ -122,7 +122,7 @@ def pipeline_digest(name: str) -> str:
 
 def training_forms(name: str) -> HashedForms | None:
     """The words that a pipeline was trained on, if they were saved with it."""
-    folder = pipeline_folder(name)
+    folder = find_pipeline(name)
     if (path := folder / FORMS_FILE).is_file():
         return HashedForms(frozenset(np.fromfile(path, dtype="<u4").tolist()))
     if (path := folder / _PLAIN_FORMS_FILE).is_file():
@@ -177,14 +177,6 @@ def _read_tokenizer(path: Path) -> None:
         unseal(data)
     else:
         Tokenizer(Vocab()).from_bytes(data)
-
-
-def pipeline_folder(name: str) -> Path:
-    """Where a bundled language, a saved pipeline or an installed one lies."""
-    if name.isidentifier() and not Path(name).exists() and is_package(name):
-        for config in get_package_path(name).glob(f"{name}-*/config.cfg"):
-            return config.parent
-    return find_pipeline(name)
 
 
 def _saved_components(folder: Path) -> list[str] | None:

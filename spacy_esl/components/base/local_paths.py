@@ -6,6 +6,8 @@ from typing import Any
 from spacy.util import load_config
 from thinc.api import Config
 
+from .pretrained import PACKAGES
+
 SAVED = "(saved with this pipeline)"
 CLUSTER_SOURCES = ("vectors", "unlabelled")
 
@@ -17,7 +19,8 @@ def forget_source_paths(folder: Path, name: str) -> None:
     """
     if not ((folder / "config.cfg").is_file() and (folder / "meta.json").is_file()):
         return
-    if "/" not in (text := (folder / "config.cfg").read_text("utf-8")) and "\\" not in text:
+    text = (folder / "config.cfg").read_text("utf-8")
+    if not any(mark in text for mark in ("/", "\\", *(f'pretrained = "{n}"' for n in PACKAGES))):
         return
     config = load_config(folder / "config.cfg")
     settings = config.get("components", {}).get(name, {})
@@ -27,7 +30,7 @@ def forget_source_paths(folder: Path, name: str) -> None:
     for key, value in paths.items():
         if _is_path(value) and f"${{paths.{key}}}" in map((arguments or {}).get, CLUSTER_SOURCES):
             paths[key] = Path(value).name
-    if _is_path(settings.get("pretrained")):
+    if _is_path(settings.get("pretrained")) or settings.get("pretrained") in PACKAGES:
         settings["pretrained"] = SAVED  # Not null, or `initialize` would drop the weights.
     if _is_path(settings.get("word_classes")):
         settings["word_classes"] = None

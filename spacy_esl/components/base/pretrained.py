@@ -1,6 +1,8 @@
-"""Take a trained component from the bundled pipeline, or from any saved one."""
+"""Take a trained component from a bundled, installed or saved pipeline."""
 
 from functools import cache
+from glob import escape
+from importlib.util import find_spec
 from pathlib import Path
 
 import srsly
@@ -10,6 +12,9 @@ from ...errors import ModelError
 from .state import MODEL_FILE, ComponentState, state_from_disk
 
 BUNDLED = Path(__file__).parents[2] / "pretrained"
+# The packages in the repository's folder `pipelines`, by each name that they answer to.
+PACKAGES = {name: name for name in ("en_esl_web", "pt_esl_news", "id_esl_news")}
+PACKAGES |= {"pt": "pt_esl_news", "id": "id_esl_news"}
 LONGEST_LANGUAGE_CODE = 3
 
 
@@ -18,19 +23,44 @@ def bundled_languages() -> list[str]:
 
 
 def find_pipeline(source: str) -> Path:
-    """The folder of a bundled language, or the path itself."""
-    path = BUNDLED / source if source in bundled_languages() else Path(source)
-    if not (path / "config.cfg").is_file():
+    """The folder of a bundled language, a saved pipeline, or a package, installed or not."""
+    if source in bundled_languages():
+        return BUNDLED / source
+    path, package = Path(source), PACKAGES.get(source, source)
+    if (path / "config.cfg").is_file():
+        return path
+    if folder := _package_data(path / path.name):
+        return folder
+    if folder := _installed(package):
+        return folder
+    if source in PACKAGES:
         raise ModelError(
-            f"{source!r} is neither a pipeline's folder nor a bundled language "
-            f"({', '.join(bundled_languages())})."
+            f"The pipeline {package} is not installed. In a clone of spacy-esl, run: "
+            f"pip install ./pipelines/{package}"
         )
-    return path
+    raise ModelError(
+        f"{source!r} is neither a pipeline's folder nor a bundled language "
+        f"({', '.join(bundled_languages())}) nor an installed pipeline."
+    )
+
+
+def _installed(package: str) -> Path | None:
+    """The folder of an installed package's pipeline, found without running its code."""
+    spec = find_spec(package) if package.isidentifier() else None
+    return _package_data(Path(spec.origin).parent) if spec and spec.origin else None
+
+
+def _package_data(module: Path) -> Path | None:
+    """The pipeline inside the module of a package that `spacy package` wrote."""
+    folders = [config.parent for config in module.glob(f"{escape(module.name)}-*/config.cfg")]
+    if len(folders) > 1:  # An earlier build can leave its version behind.
+        return module / f"{module.name}-{srsly.read_json(module / 'meta.json')['version']}"
+    return folders[0] if folders else None
 
 
 def check_source(source: str, factory: str, lang: str) -> None:
     """Fail early where possible. A path may be gone by the time that a saved host is reloaded."""
-    if len(source) <= LONGEST_LANGUAGE_CODE or Path(source).exists():
+    if len(source) <= LONGEST_LANGUAGE_CODE or source in PACKAGES or Path(source).exists():
         _find_component(source, factory, lang)
 
 
