@@ -34,9 +34,7 @@ from .base.dev_statistics import DevStatistics, uncalibrated
 from .base.examples import References, TrainingData, by_kind
 from .base.jobs import run_jobs
 from .base.model_pipe import ModelPipe
-from .base.state import (
-    ComponentState,
-)
+from .base.state import MALFORMED, ComponentState
 from .base.training_cache import TrainingCache
 from .base.user_features import CLUSTERS_FEATURE, column_names
 
@@ -207,14 +205,16 @@ class EslPipe(ModelPipe):
         if gold_tags:
             kept = (*kept, *GOLD_TAGS)
         results = []
-        for batch, words in analyse(state, [doc for doc in docs if len(doc)], kept, self.name):
+        for batch, words in analyse(state, list(filter(len, docs)), kept, self.name):
             words = self.read_context(batch, words)
             if not self.overwrite:
                 words = self.read_kept(batch, words)
             if len(words):
-                with state.at_work():
+                try:
                     predicted = state.task.predict(words)
                     words = self.add_confidence(words, predicted) if self.confidence else predicted
+                except MALFORMED as error:
+                    state.blame(error)
             results.append((batch, words))
         return results
 
@@ -228,8 +228,10 @@ class EslPipe(ModelPipe):
     def set_annotations(self, docs: Iterable[Doc], results: list[tuple[Batch, Words]]) -> None:
         state = self.state
         for batch, words in results:
-            with state.at_work():
+            try:
                 self.write(batch, words)
+            except MALFORMED as error:
+                state.blame(error)
             note_annotator(state, batch.docs)
 
     def _annotate(self, docs: list[Doc], gold_tags: bool) -> list[Doc]:

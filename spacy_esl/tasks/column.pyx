@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libcpp.vector cimport vector
 
-from spacy_esl._util.buffers cimport all_within, ints_of, items
+from spacy_esl._util.buffers cimport all_within, flags_of, ints_of, items
 from spacy_esl.tasks.features.spelling cimport hash_text
 from spacy_esl.tasks.value_table cimport ValueTable
 
@@ -161,7 +161,14 @@ cdef class Column:
         """This column, with its gaps filled from another."""
         if self.n_words == other.n_words and not self.any_known():
             return other
-        ids = np.where(self.known(), self.ids, other.ids + len(self.strings))
+        ids, is_known = self.ids.copy(), self.known()
+        cdef int* merged = ints_of(ids, self.n_words)
+        cdef const int* others = ints_of(other.ids, self.n_words)
+        cdef const uint8_t* known = flags_of(is_known, self.n_words)
+        cdef Py_ssize_t i, n_strings = len(self.strings)
+        for i in range(self.n_words):
+            if not known[i]:
+                merged[i] = others[i] + n_strings
         return Column(self.strings + other.strings, ids)
 
     def where(self, kept):

@@ -1,6 +1,5 @@
 import pickle
 import random
-import shutil
 from pathlib import Path
 
 import pytest
@@ -10,10 +9,8 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-import spacy_esl
 from spacy_esl.calibrating import dev_data_in
 from spacy_esl.clusters import set_clusters
-from spacy_esl.components.base import analysis, pretrained
 from spacy_esl.corpus import from_doc, to_doc
 from spacy_esl.errors import CorpusError, EslError, ModelError
 from spacy_esl.evaluation import evaluate
@@ -101,16 +98,17 @@ def test_a_host_without_its_tagger_and_parser_gets_the_same_clusters(parsed_dir)
 
 
 def test_it_refuses_to_run_without_the_parse_that_it_needs(parsed_dir):
+    nlp = spacy.load(parsed_dir, disable=["esl_parser"])
+    nlp.from_bytes(nlp.to_bytes())  # It no longer knows where its parser lies.
     with pytest.raises(ModelError, match=r"token\.dep_"):
-        spacy.load(parsed_dir, disable=["esl_parser"])(TEXT)
+        nlp(TEXT)
 
 
 @pytest.mark.parametrize("how", ["disable", "exclude"])
-def test_a_bundled_pipeline_runs_without_its_parser(parsed_dir, tmp_path, monkeypatch, how):
-    shutil.copytree(parsed_dir, tmp_path / "xx")
-    monkeypatch.setattr(pretrained, "BUNDLED", tmp_path)
-    monkeypatch.setattr(analysis, "bundled_syntax", pretrained.bundled_syntax.__wrapped__)
-    doc, blank = spacy_esl.load("xx", **{how: ["esl_parser"]}).pipe([TEXT, " "])
+@pytest.mark.parametrize("names", [["esl_parser"], ["esl_tagger", "esl_parser"]])
+def test_a_saved_pipeline_runs_without_its_parser(parsed_dir, how, names):
+    nlp = pickle.loads(pickle.dumps(spacy.load(parsed_dir, **{how: names})))
+    doc, blank = nlp.pipe([TEXT, " "])
     assert texts(doc) == CLUSTERS
     assert texts(blank) == []
     assert not doc.has_annotation("DEP")

@@ -1,6 +1,6 @@
 """Give a model its input, from the host pipeline's annotation or from its private upstream."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from hashlib import blake2b
 from weakref import WeakKeyDictionary
 
@@ -13,8 +13,8 @@ from ...tasks.folding import folded
 from ...tasks.task import Task
 from ...tasks.words import Words
 from .batch import Batch
-from .pretrained import bundled_syntax
-from .state import ComponentState
+from .pretrained import absent_upstream
+from .state import MALFORMED, ComponentState
 
 # A Doc does not say who annotated it, so this does, for as long as the Doc lives.
 _annotators: "WeakKeyDictionary[Doc, tuple[str, ...]]" = WeakKeyDictionary()
@@ -22,47 +22,54 @@ _annotators: "WeakKeyDictionary[Doc, tuple[str, ...]]" = WeakKeyDictionary()
 
 def analyse(
     state: ComponentState, docs: Sequence[Doc], kept: Sequence[str], name: str
-) -> Iterator[tuple[Batch, Words]]:
+) -> list[tuple[Batch, Words]]:
     """The Docs as the state's task should see them, with their columns named in `kept`."""
-    copies, private = _private_work(state, docs)
-    task, hosted = state.task, docs
+    hosted, private = docs, []
+    if state.upstream.private:
+        needed = {each.fingerprint for each in state.upstream.private}
+        hosted = [doc for doc in docs if needed.issubset(_annotators.get(doc, ()))]
+        private = [doc for doc in docs if not needed.issubset(_annotators.get(doc, ()))]
+    results = _from_host(state, hosted, kept, name) if hosted else []
+    if private:
+        results.append(_from_copies(state, list(dict.fromkeys(private)), kept))
+    return results
+
+
+def _from_host(
+    state: ComponentState, docs: Sequence[Doc], kept: Sequence[str], name: str
+) -> list[tuple[Batch, Words]]:
+    task, fingerprints = state.task, state.upstream.fingerprints
     reads = task.reads
-    if private:
-        hosted = [doc for doc in docs if id(doc) not in private]
-    if hosted:
-        # All tags or none: a multiword token takes them all from its highest word.
-        tags = TAG_COLUMNS if reads or state.upstream.fingerprints else ()
-        batch = Batch(hosted, (*tags, *reads, *kept), task.user_features)
-        lineage = next(iter(state.upstream.fingerprints.values()), state.fingerprint)
-        with state.at_work():
-            words = batch.segment(
-                state.senter, state.input_contractions, afresh=not batch.reads, lineage=lineage
-            )
-            _check_input(reads, words, name)
-        yield batch, folded(words) if state.folds_forms else words
-    if private:
-        features = {f for each in (*copies, state) for f in each.task.user_features}
-        batch = Batch(list(private.values()), kept, sorted(features))
-        with state.at_work():
-            words = batch.segment(state.senter, copies[0].contractions)
-        words = folded(words) if state.folds_forms else words
-        yield batch, _run_privately(copies, batch, words) if len(words) else words
+    # All tags or none: a multiword token takes them all from its highest word.
+    tags = TAG_COLUMNS if reads or fingerprints else ()
+    batch = Batch(docs, (*tags, *reads, *kept), task.user_features)
+    lineage = next(iter(fingerprints.values()), state.fingerprint)
+    try:
+        words = batch.segment(
+            state.senter, state.input_contractions, afresh=not batch.reads, lineage=lineage
+        )
+    except MALFORMED as error:
+        state.blame(error)
+    if missing := reads and _missing_input(reads, words):
+        # Apps disable what they do not read themselves, and expect the rest to work.
+        if not state.upstream.private and (copies := absent_upstream(state)):
+            return analyse(state.with_private(copies), docs, kept, name)
+        raise _missing_input_error(missing, name)
+    return [(batch, folded(words) if state.folds_forms else words)]
 
 
-def _private_work(
-    state: ComponentState, docs: Sequence[Doc]
-) -> tuple[Sequence[ComponentState], dict[int, Doc]]:
-    """The copies to run privately, and the Docs that need them, by identity."""
-    if copies := state.upstream.private:
-        needed = {each.fingerprint for each in copies}
-        return copies, {id(d): d for d in docs if not needed.issubset(_annotators.get(d, ()))}
-    if state.upstream.fingerprints and "dep" in state.task.reads:
-        # The bundled pipeline must still run when its parser is disabled or excluded.
-        unparsed = {id(d): d for d in docs if not d.has_annotation("DEP") and d.text.strip()}
-        copies = bundled_syntax(state.lang) if unparsed else ()
-        if {each.fingerprint for each in copies} == set(state.upstream.fingerprints.values()):
-            return copies, unparsed
-    return (), {}
+def _from_copies(
+    state: ComponentState, docs: Sequence[Doc], kept: Sequence[str]
+) -> tuple[Batch, Words]:
+    copies = state.upstream.private
+    features = {f for each in (*copies, state) for f in each.task.user_features}
+    batch = Batch(docs, kept, sorted(features))
+    try:
+        words = batch.segment(state.senter, copies[0].contractions)
+    except MALFORMED as error:
+        state.blame(error)
+    words = folded(words) if state.folds_forms else words
+    return batch, _run_privately(copies, batch, words) if len(words) else words
 
 
 def note_annotator(state: ComponentState, docs: Sequence[Doc]) -> None:
@@ -99,24 +106,31 @@ def _run_privately(states: Sequence[ComponentState], batch: Batch, words: Words)
     for state in states:
         key += (state.fingerprint,)
         if key not in analyses:
-            with state.at_work():
+            try:
                 analyses[key] = state.task.predict(words)
+            except MALFORMED as error:
+                state.blame(error)
         words = analyses[key]
     return words
 
 
-def _check_input(reads: Sequence[str], words: Words, name: str) -> None:
-    """Refuse a sentence with none of the main tag, or no tree, that the task was trained on."""
-    for column in reads:
-        if column not in (reads[0], "dep") or words[column].all_known():
+def _missing_input(reads: Sequence[str], words: Words) -> str | None:
+    """The task's main tag, or else "dep", if some sentence has none of it."""
+    for column in (reads[0], "dep") if "dep" in reads else reads[:1]:
+        if words[column].all_known():
             continue
         if not np.logical_or.reduceat(words[column].known(), words.bounds[:-1]).all():
-            source, advice = (
-                ("parser", "")
-                if column == "dep"
-                else ("tagger", ", or give it words that already have tags (--gold-tags)")
-            )
-            raise ModelError(
-                f"{name} needs token.{column}_, which is not set. Put the {source} that it was "
-                f"trained with before it{advice}."
-            )
+            return column
+    return None
+
+
+def _missing_input_error(column: str, name: str) -> ModelError:
+    source, advice = (
+        ("parser", "")
+        if column == "dep"
+        else ("tagger", ", or give it words that already have tags (--gold-tags)")
+    )
+    return ModelError(
+        f"{name} needs token.{column}_, which is not set. Put the {source} that it was "
+        f"trained with before it{advice}."
+    )

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import accumulate, pairwise
+from operator import attrgetter
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
@@ -31,11 +32,12 @@ _recent: "deque[ref[Doc]]" = deque()
 KEPT_BATCHES = 8
 LARGE_BATCH = 50_000  # Tokens. Such a batch is kept alone.
 
+_user_data = attrgetter("user_data")
+
 
 class Batch:
     """The tokens of some Docs, end to end, with the annotation named in `reads`.
 
-    `texts` has the tokens that are not whitespace, a Doc at a time. `segment` makes words of them.
     Annotation is read from the Docs each time, so whatever has changed them counts.
     """
 
@@ -43,24 +45,30 @@ class Batch:
         self, docs: Sequence[Doc], reads: Collection[str] = (), features: Iterable[str] = ()
     ) -> None:
         self.docs = docs
-        self.vocabs = [docs[0].vocab]
-        if len(docs) > 1:
-            self.vocabs = list({id(doc.vocab): doc.vocab for doc in docs}.values())
         self.reads, attributes = _attributes_for(tuple(reads))
-        self.values = _read_attributes(docs, attributes)
+        if len(docs) == 1:  # The usual case, in which every step counts.
+            (doc,) = docs
+            self.vocabs, doc_bounds = [doc.vocab], [0, len(doc)]
+            self.values: Keys = doc.to_array(attributes)  # type: ignore[assignment]
+        else:
+            self.vocabs = list({id(doc.vocab): doc.vocab for doc in docs}.values())
+            doc_bounds = [0, *accumulate(map(len, docs))]
+            self.values = np.concatenate([doc.to_array(attributes) for doc in docs])
         string_of = self._string_finder()
-        self.text = text = _shared_tokens(docs, self.values, string_of)
+        self.text = text = _shared_tokens(docs[0], self.values, doc_bounds, string_of)
         self.doc_bounds, self.is_space, self.tokens = text.doc_bounds, text.is_space, text.visible
-        columns = {**text.columns, "start": text.read_starts(self.values)}
-        for place, name in enumerate(self.reads, 3):
-            columns[name] = text.read_column(name, self.values, place, string_of)
+        self._columns = text.read_columns(self.reads, self.values, string_of)
         for name in features:
-            columns[name] = read_feature(docs, name).take(self.tokens)
-        self.texts = Words(text.text_bounds, columns)
+            self._columns[name] = read_feature(docs, name).take(self.tokens)
         # Set by `segment`. Without multiword tokens, there is no expansion.
         self.token_of: Ints = self.tokens  # Each word's token.
         self.expansion: Expansion | None = None
         self.records: dict[int, list[Word]] = {}  # By token: what an earlier component stored.
+
+    @property
+    def texts(self) -> Words:
+        """The tokens that are not whitespace, with each Doc as one sentence."""
+        return Words(self.text.text_bounds, self._columns)
 
     def segment(
         self,
@@ -75,13 +83,20 @@ class Batch:
         Multiword tokens have the words that are recorded for them, unless they are split `afresh`.
         Components that name the same `lineage` have copies of one senter, which then runs once.
         """
-        texts = self.texts
-        if senter and not texts["start"].all_known():
-            texts = self._with_starts(senter, lineage)
-        tokens = words = texts.with_bounds(texts["start"].cached(sentence_bounds))
-        if not afresh and any(doc.user_data for doc in self.docs):
+        columns = self._columns
+        if senter and not columns["start"].all_known():
+            columns = {**columns, "start": self._predict_starts(senter, lineage)}
+        tokens = words = Words(columns["start"].cached(sentence_bounds), columns)
+        has_user_data = any(map(_user_data, self.docs))
+        if has_user_data and not afresh:
             self.records = read_records(self.doc_slices())
-        splits = self._splits(tokens, contractions) if contractions else None
+        splits = None
+        if contractions:
+            splits = (
+                self._raw_splits(tokens, contractions)
+                if has_user_data
+                else contractions.predict(tokens)["words"]
+            )
         if self.records or (splits is not None and splits.any_known()):
             self.expansion = Expansion(self.tokens, splits, self.records)
             self.token_of = self.tokens[self.expansion.sources]
@@ -116,6 +131,8 @@ class Batch:
 
     def with_documents(self, words: Words) -> Words:
         """The batch's words with the column "document", which marks the first of each Doc."""
+        if self.expansion is None:
+            return words.with_columns({"document": self.text.document_starts()})
         is_first = np.zeros(len(words) + 1, dtype=np.int32)
         is_first[self.first_words(self.doc_bounds)] = True
         return words.with_columns({"document": yes_or_no(is_first[:-1])})
@@ -126,21 +143,21 @@ class Batch:
             key = vocab.strings.add(label, False)  # type: ignore[call-arg]
         return key
 
-    def _with_starts(self, senter: Task, lineage: str) -> Words:
+    def _predict_starts(self, senter: Task, lineage: str) -> Column:
         if not lineage or senter.user_features:
-            return senter.predict(self.texts)
-        key = lineage, self.texts["start"].ids.tobytes()
+            return senter.predict(self.texts)["start"]
+        key = lineage, self._columns["start"].ids.tobytes()
         if key not in self.text.analyses:
-            self.text.analyses[key] = senter.predict(self.texts)
-        return self.texts.with_columns({"start": self.text.analyses[key]["start"]})
+            self.text.analyses[key] = senter.predict(self.texts)["start"]
+        return self.text.analyses[key]
 
     def _string_finder(self) -> Callable[[int], str]:
+        if len(self.vocabs) == 1:
+            return self.vocabs[0].strings.__getitem__  # type: ignore[return-value]
         stores: list[Any] = [vocab.strings for vocab in self.vocabs]
-        if len(stores) == 1:
-            return stores[0].__getitem__
         return lambda key: next((store for store in stores if key in store), stores[0])[key]
 
-    def _splits(self, tokens: Words, contractions: Task) -> Column | None:
+    def _raw_splits(self, tokens: Words, contractions: Task) -> Column | None:
         """Each token's words, with tabs between, unless its Doc's tokens are words already."""
         is_raw = [not (doc.user_data and has_multiwords(doc)) for doc in self.docs]
         if not any(is_raw):
@@ -152,28 +169,22 @@ class Batch:
 
 
 @cache
-def _attributes_for(reads: tuple[str, ...]) -> tuple[Sequence[str], Sequence[int]]:
+def _attributes_for(reads: tuple[str, ...]) -> tuple[tuple[str, ...], Any]:
     """Those of these columns that tokens have, and the attributes to read for them."""
     names = tuple(name for name in ATTRIBUTES if name in reads)
     ids = ORTH, SPACY, SENT_START, *[ATTRIBUTES[name].id for name in names]
     return names, (*ids, HEAD) if "dep" in names else ids
 
 
-def _read_attributes(docs: Sequence[Doc], attributes: Any) -> Keys:
-    """What the Docs have now, uint64[n_tokens, n_attributes]."""
-    if len(docs) == 1:
-        return docs[0].to_array(attributes)  # type: ignore[return-value]
-    return np.concatenate([doc.to_array(attributes) for doc in docs])
-
-
-def _shared_tokens(docs: Sequence[Doc], values: Keys, string_of: Callable[[int], str]) -> Tokens:
-    doc_bounds = [0, *accumulate(map(len, docs))]
-    tokens = _shared.get(docs[0])
+def _shared_tokens(
+    first: Doc, values: Keys, doc_bounds: list[int], string_of: Callable[[int], str]
+) -> Tokens:
+    tokens = _shared.get(first)
     if tokens is None or not tokens.holds(values, doc_bounds):
         with suppress(IndexError):  # Another thread may have taken the last.
             while len(_recent) >= (KEPT_BATCHES if len(values) < LARGE_BATCH else 1):
                 if (oldest := _recent.popleft()()) is not None:
                     _shared.pop(oldest, None)
-        tokens = _shared[docs[0]] = Tokens(values, np.array(doc_bounds, np.int32), string_of)
-        _recent.append(ref(docs[0]))
+        tokens = _shared[first] = Tokens(values, doc_bounds, string_of)
+        _recent.append(ref(first))
     return tokens

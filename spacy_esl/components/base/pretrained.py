@@ -1,6 +1,6 @@
 """Take a trained component from a bundled, installed or saved pipeline."""
 
-from functools import cache
+from functools import lru_cache
 from glob import escape
 from importlib.util import find_spec
 from pathlib import Path
@@ -83,13 +83,19 @@ def saved_upstream(state: ComponentState, name: str) -> list[ComponentState]:
     return [_upstream_state(folder, *each) for each in fingerprints.items()]
 
 
-@cache
-def bundled_syntax(lang: str) -> tuple[ComponentState, ...]:
-    """The bundled tagger and parser, if the language has them. They are shared, so only predict."""
-    if lang not in bundled_languages():
-        return ()
-    parser = load_state(lang, "esl_parser", lang)
-    return (*parser.upstream.private, parser.with_private(()))
+def absent_upstream(state: ComponentState) -> list[ComponentState]:
+    """The upstream models, if they still lie beside it on disk. They are shared: only predict."""
+    if not (state.source and state.source.endswith(MODEL_FILE)):
+        return []
+    folder = Path(state.source).parent.parent
+    found = [_shared_state(folder, *each) for each in state.upstream.fingerprints.items()]
+    return list(filter(None, found)) if all(found) else []
+
+
+@lru_cache(maxsize=8)
+def _shared_state(pipeline: Path, name: str, fingerprint: str) -> ComponentState | None:
+    state = state_from_disk(pipeline / name) if (pipeline / name / MODEL_FILE).is_file() else None
+    return state if state and state.fingerprint == fingerprint else None
 
 
 def _upstream_state(folder: Path, name: str, fingerprint: str) -> ComponentState:

@@ -3,9 +3,8 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from ..._util.files import replacing
 from ...errors import CorpusError, EslError, ModelError
@@ -18,6 +17,7 @@ from .dev_statistics import DevStatistics, read_statistics, write_statistics
 
 MODEL_FILE = "model.esl"
 CLUSTERS_FOLDER = "word_clusters"  # Beside the components of a saved pipeline.
+BYTES = "these bytes"  # The source of a model that came from no file.
 # What data of the wrong type, shape or range gives rise to.
 MALFORMED = (
     ValueError,
@@ -60,7 +60,8 @@ class ComponentState:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The tables are objects of their own, so that a pipeline's pickle has each just once."""
-        return _unpickle, (self.word_clusters, seal(self.to_state(), self.least_version))
+        data = seal(self.to_state(), self.least_version)
+        return _unpickle, (self.word_clusters, data, self.source or BYTES)
 
     @property
     def least_version(self) -> int:
@@ -83,12 +84,15 @@ class ComponentState:
         """A shallow copy that has these private upstream models."""
         return replace(self, upstream=replace(self.upstream, private=private))
 
-    def at_work(self) -> "_NamingSource":
-        """A context in which a failure is reported with the model's file.
+    def blame(self, error: Exception) -> NoReturn:
+        """Raise an error met in using the model, with its file.
 
         A checksum cannot show that a model makes sense.
         """
-        return _naming_source(self.source)
+        if self.source is None or isinstance(error, ModelError | CorpusError):
+            raise error
+        cause = error if isinstance(error, EslError) else repr(error)
+        raise ModelError(f"The model from {self.source} failed: {cause}") from error
 
     def to_state(self) -> dict[str, Any]:
         tasks = {"task": self.task, "senter": self.senter, "contractions": self.contractions}
@@ -109,10 +113,12 @@ class ComponentState:
     ) -> "ComponentState":
         tasks = {name: Task.from_state(task) for name, task in saved["tasks"].items()}
         names = [saved["lang"], saved["fingerprint"], *saved["behind"], *saved["behind"].values()]
-        for task in tasks.values():  # These are read outside `at_work`.
+        for task in tasks.values():  # These are read where no error is given to `blame`.
             names += [*task.reads, *task.writes, *task.user_features, *task.label_names]
         if not all(isinstance(name, str) for name in names):
             raise TypeError("its names and labels must be strings")
+        if "dep" in tasks["task"].writes and "" in tasks["task"].label_names:
+            raise ValueError("a relation has no name")
         private = [cls.from_state(each, source, version) for each in saved["private"]]
         return cls(
             task=tasks["task"],
@@ -127,28 +133,6 @@ class ComponentState:
             source=source,
             version=version,
         )
-
-
-class _NamingSource:
-    """A class, since `contextmanager` would cost several times as much on every prediction."""
-
-    __slots__ = ("source",)
-
-    def __init__(self, source: str | None) -> None:
-        self.source = source
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, _: object, error: BaseException | None, traceback: object) -> None:
-        if error is None or self.source is None or isinstance(error, ModelError | CorpusError):
-            return
-        if isinstance(error, MALFORMED):
-            cause = error if isinstance(error, EslError) else repr(error)
-            raise ModelError(f"The model from {self.source} failed: {cause}") from error
-
-
-_naming_source = lru_cache(_NamingSource)
 
 
 def state_to_bytes(state: ComponentState | None, shared: Path | None = None) -> bytes:
@@ -169,7 +153,7 @@ def state_to_bytes(state: ComponentState | None, shared: Path | None = None) -> 
 
 
 def state_from_bytes(
-    data: bytes, source: str = "these bytes", shared: Path | None = None
+    data: bytes, source: str = BYTES, shared: Path | None = None
 ) -> ComponentState | None:
     try:
         saved = unseal(data)
@@ -231,5 +215,5 @@ def _read_table(digest: str, folder: Path | None) -> WordClusters:
     return table
 
 
-def _unpickle(tables: Sequence[WordClusters], data: bytes) -> ComponentState | None:
-    return state_from_bytes(data)
+def _unpickle(tables: Sequence[WordClusters], data: bytes, source: str) -> ComponentState | None:
+    return state_from_bytes(data, source)

@@ -26,7 +26,7 @@ cdef enum:
 cdef enum:
     CELL = 3  # Its place in `BREAKS`. The others' places count line breaks.
 
-cdef list STARTS = [NO, "", YES], SPACES = [NO, YES], BREAK_NAMES = list(BREAKS)
+cdef list STARTS = [NO, "", YES], FLAGS = [NO, YES], BREAK_NAMES = list(BREAKS)
 cdef object INT32 = np.dtype(np.int32), UINT64 = np.dtype(np.uint64), empty = np.empty
 
 
@@ -69,6 +69,16 @@ cdef Column named(Attribute keys, const int* tokens, int n, string_of):
     return Column([string_of(key) for key in distinct], result)
 
 
+cdef int_array(list numbers):
+    """As `np.array`, which is slow to find the shape and type of a short list."""
+    result = empty(len(numbers), INT32)
+    cdef int* items = ints_of(result, len(numbers))
+    cdef Py_ssize_t i
+    for i in range(len(numbers)):
+        items[i] = numbers[i]
+    return result
+
+
 cdef int count_breaks(str whitespace) except -1:
     """Its line breaks. A paragraph separator counts as a blank line."""
     return len(f"{whitespace}.".splitlines()) - 1 + whitespace.count("\u2029")
@@ -91,18 +101,19 @@ cdef class Tokens:
     cdef readonly dict columns  # "form", "space" and "break".
     cdef readonly dict analyses  # For the components that share these tokens to keep work in.
     cdef dict read_before  # By name: the values and place that a column was read from, and itself.
+    cdef Column firsts
     cdef object values
     cdef int n_tokens, n_visible, n_docs
     cdef const int* starts_of_docs
     cdef const uint8_t* spaces
     cdef const int* token_at
 
-    def __init__(self, values, doc_bounds, string_of):
-        self.values, self.doc_bounds, self.analyses = values, doc_bounds, {}
+    def __init__(self, values, list doc_bounds not None, string_of):
+        self.values, self.doc_bounds, self.analyses = values, int_array(doc_bounds), {}
         self.read_before = {}
         self.n_tokens, self.n_docs = len(values), len(doc_bounds) - 1
         cdef int doc, token, place = 0, n_lines
-        cdef const int* bounds = ints_of(doc_bounds, self.n_docs + 1)
+        cdef const int* bounds = ints_of(self.doc_bounds, self.n_docs + 1)
         if self.n_docs < 0 or bounds[0] != 0 or bounds[self.n_docs] != self.n_tokens or any(
             [bounds[doc] > bounds[doc + 1] for doc in range(self.n_docs)]
         ):
@@ -154,19 +165,22 @@ cdef class Tokens:
                 text_bounds.append(place)
             visible_bounds.append(place)
         self.visible, self.token_at = table[0], token_at
-        self.visible_bounds = np.array(visible_bounds, INT32)
-        self.text_bounds = np.array(text_bounds, INT32)
+        self.visible_bounds = int_array(visible_bounds)
+        self.text_bounds = int_array(text_bounds)
         self.columns = {
             "form": Column(forms, table[1]),
-            "space": Column(SPACES, table[2]),
+            "space": Column(FLAGS, table[2]),
             "break": Column(BREAK_NAMES, table[3]),
         }
 
-    def holds(self, values, list doc_bounds):
+    def holds(self, values, list doc_bounds not None):
         """Whether those are the same tokens, in the same Docs."""
-        if len(values) != self.n_tokens or doc_bounds != self.doc_bounds.tolist():
+        if len(values) != self.n_tokens or len(doc_bounds) != self.n_docs + 1:
             return False
         cdef int place
+        for place in range(self.n_docs + 1):
+            if self.starts_of_docs[place] != <int>doc_bounds[place]:
+                return False
         for place in (ORTH, SPACY):
             if not self.are_equal(self.values, place, attribute(values, self.n_tokens, place)):
                 return False
@@ -186,11 +200,31 @@ cdef class Tokens:
                 offset += lengths[self.raw_forms.first_id[token]] + (at(has_space, token) != 0)
         return result
 
-    def read_column(self, name, values, int place, string_of):
-        """The visible tokens' strings of one attribute.
+    def document_starts(self):
+        """The column that marks the first visible token of each Doc."""
+        cdef int* is_first
+        if self.firsts is None:
+            self.firsts = Column(FLAGS, np.zeros(self.n_visible, INT32))
+            is_first = ints_of(self.firsts.ids, self.n_visible)
+            for first in self.text_bounds.tolist():
+                if first < self.n_visible:
+                    is_first[first] = True
+        return self.firsts
 
-        If they are as they were last time, so is the column, with all that was computed from it.
+    def read_columns(self, tuple names not None, values, string_of):
+        """`columns` and "start", and under these names the attributes that follow SENT_START.
+
+        A column whose values are as they were last time is the same, with all computed from it.
         """
+        cdef dict columns = self.columns.copy()
+        cdef int place = SENT_START
+        columns["start"] = self.read_starts(values)
+        for name in names:
+            place += 1
+            columns[name] = self.read_column(name, values, place, string_of)
+        return columns
+
+    cdef Column read_column(self, name, values, int place, string_of):
         cdef Attribute keys = attribute(values, self.n_tokens, place)
         earlier = self.read_before.get(name)
         if earlier is not None and self.are_equal(earlier[0], earlier[1], keys):
@@ -207,7 +241,7 @@ cdef class Tokens:
                 return False
         return True
 
-    def read_starts(self, values):
+    cdef Column read_starts(self, values):
         """The column "start", of the preset starts. One on whitespace passes to the next word."""
         cdef Attribute preset = attribute(values, self.n_tokens, SENT_START)
         earlier = self.read_before.get("start")
@@ -345,7 +379,7 @@ def sentence_bounds(Column starts not None):
     cdef int word
     bounds = [word for word in range(starts.n_words) if is_start[ids[word]]]
     bounds.append(starts.n_words)
-    return np.array(bounds, INT32)
+    return int_array(bounds)
 
 
 def heads_in_sentences(parents, bounds):

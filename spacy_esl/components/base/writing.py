@@ -84,8 +84,11 @@ def write_confidence(batch: Batch, extension: str, probabilities: Doubles) -> No
 
 
 def _write(batch: Batch, columns: Mapping[int, Keys], docs: Iterable[int] | None = None) -> None:
-    attributes: list[int | str] = list(columns)
-    array: Any = np.array(list(columns.values())).T
+    attributes: Any = list(columns)
+    array: Any = np.array(list(columns.values())).T if len(columns) > 1 else columns[attributes[0]]
+    if len(batch.docs) == 1:
+        batch.docs[0].from_array(attributes, array)
+        return
     bounds = batch.doc_bounds.tolist()
     for number in range(len(batch.docs)) if docs is None else docs:
         if bounds[number] < bounds[number + 1]:
@@ -114,8 +117,10 @@ def _string_values(
 
 def _key_maker(batch: Batch, name: str) -> Callable[[str], int]:
     """A function that adds a value to the Docs' vocabs. Only labels outlive a memory zone."""
+    if len(batch.vocabs) == 1:
+        return _key_adder(batch.vocabs[0], name)
     adders = [_key_adder(vocab, name) for vocab in batch.vocabs]
-    return adders[0] if len(adders) == 1 else lambda value: max([add(value) for add in adders])
+    return lambda value: max([add(value) for add in adders])
 
 
 def _key_adder(vocab: Any, name: str) -> Callable[[str], int]:

@@ -18,7 +18,7 @@ from ..task import Task
 from ..value_table import ValueTable
 from ..words import YES, Words, yes_or_no
 from .lines import find_blocks
-from .stops import N_GAPS, gap_attributes
+from .stops import N_GAPS, gap_attributes, open_gaps
 from .texts import with_noise
 
 FEATURES = [
@@ -157,9 +157,9 @@ class Senter(Task):
     def _open_gaps(self, words: Words) -> tuple[Ints, ValueTable]:
         """The words at which a sentence could start, and the attributes of all."""
         derived = self._attributes(words)
-        is_open = self._is_open.take(derived["gap"]) if self._usage else np.ones(len(words), bool)
-        is_open[words.bounds[:-1]] = False
-        return is_open.nonzero()[0].astype(np.int32), derived
+        if self._usage:
+            return open_gaps(words, derived["gap"], self._is_open), derived
+        return np.delete(np.arange(len(words), dtype=np.int32), words.bounds[:-1]), derived
 
     def _choices(self, words: Words, gold: Words, features: Sequence[str]) -> Choices:
         places, derived = self._open_gaps(words)

@@ -1,4 +1,4 @@
-from ..._util.arrays import Values
+from ..._util.arrays import Flags, Ints, Values
 from ..value_table import ValueTable
 from ..words import Words
 
@@ -6,3 +6,4 @@ ATTRIBUTES: tuple[str, ...]
 N_GAPS: int
 
 def gap_attributes(words: Words, usage: Values) -> ValueTable: ...
+def open_gaps(words: Words, gaps: Values, is_open: Flags) -> Ints: ...

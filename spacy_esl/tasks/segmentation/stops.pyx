@@ -6,7 +6,7 @@ or not the tokenizer left a full stop on its word.
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from spacy_esl._util.buffers cimport checked_bounds, flags_of, values_of
+from spacy_esl._util.buffers cimport checked_bounds, flags_of, ints_of, values_of
 from spacy_esl.tasks.features.token_kinds cimport (
     CAPITALISED,
     CAPITALS,
@@ -99,6 +99,23 @@ def gap_attributes(words, usage):
             look_behind(&text, bounds[k], bounds[k + 1])
             look_ahead(&text, bounds[k], bounds[k + 1])
     return ValueTable(ROWS, result)
+
+
+def open_gaps(words, gaps, is_open):
+    """The words, other than a text's first, whose gap is of an open kind: int32[n_open]."""
+    cdef int word, text, n_open = 0, n = len(words)
+    cdef const int* bounds = checked_bounds(words.bounds, n)
+    cdef const uint32_t* kinds = values_of(gaps, n)
+    cdef uint32_t n_kinds = len(is_open)
+    cdef const uint8_t* flags = flags_of(is_open, n_kinds)
+    result = np.empty(n, np.int32)
+    cdef int* places = ints_of(result, n)
+    for text in range(words.n_sentences):
+        for word in range(bounds[text] + 1, bounds[text + 1]):
+            if kinds[word] < n_kinds and flags[kinds[word]]:
+                places[n_open] = word
+                n_open += 1
+    return result[:n_open]
 
 
 cdef void look_behind(const Text* text, int start, int end) noexcept nogil:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...._util.arrays import Ints
+from ...._util.arrays import Flags, Ints
 from ...._util.parallel import in_parallel
 from ....errors import EslError
 from ....learn import Choices, LinearModel, Problem, Settings, Template
@@ -26,7 +26,7 @@ from .candidates import Candidates
 from .first_pass import MODEL as FIRST_PASS
 from .first_pass import SETTINGS as FIRST_PASS_SETTINGS
 from .first_pass import longest_arcs, sentence_folds, train_first_pass
-from .pruning import ArcLengths, find_settled, prune
+from .pruning import ArcLengths, find_settled, is_all_settled, prune
 from .search import TreeProblem, TreeSearch
 
 CORE_FEATURES = ["pos", "word", "lower", "marker"]
@@ -94,7 +94,12 @@ class GraphParser(Parser):
         return [trees, *self.subtasks["relations"].problems(words, gold)]
 
     def parse(self, words: Words) -> Words:
-        heads = self.search(TreeSearch, *self.prune(words)).parse()
+        trees = guide_trees(words)
+        settled = self._settled(words, trees)
+        if settled is not None and words.n_sentences == 1 and is_all_settled(settled, trees[0]):
+            heads = trees[0]  # For a short sentence, setting up a search costs more than searching.
+        else:
+            heads = self.search(TreeSearch, *self._prune(words, trees, settled)).parse()
         return self.subtasks["relations"].predict(words.with_heads(heads))
 
     def search(self, kind: type[Search], inputs: ParserFeatures, candidates: Candidates) -> Search:
@@ -125,18 +130,29 @@ class GraphParser(Parser):
 
         The `reopened` words get candidates even if the guides are sure of their heads.
         """
-        inputs = ParserFeatures(words, self.grammar)
         trees = guide_trees(words)
+        if (settled := self._settled(words, trees)) is not None:
+            settled[list(reopened)] = False
+        return self._prune(words, trees, settled, fold_models)
+
+    def _settled(self, words: Words, trees: list[Ints]) -> Flags | None:
+        if self.facts.sure_margin is None or not (margins := guide_margins(words, len(trees))):
+            return None
+        return find_settled(trees, margins, self.facts.sure_margin)
+
+    def _prune(
+        self,
+        words: Words,
+        trees: Sequence[Ints],
+        settled: Flags | None,
+        fold_models: Sequence[LinearModel] = (),
+    ) -> tuple[ParserFeatures, Candidates]:
+        inputs = ParserFeatures(words, self.grammar)
         for tree in trees:
             inputs.add_guide(tree)
         scorers = [model.scorer for model in fold_models or [self.models[FIRST_PASS]]]
         folds = sentence_folds(words) if fold_models else None
         reach = self.facts.reach * FIRST_PASS_SETTINGS.margin * max(len(scorers[0].templates), 1)
-        settled = None
-        if self.facts.sure_margin is not None and (margins := guide_margins(words, len(trees))):
-            settled = find_settled(inputs, margins, self.facts.sure_margin)
-            for word in reopened:
-                settled[word] = False
         *arcs, own_tree = prune(
             scorers, folds, inputs, self.arc_lengths, self.facts.n_heads, reach, settled
         )

@@ -11,6 +11,7 @@ from spacy_esl._util.buffers cimport flags_of, ints_of, values_of
 from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.eisner cimport eisner
 from spacy_esl.decode.graph cimport Graph
+from spacy_esl.decode.trees cimport heads_are_projective
 from spacy_esl.learn.scorer cimport Scorer
 from spacy_esl.tasks.parsing.arcs cimport ArcRows
 from spacy_esl.tasks.parsing.features cimport N_CLASSES, ParserFeatures
@@ -110,26 +111,39 @@ cdef to_array(vector[int]& items):
     return result
 
 
-def find_settled(ParserFeatures words not None, list margins, float least):
+def find_settled(list trees not None, list margins not None, float least):
     """Which words have one head from all guides, with a mean margin of `least`: bool[n_words]."""
-    if not 0 < len(margins) == words.n_guides:
+    if not 0 < len(margins) == len(trees):
         raise EslError("Expected the margins of each guide.")
-    cdef vector[const float*] by_guide
-    for array in margins:
-        by_guide.push_back(<const float*>values_of(array, words.n_words))
-    result = np.empty(words.n_words, bool)
-    cdef uint8_t* settled = flags_of(result, words.n_words)
-    cdef int word, guide
+    cdef int word, guide, n_words = len(trees[0]), n_guides = len(trees)
+    cdef vector[const int*] heads
+    cdef vector[const float*] leads
+    for guide in range(n_guides):
+        heads.push_back(ints_of(trees[guide], n_words))
+        leads.push_back(<const float*>values_of(margins[guide], n_words))
+    result = np.empty(n_words, bool)
+    cdef uint8_t* settled = flags_of(result, n_words)
     cdef float total
-    for word in range(words.n_words):
+    for word in range(n_words):
         total = 0
-        for guide in range(words.n_guides):
-            if words.guide(guide)[word] != words.guide(0)[word]:
+        for guide in range(n_guides):
+            if heads[guide][word] != heads[0][word]:
                 total = -INFINITY
                 break
-            total += by_guide[guide][word]
-        settled[word] = total >= least * words.n_guides
+            total += leads[guide][word]
+        settled[word] = total >= least * n_guides
     return result
+
+
+def is_all_settled(settled, tree):
+    """Whether every word of one sentence is, on a tree that a search could return."""
+    cdef int word, n_words = len(tree)
+    cdef const uint8_t* flags = flags_of(settled, n_words)
+    cdef const int* heads = ints_of(tree, n_words)
+    for word in range(n_words):
+        if not (flags[word] and 0 <= heads[word] <= n_words):
+            return False
+    return bool(heads_are_projective(heads, n_words))
 
 
 def prune(
