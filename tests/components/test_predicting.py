@@ -28,9 +28,17 @@ def test_an_untrained_component_says_what_to_do(name):
             run("Snow fell")
 
 
-def test_a_parser_without_its_tagger_says_so(trained):
+def test_a_parser_whose_tagger_is_disabled_runs_it_privately(trained):
+    doc, whole = trained(TEXT, disable=["esl_tagger"]), trained(TEXT)
+    assert doc.to_array(["HEAD", "DEP"]).tolist() == whole.to_array(["HEAD", "DEP"]).tolist()
+    assert not doc.has_annotation("POS")
+
+
+def test_a_parser_that_cannot_find_its_tagger_says_so(trained):
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("esl_parser").from_bytes(trained.get_pipe("esl_parser").to_bytes())
     with pytest.raises(ModelError, match=r"needs token\.pos_"):
-        trained(TEXT, disable=["esl_tagger"])
+        nlp(TEXT)
 
 
 @pytest.mark.parametrize("text", ["", " \n ", "Yes", "Hmm...   nearly all of the jam", "\n\na\n"])

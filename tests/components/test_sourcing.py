@@ -77,8 +77,7 @@ def test_the_source_is_unharmed(trained, nlp):
 
 def test_at_home_a_parser_without_its_tagger_reads_the_tags_it_is_given(trained, nlp):
     nlp.remove_pipe("esl_tagger")
-    with pytest.raises(ModelError, match=r"needs token\.pos_"):
-        nlp(TEXT)
+    assert tree(nlp(TEXT)) == tree(trained(TEXT))
     assert tree(nlp(host_tagger(nlp.make_doc(TEXT)))) != tree(trained(TEXT))
 
 
