@@ -14,7 +14,8 @@ from ..tasks.words import Words
 from .base.analysis import digest
 from .base.batch import Batch
 from .base.examples import References, TrainingData
-from .base.pretrained import bundled_languages, load_state
+from .base.host_meta import Credit
+from .base.pretrained import bundled_languages, find_pipeline, load_state
 from .base.state import ComponentState, Upstream
 from .pipe import EslPipe
 from .tag_reader import N_FOLDS, TagReader, is_tagger
@@ -107,6 +108,7 @@ class DocumentPipe(TagReader):
             state.upstream = Upstream(private=[*taggers, parser])
         elif not any(map(is_tagger, earlier)) and self.lang in bundled_languages():
             parser = load_state(self.lang, "esl_parser", self.lang)
+            self.credits.append(Credit.read(find_pipeline(self.lang)))
             self._read_from(state, [*parser.upstream.private, parser], earlier)
         return self.upstream_models(state)
 

@@ -152,6 +152,7 @@ class EnsemblePipe(ParserPipe):
         }
         for name, pipeline in pipelines.items():
             ensemble.add_pretrained_member(name, PretrainedMember(pipeline.parser))
+            self.credits.append(pipeline.credit)
             if nlp is not None:
                 add_requirements(nlp, pipeline.requirements)
         ensemble.check_labels(references.gold)

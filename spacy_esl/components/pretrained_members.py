@@ -11,6 +11,7 @@ from spacy.language import Language
 from ..errors import ModelError
 from ..tasks.parsing.parser import ALGORITHMS
 from ..tasks.task import Task
+from .base.host_meta import Credit
 from .base.local_paths import clear_data_paths
 from .base.pipeline_tasks import PipelineFacts, PipelineParser, PipelineSenter
 from .base.pretrained import PACKAGES, bundled_languages, find_pipeline
@@ -29,6 +30,7 @@ class MemberPipeline:
     senter: Task | None
     tagger: ComponentState | None  # The one whose tags an ESL parser was trained on.
     requirements: list[str]
+    credit: Credit
 
 
 def load_member(source: str, lang: str) -> MemberPipeline:
@@ -43,11 +45,11 @@ def load_member(source: str, lang: str) -> MemberPipeline:
     for name in set(nlp.component_names) - set(needed):
         nlp.remove_pipe(name)
     parser: Any = nlp.get_pipe(parsers[-1])
-    requirements = _requirements(nlp)
+    requirements, credit = _requirements(nlp), Credit.of(nlp.meta)
     if isinstance(parser, ParserPipe) and all(isinstance(c, EslPipe) for _, c in nlp.pipeline):
         state = parser.state
         tagger = next(iter(parser.upstream_models(state)), None)
-        return MemberPipeline(state.task, state.senter, tagger, requirements)
+        return MemberPipeline(state.task, state.senter, tagger, requirements, credit)
 
     for name, component in nlp.pipeline:
         if hasattr(component, "to_disk") and not hasattr(component, "to_bytes"):
@@ -62,7 +64,7 @@ def load_member(source: str, lang: str) -> MemberPipeline:
         labels=list(getattr(parser, "labels", ())),
         requirements=requirements,
     )
-    return MemberPipeline(whole, senter, None, requirements)
+    return MemberPipeline(whole, senter, None, requirements, credit)
 
 
 def member_folder(source: str) -> Path:

@@ -11,6 +11,7 @@ from thinc.api import Model
 
 from ...errors import EslError, ModelError
 from ...tasks.task import Task
+from .host_meta import Credit, complete_meta, read_meta
 from .local_paths import forget_source_paths
 from .pretrained import check_source, find_pipeline, load_state
 from .state import (
@@ -39,8 +40,10 @@ class ModelPipe(UpstreamTracker, TrainablePipe):
         self.position = Position(ref(nlp))
         self.training = TrainingCache()
         self._added_labels: list[str] = []
-        if pretrained is not None:
-            check_source(pretrained, self.factory, self.lang)
+        self.credits: list[Credit] = []  # Of the other pipelines that it took weights from.
+        self._origin_credit = Credit("", [])  # Of the pipeline that it was loaded with.
+        if pretrained is not None and (source := check_source(pretrained, self.factory, self.lang)):
+            self.credits.append(Credit.read(source))
 
     @property
     def state(self) -> ComponentState:
@@ -105,9 +108,22 @@ class ModelPipe(UpstreamTracker, TrainablePipe):
         state_to_disk(state, Path(path), in_pipeline)
         # spaCy has just saved the config beside this folder, and offers no hook for that.
         forget_source_paths(Path(path).parent, Path(path).name)
+        if in_pipeline and state:
+            is_guest = not self._is_origin(read_meta(Path(path).parent))
+            origin = [self._origin_credit] if is_guest else []
+            complete_meta(Path(path).parent, [*self.credits, *origin])
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ModelPipe":
-        return self if "model" in exclude else self._adopt(state_from_disk(Path(path)))
+        if "model" in exclude:
+            return self
+        self._origin_credit = Credit.read(Path(path).parent)
+        return self._adopt(state_from_disk(Path(path)))
+
+    def _is_origin(self, meta: dict[str, Any]) -> bool:
+        """Whether this is the meta of the pipeline that it was made in, whose owner may edit it."""
+        origin = self.position.origin() if self.position.origin else None
+        own = origin.meta if origin else {}
+        return all(own.get(key) == meta.get(key) for key in ("name", "version", "components"))
 
     def _state_to_save(self) -> ComponentState | None:
         return self.state if self.is_initialized else None

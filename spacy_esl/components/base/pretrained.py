@@ -58,10 +58,12 @@ def _package_data(module: Path) -> Path | None:
     return folders[0] if folders else None
 
 
-def check_source(source: str, factory: str, lang: str) -> None:
-    """Fail early where possible. A path may be gone by the time that a saved host is reloaded."""
-    if len(source) <= LONGEST_LANGUAGE_CODE or source in PACKAGES or Path(source).exists():
-        _find_component(source, factory, lang)
+def check_source(source: str, factory: str, lang: str) -> Path | None:
+    """The source's folder, or None for an absent path, which a reloaded host does not need."""
+    is_name = len(source) <= LONGEST_LANGUAGE_CODE or source in PACKAGES or _installed(source)
+    if is_name or Path(source).exists():
+        return _find_component(source, factory, lang).parent
+    return None
 
 
 def load_state(source: str, factory: str, lang: str) -> ComponentState:
