@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 from argparse import ArgumentParser
-from importlib import import_module
+from importlib import import_module, invalidate_caches
 from pathlib import Path
 
 import pytest
@@ -39,6 +39,7 @@ def desk(tmp_path, monkeypatch):
     """A working folder with the files that the examples name."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path / "site")
     shutil.copytree(ROOT / "configs", "configs")
     shutil.copy(DEMO / "dev.conllu", ".")
     shutil.copy(DEMO / "test.conllu", ".")
@@ -57,10 +58,14 @@ def desk(tmp_path, monkeypatch):
 def install(folder):
     """Install a pipeline's package into the working folder, with no index, and load it."""
     pytest.importorskip("pip")
+    if folder.startswith("./pipelines/"):
+        if not (ROOT / folder).exists():
+            pytest.skip(f"needs {folder}, which the sdist does not have")
+        shutil.copytree(ROOT / folder, folder)
     options = ["--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", "site"]
     subprocess.run([sys.executable, "-m", "pip", "install", *options, folder], check=True)
-    (config,) = Path("site").glob("*/*/config.cfg")
-    assert spacy.load(config.parent).pipe_names
+    invalidate_caches()
+    assert spacy.load(Path(folder).name.partition("-")[0]).pipe_names
 
 
 def run_command(line, cli):
