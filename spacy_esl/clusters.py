@@ -13,8 +13,8 @@ from operator import itemgetter
 from spacy.tokens import Doc, Span, Token
 
 from .errors import EslError
-from .extensions import CLUSTER_PREFIX, mark_origin, origin_finder, share_extension
-from .resolving import DocText, Entity, resolve
+from .extensions import CLUSTER_PREFIX, LINKS_KEY, mark_origin, origin_finder, share_extension
+from .resolving import DocLinks, DocText, Entity, LinkTree, Replacement, Resolution, resolve
 from .spans import CONFIDENCE, StoredSpan, read_confidence, stored_spans, write_spans
 
 _KEY = re.compile(CLUSTER_PREFIX + "([0-9]+)")
@@ -30,7 +30,12 @@ class Cluster(list[Span]):
     """The mentions of one entity, in text order."""
 
     def __init__(
-        self, key: str, stored: list[StoredSpan], main: StoredSpan | None, passage: DocText
+        self,
+        key: str,
+        stored: list[StoredSpan],
+        main: StoredSpan | None,
+        passage: DocText,
+        links: DocLinks,
     ) -> None:
         mentions = sorted(stored, key=lambda span: (span.start_char, -span.end_char))
         # Retokenizing can merge two mentions into one.
@@ -38,6 +43,7 @@ class Cluster(list[Span]):
         super().__init__(span.on(passage.doc) for span in reversed(distinct.values()))
         self.key = key
         self._entity = Entity(passage, mentions, main)
+        self._tree = LinkTree(self._entity, links)
 
     @cached_property
     def main(self) -> Span:
@@ -49,6 +55,24 @@ class Cluster(list[Span]):
     def name(self) -> str:
         """The text of `main` without appositions, clauses or a possessive ending."""
         return self._entity.name.text
+
+    def probability(self, mention: Span, named: Span) -> float | None:
+        """That one of its mentions means what another names, by the whole way between them.
+
+        It is None if no model gave the Doc's clusters probabilities.
+        """
+        try:
+            own, other = (self._numbers[each.start, each.end] for each in (mention, named))
+        except KeyError as error:
+            raise EslError("Both spans must be mentions of the cluster.") from error
+        if not self._tree.links.group:
+            return None
+        return self._tree.probabilities(self._entity.names[other])[own]
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[int, int], int]:
+        numbered = reversed(list(enumerate(self._entity.mentions)))
+        return {(span.start, span.end): number for number, span in numbered}
 
     @cached_property
     def _confidence(self) -> dict[tuple[int, int], float | None]:
@@ -88,6 +112,7 @@ def set_clusters(
 
     for key in cluster_keys(doc):
         del doc.spans[key]
+    doc.spans.data.pop(LINKS_KEY, None)
     vars(doc.spans).pop(_LOOKUP, None)
     for number, (_, spans, attrs) in enumerate(groups, 1):
         write_spans(doc, f"{CLUSTER_PREFIX}{number}", spans, attrs)
@@ -140,7 +165,7 @@ def _keyed_clusters(doc: Doc) -> Iterator[tuple[str, list[StoredSpan]]]:
 def get_clusters(doc: Doc) -> list[Cluster]:
     """`doc._.coref_clusters`: the clusters that have mentions, read afresh."""
     vars(doc.spans).pop(_LOOKUP, None)
-    passage, clusters = DocText(doc), []
+    passage, links, clusters = DocText(doc), DocLinks(doc), []
     for key, mentions in _keyed_clusters(doc):
         main = doc.spans[key].attrs.get("main")
         if main is not None and main not in range(len(mentions)):
@@ -148,13 +173,25 @@ def get_clusters(doc: Doc) -> list[Cluster]:
                 f"doc.spans[{key!r}].attrs['main'] must be the index of one of the group's "
                 f"{len(mentions)} mentions, not {main!r}."
             )
-        clusters.append(Cluster(key, mentions, None if main is None else mentions[main], passage))
+        clusters.append(
+            Cluster(key, mentions, None if main is None else mentions[main], passage, links)
+        )
     return clusters
 
 
 def get_resolved_text(doc: Doc) -> str:
     """`doc._.resolved_text`: the text with third-person pronouns replaced by what they mean."""
-    return resolve(doc, [cluster._entity for cluster in get_clusters(doc)])
+    return resolve_pronouns(doc).text
+
+
+def get_replacements(doc: Doc) -> list[Replacement]:
+    """`doc._.replacements`: the pronouns that `resolved_text` replaces, in text order."""
+    return resolve_pronouns(doc).replacements
+
+
+def resolve_pronouns(doc: Doc, threshold: float | None = None) -> Resolution:
+    """The resolved `text` and its `replacements`, by default at the component's threshold."""
+    return resolve(doc, [cluster._tree for cluster in get_clusters(doc)], threshold)
 
 
 def get_cluster(place: Token | Span) -> Cluster | None:
@@ -206,6 +243,7 @@ class _MentionIndex:
 
 share_extension("coref_clusters", get_clusters)
 share_extension("resolved_text", get_resolved_text)
+share_extension("replacements", get_replacements)
 Span.set_extension("coref_cluster", getter=get_cluster, force=True)
 Span.set_extension("link_confidence", getter=get_link_confidence, force=True)
 Token.set_extension("coref_cluster", getter=get_cluster, force=True)

@@ -24,6 +24,7 @@ QUOTE_CUES_KEY = "quote_cues"
 QUOTE_SPEAKERS_KEY = "quote_speakers"
 QUOTE_KEYS = QUOTES_KEY, QUOTE_CUES_KEY, QUOTE_SPEAKERS_KEY
 TURNS_KEY = "speakers"  # The turns of a conversation, each labelled with who speaks.
+LINKS_KEY = "esl_links"  # See `resolving.certainty`.
 ORIGINS_KEY = "esl_origins"  # See `mark_origin`.
 
 # In the attrs of the group of quotations, for training: only outermost direct ones are marked.
@@ -199,7 +200,7 @@ def origin_finder(doc: Doc, layer: str) -> Callable[[int], int]:
 
 def anchor_own_spans(doc: Doc) -> None:
     """`anchor_spans` for the groups that this package writes."""
-    own = CHUNKS_KEY, CLUSTER_PREFIX, *QUOTE_KEYS, ORIGINS_KEY
+    own = CHUNKS_KEY, CLUSTER_PREFIX, LINKS_KEY, *QUOTE_KEYS, ORIGINS_KEY
     anchor_spans(doc, [key for key in doc.spans if str(key).rstrip("0123456789") in own])
 
 

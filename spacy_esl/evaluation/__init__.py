@@ -13,15 +13,17 @@ from spacy.training import Example
 
 from ..components.declarations import our_components, reads_documents
 from ..components.pipe import EslPipe
-from ..corpus import Sentence, group_documents
+from ..corpus import Sentence, group_documents, to_doc
 from ..corpus.documents import with_clusters
 from ..errors import EslError
 from ..metrics import score
 from ..metrics.mentions import score_mentions
 from ..metrics.scores import score_entity_types
+from ..pipelines import corpus_vocab
 from ..streaming.annotation import annotate_sentences, annotate_texts
 from ..streaming.passage import Passage
 from .own_tasks import gold_units, is_scored_by_task, task_scores
+from .replacements import count_replacements
 
 SEGMENTATION_SCORES = ("token_f", "words_f", "sents_f")
 # The column of a Sentence that each of the other standard scores judges.
@@ -84,6 +86,8 @@ def evaluate(
     scores: dict[str, Any] = _standard_scores(gold, predicted, gold_tags, raw, known_forms)
     if by_type and "ents_f" in scores:
         scores["ents_per_type"] = score_entity_types(gold, predicted)
+    if "coref_conll_f" in scores and not raw:
+        scores |= _replacement_scores(nlp, passages)
     unscored: Sequence[str] = ()
     if any(sentence.from_text for sentence in gold):
         unscored = SEGMENTATION_SCORES  # A rule made the corpus's own.
@@ -137,6 +141,13 @@ def raw_texts(sentences: Sequence[Sentence]) -> Iterator[str]:
             pieces = []
         pieces += [f"{each.form} " if each.space_after else each.form for each in sentence.tokens()]
     yield "".join(pieces).rstrip()
+
+
+def _replacement_scores(nlp: Language, passages: Sequence[Passage]) -> dict[str, float]:
+    """The scores, unless no pronoun is replaced or could be. Each passage is a document."""
+    vocab = corpus_vocab(nlp)
+    counts = count_replacements((to_doc(each.origin or (), vocab), each.doc) for each in passages)
+    return counts.scores if counts.made or counts.possible else {}
 
 
 def _standard_scores(

@@ -4,9 +4,19 @@ Nothing here is learned. The rules read tags and mention labels where there are 
 capitals and the language's word list.
 """
 
+from .certainty import DocLinks, LinkTree
 from .names import Entity
 from .passage import DocText
-from .replacing import resolve
+from .replacing import Replacement, Resolution, resolve
 from .word_lists import use_word_list
 
-__all__ = ["DocText", "Entity", "resolve", "use_word_list"]
+__all__ = [
+    "DocLinks",
+    "DocText",
+    "Entity",
+    "LinkTree",
+    "Replacement",
+    "Resolution",
+    "resolve",
+    "use_word_list",
+]

@@ -1,10 +1,11 @@
-"""Put names in place of pronouns. Where the result would read wrongly, the pronoun stays."""
+"""Put names in place of pronouns. Where that is unsure or would read wrongly, the pronoun stays."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span, Token
 
+from .certainty import LinkTree
 from .names import Entity, MentionKind, Name, tidied
 from .passage import DocText, TextWord
 
@@ -13,19 +14,53 @@ LONGEST_NAME = 12  # In words.
 
 
 class Replacement(NamedTuple):
+    """A pronoun, and the text that `resolved_text` has in its place."""
+
+    pronoun: Token
+    antecedent: Span  # The mention that the text is made from.
+    text: str
+    confidence: float | None  # That the two mean the same. None if no model gave probabilities.
+
+
+class Resolution(NamedTuple):
+    text: str
+    replacements: list[Replacement]
+
+
+class Edit(NamedTuple):
     start: int
     end: int
     text: str
 
 
-def resolve(doc: Doc, entities: Sequence[Entity]) -> str:
-    if not entities:
-        return doc.text
-    passage = entities[0].passage
-    return _edited(passage.text, 0, len(passage.text), _Resolver(passage, entities).edits())
+class Pronoun(NamedTuple):
+    tree: LinkTree
+    number: int  # Among its entity's mentions.
+    label: str
 
 
-def _edited(text: str, start: int, end: int, edits: Iterable[Replacement]) -> str:
+def resolve(doc: Doc, trees: Sequence[LinkTree], threshold: float | None = None) -> Resolution:
+    """The text with names for the pronouns whose probability reaches the threshold.
+
+    By default, that is the threshold of the component that made the clusters.
+    """
+    if not trees:
+        return Resolution(doc.text, [])
+    passage, links = trees[0].entity.passage, trees[0].links
+    resolver = _Resolver(passage, trees, links.threshold if threshold is None else threshold)
+    edits, replacements = [], []
+    for i, text in resolver.texts():
+        word, (name, probability) = passage[i], resolver.names[i]
+        edits += Edit(word.start, word.end, text), *resolver.expanded_contraction(i + 1)
+        tree, number, _ = resolver.pronouns[i]
+        token, confidence = doc[tree.entity.mentions[number].start], round(probability, 3)
+        replacements.append(
+            Replacement(token, name.mention.on(doc), text, confidence if links.group else None)
+        )
+    return Resolution(_edited(passage.text, 0, len(passage.text), edits), replacements)
+
+
+def _edited(text: str, start: int, end: int, edits: Iterable[Edit]) -> str:
     pieces: list[str] = []
     for edit in edits:
         pieces += text[start : edit.start], edit.text
@@ -36,34 +71,46 @@ def _edited(text: str, start: int, end: int, edits: Iterable[Replacement]) -> st
 class _Resolver:
     """Words are known by their index in the passage."""
 
-    def __init__(self, passage: DocText, entities: Sequence[Entity]) -> None:
-        self.passage, self.lists = passage, passage.lists
-        self.pronouns: dict[int, tuple[Entity, str]] = {}  # With the mention's label.
+    def __init__(self, passage: DocText, trees: Sequence[LinkTree], threshold: float) -> None:
+        self.passage, self.lists, self.threshold = passage, passage.lists, threshold
+        self.pronouns: dict[int, Pronoun] = {}
         self.phrase_starts: set[int] = set()
         self.repeats: set[int] = set()  # Within a mention of the same entity.
-        for entity in entities:
+        for tree in trees:
             reach = -1
-            for name in entity.names:
+            for number, name in enumerate(tree.entity.names):
                 i = name.whole.start
                 if len(name.whole) > 1:
                     self.phrase_starts.add(i)
                 elif name.kind == MentionKind.PRONOUN and self._is_whole_word(name):
-                    self.pronouns.setdefault(i, (entity, name.label))
+                    self.pronouns.setdefault(i, Pronoun(tree, number, name.label))
                     if i < reach:
                         self.repeats.add(i)
                     continue
                 reach = max(reach, name.whole.stop)
+        # For the pronouns that have one: a name, and the probability that it is meant.
+        self.names = {i: found for i in self.pronouns if (found := self._name(self.pronouns[i]))}
+
+    def _name(self, pronoun: Pronoun) -> tuple[Name, float] | None:
+        """The entity's best name if that is probable enough, or else the pronoun's own anchor."""
+        tree, entity = pronoun.tree, pronoun.tree.entity
+        if entity.name.kind > MentionKind.DESCRIPTION:
+            return None
+        if (probability := tree.probabilities(entity.name)[pronoun.number]) >= self.threshold:
+            return entity.name, probability
+        anchor, probability = tree.anchors[pronoun.number]
+        name = entity.names[anchor]
+        may_stand_in = entity.chosen is None and name.kind <= MentionKind.DESCRIPTION
+        return (name, probability) if may_stand_in and probability >= self.threshold else None
 
     def _is_whole_word(self, name: Name) -> bool:
         word = self.passage[name.whole.start]
         return (word.start, word.end) == (name.mention.start_char, name.mention.end_char)
 
-    def edits(self) -> Iterator[Replacement]:
-        for i in sorted(self.pronouns):
-            entity, _ = self.pronouns[i]
-            if entity.name.kind > MentionKind.DESCRIPTION:
-                continue
-            if not self._is_replaceable(i) or not self._agrees(i, entity.name):
+    def texts(self) -> Iterator[tuple[int, str]]:
+        """Each pronoun that is replaced, and what by."""
+        for i in sorted(self.names):
+            if not self._is_replaceable(i) or not self._agrees(i, self.names[i][0]):
                 continue
             if (text := self._phrase(i, i, ())) is None:
                 continue
@@ -72,8 +119,7 @@ class _Resolver:
                 text = text.upper()
             elif word.is_capitalized and text.split()[0].islower():
                 text = text[0].upper() + text[1:]
-            yield Replacement(word.start, word.end, text)
-            yield from self._expanded_contraction(i + 1)
+            yield i, text
 
     def _is_replaceable(self, i: int) -> bool:
         passage, lists = self.passage, self.lists
@@ -88,7 +134,22 @@ class _Resolver:
             return False
         if word.is_capitalized and after.is_capitalized and not passage.may_start_sentence(i):
             return word.is_upper_case  # "Her Majesty"
-        return not (self._is_alternative(i) or self._is_tag_question(i))
+        return not (self._is_alternative(i) or self._is_tag_question(i) or self._may_be_object(i))
+
+    def _may_be_object(self, i: int) -> bool:
+        """Whether a "her" that seems possessive could as well be an object, which taggers miss.
+
+        So it is in "gave her permission" and "email her today".
+        """
+        passage, lists = self.passage, self.lists
+        if passage[i].key not in lists.objects or not self._is_possessive(i):
+            return False
+        after, beyond = passage[i + 1].key, passage[i + 2].key
+        return (
+            passage[i - 1].key in lists.before_objects | lists.before_two_objects
+            or after in lists.never_after_possessive | lists.days
+            or (after in lists.before_periods and beyond in lists.periods | lists.days)
+        )
 
     @staticmethod
     def _is_joined(left: TextWord, right: TextWord) -> bool:
@@ -103,7 +164,7 @@ class _Resolver:
             passage[(i + other) // 2].key in lists.alternatives
             and passage[i].key != passage[other].key
             and any(passage[i].key in role and passage[other].key in role for role in roles)
-            and (other not in self.pronouns or self.pronouns[other][0] is self.pronouns[i][0])
+            and (other not in self.pronouns or self.pronouns[other].tree is self.pronouns[i].tree)
             for other in (i - 2, i + 2)
         )
 
@@ -129,11 +190,8 @@ class _Resolver:
     def _phrase(self, i: int, place: int, outer: tuple[Entity, ...]) -> str | None:
         """What stands for pronoun `i` when it is written at word `place`, inside `outer` names."""
         passage, lists = self.passage, self.lists
-        entity = self.pronouns[i][0]
-        name = entity.name
-        if entity in outer or len(outer) > DEEPEST_NESTING:
-            return None
-        if name.kind > MentionKind.DESCRIPTION or len(name.core) > LONGEST_NAME:
+        entity, name = self.pronouns[i].tree.entity, self.names[i][0]
+        if entity in outer or len(outer) > DEEPEST_NESTING or len(name.core) > LONGEST_NAME:
             return None
         edits = []
         for j, word in zip(name.core, name.words, strict=True):
@@ -142,14 +200,14 @@ class _Resolver:
                 passage.quotation(j) != passage.quotation(place)
             )
             text = None
-            if j in self.pronouns and (must_change or self._is_replaceable(j)):
+            if j in self.names and (must_change or self._is_replaceable(j)):
                 text = self._phrase(j, place, (*outer, entity))
             if text is None and must_change:
                 return None
             if text is None and j == name.core.start:
                 text = self._opening(i, name)
             if text is not None:
-                edits.append(Replacement(word.start, word.end, text))
+                edits.append(Edit(word.start, word.end, text))
         text = tidied(_edited(passage.text, name.words[0].start, name.words[-1].end, edits))
         return text + self._possessive_ending(i, name) if self._is_possessive(i) else text
 
@@ -180,7 +238,7 @@ class _Resolver:
         return ("'" if is_bare else lists.possessive_ending).replace("'", self.passage.apostrophe)
 
     def _is_possessive(self, i: int) -> bool:
-        lists, word, label = self.lists, self.passage[i], self.pronouns[i][1]
+        lists, word, label = self.lists, self.passage[i], self.pronouns[i].label
         if word.key not in lists.possessives or word.key not in lists.objects:
             return word.key in lists.possessives or word.key in lists.speaker_possessives
         if label == "POSSESSIVE":
@@ -206,7 +264,7 @@ class _Resolver:
             after = beyond  # "her lovely voice", "thanked her warmly for it"
         return after.key not in lists.never_after_possessive
 
-    def _expanded_contraction(self, i: int) -> Iterator[Replacement]:
+    def expanded_contraction(self, i: int) -> Iterator[Edit]:
         """Spell out the verb of "they've". That of "she's gone" could be either, and stays."""
         lists, word = self.lists, self.passage[i]
         if word.key not in lists.contractions:
@@ -221,9 +279,7 @@ class _Resolver:
                     return
                 full = lists.perfect_contractions[word.key]
         space = " " if self.passage[i - 1].end == word.start else ""
-        yield Replacement(
-            word.start, word.end, space + (full.upper() if word.text.isupper() else full)
-        )
+        yield Edit(word.start, word.end, space + (full.upper() if word.text.isupper() else full))
 
     def _next_verb(self, i: int) -> TextWord:
         i += 1

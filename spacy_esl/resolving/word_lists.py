@@ -47,6 +47,11 @@ class WordList:
     adverbs: WordSet = frozenset()
     bound_to_pronouns: WordSet = frozenset()  # "them all", "he who"
     before_objects: WordSet = frozenset()  # "let her go"
+    before_two_objects: WordSet = frozenset()  # "gave her permission", "made her captain"
+    # What says when, with no preposition: "today", and "next week".
+    days: WordSet = frozenset()
+    before_periods: WordSet = frozenset()
+    periods: WordSet = frozenset()
 
     auxiliaries: WordSet = frozenset()
     contractions: dict[str, str] = field(default_factory=dict)

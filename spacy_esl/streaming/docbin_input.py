@@ -15,6 +15,7 @@ from ..corpus.formats.docbin import docbin_bytes
 from ..extensions import (
     CHUNKS_KEY,
     FIELDS_KEY,
+    LINKS_KEY,
     ORIGINS_KEY,
     QUOTE_KEYS,
     TOKEN_CONFIDENCES,
@@ -28,7 +29,7 @@ from ..spans import stored_spans, write_spans
 
 _ENTITIES: list[Any] = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
 _TAGS: list[Any] = [TAG, POS, MORPH]
-_OUR_GROUPS = (CHUNKS_KEY, ORIGINS_KEY, *QUOTE_KEYS)
+_OUR_GROUPS = (CHUNKS_KEY, LINKS_KEY, ORIGINS_KEY, *QUOTE_KEYS)
 _OUR_TOKEN_DATA = (WORDS_KEY, *TOKEN_CONFIDENCES)
 
 

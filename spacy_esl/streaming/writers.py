@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from spacy.tokens import DocBin, Span, Token
 
 from .._util.terminal import escape_controls
-from ..clusters import cluster_spans, get_link_confidence
+from ..clusters import cluster_spans, get_link_confidence, resolve_pronouns
 from ..corpus import Sentence
 from ..corpus.documents import document_name, name_key, open_document
 from ..corpus.formats.docbin import docbin_bytes
@@ -96,6 +96,8 @@ def _json(passage: Passage) -> str:
                 entry[f"_.{name}" if name in entry else name] = jsonable(value)
     if (clusters := cluster_spans(doc)) or CLUSTERS in passage.assigned:
         record["clusters"] = list(map(_mention_entries, clusters))
+        record["resolved_text"], replacements = resolve_pronouns(doc)
+        record["replacements"] = [jsonable(each._asdict()) for each in replacements]
     if QUOTES_KEY in doc.spans:
         record["quotes"] = quote_entries(doc)
         for entry, quote in zip(record["quotes"], get_quotes(doc), strict=True):

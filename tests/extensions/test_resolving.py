@@ -4,11 +4,14 @@ import re
 
 import pytest
 import spacy
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
 
-from spacy_esl.clusters import set_clusters
+from spacy_esl.clusters import resolve_pronouns, set_clusters
 from spacy_esl.errors import EslError
+from spacy_esl.evaluation.replacements import count_replacements, judge_replacements
 from spacy_esl.resolving import use_word_list
+from spacy_esl.resolving.certainty import write_links
 
 ENGLISH = spacy.blank("en")
 
@@ -120,16 +123,72 @@ def test_whitespace_is_kept_but_not_copied():
 
 
 def test_labels_and_tags_settle_her():
-    markup = "[1 Mira] asked, so I gave [1{} her] books."
-    assert marked(markup.format(""))._.resolved_text.endswith("gave Mira's books.")
-    assert marked(markup.format(":PRONOUN"))._.resolved_text.endswith("gave Mira books.")
+    markup = "[1 Mira] came, and I saw [1{} her] duck."
+    assert marked(markup.format(""))._.resolved_text.endswith("saw Mira's duck.")
+    assert marked(markup.format(":PRONOUN"))._.resolved_text.endswith("saw Mira duck.")
     doc = marked(markup.format(""))
     doc[6].tag_ = "PRP"
-    assert doc._.resolved_text.endswith("gave Mira books.")
+    assert doc._.resolved_text.endswith("saw Mira duck.")
     doc = marked("[1 Mira] hurt [1 her] back.")
     doc[2].pos_ = "PRON"
     doc[2].set_morph("Poss=Yes")
     assert doc._.resolved_text == "Mira hurt Mira's back."
+
+
+@pytest.mark.parametrize(
+    "rest", ["offered {} work", "made {} captain", "rang {} yesterday", "met {} last week"]
+)
+def test_a_possessive_that_could_be_an_object_stays(rest):
+    doc = marked("[1 Mira] came. I " + rest.format("[1:POSSESSIVE her]"))
+    assert doc._.resolved_text == doc.text
+    doc = marked("[1 Mira] came. I " + rest.format("[1:PRONOUN her]"))
+    assert doc._.resolved_text.endswith(rest.format("Mira"))
+
+
+def linked(links, threshold=0.7):
+    """Its mentions are the tokens 0, 3 to 4, 7, 10 and 13."""
+    doc = marked("[1 Mira] came . [1 The pilot] sat . [1 She] ate . [1 Mira] left . [1 She] ran .")
+    write_links(doc, links, threshold)
+    return doc
+
+
+def listed(replacements):
+    return [(r.pronoun.i, r.antecedent.text, r.text, r.confidence) for r in replacements]
+
+
+def test_a_replacement_has_the_probability_of_the_whole_way():
+    doc = linked([(0, 5, 90), (3, 8, 80), (0, 11, 50), (10, 14, 95)])
+    assert listed(doc._.replacements) == [(7, "Mira", "Mira", 0.72), (13, "Mira", "Mira", 0.95)]
+    (cluster,) = doc._.coref_clusters
+    assert cluster.probability(doc[13:14], doc[3:5]) == pytest.approx(0.95 * 0.5 * 0.9)
+    with pytest.raises(EslError, match="mentions of the cluster"):
+        cluster.probability(doc[1:2], doc[3:5])
+
+
+def test_an_unsure_name_gives_way_to_the_anchor_or_to_none():
+    doc = linked([(0, 5, 60), (3, 8, 80), (0, 11, 99), (10, 14, 65)])
+    assert doc._.resolved_text.endswith("The pilot ate . Mira left . She ran .")
+    assert listed(doc._.replacements) == [(7, "The pilot", "The pilot", 0.8)]
+    assert resolve_pronouns(doc, threshold=0).text.endswith("Mira ate . Mira left . Mira ran .")
+    assert linked([(0, 5, 60), (3, 8, 80), (10, 14, 65)], threshold=0.9)._.replacements == []
+
+
+def test_probabilities_outlast_copies_but_not_new_clusters():
+    doc = linked([(0, 5, 90), (3, 8, 80), (0, 11, 50), (10, 14, 20)])
+    saved = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes())
+    for copy in *saved.get_docs(Vocab()), Doc(ENGLISH.vocab).from_json(doc.to_json()):
+        assert copy._.coref_clusters[0].probability(copy[7:8], copy[:1]) == pytest.approx(0.72)
+    assert [each.confidence for each in Doc.from_docs([doc, doc])._.replacements] == [0.72, 0.72]
+    set_clusters(doc, doc._.coref_clusters)
+    assert [each.confidence for each in doc._.replacements] == [None, None]
+
+
+def test_replacements_are_scored_by_head_or_text():
+    text = "[{} Mira] met [{} Ana] and [{} the twins]. [{} She] hit [{} it], "
+    text += "and [{} they] saw [{} her]."
+    gold, predicted = marked(text.format(*"1231432")), marked(text.format(*"1231151"))
+    assert list(judge_replacements(gold, predicted)) == [True, False, False]
+    assert count_replacements([(gold, predicted)]) == (1, 3, 3)
 
 
 def test_merging_tokens_changes_nothing():

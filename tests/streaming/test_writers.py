@@ -12,6 +12,7 @@ from spacy.tokens import Doc, DocBin, Token
 
 import spacy_esl
 from spacy_esl.clusters import set_clusters
+from spacy_esl.resolving.certainty import write_links
 from spacy_esl.streaming import Job
 from spacy_esl.streaming.passage import Passage
 from spacy_esl.streaming.writers import as_jsonl
@@ -93,7 +94,7 @@ def test_json_lines_have_the_confidence_in_links_and_speakers(english):
     links = [mention._.link_confidence for mention in doc._.coref_clusters[0]]
     assert [each["link_confidence"] for each in record["clusters"][0]] == links and links[1] > 0
     assert record["quotes"][0]["speaker_confidence"] == doc._.quotes[0].speaker_confidence > 0
-    assert "confidence" not in as_jsonl.render(Passage(english(STORY)))
+    assert "_confidence" not in as_jsonl.render(Passage(english(STORY)))
 
 
 def test_whatever_a_component_declares_is_written(cli, nlp, tmp_path):
@@ -122,3 +123,19 @@ def test_sentences_are_numbered_across_batches(model_dir, tmp_path):
     Job(str(model_dir), "conllu", batch_words=1).to_file([tmp_path / "in.txt"], tmp_path / "out")
     lines = (tmp_path / "out").read_text().splitlines()
     assert [line[-1] for line in lines if line.startswith("# sent_id")] == ["1", "2", "3"]
+
+
+def test_json_lines_have_the_resolved_text_and_its_replacements():
+    doc = spacy.blank("en")("Mira lost her key.")
+    set_clusters(doc, [[(0, 1), (2, 3)]])
+    write_links(doc, [(0, 3, 93)], threshold=0.5)
+    record = json.loads(as_jsonl.render(Passage(doc)))
+    assert record["resolved_text"] == "Mira lost Mira's key."
+    assert record["replacements"] == [
+        {
+            "pronoun": {"start": 10, "end": 13, "text": "her"},
+            "antecedent": {"start": 0, "end": 4, "text": "Mira"},
+            "text": "Mira's",
+            "confidence": 0.93,
+        }
+    ]

@@ -27,6 +27,8 @@ STANDARD_SCORES = {
     "ents_r": "Entities recall",
     "ents_f": "Entities F1",
     "coref_conll_f": "Coreference CoNLL F1",
+    "replacements_precision": "Replaced, precision",
+    "replacements_coverage": "Replaced, coverage",
 } | {
     f"coref_{metric}_{letter}": f"{title} {measure}"
     for metric, title in _CLUSTER_METRICS.items()
