@@ -31,8 +31,11 @@ vars:
   options: ""
   # For the workflow `stock`.
   config: configs/accurate.cfg
-  # For the workflow `bundle`: an installed pipeline, or its folder.
+  # For the shipped pipelines: English and Portuguese word vectors, and the pipeline that labels
+  # English text. Each is an installed pipeline, or its folder.
   vectors: en_core_web_lg
+  pt_vectors: pt_core_news_md
+  teacher: en_core_web_trf
   # For `spacy package`.
   version: 0.1.0
   build: wheel
@@ -50,7 +53,7 @@ workflows:
   coref: [verify-coref, convert-coref, train-coref, evaluate-coref, package-coref]
   quotes: [verify-quotes, convert-quotes, train-quotes, evaluate-quotes, package-quotes]
   tables: [verify-tables, induction-tables, ensemble-tables]
-  bundle: [verify-bundle, build-bundle]
+  bundle: [verify-bundle, label-english, build-bundle]
 
 assets:
   - dest: downloads/${vars.lang}_${vars.treebank}-ud-train.conllu
@@ -125,6 +128,49 @@ assets:
     extra: true
   - dest: downloads/polnear.zip
     url: https://codeload.github.com/networkdynamics/PolNeAR/zip/c3eee833c035bf7b8c84f55b58c0bf7346cfae76
+    extra: true
+  # For the shipped pipelines, each under the name that it has in its folder.
+  - dest: downloads/ner-en-ewt/dev.iob2
+    url: https://raw.githubusercontent.com/UniversalNER/UNER_English-EWT/8ed072de2fd24022cc62458997fe96a8fe191ea4/en_ewt-ud-dev.iob2
+    extra: true
+  - dest: downloads/ner-en-ewt/test.iob2
+    url: https://raw.githubusercontent.com/UniversalNER/UNER_English-EWT/8ed072de2fd24022cc62458997fe96a8fe191ea4/en_ewt-ud-test.iob2
+    extra: true
+  - dest: downloads/ner-en-ewt/train.iob2
+    url: https://raw.githubusercontent.com/UniversalNER/UNER_English-EWT/8ed072de2fd24022cc62458997fe96a8fe191ea4/en_ewt-ud-train.iob2
+    extra: true
+  - dest: downloads/ner-en-redocred/dev.json
+    url: https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/dev_revised.json
+    extra: true
+  - dest: downloads/ner-en-redocred/test.json
+    url: https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/test_revised.json
+    extra: true
+  - dest: downloads/ner-pt-bosque/dev.iob2
+    url: https://raw.githubusercontent.com/UniversalNER/UNER_Portuguese-Bosque/f2c2ad67aed900385fbe5d655af41f439c9b3333/pt_bosque-ud-dev.iob2
+    extra: true
+  - dest: downloads/ner-pt-bosque/test.iob2
+    url: https://raw.githubusercontent.com/UniversalNER/UNER_Portuguese-Bosque/f2c2ad67aed900385fbe5d655af41f439c9b3333/pt_bosque-ud-test.iob2
+    extra: true
+  - dest: downloads/ner-pt-bosque/train.iob2
+    url: https://raw.githubusercontent.com/UniversalNER/UNER_Portuguese-Bosque/f2c2ad67aed900385fbe5d655af41f439c9b3333/pt_bosque-ud-train.iob2
+    extra: true
+  - dest: downloads/ner-id-nergrit/dev.tsv
+    url: https://raw.githubusercontent.com/IndoNLP/indonlu/ce728f6926a36174b9923dfe49d6a6839b6e9bb7/dataset/nergrit_ner-grit/valid_preprocess.txt
+    extra: true
+  - dest: downloads/ner-id-nergrit/test.tsv
+    url: https://raw.githubusercontent.com/IndoNLP/indonlu/ce728f6926a36174b9923dfe49d6a6839b6e9bb7/dataset/nergrit_ner-grit/test_preprocess.txt
+    extra: true
+  - dest: downloads/ner-id-nergrit/train.tsv
+    url: https://raw.githubusercontent.com/IndoNLP/indonlu/ce728f6926a36174b9923dfe49d6a6839b6e9bb7/dataset/nergrit_ner-grit/train_preprocess.txt
+    extra: true
+  - dest: downloads/ud-id-pud/test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-PUD/r2.17/id_pud-ud-test.conllu
+    extra: true
+  - dest: downloads/ud-id-gsd-2.17/dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.17/id_gsd-ud-dev.conllu
+    extra: true
+  - dest: downloads/ud-id-gsd-2.17/test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.17/id_gsd-ud-test.conllu
     extra: true
 
 commands:
@@ -384,25 +430,29 @@ commands:
     script:
       - python -m scripts.step corpora "${vars.data}/pt-mac-morpho" "${vars.data}/en-brown"
         "${vars.data}/en-conll2000" "${vars.data}/pt-bosque-chunks" "${vars.data}/ud-pt-bosque"
-        "${vars.data}/ud-id-gsd"
+        "${vars.data}/en-ontogum" "${vars.data}/ud-id-gsd"
   - name: induction-tables
     help: Compare induced templates with others, as Fernandes and Milidiú do
     script:
       - python -m scripts.step benchmarks paper-tables --data "${vars.data}"
+        --corpora mac-morpho brown conll2000 bosque-chunks bosque ontogum
   - name: ensemble-tables
     help: Compare eleven parsers and their votes, as Rahman and Purwarianti do
     script:
       - python -m scripts.step benchmarks ensemble-tables --data "${vars.data}"
 
-  # The text-en-* and silver-en-web folders have no download: `data` must already hold them.
-  - name: verify-bundle
-    help: Check the bundled pipeline's corpora
+  # The shipped pipelines. Their text-* folders have no download: see docs/training.md.
+  - name: label-english
+    help: Make silver-en-web, unless it is there
     script:
-      - python -m scripts.step corpora "${vars.data}/ud-en-ewt" "${vars.data}/ud-en-gum"
-        "${vars.data}/ud-en-childes/train.conllu.gz" "${vars.data}/en-ontogum"
-        "${vars.data}/en-litbank" "${vars.data}/text-en-wikinews" "${vars.data}/text-en-wikipedia"
-        "${vars.data}/silver-en-web"
+      - python -m scripts.step corpora.silver --data "${vars.data}" --teacher "${vars.teacher}"
+  - name: verify-bundle
+    help: Check what en learns from
+    script:
+      - python -m scripts.step bundle.verify en --data "${vars.data}"
+        --vectors "${vars.vectors}"
   - name: build-bundle
     help: Train spacy_esl/pretrained/en again
     script:
-      - python -m scripts.step bundle.en --data "${vars.data}" --vectors "${vars.vectors}"
+      - python -m scripts.step bundle.en --data "${vars.data}"
+        --vectors "${vars.vectors}"

@@ -21,6 +21,7 @@ from .sources import LICENCE, notice
 
 ROOT = Path(__file__).parents[1]
 BUNDLED = ROOT / "spacy_esl/pretrained"  # In this checkout, wherever spacy-esl is installed.
+NAMES = ["en", *dict.fromkeys(PACKAGES.values())]
 SPACY_VERSION = ">=3.8,<4"
 REQUIRED_KEYS = ("description", "sources", "limits", "performance_on")
 
@@ -115,7 +116,7 @@ def _write(path: Path, text: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=["en", *sorted(set(PACKAGES.values()))])
+    parser.add_argument("name", choices=NAMES)
     parser.add_argument("trained", help="the trained pipeline's folder, or its package's")
     parser.add_argument("--output", type=Path, help="by default, where it ships")
     options = parser.parse_args()

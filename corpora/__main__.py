@@ -6,18 +6,14 @@ is laid out from its downloads, and is checked against assets/checksums.json. An
 
 import argparse
 import gzip
-import json
 import sys
-from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile
 
 from .recipes import find_recipe, is_pinned
-from .table import plain_or_gzipped
-
-CHECKSUMS = Path(__file__).parents[1] / "assets/checksums.json"
+from .table import CHECKSUMS, KNOWN, plain_or_gzipped, read_articles
 
 
 def checksum(path: Path) -> str:
@@ -42,10 +38,8 @@ def lay_out(path: Path, downloads: Path, release: str | None) -> None:
                 staged.rename(folder)
 
 
-def verify(
-    path: Path, downloads: Path, release: str | None, known: dict[str, list[str | int]]
-) -> str:
-    """Say how the path was checked. A number in `known` is a count of words."""
+def verify(path: Path, downloads: Path, release: str | None) -> str:
+    """Say how the path was checked."""
     try:
         lay_out(path, downloads, release)
     except (OSError, BadZipFile, KeyError, UnicodeError) as error:
@@ -54,27 +48,41 @@ def verify(
             "assets --extra`, or point --vars.data at a folder that has it"
         ) from error
     path = plain_or_gzipped(path)
+    is_text = path.parent.name.startswith("text-")
     if not path.exists():
-        raise ValueError("there is no such file")
-    accepted = next((known[name] for name in known if path.match(name)), [])
+        hint = ". It has no download: docs/training.md says how to make it" if is_text else ""
+        raise ValueError(f"there is no such file{hint}")
+    accepted = next((KNOWN[name] for name in KNOWN if path.match(name)), [])
     if not is_pinned(path.parent.name, release):
         accepted = []
     if any(isinstance(each, str) for each in accepted):
-        if checksum(path) not in accepted:
+        if checksum(path) in accepted:
+            return "the checksum is right"
+        if None not in accepted:
             raise ValueError(f"its checksum is not in {CHECKSUMS}. Delete it and download again")
-        return "the checksum is right"
-
-    from spacy_esl.corpus import read_corpus  # It brings in spaCy, which is slow.
-
-    n_words = sum(map(len, read_corpus(path)))
+    n_words = _count_text(path) if is_text else _count_corpus(path)
+    if None in accepted:
+        return f"{n_words:,} words. It is not the copy that the shipped pipelines learned from"
     if accepted and n_words not in accepted:
         raise ValueError(f"it has {n_words:,} words, and should have {accepted[0]:,}")
     return f"{n_words:,} words"
 
 
-def _parts(path: Path, known: Iterable[str]) -> list[Path]:
+def _count_text(path: Path) -> int:
+    if not (n_words := sum(len(article["text"].split()) for article in read_articles(path))):
+        raise ValueError("it has no text")
+    return n_words
+
+
+def _count_corpus(path: Path) -> int:
+    from spacy_esl.corpus import read_corpus  # It brings in spaCy, which is slow.
+
+    return sum(map(len, read_corpus(path)))
+
+
+def _parts(path: Path) -> list[Path]:
     """A public corpus's folder stands for all of its parts."""
-    own = [path.parent / name for name in known if name.startswith(f"{path.name}/")]
+    own = [path.parent / name for name in KNOWN if name.startswith(f"{path.name}/")]
     return own or [path]
 
 
@@ -84,12 +92,12 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--downloads", type=Path, default=Path("downloads"))
     parser.add_argument("--release", help="of UD. Checksums hold for one release of a treebank")
     options = parser.parse_args(arguments)
-    known = json.loads(CHECKSUMS.read_text("utf-8"))
-    for path in (part for given in options.paths for part in _parts(given, known)):
+    for path in (part for given in options.paths for part in _parts(given)):
         try:
-            print(f"{path}: {verify(path, options.downloads, options.release, known)}")
+            print(f"{path}: {verify(path, options.downloads, options.release)}")
         except (ValueError, OSError, EOFError) as error:
-            sys.exit(f"Error: {path}: {str(error).removeprefix(f'{path}: ').rstrip('.')}.")
+            cause = str(error).removeprefix(f"{path}: ").removeprefix(f"{path}, ")
+            sys.exit(f"Error: {path}: {cause.rstrip('.')}.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """From each corpus as it is published to a folder of train, dev and test files."""
 
 import gzip
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -10,21 +11,24 @@ from zipfile import Path as Zipped
 from zipfile import ZipFile
 
 from .floresta import chunked_trees
-from .table import SPLITS
+from .table import KNOWN, SPLITS
 
 Files = Iterator[tuple[str, bytes]]  # By path within the corpus's folder.
 Recipe = Callable[[Path], Files]  # Takes the folder of downloads.
+RELEASES = {"ud-id-gsd": "r2.1", "ud-pt-dantestocks": "r2.17", "ud-pt-porttinari": "r2.18"}
 
 
 def is_pinned(name: str, release: str | None) -> bool:
     """Whether this folder is asked for in the release of UD that its checksums are for."""
-    return release in (None, "r2.1" if name == "ud-id-gsd" else "r2.16")
+    return release in (None, RELEASES.get(name, "r2.16"))
 
 
 def find_recipe(name: str, release: str | None = None) -> Recipe | None:
     """The folder's own recipe, or the usual one for a treebank's, named as ud-pt-bosque is."""
     if name in RECIPES and is_pinned(name, release):
         return RECIPES[name]
+    if name in FILE_BY_FILE and release is None:
+        return partial(_file_by_file, name)
     treebank = re.fullmatch(r"ud-(\w+)-(\w+)", name)
     return partial(_treebank, "_".join(treebank.groups())) if treebank else None
 
@@ -37,6 +41,47 @@ def _treebank(prefix: str, downloads: Path) -> Files:
 def _gzipped_treebank(prefix: str, downloads: Path) -> Files:
     for name, data in _treebank(prefix, downloads):
         yield f"{name}.gz", gzip.compress(data, mtime=0)
+
+
+def _file_by_file(folder: str, downloads: Path) -> Files:
+    """project.yml downloads each of the folder's files under the name that it is to have."""
+    for name in (each.partition("/")[2] for each in KNOWN if each.startswith(f"{folder}/")):
+        plain = name.removesuffix(".gz")
+        data = (downloads / folder / plain).read_bytes()
+        if plain.endswith(".tsv"):
+            data = _joined(_two_columns(data.decode()))
+        yield name, data if name == plain else gzip.compress(data, mtime=0)
+
+
+def _two_columns(text: str) -> Iterator[str]:
+    """The lines of a file of entities, as a word and its IOB2 tag."""
+    previous = "O"
+    for line in re.split("\r?\n", text):
+        word, *fields = line.split("\t") if "\t" in line else line.split(" ")
+        if not line.strip():
+            previous = "O"
+            yield ""
+        elif fields and word.strip() and word != "-DOCSTART-":
+            tag = fields[-1].strip()
+            starts = tag.startswith("I-") and tag[2:] != previous[2:]
+            previous = tag
+            yield f"{word}\t{'B' + tag[1:] if starts else tag}"
+
+
+def _redocred(downloads: Path) -> Files:
+    """Where mentions overlap, the longest is kept."""
+    for split in SPLITS[1:]:
+        lines = []
+        for document in json.loads((downloads / f"ner-en-redocred/{split}.json").read_bytes()):
+            tags = [["O"] * len(words) for words in document["sents"]]
+            mentions = (mention for entity in document["vertexSet"] for mention in entity)
+            for mention in sorted(mentions, key=lambda each: each["pos"][0] - each["pos"][1]):
+                own, (start, end), type_ = tags[mention["sent_id"]], mention["pos"], mention["type"]
+                if set(own[start:end]) == {"O"}:
+                    own[start:end] = [f"B-{type_}", *[f"I-{type_}"] * (end - start - 1)]
+            for words, own in zip(document["sents"], tags, strict=True):
+                lines += *map("{}\t{}".format, words, own), ""
+        yield f"{split}.tsv", _joined(_two_columns("\n".join(lines)))
 
 
 def _conll2000(downloads: Path) -> Files:
@@ -158,4 +203,7 @@ RECIPES: dict[str, Recipe] = {
     "en-ontogum": _ontogum,
     "en-litbank": _litbank,
     "en-polnear": _polnear,
+    "ner-en-redocred": _redocred,
 }
+FILE_BY_FILE = {name.partition("/")[0] for name in KNOWN if name.startswith(("ner-", "ud-"))}
+FILE_BY_FILE -= {*RECIPES, "ud-pt-bosque", "ud-en-ewt"}

@@ -1,9 +1,15 @@
 """Each public corpus: its language, and where its splits lie in the data folder."""
 
+import gzip
+import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 SPLITS = ("train", "dev", "test")
+CHECKSUMS = Path(__file__).parents[1] / "assets/checksums.json"
+# For each file: its checksums, or its number of words. With null, any other that reads will do.
+KNOWN: dict[str, list[str | int | None]] = json.loads(CHECKSUMS.read_text("utf-8"))
 
 
 class Corpus(NamedTuple):
@@ -19,6 +25,19 @@ def plain_or_gzipped(path: Path) -> Path:
     """The path, with `.gz` added if only that file exists."""
     gzipped = Path(f"{path}.gz")
     return gzipped if gzipped.exists() and not path.exists() else path
+
+
+def read_articles(path: Path) -> Iterator[dict[str, str]]:
+    """The records of a file of text: JSON Lines whose `text` has a paragraph a line."""
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                article = json.loads(line)
+            except ValueError:
+                article = None
+            if not (isinstance(article, dict) and isinstance(article.get("text"), str)):
+                raise ValueError(f'{path}, line {number}: this is no JSON object with a "text"')
+            yield article
 
 
 def _files(pattern: str, splits: tuple[str, ...] = SPLITS, **others: str) -> dict[str, str]:

@@ -23,11 +23,16 @@ def read_argument(argument: str) -> str:
     return str(plain_or_gzipped(Path(argument))) if argument.endswith(".conllu") else argument
 
 
+def run(arguments: list[str]) -> None:
+    """Run the module that the first argument names."""
+    sys.argv = list(map(read_argument, arguments))
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+
+
 if __name__ == "__main__":
     folder = sys.path.pop(0)
     # With the folder merely last, it would still come before an editable install's finder.
     if find_spec("spacy_esl"):
         import_module("spacy_esl")
     sys.path.append(folder)
-    sys.argv = list(map(read_argument, sys.argv[1:]))
-    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+    run(sys.argv[1:])

@@ -2,11 +2,11 @@
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import time
 from dataclasses import asdict, dataclass
+from math import nan
 
 ONE_BLAS_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
@@ -36,6 +36,10 @@ def child_environment() -> dict[str, str]:
 def _measure(arguments: list[str]) -> Cost:
     started = time.perf_counter()
     subprocess.run([sys.executable, "-m", *arguments], stdout=sys.stderr, check=True)
+    if sys.platform == "win32":  # It does not count what a process's children used.
+        return Cost(time.perf_counter() - started, cpu_seconds=nan, peak_megabytes=nan)
+    import resource
+
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
     return Cost(

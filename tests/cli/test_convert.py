@@ -9,9 +9,6 @@ from spacy.util import dot_to_object, load_config
 from spacy_esl.corpus import read_corpus
 from spacy_esl.pipelines import PRESETS
 
-from .. import grammar
-from ..lemmas import corpus as lemmas
-
 CONFIGS = Path(__file__).parents[2] / "configs"
 MAIN_SCORES = {
     "senter": "sents_f",
@@ -85,9 +82,9 @@ def test_an_input_is_never_written_over(cli, dev_file, tmp_path, monkeypatch, co
 
 
 @pytest.mark.parametrize("name", MAIN_SCORES)
-def test_stock_spacy_trains_and_evaluates_each_config(cli, tmp_path, name):
-    for split, sentences in ("train", lemmas.sentences(150)), ("dev", lemmas.sentences(40, seed=1)):
-        cli("convert", grammar.save(sentences, tmp_path / f"{split}.conllu"), tmp_path)
+def test_stock_spacy_trains_and_evaluates_each_config(cli, train_file, dev_file, tmp_path, name):
+    for corpus in train_file, dev_file:
+        cli("convert", corpus, tmp_path)
     overrides = {f"paths.{split}": str(tmp_path / f"{split}.spacy") for split in ("train", "dev")}
     overrides |= {"nlp.lang": "en", "training.max_epochs": 6}
     train(CONFIGS / f"{name}.cfg", tmp_path / "model", overrides=overrides)

@@ -1,23 +1,30 @@
 """The workflows in project.yml, and the step that verifies their files. `.ci/run` runs the demo."""
 
 import gzip
-import re
 import shlex
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 import typer
+from spacy.vocab import Vocab
 from weasel.util import load_project_config, parse_config_overrides
 
-from bundle.en.__main__ import FOLDERS
+from bundle.en.silver import Treebank
+from bundle.sources import SOURCES
+from bundle.verify import folders
 from corpora import __main__ as corpora
+from corpora.recipes import FILE_BY_FILE
+from corpora.silver import make_silver
+from corpora.table import KNOWN
 from scripts.step import read_argument
 from spacy_esl.cli import app
 from spacy_esl.cli.options import parse_components
+from spacy_esl.corpus import read_docs
 from spacy_esl.pipelines import blank_pipeline
 
 from ..paths import DATA, DEMO, ROOT
@@ -85,7 +92,7 @@ def test_each_workflow_verifies_first_and_makes_what_it_needs(project):
     commands = {command["name"]: command for command in config["commands"]}
     for first, *later in config["workflows"].values():
         (check,) = commands[first]["script"]
-        assert check.startswith("python -m scripts.step corpora ")
+        assert check.split()[3] in ("corpora", "bundle.verify")
         verified = shlex.split(check)
         ready = {*verified, *(f"{Path(each).parent.as_posix()}/" for each in verified)}
         ready.add("configs/accurate.cfg")
@@ -94,9 +101,49 @@ def test_each_workflow_verifies_first_and_makes_what_it_needs(project):
             ready.update(commands[name].get("outputs", ()))
 
 
-def test_every_corpus_of_the_bundle_is_verified(project):
-    verified = {Path(path).parts[1] for path in step(project(), "verify-bundle")}
-    assert verified == set(re.split(", | and ", FOLDERS))
+@pytest.mark.parametrize("name", ["en"])
+def test_a_shipped_pipelines_corpora_are_known_and_credited(name, tmp_path):
+    credited = {each["name"] for each in import_module(f"bundle.{name}.__main__").META["sources"]}
+    for folder in folders(name, tmp_path):
+        assert any(file.startswith(f"{folder}/") for file in KNOWN), folder
+        assert SOURCES[folder]["name"] in credited
+
+
+def test_each_file_is_laid_out_from_an_asset(project, tmp_path):
+    for asset in project()["assets"]:
+        (file := tmp_path / asset["dest"]).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("-DOCSTART- X O\n\nAna X I-PER\nRio X I-LOC\n\tO\nSul X I-LOC\n")
+    for folder in FILE_BY_FILE:
+        corpora.lay_out(tmp_path / folder, tmp_path / "downloads", None)
+    assert all((tmp_path / name).is_file() for name in KNOWN if Path(name).parts[0] in FILE_BY_FILE)
+    columns = (tmp_path / "ner-id-nergrit/dev.tsv").read_text()
+    assert columns.strip() == "Ana\tB-PER\nRio\tB-LOC\nSul\tI-LOC"
+
+
+def test_other_text_will_do_if_it_has_the_form(tmp_path, capsys):
+    (folder := tmp_path / "text-en-wikinews").mkdir()
+    with pytest.raises(SystemExit, match=r"docs/training\.md says how"):
+        corpora.main([str(folder)])
+    (folder / "wikinews.jsonl.gz").write_bytes(gzip.compress(b'{"text": "Owls fly."}\n<doc>\n'))
+    with pytest.raises(SystemExit, match="line 2: this is no JSON object"):
+        corpora.main([str(folder)])
+    (folder / "wikinews.jsonl.gz").write_bytes(gzip.compress(b'{"text": "Owls fly."}\n'))
+    corpora.main([str(folder)])
+    assert "2 words. It is not the copy" in capsys.readouterr().out
+
+
+def test_a_teacher_labels_the_treebanks_text_and_other_text(model_dir, tmp_path):
+    shutil.copytree(DEMO, tmp_path / "ud-en-ewt")
+    (tmp_path / "text-en-wikinews").mkdir()
+    article = '{"title": "Owls", "text": "Owls lift jars\\nThe baker opens the gate."}\n'
+    (tmp_path / "text-en-wikinews/news.jsonl").write_text(article)
+    make_silver(tmp_path, str(model_dir))
+    docs = list(read_docs(tmp_path / "silver-en-web/train", Vocab()))
+    assert {"Owls", "Owls lift jars", "The baker opens the gate."} < {doc.text for doc in docs}
+    assert all(doc.has_annotation("DEP") for doc in docs)
+    dev = Treebank(DEMO / "dev.conllu")
+    assert all(map(dev.claim, read_docs(tmp_path / "silver-en-web/dev-web.spacy", Vocab())))
+    assert len(dev.labelled) == len(dev.sentences)
 
 
 @pytest.mark.parametrize(("lang", "treebank"), [("fi", "tdt"), ("id", "gsd")])

@@ -1,0 +1,40 @@
+"""Check all that a shipped pipeline's recipe reads, before it trains for hours."""
+
+import argparse
+import re
+from importlib import import_module
+from pathlib import Path
+
+from corpora import __main__ as corpora
+from corpora import silver
+from spacy_esl.components.base.pretrained import find_pipeline
+from spacy_esl.errors import ModelError
+
+from .package import NAMES
+
+
+def folders(name: str, data: Path) -> list[str]:
+    """Those that a recipe reads. If the silver is yet to be made, its sources take its place."""
+    needed = re.split(", | and ", import_module(f"bundle.{name}.__main__").FOLDERS)
+    if silver.FOLDER in needed and not (data / silver.FOLDER).exists():
+        needed.remove(silver.FOLDER)
+        needed += "ud-en-ewt", "text-en-wikinews", "text-en-wikipedia"
+    return list(dict.fromkeys(needed))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=NAMES)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--vectors", help="an installed pipeline, its folder, or a file")
+    options = parser.parse_args()
+    corpora.main([str(options.data / folder) for folder in folders(options.name, options.data)])
+    if options.vectors and not Path(options.vectors).is_file():
+        try:
+            find_pipeline(options.vectors)
+        except ModelError as error:
+            parser.exit(1, f"Error: {error} Try: python -m spacy download {options.vectors}\n")
+
+
+if __name__ == "__main__":
+    main()
