@@ -21,6 +21,7 @@ BENCHMARKS = {
     "sequences": "The tagger and chunker beside python-crfsuite",
     "word-clusters": "What --vectors and --unlabelled add",
     "entities": "The recogniser on Universal NER, in each case, and its speed beside spaCy's",
+    "stand-in": "en_esl_web beside en_core_web_sm: entities, agreement, clients and speed",
     "ensembles": "Ensembles chosen on dev beside their members",
     "coreference": "Coreference on four corpora",
     "coreference-in-apps": "The bundled resolver, alone and inside en_core_web_sm",
