@@ -14,7 +14,9 @@ from spacy_esl.learn.table import compact
 SMALLEST_WEIGHT, FINEST_SCALE = 0.65, 0.6
 
 
-def prune(nlp: Language, name: str, dev: Sequence[Doc]) -> dict[str, float]:
+def prune(
+    nlp: Language, name: str, dev: Sequence[Doc], smallest_weight: float = SMALLEST_WEIGHT
+) -> dict[str, float]:
     """A component's dev scores, once its light weights are dropped and the rest are rounded."""
     component = nlp.get_pipe(name)
     task = component.state.task
@@ -24,10 +26,11 @@ def prune(nlp: Language, name: str, dev: Sequence[Doc]) -> dict[str, float]:
             old.table * np.float32(old.scale),
             old.n_labels,
             shrink=True,
-            smallest_weight=SMALLEST_WEIGHT,
+            smallest_weight=smallest_weight,
             finest_scale=FINEST_SCALE,
         )
         model.finish(Scorer(old.features, old.templates, old.n_labels, table, scale))
     data = dev_data_in(nlp, component, list(dev))
+    task.fit_thresholds(data.words, data.gold)
     component.state.statistics = component.measure(data)
     return task.score(task.predict(data.words), data.gold)

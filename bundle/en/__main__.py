@@ -22,6 +22,7 @@ from ..pruning import prune
 from ..sources import cite
 from .conventions import agreeing
 from .coreference import COREFERENCE_SETTINGS, coreference_docs
+from .entities import ENTITY_USES, add_recogniser, teacher_docs
 from .moods import commands_and_questions
 from .noun_chunks import with_noun_chunks
 from .paragraphs import paragraph_docs
@@ -32,6 +33,7 @@ from .unlabelled import word_usage
 
 FOLDERS = (
     "ud-en-ewt, ud-en-gum, ud-en-childes, en-ontogum, en-litbank, silver-en-web, "
+    "ner-en-ewt, ner-en-redocred, ner-en-crossner, "
     "text-en-wikinews and text-en-wikipedia"
 )
 SETTINGS = {
@@ -44,7 +46,7 @@ SETTINGS = {
     **COREFERENCE_SETTINGS,
 }
 META = {
-    "description": "English: Universal Dependencies, lemmas, coreference and quotations.",
+    "description": "English: Universal Dependencies, lemmas, entities, coreference and quotations.",
     "sources": cite(
         {
             "ud-en-ewt": "Tokens, sentences, tags, lemmas, trees and reported speech",
@@ -53,13 +55,15 @@ META = {
             "en-ontogum": "Coreference",
             "en-litbank": "Quotations",
             "assets/quotations": "Quotations",
-            "silver-en-web": "Tags and trees, once a model had translated its labels into UD's",
+            **ENTITY_USES,
+            "silver-en-web": "Entities, and tags and trees that a model translated into UD's",
             "text-en-wikinews": "Counts of words, and text for a model to label",
             "text-en-wikipedia": "Counts of words, and text for a model to label",
             "en_core_web_lg": "Word clusters",
         }
     ),
-    "performance_on": "On the dev sets that training stopped on. All but tokens have gold words",
+    "performance_on": "On the dev sets that training stopped on. All but tokens have gold words, "
+    "and the entities are a teacher's",
     "limits": [
         "Its trees follow Universal Dependencies, so its labels differ from `en_core_web_sm`'s.",
         "Coreference and speakers' names are less reliable than the syntax.",
@@ -109,6 +113,7 @@ STEPS = {
     "senter": (["senter"], senter_docs),
     "syntax": (["tagger", "parser"], treebank_docs),
     "words": (["lemmatizer", "chunker"], treebank_docs),
+    "entities": (["ner"], teacher_docs),
     "coref": (["coref"], coreference_docs),
     "quotes": (["quotes"], quotation_docs),
 }
@@ -126,6 +131,11 @@ def build(options: argparse.Namespace, folder: Path) -> None:
     performance = dict(nlp.meta.get("performance", {}))
     for step in steps[first : last + 1]:
         components, read = STEPS[step]
+        if step == "entities":
+            performance |= add_recogniser(
+                nlp, *read(options.data, corpus_vocab(nlp)), options.data, report
+            )
+            continue
         settings = {
             key: value for key, value in SETTINGS.items() if key.split(".")[0] in components
         }
@@ -145,6 +155,8 @@ def build(options: argparse.Namespace, folder: Path) -> None:
         performance |= nlp.meta["performance"]
         for name in names if step == "syntax" else ():
             performance |= prune(nlp, name, dev)
+    if nlp.has_pipe("esl_tagger"):  # Which splits contractions, as a splitter does only when alone.
+        nlp.get_pipe("esl_senter").state.contractions = None
     nlp.meta["performance"] = performance
     save_pipeline(nlp, folder, forms, source=options.base if kept else None)
 
