@@ -26,6 +26,7 @@ BENCHMARKS = {
     "coreference": "Coreference on four corpora",
     "coreference-in-apps": "The bundled resolver, alone and inside en_core_web_sm",
     "quotes": "Quotations and speakers on three corpora",
+    "speaker-names": "Precision and coverage of speakers' names in whole novels",
     "confidence": "Calibration error, and what confidence costs",
     "paper-tables": "Basic, quadratic, hand-written and induced templates for each task",
     "ensemble-tables": "Eleven parsers and their votes, by cross-validation",

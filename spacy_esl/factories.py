@@ -302,7 +302,8 @@ def make_coref(
 @Language.factory(
     "esl_quotes",
     assigns=["doc.spans", "doc._.quotes"],
-    default_config=SHARED | {"tags": ALL_TAGS, "train_tags": "jackknife", "confidence": False},
+    default_config=SHARED
+    | {"tags": ALL_TAGS, "train_tags": "jackknife", "confidence": False, "name_threshold": 0.5},
     default_score_weights={
         "quotes_f": 1.0,
         "quotes_p": None,
@@ -322,6 +323,7 @@ def make_quotes(
     tags: list[str],
     train_tags: str,
     confidence: bool,
+    name_threshold: float,
 ) -> Any:
     settings = dict(locals())
     from .components.quotes import QuotesPipe

@@ -4,16 +4,16 @@ JSON drops a span's `id` and keeps its `kb_id`, so that holds the link as well.
 Importing this module registers `doc._.quotes`, which reads them and stores nothing.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc, Span
 
-from .clusters import cluster_spans, get_cluster
+from .clusters import cluster_spans
 from .errors import EslError
 from .extensions import (
     QUOTE_CUES_KEY,
@@ -25,12 +25,45 @@ from .extensions import (
     share_extension,
 )
 from .quotation import TYPES, Key, Quotation, Range, in_order, type_by_marks
-from .spans import CONFIDENCE, read_confidence, read_spans, stored_spans, string_of, write_spans
+from .spans import (
+    CONFIDENCE,
+    read_confidence,
+    read_spans,
+    span_entry,
+    stored_spans,
+    string_of,
+    write_spans,
+)
 
-LONGEST_TITLE = 2  # Tokens.
+if TYPE_CHECKING:
+    from .naming.speakers import SpeakerName, SpeakerNames
+
+NAME_THRESHOLD = 0.5
+THRESHOLD_KEY = "name_threshold"  # In the attrs of the group of quotations, to use another.
+PREDICTED = "PREDICTED"  # The label of a speaker that a model chose. Any other is taken as sure.
 _LINK_PREFIX = "quote_"
 
 Link = tuple[int | str, int]
+
+
+class _Naming:
+    """The names of one reading of a Doc's quotations. They are worked out on first use."""
+
+    def __init__(self, doc: Doc) -> None:
+        self.doc = doc
+        self.quotations: list[Quotation] = []
+        self.is_given: list[bool] = []
+
+    def add(self, quote: "Quote") -> None:
+        self.quotations.append(quote.in_tokens())
+        self.is_given.append(quote.speaker is not None and quote.speaker.label_ != PREDICTED)
+
+    @cached_property
+    def names(self) -> "SpeakerNames":
+        from .naming.speakers import SpeakerNames  # Few programs need it, and it reads files.
+
+        threshold = self.doc.spans[QUOTES_KEY].attrs.get(THRESHOLD_KEY, NAME_THRESHOLD)
+        return SpeakerNames(self.doc, self.quotations, self.is_given, threshold)
 
 
 @dataclass(frozen=True)
@@ -39,7 +72,9 @@ class Quote:
     type: str  # "direct", "mixed" or "indirect".
     cue: Span | None
     speaker: Span | None
-    speaker_confidence: float | None = None
+    speaker_confidence: float | None
+    _naming: _Naming = field(compare=False, repr=False)
+    _number: int = field(compare=False, repr=False)
 
     @property
     def text(self) -> str:
@@ -47,13 +82,37 @@ class Quote:
 
     @property
     def speaker_name(self) -> str | None:
-        """The name of the speaker's coreference cluster, or else the speaker's own words."""
-        if self.speaker is None:
-            return None
-        cluster = get_cluster(self.speaker)
-        if cluster and any(_is_core(self.speaker, each) for each in _near(self.speaker, cluster)):
-            return cluster.name
-        return " ".join(self.speaker.text.split())
+        """The speaker's name if that is likely enough, else the words by the cue, else None."""
+        return self._name.text
+
+    @property
+    def name_confidence(self) -> float | None:
+        """The probability of a `speaker_name` that was inferred, and does not stand by the cue."""
+        return self._name.confidence
+
+    @property
+    def is_named(self) -> bool:
+        """Whether `speaker_name` is a name, and not a pronoun, a description or None."""
+        return self._name.is_name
+
+    @cached_property
+    def _name(self) -> "SpeakerName":
+        return self._naming.names[self._number]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data for JSON, with offsets in characters. A confidence is there if it is known."""
+        confidences = {
+            "speaker_confidence": self.speaker_confidence,
+            "name_confidence": self.name_confidence,
+        }
+        return {
+            "text": self.text,
+            "type": self.type,
+            "parts": list(map(span_entry, self.parts)),
+            "cue": span_entry(self.cue),
+            "speaker": span_entry(self.speaker),
+            "speaker_name": self.speaker_name,
+        } | {name: value for name, value in confidences.items() if value is not None}
 
     def in_tokens(self) -> Quotation:
         return self._measured(attrgetter("start", "end"))
@@ -64,19 +123,6 @@ class Quote:
     def _measured(self, extent: Callable[[Span], Range]) -> Quotation:
         cue, speaker = (None if span is None else extent(span) for span in (self.cue, self.speaker))
         return Quotation(tuple(map(extent, self.parts)), self.type, cue, speaker)
-
-
-def _near(span: Span, mentions: list[Span]) -> list[Span]:
-    """The mentions that start with the span, or up to a title's length before it."""
-    places = span.start - LONGEST_TITLE, span.start + 1
-    first, last = (bisect_left(mentions, place, key=lambda each: each.start) for place in places)
-    return mentions[first:last]
-
-
-def _is_core(span: Span, mention: Span) -> bool:
-    """Whether a span is a mention less a title or a description, and not just some words in it."""
-    n_before = span.start - mention.start
-    return n_before == 0 or (span.end == mention.end and 0 < n_before <= LONGEST_TITLE)
 
 
 def get_quotes(doc: Doc) -> list[Quote]:
@@ -96,13 +142,16 @@ def get_quotes(doc: Doc) -> list[Quote]:
         if not all(token.is_space for token in span):
             groups.setdefault(link, []).append(span)
             confidence[link] = probability
-    quotes = []
-    for link, parts in groups.items():
+    for parts in groups.values():
         parts.sort(key=lambda span: span.start)
+    quotes, naming = [], _Naming(doc)
+    for link in sorted(groups, key=lambda link: (groups[link][0].start, -groups[link][-1].end)):
+        parts, roles = groups[link], (cues.get(link), speakers.get(link))
         label = parts[0].label_.lower()
         type_ = label if label in TYPES else type_by_marks([part.text for part in parts])
-        quotes.append(Quote(parts, type_, cues.get(link), speakers.get(link), confidence[link]))
-    return sorted(quotes, key=lambda quote: (quote.parts[0].start, -quote.parts[-1].end))
+        quotes.append(Quote(parts, type_, *roles, confidence[link], naming, len(quotes)))
+        naming.add(quotes[-1])
+    return quotes
 
 
 def _linked_spans(doc: Doc, key: str) -> Iterator[tuple[Link, Span]]:
@@ -115,13 +164,13 @@ def _linked_spans(doc: Doc, key: str) -> Iterator[tuple[Link, Span]]:
         yield (origin_of(span.start_char), link) if link else (key, number), span.on(doc)
 
 
-def set_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
+def set_quotes(doc: Doc, quotations: Iterable[Quotation], speaker_label: str = "") -> None:
     """Replace the Doc's quotations with these, which count tokens."""
     ordered = sorted(quotations, key=in_order)
-    _write(doc, _groups(doc, ordered, _numbers(doc)), [None] * len(QUOTE_KEYS))
+    _write(doc, _groups(doc, ordered, _numbers(doc), speaker_label), [None] * len(QUOTE_KEYS))
 
 
-def extend_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
+def extend_quotes(doc: Doc, quotations: Iterable[Quotation], speaker_label: str = "") -> None:
     """As `set_quotes`, but the spans that were there keep their labels, ids and attrs."""
     ordered = sorted(quotations, key=in_order)
     old = {quote.in_tokens().parts[0]: quote for quote in get_quotes(doc)}
@@ -130,13 +179,13 @@ def extend_quotes(doc: Doc, quotations: Iterable[Quotation]) -> None:
     kept = {place: id_ for id_, place in owners.items()}
     unused = (id_ for id_ in _numbers(doc) if id_ not in owners)
     ids = [kept.pop(quotation.parts[0], 0) or next(unused) for quotation in ordered]
-    groups, attrs = _groups(doc, ordered, ids), []
+    groups, attrs = _groups(doc, ordered, ids, speaker_label), []
     for key, spans in zip(QUOTE_KEYS, groups, strict=True):
         given = {(span.id, span.start, span.end): span for span in read_spans(doc, key)}
         for span in spans:
             unnamed = given.get((0, span.start, span.end), span)
             before = given.get((span.id, span.start, span.end), unnamed)
-            span.label = before.label or span.label
+            span.label = before.label if key == QUOTE_SPEAKERS_KEY else before.label or span.label
             if before.kb_id and not string_of(before.kb_id, doc).startswith(_LINK_PREFIX):
                 span.kb_id = before.kb_id
         own = doc.spans[key].attrs if key in doc.spans else {}
@@ -148,7 +197,9 @@ def _numbers(doc: Doc) -> Iterator[int]:
     return (doc.vocab.strings.add(str(number)) for number in count(1))
 
 
-def _groups(doc: Doc, quotations: list[Quotation], ids: Iterable[int]) -> list[list[Span]]:
+def _groups(
+    doc: Doc, quotations: list[Quotation], ids: Iterable[int], speaker_label: str
+) -> list[list[Span]]:
     """The parts, the cues and the speakers."""
     parts, cues, speakers = [], [], []
     try:
@@ -159,7 +210,9 @@ def _groups(doc: Doc, quotations: list[Quotation], ids: Iterable[int]) -> list[l
             if quotation.cue:
                 cues.append(Span(doc, *quotation.cue, kb_id=link, span_id=id_))
             if quotation.speaker:
-                speakers.append(Span(doc, *quotation.speaker, kb_id=link, span_id=id_))
+                speakers.append(
+                    Span(doc, *quotation.speaker, speaker_label, kb_id=link, span_id=id_)
+                )
     except IndexError as error:
         raise EslError(f"A quotation lacks parts, or lies outside {len(doc)} tokens.") from error
     return [parts, cues, speakers]

@@ -111,6 +111,13 @@ def token_range(doc: Doc, start_char: int, end_char: int) -> tuple[int, int]:
     return start, bisect_left(indices, end_char, lo=start, key=lambda i: doc[i].idx)
 
 
+def span_entry(span: Span | None) -> dict[str, Any] | None:
+    """A span as JSON has it, with offsets in characters."""
+    if span is None:
+        return None
+    return {"start": span.start_char, "end": span.end_char, "text": span.text}
+
+
 def string_of(key: int, doc: Doc) -> str:
     """The string behind a span's `id` or `kb_id`. Empty if that is a plain number."""
     try:

@@ -1,5 +1,5 @@
-"""The bundled quotation model's corpus: LitBank, our own model-labelled samples, and the indirect
-speech in the treebanks that the bundled parser learns from.
+"""The bundled quotation model's corpus: LitBank, our own model-labelled samples, the speech that
+rules find in Wikinews, and the indirect speech in the treebanks that the parser learns from.
 
 LitBank is tokenized and shows no paragraphs, and the samples are few. So each comes in several
 layouts. Copies lie side by side, which keeps them in one fold.
@@ -19,27 +19,31 @@ from corpora.gum import usable_gum
 from corpora.quotations import Article, read_litbank
 from corpora.quote_samples import FOLDER, read_samples
 from corpora.table import CORPORA
-from spacy_esl.corpus import Sentence, read_corpus
+from spacy_esl.corpus import read_corpus
 from spacy_esl.corpus.formats.quotations import make_doc
 from spacy_esl.corpus.raw_text import TextReader
 from spacy_esl.quotation import Key, Quotation, Range
 
+from .news_speech import news_speech
 from .reported_speech import reported_speech
 
 Edits = dict[Range, str]  # What replaces each range of characters.
 
 DEV_EVERY = 10  # Of the news samples.
+N_ARTICLES, N_DEV_ARTICLES = 600, 60  # Of Wikinews.
+# LitBank has the openings of these novels, on which speakers' names are scored.
+IN_PDNC = ("45_anne", "160_the_awakening", "208_daisy", "2641_a_room", "5230_the_invisible")
 # Opening and closing marks, outer and then inner.
 STYLES = (("“", "”", "‘", "’"), ("‘", "’", "“", "”"), ("'", "'", '"', '"'), ("''", "''", "'", "'"))
 _OPENS = re.compile(r"""(?:^|(?<=[\s(]))["']+(?=\w)""")
-_SENTENCE_BREAK = re.compile(r"""(?<=[.?!]) (?=[A-Z“‘])|(?<=[.?!] [”’"']) (?=[A-Z“‘])""")
+_SENTENCE_BREAK = re.compile(r"""(?<= [.?!]) (?=[A-Z“‘])|(?<=[.?!] [”’"']) (?=[A-Z“‘])""")
 _LOOSE_SPACE = re.compile(
     r" (?=[.,;:?!)”’]|n['’]t\b|'(?:s|d|ll|re|ve|m)\b|-- )|(?<=[(“‘]) |(?<=--) "
 )
 
 
 def quotation_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
-    """Docs to train on, and to stop on. `data` holds en-litbank, ud-en-ewt and ud-en-gum."""
+    """Docs to train on, and to stop on. `data` holds the bundle's corpora."""
     random, texts = Random(0), TextReader(vocab, "en")
 
     def as_docs(articles: Iterable[Article], *, direct_only: bool) -> list[Doc]:
@@ -48,13 +52,10 @@ def quotation_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
             for _, text, key in articles
         ]
 
-    def corpus(split: str, samples: list[Article], trees: Iterable[Sentence]) -> list[Doc]:
-        books = [
-            _joined(book) for book in read_litbank(CORPORA["litbank-quotes"].path(data, split))
-        ]
-        groups = [as_docs(_layouts(book, random), direct_only=True) for book in books]
+    def corpus(split: str, samples: list[Article], derived: Iterable[Article]) -> list[Doc]:
+        groups = [as_docs(_layouts(book, random), direct_only=True) for book in books(data, split)]
         groups += [as_docs(_variants(each, random), direct_only=False) for each in samples]
-        groups += [as_docs([each], direct_only=False) for each in reported_speech(trees)]
+        groups += [as_docs([each], direct_only=False) for each in derived]
         random.shuffle(groups)
         return [doc for group in groups for doc in group]
 
@@ -64,7 +65,28 @@ def quotation_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
     news = list(read_samples("en-news"))
     held_out = news[DEV_EVERY - 1 :: DEV_EVERY]
     samples = [each for each in news if each not in held_out] + list(read_samples("en-stories"))
-    return corpus("train", samples, trees), corpus("dev", held_out, [])
+    drawn = random.sample(list(news_speech(data)), N_DEV_ARTICLES + N_ARTICLES)
+    articles = [_varied(each, random) for each in drawn]
+    derived = chain(reported_speech(trees), articles[N_DEV_ARTICLES:])
+    return corpus("train", samples, derived), corpus("dev", held_out, articles[:N_DEV_ARTICLES])
+
+
+def books(data: Path, split: str) -> Iterator[Article]:
+    """LitBank's, with each interrupted quotation as one."""
+    found = read_litbank(CORPORA["litbank-quotes"].path(data, split))
+    return (_joined(book) for book in found if not book.name.startswith(IN_PDNC))
+
+
+def printed(book: Article, random: Random) -> Article:
+    """With the spacing of print, and likely paragraphs."""
+    return _edited(book, _closed_up(book) | dict.fromkeys(_paragraph_breaks(book, random), "\n\n"))
+
+
+def _varied(article: Article, random: Random) -> Article:
+    """One time in four, with other verbs and marks."""
+    if random.random() < 0.75:
+        return article
+    return _restyled(_with_other_verbs(article, random), random.choice(STYLES))
 
 
 def _variants(sample: Article, random: Random) -> Iterator[Article]:
@@ -79,7 +101,7 @@ def _layouts(book: Article, random: Random) -> Iterator[Article]:
     """As printed and, for every other book, as tokenized."""
     if random.random() < 0.5:
         yield book
-    yield _edited(book, _closed_up(book) | dict.fromkeys(_paragraph_breaks(book, random), "\n\n"))
+    yield printed(book, random)
 
 
 def _joined(book: Article) -> Article:

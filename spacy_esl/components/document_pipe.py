@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..tasks.documents import document_bounds
@@ -11,6 +12,7 @@ from ..tasks.features.tags import TAG_COLUMNS, useful_tags
 from ..tasks.task import Task
 from ..tasks.training import fit, jackknife
 from ..tasks.words import Words
+from ..transcripts import mark_turns
 from .base.analysis import digest
 from .base.batch import Batch
 from .base.examples import References, TrainingData
@@ -50,6 +52,11 @@ class DocumentPipe(TagReader):
         """
         examples = list(examples)
         return [each for each in examples if self.is_annotated(each.reference)] or examples
+
+    def predict(self, docs: Iterable[Doc], gold_tags: bool = False) -> list[tuple[Batch, Words]]:
+        docs = list(docs)
+        mark_turns(docs)
+        return super().predict(docs, gold_tags)
 
     def read_context(self, batch: Batch, words: Words) -> Words:
         return batch.with_documents(words)

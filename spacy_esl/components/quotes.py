@@ -7,16 +7,27 @@ from typing import Any, ClassVar
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from thinc.api import Model
 
-from ..errors import CorpusError
-from ..extensions import QUOTES_KEY
-from ..metrics.quotes import MATCHING_RULE, score_quotations
-from ..quotes import answer_key, extend_quotes, get_quotes, set_quotes
+from ..errors import CorpusError, EslError
+from ..extensions import QUOTES_KEY, TURNS_KEY
+from ..metrics.quotes import MATCHING_RULE, NamedQuotation, score_names, score_quotations
+from ..quotes import (
+    NAME_THRESHOLD,
+    PREDICTED,
+    THRESHOLD_KEY,
+    answer_key,
+    extend_quotes,
+    get_quotes,
+    set_quotes,
+)
 from ..tasks.features.tags import TAG_COLUMNS
 from ..tasks.quotes.annotation import quotations_in, with_quotations
 from ..tasks.quotes.quoter import Quoter
+from ..tasks.quotes.screening import default_word_lists
 from ..tasks.task import Task
 from ..tasks.words import Words
+from ..transcripts import find_lines, with_turns
 from .base.batch import Batch
 from .base.examples import References, TrainingData
 from .base.state import ComponentState
@@ -36,11 +47,21 @@ class QuotesPipe(DocumentPipe):
         "quotes_f": "  with speakers",
         "direct_quote_spans_f": "Direct quotations",
         "direct_quotes_f": "  with speakers",
+        "speaker_names_precision": "Names, precision",
+        "speaker_names_coverage": "Names, coverage",
     }
     scored_on_text = True
     matching_rule = MATCHING_RULE
     explainer = "spacy_esl.inspection.speakers:SpeakerInspector"
     task_type = Quoter
+
+    def __init__(
+        self, nlp: Language, name: str, model: Model, *, name_threshold: float, **settings: Any
+    ) -> None:
+        if not 0 <= name_threshold <= 1:
+            raise EslError(f"name_threshold must be from 0 to 1, not {name_threshold!r}.")
+        super().__init__(nlp, name, model, **settings)
+        self.name_threshold = name_threshold
 
     def make_task(self) -> Task:
         return Quoter(**self.options)
@@ -70,6 +91,7 @@ class QuotesPipe(DocumentPipe):
                 'The corpus has no quotations to learn. Give JSON Lines with "text" and "quotes", '
                 f"brat's .txt and .ann files, or Docs with doc.spans[{QUOTES_KEY!r}]."
             )
+        state.task.update_facts(word_lists=default_word_lists(self.lang))
         return self._with_found_clusters(super().prepare(state, references, nlp), references)
 
     def prepare_preprocessing(
@@ -102,8 +124,14 @@ class QuotesPipe(DocumentPipe):
 
     def write(self, batch: Batch, words: Words) -> None:
         store = set_quotes if self.overwrite else extend_quotes
+        # A model that has no word lists is of a kind whose every speaker is named.
+        label = "" if self.state.task.facts.word_lists is None else PREDICTED
         for doc, quotations in zip(batch.docs, by_doc(batch, quotations_in(words)), strict=True):
-            store(doc, quotations)
+            kept = () if self.overwrite else [each.in_tokens().parts for each in get_quotes(doc)]
+            lines = find_lines(doc) if TURNS_KEY in doc.spans.data else ()
+            store(doc, with_turns(quotations, lines, kept) if lines else quotations, label)
+            if self.name_threshold != NAME_THRESHOLD:
+                doc.spans[QUOTES_KEY].attrs[THRESHOLD_KEY] = self.name_threshold
         if "speaker_confidence" in words.spans:
             write_speaker_confidence(batch, words.spans["speaker_confidence"])
 
@@ -113,7 +141,27 @@ class QuotesPipe(DocumentPipe):
             (answer_key(example.reference) for example in examples),
             ([quote.in_characters() for quote in get_quotes(eg.predicted)] for eg in examples),
         )
+        scores |= score_names(
+            (_with_aliases(example.reference) for example in examples),
+            (_with_names(example.predicted) for example in examples),
+        )
         return scores if examples else dict.fromkeys(scores)
+
+
+def _with_names(doc: Doc) -> list[NamedQuotation]:
+    return [
+        NamedQuotation(quote.in_characters(), [quote.speaker_name or ""] if quote.is_named else [])
+        for quote in get_quotes(doc)
+    ]
+
+
+def _with_aliases(doc: Doc) -> list[NamedQuotation]:
+    """The gold quotations, each with the names in its speaker's own words and cluster."""
+    from ..naming.speakers import SpeakerNames
+
+    quotes = get_quotes(doc)
+    names = SpeakerNames(doc, [quote.in_tokens() for quote in quotes], [True] * len(quotes), 1.0)
+    return [NamedQuotation(q.in_characters(), names.aliases(k)) for k, q in enumerate(quotes)]
 
 
 def _unannotated(doc: Doc) -> Doc:

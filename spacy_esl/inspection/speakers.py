@@ -109,7 +109,7 @@ class SpeakerInspector(Inspector):
 
     def _attribute(self, words: Words) -> Attribution:
         task, scorer = self.task, self.task.models["pairs"].scorer
-        extraction = Extraction(task.models, task.facts, task.read(words))
+        extraction = Extraction(task, task.read(words))
         quotations = extraction.quotations(quotations_in(words))
         places: list[tuple[int, int]] = []
         rows = [np.zeros((0, scorer.width), dtype=np.uint32)]

@@ -10,8 +10,8 @@ from spacy.tokens import Doc, Span, Token
 
 from ..corpus import Sentence, copy_predictions, from_doc
 from ..corpus.formats.json_lines import one_line
-from ..corpus.formats.quotations import span_entry
 from ..extensions import stored_words
+from ..spans import span_entry
 
 CLUSTERS = "doc._.coref_clusters"
 ENTITY_COLUMN = "NER"

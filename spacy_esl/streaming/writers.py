@@ -100,9 +100,6 @@ def _json(passage: Passage) -> str:
         record["replacements"] = [jsonable(each._asdict()) for each in replacements]
     if QUOTES_KEY in doc.spans:
         record["quotes"] = quote_entries(doc)
-        for entry, quote in zip(record["quotes"], get_quotes(doc), strict=True):
-            if quote.speaker_confidence is not None:
-                entry["speaker_confidence"] = quote.speaker_confidence
     comments = [comment for sentence in passage.origin or () for comment in sentence.comments]
     fields = _fields(passage) or ({"comments": comments} if comments else {})
     speakers = {} if "speakers" in fields else speaker_fields(doc)

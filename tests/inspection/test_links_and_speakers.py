@@ -110,7 +110,7 @@ def test_a_links_weights_add_up_to_the_decoders_margin(nlp, doc):
 def test_a_speakers_weights_add_up_to_the_decoders_margin(nlp, doc):
     task, words = as_seen(nlp, "esl_quotes", doc)
     extraction, scorer = (
-        Extraction(task.models, task.facts, task.read(words)),
+        Extraction(task, task.read(words)),
         task.models["pairs"].scorer,
     )
     extraction.quotations([])

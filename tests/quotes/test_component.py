@@ -84,13 +84,6 @@ def test_a_quotation_may_lie_inside_another(quoter):
     assert (inner.text, inner.speaker.text) == ("'Never lend a ladder,'", "Grandpa")
 
 
-def test_clusters_give_the_name_behind_a_pronoun(quoter):
-    doc = quoter('Mira Sandoval stood up. "I object," she said.')
-    assert doc._.quotes[0].speaker_name == "she"
-    set_clusters(doc, [[(0, 2), (10, 11)]])
-    assert doc._.quotes[0].speaker_name == "Mira Sandoval"
-
-
 def test_results_survive_serialization(nlp):
     doc = nlp(WON)
     expected = said(doc)
@@ -242,6 +235,7 @@ def test_the_commands_train_score_and_annotate(cli, tmp_path):
     cli("train", *options, "--train", corpus, "--output", model)
     scores = json.loads(cli("evaluate", "--model", model, "--json", corpus).stdout)
     assert scores["quotes_f"] > 0.9 and scores["gold"] == ["text"]
+    assert scores["speaker_names_precision"] >= scores["speaker_names_coverage"] > 0.9
     assert "intersection over union" in cli("evaluate", "--model", model, corpus).stdout
 
     text = "A ponte fechou.\n\n«Não há perigo», disse Rita.\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_esl.metrics.quotes import count_quotations, score_quotations
+from spacy_esl.metrics.quotes import NamedQuotation, count_quotations, score_names, score_quotations
 from spacy_esl.quotation import Key, Quotation
 
 
@@ -49,3 +49,16 @@ def test_direct_scores_ignore_predictions_within_other_speech():
     scores = score_quotations([Key(gold)], [predicted])
     assert (scores["quotes_p"], scores["quotes_r"]) == (1 / 3, 1 / 2)
     assert scores["direct_quotes_f"] == 2 / 3
+
+
+def test_names_are_judged_where_the_gold_has_one():
+    def named(*names):
+        return [NamedQuotation(Quotation(((9 * k, 9 * k + 5),)), n) for k, n in enumerate(names)]
+
+    gold = named(["Mr. Lund"], ["Ana Ruiz"], ["Bo"], ["Cy"], [])
+    ours = named(["Lund"], ["Ana Lund"], [], ["cy"], ["Di"])
+    assert score_names([gold], [ours]) == {
+        "speaker_names_precision": 2 / 3,
+        "speaker_names_coverage": 2 / 4,
+    }
+    assert score_names([named([])], [ours]) == {}

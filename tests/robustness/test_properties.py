@@ -100,7 +100,7 @@ def test_clusters_and_quotations_are_well_formed(name):
         assert doc._.coref_clusters or doc._.resolved_text == doc.text
         for quote in doc._.quotes:
             assert all(one.end <= other.start for one, other in pairwise(quote.parts))
-            assert (quote.speaker is None) == (quote.speaker_name is None)
+            assert quote.speaker is not None or quote.speaker_name is None
 
 
 @pytest.mark.parametrize("batch_size", [3, 1000])

@@ -94,7 +94,8 @@ def test_json_lines_have_the_confidence_in_links_and_speakers(english):
     links = [mention._.link_confidence for mention in doc._.coref_clusters[0]]
     assert [each["link_confidence"] for each in record["clusters"][0]] == links and links[1] > 0
     assert record["quotes"][0]["speaker_confidence"] == doc._.quotes[0].speaker_confidence > 0
-    assert "_confidence" not in as_jsonl.render(Passage(english(STORY)))
+    plain = as_jsonl.render(Passage(english(STORY)))
+    assert "link_confidence" not in plain and "speaker_confidence" not in plain
 
 
 def test_whatever_a_component_declares_is_written(cli, nlp, tmp_path):

@@ -11,12 +11,12 @@ from spacy.util import filter_spans
 
 from ...extensions import FIELDS_KEY
 from ...quotation import Range
-from ...spans import token_range
+from ...spans import span_entry, token_range
 from ..from_docs import get_fields
 from ..io.source import Source
 from ..raw_text import ReadOptions, TextReader, trim_extent
 from .json_lines import JsonObject, json_line, parse_object
-from .quotations import Offsets, span_entry
+from .quotations import Offsets
 
 # Where a record may list its entities: in spaCy, Prodigy, and doccano or Label Studio.
 KEYS = ("ents", "spans", "entities", "label", "labels")

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 from unicodedata import combining
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from ...clusters import set_clusters
 from ...extensions import DIRECT_ONLY, QUOTES_KEY, Turn, set_speakers
@@ -95,23 +95,7 @@ def make_doc(
 
 def quote_entries(doc: Doc) -> list[JsonObject]:
     """What a record has under "quotes"."""
-    return [
-        {
-            "text": quote.text,
-            "type": quote.type,
-            "parts": list(map(span_entry, quote.parts)),
-            "cue": span_entry(quote.cue),
-            "speaker": span_entry(quote.speaker),
-            "speaker_name": quote.speaker_name,
-        }
-        for quote in get_quotes(doc)
-    ]
-
-
-def span_entry(span: Span | None) -> JsonObject | None:
-    if span is None:
-        return None
-    return {"start": span.start_char, "end": span.end_char, "text": span.text}
+    return [quote.to_dict() for quote in get_quotes(doc)]
 
 
 def read_quotation(entry: Any, offsets: Offsets) -> Quotation:

@@ -22,6 +22,7 @@ from ...extensions import (
     set_name,
 )
 from ...quotation import Range
+from ...spans import span_entry
 from ..documents import (
     document_name,
     find_clusters,
@@ -39,11 +40,12 @@ from ..sentence import Sentence
 from ..unbroken import split_unbroken
 from . import entities
 from .json_lines import JsonObject, json_line, read_objects
-from .quotations import Offsets, cuts_word, make_doc, quote_entries, read_quotation, span_entry
+from .quotations import Offsets, cuts_word, make_doc, quote_entries, read_quotation
 
 _ANNOTATION_KEYS = ("clusters", "quotes", "speakers", DIRECT_ONLY)
 _QUOTATION_KEYS = ("parts", "start", "end", "type", "cue", "speaker")
-_DERIVED_KEYS = ("id", "text", "speaker_name", "speaker_confidence")  # For people to read.
+# For people to read.
+_DERIVED_KEYS = ("id", "text", "speaker_name", "speaker_confidence", "name_confidence")
 _SYNONYMS = {"quotations": "quotes", "source": "speaker", "speaker_name": "speaker"}
 _LIKENESS = 0.8  # Of a mistyped key to the right one.
 TURN_SHAPE = 'with "text", each of "speakers" must be [start, end, name]'

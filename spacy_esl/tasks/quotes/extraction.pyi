@@ -1,9 +1,8 @@
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from ..._util.arrays import Ints, Pieces, Values
-from ...learn import LinearModel
 from ...quotation import Quotation
+from .quoter import Quoter
 from .speakers import Speakers
 from .text import Text
 
@@ -19,5 +18,6 @@ class CandidateSet:
 class Extraction:
     speakers: Speakers | None
     candidate_sets: list[CandidateSet]
-    def __init__(self, models: Mapping[str, LinearModel], facts: Any, text: Text) -> None: ...
+    def __init__(self, quoter: Quoter, text: Text) -> None: ...
     def quotations(self, given: Sequence[Quotation]) -> list[Quotation]: ...
+    def sentence_start(self, word: int) -> int: ...

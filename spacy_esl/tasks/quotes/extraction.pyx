@@ -2,14 +2,15 @@
 
 cimport cython
 from libc.stdint cimport uint32_t
-from libcpp.algorithm cimport lower_bound
+from libcpp.algorithm cimport binary_search, lower_bound
 from libcpp.vector cimport vector
 
 from spacy_esl._util.buffers cimport values_of
 from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.learn.scorer cimport Scorer
 from spacy_esl.tasks.features.punctuation.marks cimport (
-    DASHED, DASHED_CUT, LEARNED, Piece, as_pieces, as_records, comes_before, schedule_pieces,
+    DASHED, DASHED_CUT, LEARNED, PAIRED, Piece, as_pieces, as_records, comes_before,
+    schedule_pieces,
 )
 from spacy_esl.tasks.features.punctuation.tokens cimport STOP, PositionIndex
 from spacy_esl.tasks.quotes.candidates cimport find_candidates, find_inside
@@ -20,7 +21,7 @@ from spacy_esl.tasks.quotes.rows cimport (
     NO_WORD, RowWriter, YesOrNo, empty_rows, score_both, writer_for,
 )
 from spacy_esl.tasks.quotes.speakers cimport Speakers
-from spacy_esl.tasks.quotes.text cimport CUE, SPEAKER, Text
+from spacy_esl.tasks.quotes.text cimport CUE, SPEAKER, Text, sentence_start
 
 import numpy as np
 
@@ -139,7 +140,9 @@ cdef class CandidateSet:
                 result.push_back(best)
         return result
 
-    cdef vector[int] schedule(self, model, const vector[Attribution]& attributions) except *:
+    cdef vector[int] schedule(
+        self, model, const vector[Attribution]& attributions, bint outer_first
+    ) except *:
         """The numbers of the chosen pieces. Each weighs its own score plus its best pair's."""
         cdef Scorer scorer = model.scorer
         cdef RowWriter writer = writer_for(self.speakers.text, PIECE_FEATURES, scorer, 2)
@@ -155,21 +158,37 @@ cdef class CandidateSet:
                 scores = score_both(scorer, writer.row.data())
                 weight = attributions[k].score + scores.yes - scores.no
                 weights.push_back(weight if self.contexts[k].outer == IN_MARKED else weight + bias)
+            if outer_first:
+                self.postpone_inner(weights)
             schedule_pieces(self.members, weights, chosen)
         return chosen
+
+    cdef void postpone_inner(self, vector[float]& weights) noexcept nogil:
+        """Keep the pieces inside a good pair of marks from outweighing it. They compete later."""
+        cdef const vector[Piece]* likely = &self.speakers.text.likely
+        cdef Piece piece, outer = Piece(0, 0, 0, 0)
+        cdef size_t k
+        for k in range(self.members.size()):
+            piece = self.members[k]
+            if outer.start < piece.start and piece.end < outer.end:
+                weights[k] = -1
+            elif piece.origin == PAIRED and weights[k] > 0:
+                if binary_search(likely.const_begin(), likely.const_end(), piece, comes_before):
+                    outer = piece
 
 
 @cython.final
 cdef class Extraction:
     """One run of a `Quoter`'s models over a text that its token classifiers have scored."""
 
-    cdef object models, facts
+    cdef object models, facts, screen
     cdef Text text
     cdef readonly Speakers speakers  # Only once there is a candidate.
     cdef readonly list candidate_sets  # Those weighed so far, for explanations.
 
-    def __init__(self, models, facts, Text text not None):
-        self.models, self.facts, self.text, self.candidate_sets = models, facts, text, []
+    def __init__(self, quoter, Text text not None):
+        self.models, self.facts, self.screen = quoter.models, quoter.facts, quoter.screen
+        self.text, self.candidate_sets = text, []
 
     def quotations(self, given):
         """Those given, with any missing speaker or cue, and all others that are clear of them."""
@@ -187,7 +206,15 @@ cdef class Extraction:
             parts = given_pieces(self.text, given, candidates)
             found = self.completed(given, parts)
             candidates = clear_of(self.text, candidates, parts)
-        return sorted(found + self.scheduled(candidates), key=in_order)
+        own = sorted(self.scheduled(candidates), key=in_order)
+        if own and self.screen is not None:
+            own = self.screen.kept(own, words, self.sentence_start)
+        return sorted(found + own, key=in_order) if found else own
+
+    def sentence_start(self, int word):
+        if not 0 <= word < self.text.n_words:
+            raise EslError(f"There is no word {word}.")
+        return sentence_start(self.text, word)
 
     cdef list scheduled(self, const vector[Piece]& candidates):
         """The quotations of the best schedule, then of the best inside its pieces, and so on."""
@@ -203,7 +230,9 @@ cdef class Extraction:
                 break
             competing = self.candidate_set(pieces, outers)
             attributions = competing.attribute(self.models["pairs"].scorer)
-            numbers = competing.schedule(self.models["pieces"], attributions)
+            numbers = competing.schedule(
+                self.models["pieces"], attributions, self.facts.outer_first
+            )
             chosen.clear()
             of_chosen.clear()
             for k in numbers:

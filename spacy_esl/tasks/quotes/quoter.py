@@ -4,16 +4,21 @@
 2. Marks and those edges give candidate pieces, and each is paired with the speakers around it.
 3. Weighted interval scheduling picks the best pairs that do not overlap, then again inside those.
 4. Pieces are joined into quotations, and the words of cues and speakers grow into spans.
+5. Rules drop what was negated, hypothetical or found twice.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from ..._util.arrays import Ints
+import numpy as np
+
+from ..._util.arrays import Ints, Values
 from ...errors import CorpusError
 from ...learn import ChoiceProblem, Choices, Problem, Settings
 from ...learn.templates import basic_templates
 from ...quotation import DIRECT, INDIRECT, TYPES, Range, match, speakers_overlap
+from ..features.spelling import hash_strings
 from ..task import Task
 from ..words import Words
 from .annotation import LAYERS, quotations_in, with_quotations
@@ -28,6 +33,7 @@ from .feature_sets import (
 from .gold import GoldQuotations
 from .rows import score_bins, token_margins
 from .scheduling import ScheduleProblem
+from .screening import Screen
 from .speakers import cluster_numbers
 from .text import ROLES, Text
 from .token_classifiers import TokenExamples
@@ -51,6 +57,8 @@ class QuoterFacts:
     unmarked: str | None = None  # The type of a quotation that has no marks.
     nests: bool | None = None  # Whether the corpus had quotations inside others.
     uses_clusters: bool | None = None
+    outer_first: bool | None = None  # Whether a pair of marks is weighed before what lies in it.
+    word_lists: dict[str, str] | None = None  # For `screening`. With None, nothing is screened.
 
 
 class Quoter(Task):
@@ -70,6 +78,16 @@ class Quoter(Task):
     def label_names(self) -> list[str]:
         return list(TYPES)
 
+    @cached_property
+    def screen(self) -> Screen | None:
+        return None if self.facts.word_lists is None else Screen(self.facts.word_lists)
+
+    @cached_property
+    def _barred(self) -> dict[str, Values]:
+        """By role, the sorted hashes of the words that cannot play it. A time is no speaker."""
+        times = (self.facts.word_lists or {}).get("times", "").split()
+        return {"speaker": np.sort(hash_strings(times))} if times else {}
+
     def jackknife_inputs(self, words: Words, gold: Words) -> Words:
         """The words with their score bins, by fold models. This trains the token classifiers."""
         text = Text(self.with_codes(words))
@@ -79,7 +97,7 @@ class Quoter(Task):
         for role in ("cue", "speaker") if truth.is_marked.all() else ROLES:
             examples = TokenExamples(text, truth.labels(role), self.settings.seed)
             bins = self._fit_classifier(role, examples)
-            text.set_bins(role, bins)
+            text.set_bins(role, bins, self._barred.get(role))
             words = words.with_numbers({f"as_{role}": bins})
         return words
 
@@ -99,6 +117,7 @@ class Quoter(Task):
             unmarked=max((INDIRECT, DIRECT), key=unmarked.count),
             nests=bool((truth.outers >= 0).any()),
             uses_clusters=_has_clusters(words) or _has_clusters(gold),
+            outer_first=True,
         )
         candidates = self._candidates(truth, gold)
         if candidates.owners.max(initial=-1) < 0:
@@ -169,7 +188,7 @@ class Quoter(Task):
                 yield name, edge_choices(candidates.gold, role, self.models[name].features)
 
     def predict(self, words: Words) -> Words:
-        extraction = Extraction(self.models, self.facts, self.read(words))
+        extraction = Extraction(self, self.read(words))
         return with_quotations(words, extraction.quotations(quotations_in(words)))
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
@@ -193,7 +212,7 @@ class Quoter(Task):
             if bins is None:
                 margins = token_margins(text, self.models[role].scorer)
                 bins = score_bins(margins, getattr(self.facts, f"{role}_scale"))
-            text.set_bins(role, bins)
+            text.set_bins(role, bins, self._barred.get(role))
         return text
 
     def _roles(self) -> list[str]:

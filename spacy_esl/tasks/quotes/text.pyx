@@ -1,6 +1,7 @@
 """All that is known of some documents' words before any quotation is chosen."""
 
 cimport cython
+from libcpp.algorithm cimport binary_search
 
 from spacy_esl._util.buffers cimport all_within, ints_of, values_of
 from spacy_esl.tasks.features.punctuation.marks cimport MISMATCHED, as_records, find_marked_pieces
@@ -68,14 +69,24 @@ cdef class Text(Punctuation):
             raise EslError(f"No word ends at {end}.")
         return ending_of(self, end)
 
-    def set_bins(self, str role, bins):
-        """Take in a token classifier's score bins, int32[n_words]."""
+    def set_bins(self, str role, bins, never=None):
+        """Take in a token classifier's score bins, int32[n_words].
+
+        `never` has the sorted hashes of any words that cannot play the role.
+        """
         cdef int word, number = ROLES.index(role)
         cdef const int* given = ints_of(bins, self.n_words)
         if not all_within(given, self.n_words, 0, N_BINS):
             raise EslError(f"Score bins are numbered from 0 to {N_BINS - 1}.")
+        cdef const uint32_t* first = NULL
+        cdef const uint32_t* end = NULL
+        cdef bint is_barred
+        if never is not None:
+            first = values_of(never, len(never))
+            end = first + len(never)
         for word in range(self.n_words):
-            self.bins[<size_t>word * N_ROLES + number] = given[word]
+            is_barred = given[word] > 0 and binary_search(first, end, self.lower[word])
+            self.bins[<size_t>word * N_ROLES + number] = 0 if is_barred else given[word]
         if number == CUE:
             self._index_bins(self.cues, CUE, FEATURE_THRESHOLD)
         elif number == SPEAKER:
