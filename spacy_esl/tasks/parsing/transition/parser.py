@@ -26,9 +26,7 @@ from .training import BeamProblem, GreedyProblem, Oracle
 
 DIRECTIONS = ("left-to-right", "right-to-left")
 WIDEST_BEAM = 64
-# Induction sees this share of the words, within limits, to stay in proportion to training.
-INDUCTION_SHARE = 0.25
-INDUCTION_WORDS = 20_000, 50_000
+MAX_INDUCTION_WORDS = 80_000  # They give about as many choices as induction looks at.
 LABEL_SHARE = 0.4  # The label model's budget, as a share of the move model's.
 
 
@@ -106,8 +104,7 @@ class TransitionParser(Parser):
         @cache
         def demonstrations() -> dict[str, Values]:
             random = np.random.default_rng(self.settings.seed)
-            n_wanted = np.clip(INDUCTION_SHARE * len(words), *INDUCTION_WORDS)
-            sample = random.random(words.n_sentences) < n_wanted / len(words)
+            sample = random.random(words.n_sentences) < MAX_INDUCTION_WORDS / len(words)
             blanks = [
                 LinearModel.blank(
                     features[name], [], label_sets[name].n_labels, 0, self.settings
