@@ -13,6 +13,7 @@ from .harness.report import publish
 BENCHMARKS = {
     "speed": "One call, batches and threads, beside spaCy's pipelines",
     "raw-text": "udeval's scores from raw text, with default training",
+    "news-pipelines": "pt_esl_news and id_esl_news: accuracy, speed, load time and size",
     "tokenizer": "The learned tokenizer's accuracy, and its speed beside spaCy's",
     "noun-chunks": "Noun chunks with our parser inside en_core_web_sm",
     "parsing": "Both presets beside spaCy's CPU pipeline, trained on the same data",

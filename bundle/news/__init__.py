@@ -1,0 +1,1 @@
+"""What the Portuguese and Indonesian recipes share."""
