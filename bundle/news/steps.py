@@ -13,6 +13,7 @@ from spacy_esl.corpus import Sentence, to_doc
 from spacy_esl.extensions import set_corpus
 from spacy_esl.pipelines import blank_pipeline, continue_training, corpus_vocab
 from spacy_esl.tasks.features.usage import Usage
+from spacy_esl.tasks.parsing.transition.parser import DIRECTIONS
 from spacy_esl.tasks.word_clusters.vectors import Labelled, Vectors
 
 from ..pruning import prune
@@ -24,7 +25,11 @@ SETTINGS = {
     "senter.model.dropout": 0.3,
     "senter.model.margin": 0.25,
     "tagger.tags": ["pos", "morph"],
+    "tagger.model.budget": 64,
     "tagger.model.dropout": 0.25,
+    "parser.guides": [
+        {"algorithm": "arc-eager", "direction": direction, "budget": 96} for direction in DIRECTIONS
+    ],
 }
 READERS = ("esl_tagger", "esl_parser", "esl_ner")  # Of word clusters.
 

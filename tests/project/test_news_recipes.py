@@ -83,5 +83,5 @@ def test_the_teacher_labels_in_the_treebanks_conventions(tmp_path, monkeypatch):
     cached(tmp_path / "silver.conllu.gz", lambda: teacher.label(foreign))
     labelled = cached(tmp_path / "silver.conllu.gz", list)
     for column in "upos", "heads", "deprels":
-        ours, gold = (sum((getattr(s, column) for s in each), []) for each in (labelled, new))
-        assert np.mean(np.equal(ours, gold)) > 0.85
+        ours, gold = (np.hstack([getattr(s, column) for s in each]) for each in (labelled, new))
+        assert np.mean(ours == gold) > 0.85
