@@ -134,4 +134,4 @@ def _as_given(text: str, composed: str, tokens: Any, vocab: Vocab) -> Doc:
 
 def _decomposed_offsets(text: str) -> NDArray[np.int64]:
     lengths = {character: len(normalize("NFD", character)) for character in set(text)}
-    return np.append(0, np.fromiter(map(lengths.__getitem__, text), np.int64, len(text)).cumsum())
+    return np.append([0], np.fromiter(map(lengths.__getitem__, text), np.int64, len(text)).cumsum())

@@ -41,7 +41,7 @@ class EntityInspector(Inspector):
 
     def mark(self, predicted: Words, gold: Words, places: SpanArray) -> tuple[Flags, Flags]:
         is_judged = gold["chunk"].known() & ~self.task.judged(predicted).equals(OUTSIDE)
-        n_wrong = np.cumsum(np.append(0, ~predicted["chunk"].matches(gold["chunk"])))
+        n_wrong = np.cumsum(np.append([0], ~predicted["chunk"].matches(gold["chunk"])))
         return is_judged[places.starts], n_wrong[places.starts] == n_wrong[places.ends]
 
     def record(self, predicted: Words, places: SpanArray, probabilities: Doubles) -> Words:
@@ -117,9 +117,9 @@ class EntityInspector(Inspector):
         for name, row, label in zip(names, rows, path.tolist(), strict=True):
             yield Part(name, by_word, row, label)
         starts = np.flatnonzero(task.joints[path, 0] == 0)
-        ends = np.append(starts[1:], len(path))
+        ends = np.append(starts[1:], [len(path)])
         labels = (path[starts] + len(PLACES) - 1) // len(PLACES)
-        segments = [starts, ends, np.append(-1, starts[:-1]), np.append(-1, labels[:-1])]
+        segments = [starts, ends, np.append([-1], starts[:-1]), np.append([-1], labels[:-1])]
         segment_rows = task.segment_rows(sentence, by_segment.features, task.derived(sentence))
         rows = segment_rows.rows(np.stack(segments, axis=1).astype(np.int32))
         for start, end, row, label in zip(starts, ends, rows, labels.tolist(), strict=True):

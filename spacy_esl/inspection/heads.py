@@ -77,7 +77,7 @@ class HeadInspector(Inspector):
             is_own &= words.heads == UNKNOWN_HEAD
         lengths = np.where(heads > 0, np.abs(parents - np.arange(len(words))), 0)
         sizes = pieces.lengths.repeat(pieces.lengths)
-        signals = [margins, np.append(margins, np.inf)[parents], lengths, sizes, *others]
+        signals = [margins, np.append(margins, [np.inf])[parents], lengths, sizes, *others]
         return decisions_at(is_own, [each.astype(float) for each in signals], predicted["dep"])
 
     def mark(self, predicted: Words, gold: Words, places: Ints) -> tuple[Flags, Flags]:

@@ -93,7 +93,7 @@ class LinkInspector(Inspector):
         competitor = ranking.runner_up(anaphor)
         if against is not None:
             first = int(walk.bounds[anaphor])  # Its first arc is to none, and stands for itself.
-            offered = np.append(anaphor, antecedents[first + 1 : walk.bounds[anaphor + 1]])
+            offered = np.append([anaphor], antecedents[first + 1 : walk.bounds[anaphor + 1]])
             found = smallest_around(spans.starts[offered], spans.ends[offered], against)
             if found is None or first + found == chosen:
                 fault = "was no candidate" if found is None else "is the choice, and no competitor"

@@ -72,7 +72,7 @@ class Choices:
 
     def n_options(self) -> Ints:
         """How many answers each choice has."""
-        running = np.cumsum(np.append(0, self.label_sets.sizes()[self.set_ids]))
+        running = np.cumsum(np.append([0], self.label_sets.sizes()[self.set_ids]))
         return np.diff(running[self.bounds]).astype(np.int32)
 
     def classes(self) -> Ints:
@@ -84,7 +84,7 @@ class Choices:
     def take(self, picks: Ints) -> "Choices":
         """The choices with these numbers."""
         starts, sizes = self.bounds[picks], np.diff(self.bounds)[picks]
-        bounds = np.cumsum(np.append(0, sizes), dtype=np.int32)
+        bounds = np.cumsum(np.append([0], sizes), dtype=np.int32)
         shifts = starts - bounds[:-1]
         rows = np.arange(bounds[-1]) + np.repeat(shifts, sizes)
         return replace(

@@ -58,8 +58,8 @@ class SpanArray:
         """The value here of each of those spans, int32[len(spans)]."""
         keys, wanted = self._keys(), spans._keys()
         places = np.searchsorted(keys, wanted)
-        found = np.append(keys, -1)[places] == wanted
-        return np.where(found, np.append(self.values, default)[places], default).astype(np.int32)
+        found = np.append(keys, [-1])[places] == wanted
+        return np.where(found, np.append(self.values, [default])[places], default).astype(np.int32)
 
     def among(self, index: Ints) -> "SpanArray":
         """The spans that stay whole when the words at `index` are taken, numbered as those are."""

@@ -184,7 +184,7 @@ def _sources(example: Example) -> np.ndarray:
         return np.arange(len(example.reference))
     alignment = example.alignment.y2x
     starts = np.cumsum(alignment.lengths) - alignment.lengths
-    return np.where(alignment.lengths > 0, np.append(alignment.data, -1)[starts], -1)
+    return np.where(alignment.lengths > 0, np.append(alignment.data, [-1])[starts], -1)
 
 
 def _same_tokens(first: Doc, second: Doc) -> bool:

@@ -96,7 +96,7 @@ class SegmentChunker(Chunker):
         """Where each right segment ends and what it is, given where it starts."""
         right = self.right_labels(gold)
         starts = np.flatnonzero((right < 0) | (self.joints[right, 0] == 0))
-        ends = np.append(starts[1:], len(words))
+        ends = np.append(starts[1:], [len(words)])
         labels = (right[starts] + len(PLACES) - 1) // len(PLACES)
         is_first = words.firsts[starts] == starts
         before = np.where(is_first, -1, np.roll([starts, labels], 1, axis=1))

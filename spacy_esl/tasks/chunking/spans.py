@@ -47,7 +47,7 @@ def from_column(labels: Column) -> tuple[SpanArray, Column]:
 def f_score(predicted: Column, gold: Column) -> float:
     """The F1 of whole chunks. Those that start on a word with no gold label do not count."""
     found, _ = from_column(predicted)
-    n_wrong = np.cumsum(np.append(0, ~predicted.matches(gold)))
+    n_wrong = np.cumsum(np.append([0], ~predicted.matches(gold)))
     n_right = np.sum(n_wrong[found.starts] == n_wrong[found.ends])
     total = gold.known()[found.starts].sum() + len(from_column(gold)[0])
     return float(2 * n_right / max(total, 1))

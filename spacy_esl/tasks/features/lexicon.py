@@ -92,7 +92,7 @@ class Lexicon:
         """Each pair's place, or -1."""
         codes, wanted = self._codes, _pair_codes(keys, labels)
         places = np.searchsorted(codes, wanted)
-        return np.where((np.append(codes, -1)[places] == wanted) & (labels >= 0), places, -1)
+        return np.where((np.append(codes, [-1])[places] == wanted) & (labels >= 0), places, -1)
 
     def ranks(self) -> NDArray[np.intp]:
         """Each pair's place among those of its key, from the commonest."""

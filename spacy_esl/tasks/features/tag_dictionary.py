@@ -17,8 +17,8 @@ class TagDictionary:
         word_sets, word_ids = by_word.label_sets()
         context_sets, context_ids = by_context.label_sets()
         self.label_sets = LabelSets([*context_sets, range(n_labels), *word_sets], n_labels)
-        self._context_ids = np.append(context_ids, len(context_sets)).astype(np.int32)
-        self._word_ids = np.append(word_ids + len(context_sets) + 1, -1).astype(np.int32)
+        self._context_ids = np.append(context_ids, [len(context_sets)]).astype(np.int32)
+        self._word_ids = np.append(word_ids + len(context_sets) + 1, [-1]).astype(np.int32)
 
     @classmethod
     def learn(
@@ -47,7 +47,7 @@ class TagDictionary:
         old, new = self.by_context, _count_words(keys, contexts, labels, n_labels)
         is_new_context = ~np.isin(new.keys, old.keys)[new.key_ids]
         new = new.only(is_new_context | (new.labels >= self.label_sets.n_labels))
-        n_open = np.append(old.sizes, 0)[old.index.find(new.keys)][new.key_ids]
+        n_open = np.append(old.sizes, [0])[old.index.find(new.keys)][new.key_ids]
         by_context = old.merged(new.only(n_open + new.ranks() < 2 * longest))
         is_closed = (labels >= 0) & (by_context.find_pairs(contexts, labels) < 0)
         own = np.isin(keys, self.by_word.keys) | np.isin(keys, keys[is_closed])

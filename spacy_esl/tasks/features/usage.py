@@ -31,7 +31,7 @@ class Usage:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self._codes = np.append(lexicon.labels, 0).astype(np.uint32)
+        self._codes = np.append(lexicon.labels, [0]).astype(np.uint32)
 
     @classmethod
     def count(cls, texts: Iterable[Words]) -> "Usage":

@@ -59,7 +59,7 @@ class LemmaEvidence:
         is_new = (lexicon.find_pairs(self._keys, self._labels) < 0)[self._ending_types]
         endings = Lexicon.count(self._ending_keys[is_new], self._ending_labels[is_new])
         places = lexicon.find_pairs(endings.keys[endings.key_ids], endings.labels)
-        counts = endings.counts + np.append(lexicon.counts, 0)[places].astype(np.int32)
+        counts = endings.counts + np.append(lexicon.counts, [0])[places].astype(np.int32)
         endings = Lexicon(endings.keys, endings.sizes, endings.labels, counts)
         return lexicon.merged(wholes).merged(endings)
 

@@ -144,7 +144,7 @@ class LabelledCandidates:
     def _groups(self) -> Ints:
         """For each piece, the number of its run of overlapping pieces at one depth."""
         offsets = self.depths.astype(np.int64) << 32
-        reaches = np.append(0, np.maximum.accumulate(offsets + self.pieces["end"]))[:-1]
+        reaches = np.append([0], np.maximum.accumulate(offsets + self.pieces["end"]))[:-1]
         return np.cumsum(offsets + self.pieces["start"] >= reaches, dtype=np.int32) - 1
 
     def _pair_targets(self) -> Ints:
@@ -196,4 +196,4 @@ def best_of_runs(scores: Floats, bounds: Ints) -> Ints:
 
 def _apart(pieces: Pieces) -> Flags:
     """Which pieces overlap no earlier one."""
-    return pieces["start"] >= np.append(0, np.maximum.accumulate(pieces["end"]))[:-1]
+    return pieces["start"] >= np.append([0], np.maximum.accumulate(pieces["end"]))[:-1]

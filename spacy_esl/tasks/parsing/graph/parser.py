@@ -222,7 +222,7 @@ class GraphParser(Parser):
         settings = replace(self.settings, budget=ceil(self.settings.budget * SECOND_SHARE))
         others = {
             "siblings": inner_siblings(parents, heads, deps),
-            "grandparents": np.append(parents, len(parents) + 1)[heads],
+            "grandparents": np.append(parents, [len(parents) + 1])[heads],
         }
 
         def induce(name: str) -> list[Template]:
