@@ -54,6 +54,9 @@ workflows:
   quotes: [verify-quotes, convert-quotes, train-quotes, evaluate-quotes, package-quotes]
   tables: [verify-tables, induction-tables, ensemble-tables]
   bundle: [verify-bundle, label-english, build-bundle]
+  en_esl_web: [verify-en_esl_web, label-english, build-en_esl_web]
+  pt_esl_news: [verify-pt_esl_news, build-pt_esl_news]
+  id_esl_news: [verify-id_esl_news, build-id_esl_news]
 
 assets:
   - dest: downloads/${vars.lang}_${vars.treebank}-ud-train.conllu
@@ -145,6 +148,81 @@ assets:
   - dest: downloads/ner-en-redocred/test.json
     url: https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/test_revised.json
     extra: true
+  - dest: downloads/ner-en-crossner/ai-dev.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/ai/dev.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/ai-test.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/ai/test.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/ai-train.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/ai/train.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/literature-dev.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/literature/dev.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/literature-test.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/literature/test.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/literature-train.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/literature/train.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/music-dev.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/music/dev.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/music-test.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/music/test.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/music-train.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/music/train.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/politics-dev.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/politics/dev.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/politics-test.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/politics/test.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/politics-train.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/politics/train.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/science-dev.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/science/dev.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/science-test.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/science/test.txt
+    extra: true
+  - dest: downloads/ner-en-crossner/science-train.tsv
+    url: https://raw.githubusercontent.com/zliucr/CrossNER/2e7ba2a7798c961e3f29fbc51252c5a8d40224bf/ner_data/science/train.txt
+    extra: true
+  - dest: downloads/ud-pt-gsd/dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Portuguese-GSD/r2.16/pt_gsd-ud-dev.conllu
+    extra: true
+  - dest: downloads/ud-pt-gsd/test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Portuguese-GSD/r2.16/pt_gsd-ud-test.conllu
+    extra: true
+  - dest: downloads/ud-pt-gsd/train.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Portuguese-GSD/r2.16/pt_gsd-ud-train.conllu
+    extra: true
+  - dest: downloads/ud-pt-porttinari/dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Portuguese-Porttinari/r2.18/pt_porttinari-ud-dev.conllu
+    extra: true
+  - dest: downloads/ud-pt-porttinari/test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Portuguese-Porttinari/r2.18/pt_porttinari-ud-test.conllu
+    extra: true
+  - dest: downloads/ud-pt-petrogold/dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Portuguese-PetroGold/r2.16/pt_petrogold-ud-dev.conllu
+    extra: true
+  - dest: downloads/ud-pt-petrogold/test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Portuguese-PetroGold/r2.16/pt_petrogold-ud-test.conllu
+    extra: true
+  - dest: downloads/ud-pt-dantestocks/dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Portuguese-DANTEStocks/r2.17/pt_dantestocks-ud-dev.conllu
+    extra: true
+  - dest: downloads/ud-pt-dantestocks/test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Portuguese-DANTEStocks/r2.17/pt_dantestocks-ud-test.conllu
+    extra: true
+  - dest: downloads/ud-pt-dantestocks/train.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Portuguese-DANTEStocks/r2.17/pt_dantestocks-ud-train.conllu
+    extra: true
   - dest: downloads/ner-pt-bosque/dev.iob2
     url: https://raw.githubusercontent.com/UniversalNER/UNER_Portuguese-Bosque/f2c2ad67aed900385fbe5d655af41f439c9b3333/pt_bosque-ud-dev.iob2
     extra: true
@@ -153,6 +231,27 @@ assets:
     extra: true
   - dest: downloads/ner-pt-bosque/train.iob2
     url: https://raw.githubusercontent.com/UniversalNER/UNER_Portuguese-Bosque/f2c2ad67aed900385fbe5d655af41f439c9b3333/pt_bosque-ud-train.iob2
+    extra: true
+  - dest: downloads/ner-pt-lener/dev.tsv
+    url: https://raw.githubusercontent.com/peluz/lener-br/4999cb7f63191f1d6904206f312eeca8f5b45c5a/leNER-Br/dev/dev.conll
+    extra: true
+  - dest: downloads/ner-pt-lener/test.tsv
+    url: https://raw.githubusercontent.com/peluz/lener-br/4999cb7f63191f1d6904206f312eeca8f5b45c5a/leNER-Br/test/test.conll
+    extra: true
+  - dest: downloads/ner-pt-lener/train.tsv
+    url: https://raw.githubusercontent.com/peluz/lener-br/4999cb7f63191f1d6904206f312eeca8f5b45c5a/leNER-Br/train/train.conll
+    extra: true
+  - dest: downloads/ner-pt-pud/test.iob2
+    url: https://raw.githubusercontent.com/UniversalNER/UNER_Portuguese-PUD/cda2cf86b68d45e896aab97ceca5e91d43a86db7/pt_pud-ud-test.iob2
+    extra: true
+  - dest: downloads/ud-id-gsd-2.17/dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.17/id_gsd-ud-dev.conllu
+    extra: true
+  - dest: downloads/ud-id-gsd-2.17/test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.17/id_gsd-ud-test.conllu
+    extra: true
+  - dest: downloads/ud-id-pud/test.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-PUD/r2.17/id_pud-ud-test.conllu
     extra: true
   - dest: downloads/ner-id-nergrit/dev.tsv
     url: https://raw.githubusercontent.com/IndoNLP/indonlu/ce728f6926a36174b9923dfe49d6a6839b6e9bb7/dataset/nergrit_ner-grit/valid_preprocess.txt
@@ -163,14 +262,29 @@ assets:
   - dest: downloads/ner-id-nergrit/train.tsv
     url: https://raw.githubusercontent.com/IndoNLP/indonlu/ce728f6926a36174b9923dfe49d6a6839b6e9bb7/dataset/nergrit_ner-grit/train_preprocess.txt
     extra: true
-  - dest: downloads/ud-id-pud/test.conllu
-    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-PUD/r2.17/id_pud-ud-test.conllu
+  - dest: downloads/ner-id-news2k/dev.tsv
+    url: https://raw.githubusercontent.com/khairunnisaor/idner-news-2k/625ff40f85b03c615c036ef11bc23cb70c79987a/dev.txt
     extra: true
-  - dest: downloads/ud-id-gsd-2.17/dev.conllu
-    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.17/id_gsd-ud-dev.conllu
+  - dest: downloads/ner-id-news2k/test.tsv
+    url: https://raw.githubusercontent.com/khairunnisaor/idner-news-2k/625ff40f85b03c615c036ef11bc23cb70c79987a/test.txt
     extra: true
-  - dest: downloads/ud-id-gsd-2.17/test.conllu
-    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.17/id_gsd-ud-test.conllu
+  - dest: downloads/ner-id-news2k/train.tsv
+    url: https://raw.githubusercontent.com/khairunnisaor/idner-news-2k/625ff40f85b03c615c036ef11bc23cb70c79987a/train.txt
+    extra: true
+  - dest: downloads/ner-id-nerp/dev.tsv
+    url: https://raw.githubusercontent.com/IndoNLP/indonlu/ce728f6926a36174b9923dfe49d6a6839b6e9bb7/dataset/nerp_ner-prosa/valid_preprocess.txt
+    extra: true
+  - dest: downloads/ner-id-nerp/test.tsv
+    url: https://raw.githubusercontent.com/IndoNLP/indonlu/ce728f6926a36174b9923dfe49d6a6839b6e9bb7/dataset/nerp_ner-prosa/test_preprocess.txt
+    extra: true
+  - dest: downloads/ner-id-nerp/train.tsv
+    url: https://raw.githubusercontent.com/IndoNLP/indonlu/ce728f6926a36174b9923dfe49d6a6839b6e9bb7/dataset/nerp_ner-prosa/train_preprocess.txt
+    extra: true
+  - dest: downloads/coref-en-gap/development.tsv
+    url: https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80/gap-development.tsv
+    extra: true
+  - dest: downloads/coref-en-gap/validation.tsv
+    url: https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80/gap-validation.tsv
     extra: true
 
 commands:
@@ -450,9 +564,37 @@ commands:
     help: Check what en learns from
     script:
       - python -m scripts.step bundle.verify en --data "${vars.data}"
-        --vectors "${vars.vectors}"
+        --pipeline "${vars.vectors}"
   - name: build-bundle
     help: Train spacy_esl/pretrained/en again
     script:
       - python -m scripts.step bundle.en --data "${vars.data}"
         --vectors "${vars.vectors}"
+  - name: verify-en_esl_web
+    help: Check what en_esl_web learns from
+    script:
+      - python -m scripts.step bundle.verify en_esl_web --data "${vars.data}"
+        --pipeline en_core_web_sm
+  - name: build-en_esl_web
+    help: Train pipelines/en_esl_web again, with parts of what `bundle` trained
+    script:
+      - python -m scripts.step bundle.en_esl_web --data "${vars.data}"
+        --base spacy_esl/pretrained/en
+  - name: verify-pt_esl_news
+    help: Check what pt_esl_news learns from
+    script:
+      - python -m scripts.step bundle.verify pt_esl_news --data "${vars.data}"
+        --pipeline "${vars.pt_vectors}"
+  - name: build-pt_esl_news
+    help: Train pipelines/pt_esl_news again
+    script:
+      - python -m scripts.step bundle.pt_esl_news --data "${vars.data}"
+        --vectors "${vars.pt_vectors}"
+  - name: verify-id_esl_news
+    help: Check what id_esl_news learns from
+    script:
+      - python -m scripts.step bundle.verify id_esl_news --data "${vars.data}"
+  - name: build-id_esl_news
+    help: Train pipelines/id_esl_news again
+    script:
+      - python -m scripts.step bundle.id_esl_news --data "${vars.data}"

@@ -196,6 +196,12 @@ ner-pt-bosque:
   author: Mayhew and others
   license: CC BY-SA 4.0
   terms: The licence covers the annotation. The text is that of UD Portuguese-Bosque.
+ner-pt-pud:
+  name: Universal NER, Portuguese PUD
+  url: https://github.com/UniversalNER/UNER_Portuguese-PUD
+  author: Mayhew and others
+  license: CC BY-SA 3.0
+  terms: The licence covers the annotation. The text is that of UD Portuguese-PUD.
 ner-pt-lener:
   name: LeNER-Br
   url: https://github.com/peluz/lener-br

@@ -15,7 +15,8 @@ from .package import NAMES
 
 def folders(name: str, data: Path) -> list[str]:
     """Those that a recipe reads. If the silver is yet to be made, its sources take its place."""
-    needed = re.split(", | and ", import_module(f"bundle.{name}.__main__").FOLDERS)
+    listed = import_module(f"bundle.{name}.__main__").FOLDERS
+    needed = re.split(", | and ", listed) if isinstance(listed, str) else list(listed)
     if silver.FOLDER in needed and not (data / silver.FOLDER).exists():
         needed.remove(silver.FOLDER)
         needed += "ud-en-ewt", "text-en-wikinews", "text-en-wikipedia"
@@ -26,14 +27,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=NAMES)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--vectors", help="an installed pipeline, its folder, or a file")
+    parser.add_argument("--pipeline", help="one that the recipe reads, or a file of vectors")
     options = parser.parse_args()
     corpora.main([str(options.data / folder) for folder in folders(options.name, options.data)])
-    if options.vectors and not Path(options.vectors).is_file():
+    if options.pipeline and not Path(options.pipeline).is_file():
         try:
-            find_pipeline(options.vectors)
+            find_pipeline(options.pipeline)
         except ModelError as error:
-            parser.exit(1, f"Error: {error} Try: python -m spacy download {options.vectors}\n")
+            parser.exit(1, f"Error: {error} Try: python -m spacy download {options.pipeline}\n")
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def _file_by_file(folder: str, downloads: Path) -> Files:
     for name in (each.partition("/")[2] for each in KNOWN if each.startswith(f"{folder}/")):
         plain = name.removesuffix(".gz")
         data = (downloads / folder / plain).read_bytes()
-        if plain.endswith(".tsv"):
+        if folder.startswith("ner-") and plain.endswith(".tsv"):
             data = _joined(_two_columns(data.decode()))
         yield name, data if name == plain else gzip.compress(data, mtime=0)
 
@@ -205,5 +205,6 @@ RECIPES: dict[str, Recipe] = {
     "en-polnear": _polnear,
     "ner-en-redocred": _redocred,
 }
-FILE_BY_FILE = {name.partition("/")[0] for name in KNOWN if name.startswith(("ner-", "ud-"))}
+_KINDS = "coref-", "ner-", "ud-"
+FILE_BY_FILE = {name.partition("/")[0] for name in KNOWN if name.startswith(_KINDS)}
 FILE_BY_FILE -= {*RECIPES, "ud-pt-bosque", "ud-en-ewt"}

@@ -65,7 +65,8 @@ def quotation_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
     news = list(read_samples("en-news"))
     held_out = news[DEV_EVERY - 1 :: DEV_EVERY]
     samples = [each for each in news if each not in held_out] + list(read_samples("en-stories"))
-    drawn = random.sample(list(news_speech(data)), N_DEV_ARTICLES + N_ARTICLES)
+    articles = list(news_speech(data))
+    drawn = random.sample(articles, min(len(articles), N_DEV_ARTICLES + N_ARTICLES))
     articles = [_varied(each, random) for each in drawn]
     derived = chain(reported_speech(trees), articles[N_DEV_ARTICLES:])
     return corpus("train", samples, derived), corpus("dev", held_out, articles[:N_DEV_ARTICLES])

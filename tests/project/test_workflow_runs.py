@@ -5,15 +5,16 @@ import shlex
 import shutil
 import sys
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 import pytest
 import spacy
+import srsly
 from weasel.cli import run as weasel
 
 import spacy_esl
-from benchmarks.harness import cache
 from benchmarks.harness.process import Cost
 from bundle import package
 from bundle.verify import folders
@@ -41,7 +42,9 @@ TRAINED = {
     "coref": "esl_coref",
     "quotes": "esl_quotes",
 }
-SHIPPED = {"bundle": "en"}
+# With the folder that each writes. The second takes parts from the first.
+ENGLISH = {"bundle": "spacy_esl/pretrained/en", "en_esl_web": "pipelines/en_esl_web"}
+SHIPPED = [ENGLISH, *({name: f"pipelines/{name}"} for name in ("pt_esl_news", "id_esl_news"))]
 # Added to a step, since the whole of it would train dozens of models.
 NARROWED = {
     "paper-tables": ["--corpora", "conll2000", "--templates", "basic"],
@@ -57,6 +60,7 @@ def run(tmp_path, monkeypatch):
     shutil.copytree(DEMO, tmp_path / "assets/demo")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.setattr(srsly, "read_yaml", cache(srsly.read_yaml))  # Once, and not for each step.
     monkeypatch.setattr(weasel, "split_command", lambda line: shlex.split(line, posix=False))
     monkeypatch.setattr(weasel, "run_command", run_step)
     monkeypatch.setattr(induction, "search_templates", single_features)
@@ -83,7 +87,8 @@ def single_features(choices, features, settings, beside, fits):
 
 
 def test_these_are_all_the_workflows(run, tmp_path):
-    assert set(weasel.load_project_config(tmp_path)["workflows"]) == {*TRAINED, *SHIPPED, "tables"}
+    tested = {"tables"}.union(TRAINED, *SHIPPED)
+    assert set(weasel.load_project_config(tmp_path)["workflows"]) == tested
 
 
 @pytest.mark.parametrize("name", TRAINED)
@@ -108,7 +113,7 @@ def test_the_tables_are_printed(run, capsys, monkeypatch):
         run_step(["python", "-m", "scripts.step", *map(str, arguments)])
         return Cost(wall_seconds=1, cpu_seconds=1, peak_megabytes=1)
 
-    monkeypatch.setattr(cache, "run_module", train_here)
+    monkeypatch.setattr("benchmarks.harness.cache.run_module", train_here)
     # spaCy takes seconds to make each Indonesian tokenizer.
     monkeypatch.setitem(CORPORA, "indonesian", CORPORA["indonesian"]._replace(lang="xx"))
     copular = [each for each in read_corpus(DEMO / "train.conllu") if "cop" in each.deprels][:2]
@@ -151,20 +156,20 @@ def first_sentences(lines):
 
 
 @pytest.mark.skipif(not DATA.exists(), reason="needs the shipped pipelines' corpora")
-@pytest.mark.parametrize(("workflow", "name"), SHIPPED.items(), ids=SHIPPED)
-def test_a_shipped_pipeline_is_rebuilt(run, tmp_path, monkeypatch, workflow, name):
-    if name.startswith("en"):
+@pytest.mark.parametrize("workflows", SHIPPED, ids="-".join)
+def test_the_shipped_pipelines_are_rebuilt(run, tmp_path, monkeypatch, workflows):
+    if workflows is ENGLISH:
         pytest.importorskip("en_core_web_sm")
-    for folder in folders(name, Path("corpus")):
-        for file in (each for each in KNOWN if each.startswith(f"{folder}/")):
-            copy_start(DATA / file, Path("corpus", file))
-            monkeypatch.setitem(KNOWN, file, [checksum(Path("corpus", file))])
+    needed = {each for path in workflows.values() for each in folders(Path(path).name, tmp_path)}
+    for file in (each for each in KNOWN if Path(each).parts[0] in needed):
+        copy_start(DATA / file, Path("corpus", file))
+        monkeypatch.setitem(KNOWN, file, [checksum(Path("corpus", file))])
     monkeypatch.setattr(package, "ROOT", tmp_path)
-    monkeypatch.setattr(package, "BUNDLED", tmp_path / "pipelines")
-    words = sorted({token.lower() for token in DEMO.joinpath("train.conllu").read_text().split()})
-    rows = enumerate(words)
-    Path("vectors.txt").write_text("".join(f"{w} {k % 7} {k % 11} 1\n" for k, w in rows))
-    run(workflow, vectors="vectors.txt", pt_vectors="vectors.txt", teacher="en_core_web_sm")
-    doc = spacy_esl.load(f"pipelines/{name}")("Mira opened the door.")
-    assert all(map(doc.has_annotation, ("POS", "LEMMA", "DEP")))
-    assert Path("pipelines", name, "README.md").is_file()
+    monkeypatch.setattr(package, "BUNDLED", tmp_path / "spacy_esl/pretrained")
+    words = enumerate(sorted(set(grammar.text(30).split())))
+    Path("vectors.txt").write_text("".join(f"{word} {k % 7} {k % 11} 1\n" for k, word in words))
+    for name, folder in workflows.items():
+        run(name, vectors="vectors.txt", pt_vectors="vectors.txt", teacher="en_core_web_sm")
+        doc = spacy_esl.load(folder)("Mira opened the door.")
+        assert all(map(doc.has_annotation, ("POS", "LEMMA", "DEP", "ENT_IOB")))
+        assert Path(folder, "README.md").is_file()

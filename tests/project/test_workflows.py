@@ -15,6 +15,7 @@ from spacy.vocab import Vocab
 from weasel.util import load_project_config, parse_config_overrides
 
 from bundle.en.silver import Treebank
+from bundle.package import NAMES
 from bundle.sources import SOURCES
 from bundle.verify import folders
 from corpora import __main__ as corpora
@@ -101,7 +102,7 @@ def test_each_workflow_verifies_first_and_makes_what_it_needs(project):
             ready.update(commands[name].get("outputs", ()))
 
 
-@pytest.mark.parametrize("name", ["en"])
+@pytest.mark.parametrize("name", NAMES)
 def test_a_shipped_pipelines_corpora_are_known_and_credited(name, tmp_path):
     credited = {each["name"] for each in import_module(f"bundle.{name}.__main__").META["sources"]}
     for folder in folders(name, tmp_path):
