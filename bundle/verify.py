@@ -5,10 +5,10 @@ import re
 from importlib import import_module
 from pathlib import Path
 
+from spacy.util import is_package
+
 from corpora import __main__ as corpora
 from corpora import silver
-from spacy_esl.components.base.pretrained import find_pipeline
-from spacy_esl.errors import ModelError
 
 from .package import NAMES
 
@@ -30,11 +30,8 @@ def main() -> None:
     parser.add_argument("--pipeline", help="one that the recipe reads, or a file of vectors")
     options = parser.parse_args()
     corpora.main([str(options.data / folder) for folder in folders(options.name, options.data)])
-    if options.pipeline and not Path(options.pipeline).is_file():
-        try:
-            find_pipeline(options.pipeline)
-        except ModelError as error:
-            parser.exit(1, f"Error: {error} Try: python -m spacy download {options.pipeline}\n")
+    if (name := options.pipeline) and not (Path(name).exists() or is_package(name)):
+        parser.exit(1, f"Error: {name} is absent. Try: python -m spacy download {name}\n")
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ def test_pip_is_not_sent_to_an_index_for_spacy_esl(package, monkeypatch):
 def test_a_package_is_found_by_each_name(installed, package, trained, cli):
     expected = analysis(trained(TEXT))
     assert analysis(installed.load(exclude=[])(TEXT)) == expected
-    for name in "zz", NAME, str(package):
+    for name in "zz", NAME, str(package), str(package / NAME):
         assert analysis(spacy_esl.load(name)(TEXT)) == expected
     assert "nsubj" in cli("annotate", "--model", "zz", input=TEXT).stdout
 

@@ -29,7 +29,7 @@ def find_pipeline(source: str) -> Path:
     path, package = Path(source), PACKAGES.get(source, source)
     if (path / "config.cfg").is_file():
         return path
-    if folder := _package_data(path / path.name):
+    if folder := _package_data(path) or _package_data(path / path.name):
         return folder
     if folder := _installed(package):
         return folder
