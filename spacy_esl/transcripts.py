@@ -53,6 +53,8 @@ def find_lines(doc: Doc) -> list[Line]:
         for label, end in zip(labels, ends, strict=False)
         if label["name"].lower().rstrip("0123456789 ") not in fields
     ]
+    if said and _is_headline(*said[0], labels):
+        del said[0]
     if not _is_conversation(doc, said, len(text)):
         return []
     lines = [
@@ -101,6 +103,12 @@ def _has_two_labels(doc: Doc) -> bool:
 def _is_name(label: str) -> bool:
     words = label.split()
     return not words[0][0].islower() and not words[-1][0].islower()
+
+
+def _is_headline(label: re.Match[str], utterance: str, labels: Sequence[re.Match[str]]) -> bool:
+    """Whether a label opens the text, never comes again, and has paragraphs under it."""
+    is_alone = sum(each["name"] == label["name"] for each in labels) == 1
+    return is_alone and label.start() == 0 and "\n\n" in utterance
 
 
 def _is_conversation(doc: Doc, said: Sequence[tuple[re.Match[str], str]], length: int) -> bool:

@@ -5,7 +5,6 @@ A paragraph is used only if the rules account for all its quotation marks and ve
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 
 import spacy
@@ -91,10 +90,9 @@ class Paragraph:
     def quotations(self) -> list[Quotation]:
         """In tokens. One that is the whole paragraph has no speaker."""
         found = list(filter(None, map(self._report, self.verbs)))
-        edges = pairwise([None, *self.pieces])
-        for before, piece in edges:
+        for piece in self.pieces:
             if not any(each.start <= piece.start and piece.end <= each.end for each in found):
-                self._add(piece, before, found)
+                self._add(piece, found)
         cues = {each.cue[0] for each in found if each.cue}
         if any(verb.i not in cues and verb.lemma_ not in OFTEN_NOT_SAYING for verb in self.verbs):
             raise Unclear
@@ -129,7 +127,7 @@ class Paragraph:
         content = self._with_whole_marks(_trimmed(content))
         return _quotation(content, verb.i, _core(sources[0]))._replace(cue=(verb.i, verb.i + 2))
 
-    def _add(self, piece: Span, before: Span | None, found: list[Quotation]) -> None:
+    def _add(self, piece: Span, found: list[Quotation]) -> None:
         """Account for a piece that is in no clause of reported speech."""
         doc, place = self.doc, (piece.start, piece.end)
         lead, trail = self._tag_before(piece), self._tag_after(piece)
@@ -140,8 +138,9 @@ class Paragraph:
         is_sentence = piece[1].text[0].isupper() and (ending in STOPS or trail.text in STOPS)
         earlier = sorted((each for each in found if each.end <= piece.start), key=in_order)
         last = earlier[-1] if earlier else None
-        follows_tag = last and before and last.end == before.end and last.type == DIRECT
-        n_stops = sum(token.text in STOPS for token in doc[last.end if last else 0 : piece.start])
+        # A tag may report more of its own: "...," she said, adding that it was late. "..."
+        direct = [each for each in earlier if each.type == DIRECT and each.cue]
+        tagged = next((each for each in direct[::-1] if each.cue and each.cue[0] >= each.end), None)
         if _is_title(piece) and not (lead and lead[-1].text in ",:" and verbs):
             return
         if lead and verbs and (lead[-1].text in ",:" or lead[-1] == verbs[-1]):
@@ -150,18 +149,21 @@ class Paragraph:
             if ending != "," and verbs[0].i > piece.end + 3:
                 raise Unclear
             found.append(_quotation(piece, verbs[0].i, self._subject(verbs[0]), DIRECT))
-        elif last and follows_tag and last.cue and last.cue[0] >= last.end and n_stops <= 1:
+        elif tagged and self._n_stops(tagged.end, piece.start) <= 1:
             if (lead and lead[-1].text != ",") or not (lead or is_sentence):
                 raise Unclear
-            found[found.index(last)] = last._replace(parts=(*last.parts, place))
+            found[found.index(tagged)] = tagged._replace(parts=(*tagged.parts, place))
         elif not lead and is_sentence and len(trail) <= 1 and len(piece) > 6:
-            if n_stops > 1 or (piece.start and not last):
+            if piece.start and (not last or self._n_stops(last.end, piece.start) > 1):
                 raise Unclear
             found.append(Quotation((place,), DIRECT, None, last and last.speaker))
         elif calls := [token for token in lead if _is_calling(token)]:
             found.append(_quotation(piece, calls[-1].i, self._subject(calls[-1]), DIRECT))
         elif not lead or verbs or len(piece) - 2 > LONGEST_SCARE_QUOTE:
             raise Unclear
+
+    def _n_stops(self, start: int, end: int) -> int:
+        return sum(token.text in STOPS for token in self.doc[start:end])
 
     def _tag_before(self, piece: Span) -> Span:
         """The rest of its sentence, back to any other speech."""

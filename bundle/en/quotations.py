@@ -22,7 +22,7 @@ from corpora.table import CORPORA
 from spacy_esl.corpus import read_corpus
 from spacy_esl.corpus.formats.quotations import make_doc
 from spacy_esl.corpus.raw_text import TextReader
-from spacy_esl.quotation import Key, Quotation, Range
+from spacy_esl.quotation import DIRECT, Key, Quotation, Range
 
 from .news_speech import news_speech
 from .reported_speech import reported_speech
@@ -30,13 +30,14 @@ from .reported_speech import reported_speech
 Edits = dict[Range, str]  # What replaces each range of characters.
 
 DEV_EVERY = 10  # Of the news samples.
-N_ARTICLES, N_DEV_ARTICLES = 600, 60  # Of Wikinews.
+N_ARTICLES, N_DEV_ARTICLES = 1000, 100  # Of Wikinews.
 # LitBank has the openings of these novels, on which speakers' names are scored.
 IN_PDNC = ("45_anne", "160_the_awakening", "208_daisy", "2641_a_room", "5230_the_invisible")
 # Opening and closing marks, outer and then inner.
 STYLES = (("“", "”", "‘", "’"), ("‘", "’", "“", "”"), ("'", "'", '"', '"'), ("''", "''", "'", "'"))
 _OPENS = re.compile(r"""(?:^|(?<=[\s(]))["']+(?=\w)""")
 _SENTENCE_BREAK = re.compile(r"""(?<= [.?!]) (?=[A-Z“‘])|(?<=[.?!] [”’"']) (?=[A-Z“‘])""")
+_INNER_BREAK = re.compile(r"(?<=[a-z]{3}\.) (?=[A-Z])")
 _LOOSE_SPACE = re.compile(
     r" (?=[.,;:?!)”’]|n['’]t\b|'(?:s|d|ll|re|ve|m)\b|-- )|(?<=[(“‘]) |(?<=--) "
 )
@@ -84,7 +85,14 @@ def printed(book: Article, random: Random) -> Article:
 
 
 def _varied(article: Article, random: Random) -> Article:
-    """One time in four, with other verbs and marks."""
+    """With some speech run over paragraphs, and one time in four with other verbs and marks."""
+    text, breaks = article.text, {}
+    for quotation in article.key.quotations:
+        start, end = quotation.parts[-1]
+        inner = [found.span() for found in _INNER_BREAK.finditer(text, start, end)]
+        if quotation.type == DIRECT and inner and random.random() < 0.15:
+            breaks[random.choice(inner)] = "\n\n" + text[start]
+    article = _edited(article, breaks)
     if random.random() < 0.75:
         return article
     return _restyled(_with_other_verbs(article, random), random.choice(STYLES))

@@ -51,7 +51,7 @@ class Person:
 def gather_people(
     prose: Prose, names: Iterable[NameMention], conversing: Collection[NameForm]
 ) -> list[Person]:
-    """The people among the names, and anything else that is `conversing`: it speaks or is called."""
+    """The people among the names, and whatever else is `conversing`: speaks or is called."""
     by_form: dict[NameForm, list[NameMention]] = defaultdict(list)
     for mention in names:
         by_form[mention.form].append(mention)

@@ -40,7 +40,7 @@ from .token_classifiers import TokenExamples
 from .training import LabelledCandidates, edge_choices
 
 # Each model's share of the budget of templates.
-SHARES = {"pairs": 1, "pieces": 0.8, "joins": 0.15, "cue-edges": 0.25, "speaker-edges": 0.4}
+SHARES = {"pairs": 1, "pieces": 0.8, "joins": 0.4, "cue-edges": 0.25, "speaker-edges": 0.4}
 SHARES |= dict.fromkeys(ROLES, 0.9)
 FEWEST_CHOICES = 100  # With fewer, templates are found that learn them by heart.
 ROOM = 4  # Few decisions are easy, so their weights need more of it than a tagger's.
