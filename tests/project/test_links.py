@@ -22,7 +22,8 @@ def links(page):
         target = (page.parent / path).resolve() if path else page
         if target.is_relative_to(ROOT / "spacy_esl"):  # Its wheel may be what is being tested.
             target = Path(spacy_esl.__file__).parents[1] / target.relative_to(ROOT)
-        yield target, anchor
+        if not target.is_relative_to(ROOT / "pipelines") or (ROOT / "pipelines").exists():
+            yield target, anchor  # The sdist has no pipelines.
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)

@@ -105,6 +105,13 @@ def test_the_card_and_the_notice_come_from_the_meta(package):
     assert "MIT License" not in notice
 
 
+def test_the_bundles_notice_has_each_of_its_sources():
+    notice = " ".join((pretrained.BUNDLED / "NOTICE").read_text("utf-8").split())
+    for source in srsly.read_json(pretrained.BUNDLED / "en/meta.json")["sources"]:
+        for key in source.keys() & {"url", "use", "terms"}:
+            assert source[key] in notice, "Run: python -m bundle.package en en"
+
+
 def test_only_what_changes_is_written(model_dir, tmp_path, capsys):
     folder = tmp_path / "en"
     ship("en", model_dir, META, folder)
