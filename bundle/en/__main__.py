@@ -36,11 +36,25 @@ FOLDERS = (
     "ner-en-ewt, ner-en-redocred, ner-en-crossner, "
     "text-en-wikinews and text-en-wikipedia"
 )
+# With millions of words, smaller margins than the defaults are better by 0.5 LAS on dev.
+SYNTAX_SETTINGS = {
+    "tagger.model.budget": 64,
+    "tagger.model.margin": 0.3,
+    "tagger.model.dropout": 0.3,
+    "tagger.model.epochs": 4,
+    "parser.algorithm": "second-order",
+    "parser.model.margin": 0.3,
+    "parser.guides": [
+        {"algorithm": "arc-eager", "direction": direction, "margin": 0.2, "epochs": 4}
+        for direction in ("left-to-right", "right-to-left")
+    ],
+}
 SETTINGS = {
     # Web text has many sentences that end with no stop, and more templates find more of them.
     "senter.model.budget": 64,
     "senter.model.dropout": 0.3,
     "senter.model.margin": 0.25,
+    **SYNTAX_SETTINGS,
     "chunker.noun_chunks": True,
     "chunker.model.budget": 48,  # One type of chunk needs few templates.
     **COREFERENCE_SETTINGS,
@@ -157,6 +171,8 @@ def build(options: argparse.Namespace, folder: Path) -> None:
             performance |= prune(nlp, name, dev)
     if nlp.has_pipe("esl_tagger"):  # Which splits contractions, as a splitter does only when alone.
         nlp.get_pipe("esl_senter").state.contractions = None
+    for name in {"esl_coref", "esl_quotes"}.intersection(nlp.pipe_names):
+        nlp.get_pipe(name).state.senter = None  # They run only behind the parser, which has one.
     nlp.meta["performance"] = performance
     save_pipeline(nlp, folder, forms, source=options.base if kept else None)
 

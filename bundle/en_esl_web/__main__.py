@@ -9,13 +9,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from spacy.language import Language
+from spacy.util import dot_to_dict
 
 import spacy_esl
 from spacy_esl.distillation.student import blank_student
-from spacy_esl.pipelines import PRESETS, continue_training, corpus_vocab
+from spacy_esl.pipelines import continue_training, corpus_vocab
 from spacy_esl.pipelines.saving import load_pipeline, save_pipeline
 
-from ..en.__main__ import report
+from ..en.__main__ import SYNTAX_SETTINGS, report
 from ..en.entities import ENTITY_USES, teacher_docs
 from ..en.unlabelled import word_usage
 from ..package import ship
@@ -52,9 +53,9 @@ SMALLEST_WEIGHT = 0.4
 def build(options: argparse.Namespace, folder: Path) -> None:
     base, nlp = spacy_esl.load(options.base), blank_student(load_pipeline(options.like))
     _add_copy(nlp, base, "senter")
-    parser = {key.partition(".")[2]: value for key, value in PRESETS["accurate"].items()}
-    nlp.add_pipe("esl_tagger", "tagger")
-    nlp.add_pipe("esl_parser", "parser", config=parser | {"noun_chunks": False})
+    configs = dot_to_dict(SYNTAX_SETTINGS | {"parser.noun_chunks": False})
+    for name in "tagger", "parser":
+        nlp.add_pipe(f"esl_{name}", name, config=configs[name])
     nlp.add_pipe("esl_lemmatizer", "lemmatizer", config={"overwrite": False})
 
     silver, dev = teacher_docs(options.data, corpus_vocab(nlp))

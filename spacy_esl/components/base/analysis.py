@@ -65,7 +65,7 @@ def _from_copies(
     features = {f for each in (*copies, state) for f in each.task.user_features}
     batch = Batch(docs, kept, sorted(features))
     try:
-        words = batch.segment(state.senter, copies[0].contractions)
+        words = batch.segment(state.senter or copies[0].senter, copies[0].contractions)
     except MALFORMED as error:
         state.blame(error)
     words = folded(words) if state.folds_forms else words
