@@ -1,14 +1,15 @@
-"""Coreference on four corpora, from gold words and sentences, beside linking identical strings.
+"""Coreference on six corpora, from gold words and sentences, beside linking identical strings.
 
 None of them is the paper's corpus, CoNLL-2012, which needs a licence.
 """
 
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import spacy
@@ -17,9 +18,11 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from corpora.archives import read_corref, read_indocoref
 from corpora.qurana import read_qurana
 from spacy_esl.calibrating import dev_data_in
 from spacy_esl.corpus import read_docs
+from spacy_esl.evaluation.replacements import count_replacements
 from spacy_esl.metrics.coref import count_clusters, scores_from_counts
 from spacy_esl.pipelines import bare_copy
 
@@ -30,7 +33,17 @@ from .harness.report import Cells, Figure, Results, Table, percentages
 Clusters = list[list[tuple[int, int]]]
 
 
-CORPORA = ("ontogum", "litbank", "mmc", "qurana")
+CORPORA = ("ontogum", "litbank", "mmc", "qurana", "corref", "indocoref")
+# The treebank and preset of the tagger and parser that a corpus's coreference stands behind.
+PARSERS = {
+    "ontogum": ("ontogum", "accurate"),
+    "corref": ("bosque", "fast"),
+    "indocoref": ("indonesian", "fast"),
+}
+REPLACEMENT_TITLES = {
+    "replacements_precision": "Replacements, precision",
+    "replacements_coverage": "Replacements, coverage",
+}
 TITLES = {
     "coref_conll_f": "CoNLL F1",
     **{"coref_muc_f": "MUC", "coref_b3_f": "B³", "coref_ceafe_f": "CEAF-e"},
@@ -68,10 +81,15 @@ class CorefExperiment(Experiment):
     score = "coref_conll_f"
 
     def readable_file(self, split: str) -> Path:
-        if self.name != "qurana":
+        readers: dict[str, Callable[[Path], Iterable[Any]]] = {
+            "qurana": read_qurana,
+            "corref": partial(read_corref, split=split),
+            "indocoref": partial(read_indocoref, split=split),
+        }
+        if self.name not in readers:
             return self.file(split)
         converted = self.cache_file(f"{split}.jsonl")
-        srsly.write_jsonl(converted, read_qurana(self.file(split)))
+        srsly.write_jsonl(converted, readers[self.name](self.file(split)))
         return converted
 
     @cached_property
@@ -79,10 +97,11 @@ class CorefExperiment(Experiment):
         return list(read_docs(self.readable_file(self.options.split), spacy.blank("xx").vocab))
 
     def train_component(self, label: str, **settings: str) -> Trained:
-        """OntoGUM has trees, so a tagger and parser are trained on it first, and not timed."""
+        """Any tagger and parser are trained first, and not timed."""
         label, arguments = f"coref-{label}", component_arguments("coref", settings)
-        if self.name == "ontogum" and not given_model(self.options, f"{self.name}-{label}"):
-            return self.train(label, *arguments, "--from", self.preset("accurate").model)
+        if self.name in PARSERS and not given_model(self.options, f"{self.name}-{label}"):
+            treebank, preset = PARSERS[self.name]
+            arguments += ["--from", str(Experiment(treebank, self.options).preset(preset).model)]
         return self.train(label, *arguments)
 
     def count(self, model: Path) -> dict[str, ClusterCounts]:
@@ -136,10 +155,13 @@ def report(corpus: CorefExperiment) -> Cells:
         cells |= percentages(ours.scores, titles)
         title = "Identical strings, speakers given" if speakers else "Identical strings"
         cells[title] = Figure(100 * ClusterCounts.of(gold, strings).f, ".2f")
+    if (counts := count_replacements(zip(gold, found, strict=True))).made:
+        cells |= percentages(counts.scores, REPLACEMENT_TITLES)
     data = dev_data_in(nlp, component, gold)
     links = task.links(data.words, data.gold)
-    n_mentions = len(data.gold.spans["clusters"])
-    cells["Recall of mentions"] = Figure(100 * (links.clusters >= 0).sum() / n_mentions, ".1f")
+    truth = data.gold.spans["clusters"]
+    n_found, n_mentions = (truth.values_at(links.mentions.spans) >= 0).sum(), len(truth)
+    cells["Recall of mentions"] = Figure(100 * n_found / n_mentions, ".1f")
     cells["Recall of pairs"] = Figure(100 * links.pair_recall(), ".1f")
     cells["Arcs a mention"] = Figure(len(links.arcs[0]) / len(links.clusters), ".0f")
     return cells | {"Training, CPU seconds": Figure(cost.cpu_seconds, ".0f")}

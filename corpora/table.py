@@ -65,6 +65,9 @@ CORPORA = {
     "litbank": Corpus("en", _files("en-litbank/coref/{}.conll")),
     "mmc": Corpus("zh", {"train": "zh-mmc/dev.conll", "test": "zh-mmc/test_uncorrected.conll"}),
     "qurana": Corpus("ar", _files("ar-qurana/{}")),
+    # Each of these is one archive, which `corpora.archives` splits.
+    "corref": Corpus("pt", _files("coref-pt-corref/documents.tar.gz")),
+    "indocoref": Corpus("id", _files("coref-id-indocoref/documents.tar.gz")),
     # Quotations.
     "polnear": Corpus("en", _files("en-polnear/{}")),
     "german-news": Corpus("de", _files("de-news-quotes/{}.jsonl")),

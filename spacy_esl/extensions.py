@@ -44,6 +44,7 @@ FIELDS_KEY = "fields"  # The other fields of the record that the text came from.
 MULTIWORDS_KEY = ("._.", _MULTIWORDS, 0, None)
 _NAME_KEY = ("._.", "esl_document", None, None)
 _FROM_TEXT_KEY = ("._.", "esl_from_text", None, None)
+_PARTIAL_KEY = ("._.", "esl_partial_clusters", None, None)
 _CORPUS_KEY = ("._.", "esl_corpus", None, None)
 
 Turn = tuple[int, int, str]  # A start, an end, and who speaks between them.
@@ -221,6 +222,15 @@ def is_from_text(doc: Doc) -> bool:
 
 def set_from_text(doc: Doc) -> None:
     doc.user_data[_FROM_TEXT_KEY] = True  # type: ignore[index]
+
+
+def has_partial_clusters(doc: Doc) -> bool:
+    """Whether, for training, its clusters are right but other mentions may be unmarked."""
+    return _PARTIAL_KEY in doc.user_data
+
+
+def set_partial_clusters(doc: Doc) -> None:
+    doc.user_data[_PARTIAL_KEY] = True  # type: ignore[index]
 
 
 def get_corpus(doc: Doc) -> int:

@@ -21,7 +21,7 @@ from ..package import ship
 from ..pruning import prune
 from ..sources import cite
 from .conventions import agreeing
-from .coreference import COREFERENCE_SETTINGS, coreference_docs
+from .coreference import add_resolver, coreference_docs
 from .entities import ENTITY_USES, add_recogniser, teacher_docs
 from .moods import commands_and_questions
 from .noun_chunks import with_noun_chunks
@@ -33,7 +33,7 @@ from .unlabelled import word_usage
 
 FOLDERS = (
     "ud-en-ewt, ud-en-gum, ud-en-childes, en-ontogum, en-litbank, silver-en-web, "
-    "ner-en-ewt, ner-en-redocred, ner-en-crossner, "
+    "ner-en-ewt, ner-en-redocred, ner-en-crossner, coref-en-gap, "
     "text-en-wikinews and text-en-wikipedia"
 )
 # With millions of words, smaller margins than the defaults are better by 0.5 LAS on dev.
@@ -57,7 +57,6 @@ SETTINGS = {
     **SYNTAX_SETTINGS,
     "chunker.noun_chunks": True,
     "chunker.model.budget": 48,  # One type of chunk needs few templates.
-    **COREFERENCE_SETTINGS,
 }
 META = {
     "description": "English: Universal Dependencies, lemmas, entities, coreference and quotations.",
@@ -67,13 +66,14 @@ META = {
             "ud-en-gum": "Tokens, tags, lemmas, trees and reported speech",
             "ud-en-childes": "The tags, lemmas and trees of adults' questions and commands",
             "en-ontogum": "Coreference",
-            "en-litbank": "Quotations",
+            "en-litbank": "Coreference and quotations",
+            "coref-en-gap": "Coreference",
             "assets/quotations": "Quotations",
             **ENTITY_USES,
             "silver-en-web": "Entities, and tags and trees that a model translated into UD's",
-            "text-en-wikinews": "Counts of words, and text for a model to label",
+            "text-en-wikinews": "Counts of words, coreference, and text for a model to label",
             "text-en-wikipedia": "Counts of words, and text for a model to label",
-            "en_core_web_lg": "Word clusters",
+            "en_core_web_lg": "Word clusters, and what words refer to",
         }
     ),
     "performance_on": "On the dev sets that training stopped on. All but tokens have gold words, "
@@ -149,6 +149,9 @@ def build(options: argparse.Namespace, folder: Path) -> None:
             performance |= add_recogniser(
                 nlp, *read(options.data, corpus_vocab(nlp)), options.data, report
             )
+            continue
+        if step == "coref":
+            performance |= add_resolver(nlp, options.data, options.vectors, report)
             continue
         settings = {
             key: value for key, value in SETTINGS.items() if key.split(".")[0] in components

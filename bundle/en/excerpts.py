@@ -11,17 +11,19 @@ from spacy.tokens import Doc, Span
 from spacy_esl.clusters import cluster_spans, set_clusters
 
 LENGTHS = (2, 2, 3, 4)  # In sentences.
+DANGLING = 0.3  # Of the excerpts in which a pronoun has no antecedent, the share that is kept.
 
 
 def excerpts(doc: Doc, random: Random) -> Iterator[Doc]:
-    """Those that have a pronoun of the third person, and the antecedent of each."""
+    """Those that have a pronoun of the third person, and mostly the antecedent of each."""
     sentences, clusters, first = list(doc.sents), cluster_spans(doc), 0
     while first < len(sentences):
         own = sentences[first : first + random.choice(LENGTHS)]
         start, end = own[0].start, own[-1].end
         inside = [[m for m in each if start <= m.start and m.end <= end] for each in clusters]
         wanted = [each for each in inside if any(map(_is_pronoun, each))]
-        if not wanted or any(_is_pronoun(each[0]) for each in wanted):
+        is_dangling = any(_is_pronoun(each[0]) for each in wanted)
+        if not wanted or (is_dangling and random.random() > DANGLING):
             first += 1
             continue
         excerpt = doc[start:end].as_doc()

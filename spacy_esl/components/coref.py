@@ -1,9 +1,11 @@
 """The component `esl_coref`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+from spacy.attrs import ENT_TYPE
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
@@ -13,28 +15,36 @@ from ..clusters import cluster_keys, set_clusters, stored_clusters
 from ..corpus import Source
 from ..corpus.layers import marks_clusters
 from ..errors import CorpusError, EslError
-from ..extensions import TURNS_KEY
+from ..extensions import TURNS_KEY, has_partial_clusters
 from ..metrics.coref import score_clusters
+from ..resolving.certainty import Link, read_links, write_links
 from ..spans import StoredSpan, read_spans, stored_spans
 from ..tasks.coref.mentions import LABELS
+from ..tasks.coref.partial import PARTIAL
+from ..tasks.coref.referents import ENTITY_COLUMN
 from ..tasks.coref.resolver import Resolver, clusters_in
 from ..tasks.coref.word_classes import default_list, parse_classes
+from ..tasks.documents import document_numbers
 from ..tasks.spans import SpanArray
 from ..tasks.task import Task
 from ..tasks.words import NO, YES, Column, Words, yes_or_no
 from .base.batch import Batch
 from .base.examples import References, TrainingData
+from .base.pretrained import load_state
 from .base.scoring import standard_scores
 from .base.state import ComponentState
 from .document_pipe import DocumentPipe
+from .pipe import EslPipe
 from .span_confidence import write_link_confidence
 
 Groups = Sequence[Sequence[StoredSpan]]
 Mention = tuple[int, int, int]  # Its tokens' start and end in a Doc, and its label's ID.
 
+NO_ENTITIES_EVERY = 4  # One training document in so many has none, as in a pipeline without them.
 SETTING_TYPES: dict[str, tuple[Any, str]] = {
     "singletons": (bool | None, "true, false or null"),
     "mentions": (str | None, "the key of a span group, or null"),
+    "threshold": (int | float, "a probability"),
     "cluster_features": (bool, "true or false"),
     "word_classes": (str | None, "the path of a file, or null"),
 }
@@ -45,6 +55,7 @@ class CorefPipe(DocumentPipe):
 
     factory = "esl_coref"
     scores = standard_scores("coref_conll_f")
+    reads_word_clusters = True
     explainer = "spacy_esl.inspection.links:LinkInspector"
     task_type: ClassVar[type] = Resolver
 
@@ -64,6 +75,10 @@ class CorefPipe(DocumentPipe):
         clusters = _read_spans(batch, list(map(stored_clusters, batch.docs)))
         if len(clusters):
             references.gold = references.gold.with_spans({"clusters": clusters})
+        is_partial = np.array(list(map(has_partial_clusters, batch.docs)))
+        if is_partial.any():
+            column = yes_or_no(is_partial[batch.doc_of(batch.token_of)])
+            references.gold = references.gold.with_columns({PARTIAL: column})
         return references
 
     def is_annotated(self, reference: Doc) -> bool:
@@ -79,8 +94,27 @@ class CorefPipe(DocumentPipe):
                 "of two or more mentions: CoNLL-2012, CoNLL-U with Entity= in its MISC column, "
                 'JSON Lines with "clusters", or Docs with doc.spans["coref_clusters_1"] and so on.'
             )
-        state.task.update_facts(word_classes=self._word_classes())
-        return super().prepare(state, references, nlp)
+        reads_entities = self._recogniser() is not None
+        state.task.update_facts(word_classes=self._word_classes(), reads_entities=reads_entities)
+        data = super().prepare(state, references, nlp)
+        if not reads_entities:
+            return data
+        is_shown = document_numbers(data.words) % NO_ENTITIES_EVERY != NO_ENTITIES_EVERY - 1
+        types = self._entity_types(references).where(is_shown)
+        return replace(data, words=data.words.with_columns({ENTITY_COLUMN: types}))
+
+    def training_data(self, references: References) -> TrainingData:
+        data = super().training_data(references)
+        if not self.state.task.facts.reads_entities:
+            return data
+        types = self._entity_types(references)
+        return replace(data, words=data.words.with_columns({ENTITY_COLUMN: types}))
+
+    def borrow_from_bundle(self, task: Task, parser: Task) -> None:
+        task.word_clusters = task.word_clusters or parser.word_clusters
+        if self.cfg["word_classes"] is None and task.facts.guessed_classes is None:
+            bundled = load_state(self.lang, self.factory, self.lang).task
+            task.update_facts(guessed_classes=bundled.facts.guessed_classes)
 
     def predict(self, docs: Iterable[Doc], gold_tags: bool = False) -> list[tuple[Batch, Words]]:
         if key := self.cfg["mentions"]:
@@ -97,6 +131,8 @@ class CorefPipe(DocumentPipe):
         words, columns = super().read_context(batch, words), {}
         if any(TURNS_KEY in doc.spans for doc in batch.docs):
             columns["speaker"] = _read_speakers(batch)
+        if self.is_initialized and self.state.task.facts.reads_entities:
+            columns[ENTITY_COLUMN] = _read_entity_types(batch)
         if self.cfg["singletons"] is not None:
             answer = YES if self.cfg["singletons"] else NO
             columns["singletons"] = Column([answer], np.zeros(len(words), np.int32))
@@ -116,11 +152,14 @@ class CorefPipe(DocumentPipe):
 
     def write(self, batch: Batch, words: Words) -> None:
         key = self.cfg["mentions"]
-        for doc, clusters in zip(batch.docs, _mentions_by_doc(batch, words), strict=True):
+        found = _mentions_by_doc(batch, words), _links_by_doc(batch, words)
+        for doc, clusters, links in zip(batch.docs, *found, strict=True):
             if not self.overwrite:
+                links += read_links(doc)
                 _extend_clusters(doc, _as_spans(doc, clusters, key))
             else:
                 set_clusters(doc, _as_spans(doc, clusters, key) if key else clusters)
+            write_links(doc, links, self.cfg["threshold"])
         if "link_confidence" in words.spans:
             write_link_confidence(batch, words.spans["link_confidence"])
 
@@ -128,6 +167,20 @@ class CorefPipe(DocumentPipe):
         pairs = [(_places(eg.reference), _places(eg.predicted)) for eg in examples]
         scores = score_clusters([gold for gold, _ in pairs], [ours for _, ours in pairs])
         return scores if any(gold for gold, _ in pairs) else dict.fromkeys(scores)
+
+    def _recogniser(self) -> EslPipe | None:
+        """The last trained component before this one that sets entities."""
+        earlier = (each for each in reversed(self.position.earlier) if isinstance(each, EslPipe))
+        return next((e for e in earlier if "doc.ents" in e.assigns and e.is_initialized), None)
+
+    def _entity_types(self, references: References) -> Column:
+        """What the recogniser makes of each word. The corpus's own entities are not read."""
+        if (recogniser := self._recogniser()) is None:
+            return references.bare()[ENTITY_COLUMN]
+        task = recogniser.state.task
+        words = references.with_features(task.user_features).bare()
+        labels = task.predict(recogniser.read_context(references.batch, words))["chunk"]
+        return labels.map(lambda label: label[2:])
 
     def _word_classes(self) -> dict[str, str]:
         path = (
@@ -142,6 +195,8 @@ def _check_settings(settings: Mapping[str, Any]) -> None:
     for name, (types, expected) in SETTING_TYPES.items():
         if not isinstance(settings[name], types):
             raise EslError(f"{name} must be {expected}, not {settings[name]!r}.")
+    if not 0 <= settings["threshold"] <= 1:
+        raise EslError(f"threshold must be from 0 to 1, not {settings['threshold']!r}.")
 
 
 def _mentions_by_doc(batch: Batch, words: Words) -> list[list[list[Mention]]]:
@@ -159,6 +214,19 @@ def _mentions_by_doc(batch: Batch, words: Words) -> list[list[list[Mention]]]:
             mention = first - offsets[doc], last + 1 - offsets[doc], labels[kind]
             clusters[doc].setdefault(cluster, []).append(mention)
     return [list(each.values()) for each in clusters]
+
+
+def _links_by_doc(batch: Batch, words: Words) -> list[list[Link]]:
+    links: list[list[Link]] = [[] for _ in batch.docs]
+    if spans := words.spans.get("anchors"):
+        firsts, lasts = batch.token_of[spans.starts - spans.values], batch.token_of[spans.ends - 1]
+        columns = firsts.tolist(), lasts.tolist(), words.spans["percentages"].values.tolist()
+        doc, offsets = 0, batch.doc_bounds.tolist()
+        for first, last, percentage in zip(*columns, strict=True):
+            while first >= offsets[doc + 1]:
+                doc += 1
+            links[doc].append((first - offsets[doc], last + 1 - offsets[doc], percentage))
+    return links
 
 
 def _as_spans(doc: Doc, clusters: list[list[Mention]], key: str | None) -> list[list[Span]]:
@@ -206,6 +274,16 @@ def _read_spans(batch: Batch, groups: Sequence[Groups]) -> SpanArray:
     rows = np.array(found, dtype=np.int32).reshape(-1, 3)
     starts, ends = batch.first_words(rows[:, :2].T)
     return SpanArray.of(*(each[starts < ends] for each in (starts, ends, rows[:, 2])))
+
+
+def _read_entity_types(batch: Batch) -> Column:
+    numbers: dict[int, int] = {}
+    names, ids = [], []
+    for doc in batch.docs:
+        keys = doc.to_array(ENT_TYPE).tolist()
+        ids += [numbers.setdefault(key, len(numbers)) for key in keys]
+        names += [doc.vocab.strings[key] for key in list(numbers)[len(names) :]]
+    return Column(names, np.array(ids, np.int32)[batch.token_of])
 
 
 def _read_speakers(batch: Batch) -> Column:

@@ -117,7 +117,11 @@ class DocumentPipe(TagReader):
             parser = load_state(self.lang, "esl_parser", self.lang)
             self.credits.append(Credit.read(find_pipeline(self.lang)))
             self._read_from(state, [*parser.upstream.private, parser], earlier)
+            self.borrow_from_bundle(state.task, parser.task)
         return self.upstream_models(state)
+
+    def borrow_from_bundle(self, task: Task, parser: Task) -> None:
+        """Give a task that will read the bundled parser whatever else of the bundle helps it."""
 
     def _read_from(
         self, state: ComponentState, models: Sequence[ComponentState], earlier: Sequence[EslPipe]

@@ -255,7 +255,8 @@ class EslPipe(ModelPipe):
         """Induce the templates and start from blank weights. Pretrained weights are kept.
 
         spaCy's loop shows a component no dev data, so `dev` names a corpus to calibrate on.
-        `labels` may have "templates", "word_clusters", and the "usage" of words in unlabelled text.
+        `labels` may have "templates", "word_clusters", the "usage" of words in unlabelled text, and
+        "facts" that the task should start with.
         Word clusters are otherwise made from `vectors` or from `unlabelled` text, or else are
         those of an earlier component.
         """
@@ -268,6 +269,8 @@ class EslPipe(ModelPipe):
         self.training = TrainingCache(jackknifed=earlier[0].training.jackknifed if earlier else {})
         task = self.make_task()
         task.given_templates = (labels or {}).get("templates", {})
+        if facts := (labels or {}).get("facts"):
+            task.update_facts(**facts)
         if usage := (labels or {}).get("usage"):
             task.given_usage = Usage.from_facts(usage)
         examples = get_examples()

@@ -22,19 +22,24 @@ def read_vectors(name: str | Path) -> Vectors:
 
     Words are taken to be listed from the commonest, as all those tools list them.
     """
-    path = Path(name)
-    if not path.exists():
-        if not (str(name).isidentifier() and is_package(str(name))):
-            raise CorpusError(f"{name}: there is no such file, folder or installed pipeline")
-        path = get_package_path(str(name))
+    path = _find(name)
     if path.is_dir():
-        return _pipeline_vectors(path)
+        return Vectors(*pipeline_rows(path))
     with closing(open_sources(path)) as sources:
         return _text_vectors(next(sources))
 
 
-def _pipeline_vectors(folder: Path) -> Vectors:
-    """A saved pipeline's vectors. Only its vocab is read, so its plugins are not needed."""
+def _find(name: str | Path) -> Path:
+    if Path(name).exists():
+        return Path(name)
+    if not (str(name).isidentifier() and is_package(str(name))):
+        raise CorpusError(f"{name}: there is no such file, folder or installed pipeline")
+    return get_package_path(str(name))
+
+
+def pipeline_rows(name: str | Path) -> tuple[list[tuple[str, int]], Floats]:
+    """A pipeline's words, each with its row of the matrix. Its plugins are not needed."""
+    folder = _find(name)
     configs = [*folder.glob("config.cfg"), *folder.glob(f"{folder.name}-*/config.cfg")]
     if not configs:
         raise CorpusError(f"{folder}: this folder holds no spaCy pipeline")
@@ -52,7 +57,7 @@ def _pipeline_vectors(folder: Path) -> Vectors:
         raise CorpusError(f"{folder}: this pipeline has no word vectors")
     if not np.isfinite(matrix).all() or not all(0 <= row < len(matrix) for _, row in rows):
         raise CorpusError(f"{path}: the vectors are damaged")
-    return Vectors(rows, matrix)
+    return rows, matrix
 
 
 def _text_vectors(source: Source) -> Vectors:

@@ -101,7 +101,8 @@ class LinkInspector(Inspector):
             competitor = first + found
         if competitor is None:
             return Comparison(choice, note="There was no other candidate.", subject=subject)
-        scorer, runner_up = self.task.models["links"].scorer, answer(antecedents[competitor])
+        scorer = self.task.scorers[mentions.to_array()["ranker"][anaphor]]
+        runner_up = answer(antecedents[competitor])
         rows = walk.rows(np.array([chosen, competitor], dtype=np.int32))
         ours, theirs = [Part(choice.name, scorer, rows[0])], [Part(runner_up.name, scorer, rows[1])]
         reasons = compare(ours, theirs, link_formatter(mentions))
@@ -109,8 +110,8 @@ class LinkInspector(Inspector):
 
     def _rank(self, words: Words) -> tuple[Mentions, Ints, Walk, Ranking]:
         mentions, tree = self.task.resolve(words)
-        scorer = self.task.models["links"].scorer
-        walk = Walk(Pairs(mentions, scorer.features), tree)
+        scorers = self.task.scorers
+        walk = Walk(Pairs(mentions, scorers[0].features), tree)
         bounds, antecedents = walk.bounds, walk.antecedents
         # A preset antecedent may be no candidate. The first arc then stands in.
         arcs = np.arange(len(antecedents), dtype=np.int32)
@@ -118,4 +119,4 @@ class LinkInspector(Inspector):
         chosen, is_chosen = bounds[:-1].copy(), antecedents == tree[anaphors]
         chosen[anaphors[is_chosen]] = arcs[is_chosen]
         clusters = np.append(clusters_of(mentions, tree), np.int32(-1))[antecedents]
-        return mentions, tree, walk, Ranking(walk.scores(scorer), bounds, chosen, clusters)
+        return mentions, tree, walk, Ranking(walk.scores(scorers), bounds, chosen, clusters)

@@ -12,10 +12,10 @@ from functools import cached_property
 from spacy.tokens import Doc, Span
 
 from ..extensions import LINKS_KEY
-from ..spans import stored_spans, string_of, write_spans
+from ..spans import StoredSpan, stored_spans, string_of, write_spans
 from .names import Entity, MentionKind, Name
 
-THRESHOLD = 0.7  # The least probability at which a pronoun is replaced, by default.
+THRESHOLD = 0.65  # The least probability at which a pronoun is replaced, by default.
 _PERCENTAGES = [f"{percent / 100:.2f}" for percent in range(101)]
 _PROBABILITIES = {label: float(label) for label in _PERCENTAGES}
 
@@ -26,6 +26,15 @@ def write_links(doc: Doc, links: Iterable[Link], threshold: float) -> None:
     """Keep the links of the Doc's clusters, and the threshold for replacing its pronouns."""
     if spans := [Span(doc, start, end, _PERCENTAGES[percent]) for start, end, percent in links]:
         write_spans(doc, LINKS_KEY, spans, {"threshold": threshold})
+
+
+def read_links(doc: Doc) -> list[Link]:
+    spans = stored_spans(doc.spans.data.get(LINKS_KEY))
+    return [(span.start, span.end, round(100 * _probability(span, doc))) for span in spans]
+
+
+def _probability(link: StoredSpan, doc: Doc) -> float:
+    return _PROBABILITIES.get(string_of(link.label, doc), 0.0)
 
 
 class DocLinks:
@@ -43,8 +52,7 @@ class DocLinks:
         """By a mention's last character, its anchor's first and the probability."""
         links = defaultdict(list)
         for span in stored_spans(self.group):
-            probability = _PROBABILITIES.get(string_of(span.label, self.doc), 0.0)
-            links[span.end_char].append((span.start_char, probability))
+            links[span.end_char].append((span.start_char, _probability(span, self.doc)))
         return dict(links)
 
 

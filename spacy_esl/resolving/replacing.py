@@ -11,6 +11,7 @@ from .passage import DocText, TextWord
 
 DEEPEST_NESTING = 2  # "Mira's brother's dog"
 LONGEST_NAME = 12  # In words.
+NEARLY = 0.95  # The share of its anchor's probability that a pronoun's best name must have.
 
 
 class Replacement(NamedTuple):
@@ -92,16 +93,20 @@ class _Resolver:
         self.names = {i: found for i in self.pronouns if (found := self._name(self.pronouns[i]))}
 
     def _name(self, pronoun: Pronoun) -> tuple[Name, float] | None:
-        """The entity's best name if that is probable enough, or else the pronoun's own anchor."""
+        """The entity's best name, or the pronoun's own anchor if that is much surer."""
         tree, entity = pronoun.tree, pronoun.tree.entity
-        if entity.name.kind > MentionKind.DESCRIPTION:
+        name = entity.name
+        if name.kind > MentionKind.DESCRIPTION:
             return None
-        if (probability := tree.probabilities(entity.name)[pronoun.number]) >= self.threshold:
-            return entity.name, probability
-        anchor, probability = tree.anchors[pronoun.number]
-        name = entity.names[anchor]
-        may_stand_in = entity.chosen is None and name.kind <= MentionKind.DESCRIPTION
-        return (name, probability) if may_stand_in and probability >= self.threshold else None
+        probability = tree.probabilities(name)[pronoun.number]
+        anchor, of_anchor = tree.anchors[pronoun.number]
+        is_doubtful = probability < max(self.threshold, NEARLY * of_anchor)
+        may_stand_in = (
+            entity.chosen is None and entity.names[anchor].kind <= MentionKind.DESCRIPTION
+        )
+        if is_doubtful and may_stand_in:
+            name, probability = entity.names[anchor], of_anchor
+        return (name, probability) if probability >= self.threshold else None
 
     def _is_whole_word(self, name: Name) -> bool:
         word = self.passage[name.whole.start]

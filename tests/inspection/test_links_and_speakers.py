@@ -96,7 +96,7 @@ def test_a_links_weights_add_up_to_the_decoders_margin(nlp, doc):
         number = places.index((mention.start, mention.end))
         arcs = slice(*walk.bounds[number : number + 2])
         offered = (places[k] for k in walk.antecedents[arcs])
-        scores = dict(zip(offered, walk.scores(scorer)[arcs], strict=True))
+        scores = dict(zip(offered, walk.scores(task.scorers)[arcs], strict=True))
         why = spacy_esl.explain(nlp, mention, "antecedent")
         ours, theirs = (span and (span.start, span.end) for span in (why.choice, why.runner_up))
         assert why.choice in cluster

@@ -4,8 +4,6 @@ from ..._util.arrays import Floats, Ints, Values
 from ..spans import SpanArray
 from .text import CorefText
 
-GREATEST_BONUS: int
-
 def edge_bins(scores: Floats) -> Ints: ...
 
 class CandidateSpans:
@@ -17,6 +15,4 @@ class CandidateSpans:
     def spans(self) -> SpanArray: ...
     def select(self, scores: Floats, least: int) -> SpanArray: ...
 
-def likely_mentions(
-    text: CorefText, found: SpanArray, least_score: int, has_singletons: bool
-) -> SpanArray: ...
+def likely_mentions(text: CorefText, found: SpanArray) -> SpanArray: ...

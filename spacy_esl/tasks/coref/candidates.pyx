@@ -18,15 +18,13 @@ cdef enum:
     LONGEST = 60
     MOST_ENDS = 12  # For one start.
     MOST_ROOTS = 3  # A span with more is too far from being a phrase.
-    NOUN_BONUS = 40
     VERB_BONUS = -30
-    PRONOUN_REACH = 15  # In words, rounded down.
+    CUT_NAME_BONUS = -60  # For a title alone, or the later part of a name.
 
 cdef uint32_t CONJ = hash_text("conj"), APPOS = hash_text("appos")
+cdef uint32_t FLAT = hash_text("flat"), TITLE = hash_text("nmod:desc")
 cdef uint32_t NOUN = hash_text("NOUN"), PROPN = hash_text("PROPN")
-cdef uint32_t VERB = hash_text("VERB"), AUX = hash_text("AUX")
-
-GREATEST_BONUS = NOUN_BONUS
+cdef uint32_t VERB = hash_text("VERB"), AUX = hash_text("AUX"), GROUPS = hash_text("group")
 
 
 cdef struct EdgeScores:
@@ -276,29 +274,46 @@ cdef inline bint heads_list(CorefText text, const Span* span) noexcept nogil:
     return text.dep[span.last_child] == CONJ or text.dep[span.last_child] == APPOS
 
 
-cdef inline int bonus(CorefText text, const Span* span) noexcept nogil:
+# As `Facts.bonuses` gives them.
+cdef struct Bonuses:
+    int name_bonus
+    int noun_bonus
+    int pronoun_reach
+
+
+cdef inline int bonus(CorefText text, const Span* span, Bonuses bonuses) noexcept nogil:
     """What to add to a span's score, if the corpus did not mark singletons.
 
     Most noun phrases are then no mentions, so one that only a pronoun takes up scores like a verb.
     """
     cdef uint32_t pos = text.pos[span.head]
     cdef int last = span.end - 1, pronoun = text.records[last].next_pronoun
+    cdef bint may_be_named = pos == PROPN or text.records[span.head].entry.word_class == GROUPS
+    cdef int least = bonuses.name_bonus if may_be_named else 0
+    if bonuses.name_bonus and (text.dep[span.head] == FLAT or text.dep[span.head] == TITLE):
+        return CUT_NAME_BONUS
     if pos == VERB or pos == AUX:
         return VERB_BONUS
-    if (pos == NOUN or pos == PROPN) and pronoun >= 0 and rounded(pronoun - last) <= PRONOUN_REACH:
-        return NOUN_BONUS
-    return 0
+    if pos != NOUN and pos != PROPN or pronoun < 0:
+        return least
+    if <int>rounded(pronoun - last) > bonuses.pronoun_reach:
+        return least
+    return max(least, bonuses.noun_bonus)
 
 
-def likely_mentions(CorefText text not None, found, int least_score, bint has_singletons):
+def likely_mentions(CorefText text not None, found):
     """The spans of the `SpanArray` `found` that score enough to be offered for linking."""
+    facts = text.facts
+    cdef Bonuses bonuses
+    bonuses.name_bonus, bonuses.noun_bonus, bonuses.pronoun_reach = facts.bonuses
+    cdef bint has_singletons = facts.has_singletons
     cdef vector[Span] spans
     cdef vector[int] kept
-    cdef int i
+    cdef int i, least = facts.least_score
     measure_all(spans, text, found)
     cdef const int* scores = ints_of(found.values, spans.size())
     with nogil:
         for i in range(<int>spans.size()):
-            if scores[i] + (0 if has_singletons else bonus(text, &spans[i])) >= least_score:
+            if scores[i] + (0 if has_singletons else bonus(text, &spans[i], bonuses)) >= least:
                 kept.push_back(i)
     return span_array(spans, kept, scores)

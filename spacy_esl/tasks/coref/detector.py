@@ -12,7 +12,7 @@ from ..layout import word_rows
 from ..spans import SpanArray
 from ..task import Task
 from ..training import cross_fit
-from .candidates import GREATEST_BONUS, CandidateSpans, edge_bins
+from .candidates import CandidateSpans, edge_bins
 from .features import edge_features, span_features
 from .span_features import SpanRows
 from .text import CorefText
@@ -26,14 +26,15 @@ LEAST_SCORES = -100, -50  # The range of the least score that makes a candidate.
 DETECTOR_FOLDS = 4
 EPOCHS = 5
 DROPOUT = 0.15
-EDGE_SHARE, SPAN_SHARE = 0.2, 0.55  # Of the budget of templates.
+EDGE_SHARE, SPAN_SHARE = 0.3, 0.8  # Of the budget of templates.
 
 
 def find_spans(models: Mapping[str, LinearModel], text: CorefText) -> SpanArray:
     """The spans that the models "edges" and "spans" find, each valued by its score."""
     candidates, model = _candidates(models["edges"], text), models["spans"]
     scores = SpanRows(candidates, model.features).scores(model.scorer)
-    return candidates.select(_per_template(model, scores), text.facts.least_score - GREATEST_BONUS)
+    least = text.facts.least_score - text.facts.greatest_bonus
+    return candidates.select(_per_template(model, scores), least)
 
 
 def train_detector(task: Task, text: CorefText, gold: SpanArray) -> SpanArray:
@@ -44,16 +45,18 @@ def train_detector(task: Task, text: CorefText, gold: SpanArray) -> SpanArray:
     words = text.words
     # Runs of whole sentences. Repeats stay apart, since their mentions depend on the document.
     folds = (words.firsts.astype(np.int64) * DETECTOR_FOLDS // len(words)).astype(np.int32)
+    is_original = words.is_original.repeat(words.lengths)
     choices = _edge_choices(text, gold, edge_features(words, task.extra_features))
-    edges = edge_bins(_train(task, "edges", choices, folds, EDGE_SHARE))
+    edges = edge_bins(_train(task, "edges", choices, folds, is_original, EDGE_SHARE))
     least_edges = [
         min(int(np.quantile(bins[places], 1 - EDGE_RECALL, method="lower")), STRICTEST_EDGE)
         for bins, places in zip(edges, (gold.starts, gold.ends - 1), strict=True)
     ]
     candidates = CandidateSpans(text, edges, least_edges)
     choices = _span_choices(candidates, gold, span_features(words, task.extra_features))
-    scores = _train(task, "spans", choices, folds[candidates.spans.starts], SPAN_SHARE)
-    found = candidates.select(scores, LEAST_SCORES[0] - GREATEST_BONUS)
+    starts = candidates.spans.starts
+    scores = _train(task, "spans", choices, folds[starts], is_original[starts], SPAN_SHARE)
+    found = candidates.select(scores, LEAST_SCORES[0] - text.facts.greatest_bonus)
     least_score = _least_score(found, gold, text.facts.has_singletons)
     task.update_facts(least_edges=least_edges, least_score=least_score)
     return found
@@ -83,13 +86,16 @@ def _candidates(model: LinearModel, text: CorefText) -> CandidateSpans:
     return CandidateSpans(text, edge_bins(scores), text.facts.least_edges)
 
 
-def _train(task: Task, name: str, choices: Choices, folds: Ints, share: float) -> Floats:
+def _train(
+    task: Task, name: str, choices: Choices, folds: Ints, is_original: Flags, share: float
+) -> Floats:
     """Add a trained model to the task. Returns jackknifed scores, float32[n_choices, n_labels]."""
     n_labels, budget = choices.n_labels, max(round(task.settings.budget * share), 1)
     # A list written by hand names the features of links.
     templates = task.settings.templates if isinstance(task.settings.templates, str) else "efi"
     settings = Settings(templates, budget, dropout=DROPOUT, epochs=EPOCHS, seed=task.settings.seed)
-    found = task.induce(name, lambda: choices, settings)
+    originals = np.flatnonzero(is_original).astype(np.int32)
+    found = task.induce(name, lambda: choices.take(originals), settings)
     model = task.add_model(name, choices.features, found, n_labels, len(choices))
     model.settings = settings
     rows = choices.rows.take([choices.features.index(each) for each in model.features], axis=1)

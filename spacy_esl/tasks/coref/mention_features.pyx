@@ -93,6 +93,50 @@ cdef uint32_t last_child(Mentions mentions, int i) noexcept nogil:
     return mentions.text.dep[child] if child >= 0 else 0
 
 
+cdef uint32_t category(Mentions mentions, int i) noexcept nogil:
+    return mentions.records[i].category
+
+
+cdef uint32_t guess(Mentions mentions, int i) noexcept nogil:
+    return mentions.records[i].guess
+
+
+cdef uint32_t sex(Mentions mentions, int i) noexcept nogil:
+    return mentions.records[i].sex
+
+
+cdef uint32_t animacy(Mentions mentions, int i) noexcept nogil:
+    return mentions.records[i].animacy
+
+
+cdef uint32_t height(Mentions mentions, int i) noexcept nogil:
+    return mentions.records[i].height
+
+
+cdef uint32_t prominence(Mentions mentions, int i) noexcept nogil:
+    return mentions.records[i].prominence
+
+
+cdef uint32_t binder_path(Mentions mentions, int i) noexcept nogil:
+    return mentions.records[i].binder_path
+
+
+cdef uint32_t preposition(Mentions mentions, int i) noexcept nogil:
+    return mentions.records[i].preposition
+
+
+cdef uint32_t frame(Mentions mentions, int i) noexcept nogil:
+    return mentions.records[i].frame
+
+
+cdef uint32_t own_frame(Mentions mentions, int i) noexcept nogil:
+    return mentions.records[i].own_frame
+
+
+cdef uint32_t n_alike(Mentions mentions, int i) noexcept nogil:
+    return rounded(mentions.records[i].n_alike)
+
+
 define("kind", kind)
 define("word", word)
 define("length", length)
@@ -108,6 +152,17 @@ define("echoes", echoes)
 define("core_before", core_before)
 define("core_after", core_after)
 define("last_child", last_child)
+define("category", category)
+define("guess", guess)
+define("sex", sex)
+define("animacy", animacy)
+define("height", height)
+define("prominence", prominence)
+define("binder_path", binder_path)
+define("preposition", preposition)
+define("frame", frame)
+define("own_frame", own_frame)
+define("n_alike", n_alike)
 MENTION_FEATURES = table.names
 
 

@@ -10,6 +10,8 @@ from spacy_esl.tasks.coref.records cimport (
     HAS_DIGIT, LONGEST_ACRONYM, NAME, NOMINAL, PRONOUN, Entry, Span, Word, is_among, note_repeat,
     spread,
 )
+from spacy_esl.tasks.coref.referents cimport add_referents
+from spacy_esl.tasks.coref.roles cimport add_roles
 from spacy_esl.tasks.coref.speakers cimport add_speakers
 from spacy_esl.tasks.coref.spans cimport measure_all
 from spacy_esl.tasks.features.spelling cimport SEED, extend, hash_text
@@ -61,6 +63,10 @@ cdef class Mentions:
         add_grammar(self)
         add_speakers(self.records, text)
         add_repeats(self)
+        if measured.size() > 1:  # Only arcs need these.
+            count_heads(self)
+            add_referents(self.records, text)
+            add_roles(self.records, text)
 
     def __len__(self):
         return self.records.size()
@@ -264,4 +270,20 @@ cdef int add_repeats(Mentions mentions) except -1:
                 if keys[key]:
                     place = i * N_KEYS + key
                     mentions.alike[place] = seen_keys.swap(keys[key], mention.document, place)
+    return 0
+
+
+cdef int count_heads(Mentions mentions) except -1:
+    cdef LastSeen heads = LastSeen()
+    cdef Mention* records = mentions.records.data()
+    cdef vector[int] previous
+    cdef int i, n = mentions.records.size()
+    with nogil:
+        previous.resize(n)
+        for i in range(n):
+            previous[i] = heads.swap(records[i].head_word, records[i].document, i)
+            records[i].n_alike = records[previous[i]].n_alike + 1 if previous[i] >= 0 else 1
+        for i in range(n - 1, -1, -1):
+            if previous[i] >= 0:
+                records[previous[i]].n_alike = records[i].n_alike
     return 0

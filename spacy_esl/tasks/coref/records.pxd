@@ -9,7 +9,22 @@ cdef enum Kind:
     PRONOUN
     NAME
 
+# Each kind of anaphor may have a model of its own to rank its arcs.
+cdef enum Ranker:
+    OF_NOMINALS
+    OF_PRONOUNS
+    OF_NAMES
+    OF_PARTICIPANTS  # "I", "we" and "you".
+    N_RANKERS
+
+cdef enum Animacy:
+    UNKNOWN
+    PERSON
+    GROUP
+    THING
+
 cdef enum:
+    N_BINDERS = 2
     GREATEST = 50  # Of the numbers that `rounded` gives.
     # The detector's scores are in hundredths of the initial learning rate for each template.
     # Features see them in bins.
@@ -37,6 +52,7 @@ cdef struct Entry:
     uint32_t word_class
     uint32_t gender
     bint is_listed
+    bint is_listed_name  # It is listed with its capitals.
     uint32_t initial  # The character that it gives to an acronym, or 0.
     uint32_t acronym  # The hash of its letters, if it is one.
 
@@ -119,6 +135,28 @@ cdef struct Mention:
     uint32_t is_possessive
     uint32_t speaks  # Whether it is some mention's `voice`.
     Repeats core_repeats
+    uint32_t ranker
+    int n_alike  # The mentions of its document that have its head word.
+    # What it refers to, by the word list, the guessed classes and any entity types.
+    uint32_t category  # A class of the list.
+    uint32_t guess  # The whole class that was guessed for its head.
+    uint32_t sex
+    uint32_t title_sex  # Of a name, if the list gives it by a title or a first name.
+    uint32_t animacy
+    uint32_t forename
+    uint32_t surname  # Or the only word of a name.
+    uint32_t head_clusters[2]  # Medium and fine.
+    # Where it stands in its sentence.
+    int height  # Arcs from the root, up to 5.
+    int prominence  # What it adds to its cluster's salience.
+    int binders[N_BINDERS]  # The subjects that command it, nearest first, as mentions or -1.
+    uint32_t binder_path  # The relations on the way up to the first one's predicate.
+    uint32_t paths[3]  # The relations on the way up to each of its `ancestors`.
+    uint32_t preposition
+    # The kinds of argument that its governor has, and that its head has, as bits.
+    uint32_t frame
+    uint32_t own_frame
+    uint32_t governor_stem
 
 
 # What is known of a cluster once some mention has joined it.
@@ -145,6 +183,16 @@ cdef struct Entity:
     # The pronouns last used for it by its two latest speakers, the later first.
     uint32_t speakers[2]
     uint32_t spoken[2]
+    uint32_t category
+    uint32_t sex
+    uint32_t title_sex
+    uint32_t animacy
+    uint32_t forename
+    uint32_t surname
+    uint64_t governors
+    int salience  # As of its last mention. It halves with each sentence.
+    int last_subject  # The mention, or -1.
+    int last_phrase  # The last that is no pronoun, or -1.
 
 
 cdef struct Arc:
@@ -154,11 +202,21 @@ cdef struct Arc:
     unsigned char rank
     unsigned char agreeing_rank
     unsigned char matching_rank
+    # Of the other clusters that fit the anaphor: how many lie nearer, how many have a nearer
+    # subject or a nearer pronoun, and how many are more salient.
+    unsigned char fitting_rank
+    unsigned char subject_rank
+    unsigned char pronoun_rank
+    unsigned char salience_rank
 
 
 cdef inline uint64_t bit(uint32_t word) noexcept nogil:
     """A word as a set of one. Sets may confuse words, but only one pair in 64."""
     return 1ULL << (word >> 9 & 63)
+
+
+cdef inline bint clash(uint32_t ours, uint32_t theirs) noexcept nogil:
+    return ours != theirs and ours != 0 and theirs != 0
 
 
 cdef inline uint32_t rounded(int n) noexcept nogil:

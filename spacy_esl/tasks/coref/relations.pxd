@@ -1,6 +1,6 @@
 from libc.stdint cimport uint32_t
 
-from spacy_esl.tasks.coref.records cimport Arc, Entity, Mention
+from spacy_esl.tasks.coref.records cimport GROUP, PERSON, PRONOUN, Arc, Entity, Mention, clash
 
 
 # The basic features of an arc, beyond those of each mention alone.
@@ -40,6 +40,13 @@ cdef struct Relations:
     uint32_t dialogue
     uint32_t quotations_apart
     uint32_t voices
+    uint32_t fit
+    uint32_t same_category
+    uint32_t same_name
+    uint32_t similar_heads
+    uint32_t path
+    uint32_t binding
+    uint32_t parallel
     # Of the antecedent's cluster, as far as it has been built.
     uint32_t cluster_size
     uint32_t cluster_kinds
@@ -66,6 +73,39 @@ cdef struct Relations:
     uint32_t cluster_has_echo
     uint32_t cluster_own_word
     uint32_t cluster_others_word
+    uint32_t cluster_fit
+    uint32_t cluster_category
+    uint32_t cluster_sex
+    uint32_t cluster_same_name
+    uint32_t cluster_new_words
+    uint32_t cluster_has_governor
+    uint32_t cluster_binds
+    uint32_t cluster_binds_above
+    uint32_t cluster_salience
+    uint32_t cluster_subject_apart
+    uint32_t cluster_pronoun_apart
+    uint32_t cluster_phrase_apart
+    uint32_t cluster_fitting_rank
+    uint32_t cluster_subject_rank
+    uint32_t cluster_pronoun_rank
+    uint32_t cluster_salience_rank
+
+
+cdef inline bint fits(const Mention* a, const Entity* entity) noexcept nogil:
+    """Whether nothing that is known of a cluster speaks against a mention's joining it."""
+    if clash(a.sex, entity.sex):
+        return False
+    if a.animacy == GROUP or entity.animacy == GROUP:  # It may be "it", "they" or "we".
+        return not (a.animacy == PERSON and a.sex or entity.animacy == PERSON and entity.sex)
+    if entity.kinds == 1 << PRONOUN and a.person == 3 and not entity.persons & 0b1001:
+        return False
+    return not clash(a.number, entity.number) and not clash(a.animacy, entity.animacy)
+
+
+cdef inline int salience(const Mention* a, const Mention* last, const Entity* entity
+                         ) noexcept nogil:
+    """A cluster's salience as of mention `a`, after Lappin and Leass."""
+    return entity.salience >> min(a.sentence - last.sentence, 16)
 
 
 cdef void relate(

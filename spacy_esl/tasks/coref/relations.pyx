@@ -6,9 +6,12 @@ Saved models rely on these values.
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport abs
 
-from spacy_esl.tasks.coref.records cimport PRONOUN, bit, rounded
+from spacy_esl.tasks.coref.records cimport NAME, PRONOUN, bit, rounded, spread
 
 import numpy as np
+
+cdef enum:
+    SALIENCE_UNIT = 10
 
 cdef Relations example
 cdef Relations[::1] examples = <Relations[:1]>&example
@@ -18,6 +21,11 @@ CLUSTER_FEATURES = tuple([name for name in RELATIONS if name.startswith("cluster
 COMPARISONS = ("unknown", "no", "yes")
 OVERLAPS = ("unknown", "none", "some", "all of the antecedent's", "all of its own", "all")
 ROLES = ("unknown", "speaker", "someone else", "spoke before", "speaks next", "before and next")
+# Of the subject that commands the anaphor, as the antecedent's cluster sees it.
+BINDERS = (
+    "no subject", "has it", "another", "another that fits", "a later one", "has a later one's name",
+    "a later pronoun that fits", "a later phrase that fits", "a later name that fits",
+)
 # What the small numbers mean, for the features whose values are neither counts nor words.
 MEANINGS = {
     "same_text": ("no", "in its core", "yes"),
@@ -32,6 +40,15 @@ MEANINGS = {
         "antecedent spoke before", "anaphor spoke before", "one quotation",
     ),
     **dict.fromkeys(("addresses", "addressed", "names_speaker", "names_hearer"), ROLES),
+    "binding": (
+        "none", "antecedent binds", "antecedent binds from above", "anaphor binds",
+        "anaphor binds from above", "one subject binds both",
+    ),
+    "parallel": ("no", "relation", "governor", "relation and governor"),
+    "similar_heads": ("no", "loosely", "closely"),
+    "same_category": COMPARISONS,
+    "cluster_has_governor": ("no", "yes"),
+    **dict.fromkeys(("cluster_binds", "cluster_binds_above"), BINDERS),
     "cluster_named": ROLES,
     "cluster_has_echo": COMPARISONS,
     **dict.fromkeys(("shared_words", "shared_names"), OVERLAPS),
@@ -131,6 +148,118 @@ cdef inline uint32_t holds(
     return 2 if entities[mention].first == entity.first else 1
 
 
+cdef inline uint32_t same_name(
+    const Mention* a, uint32_t forename, uint32_t surname
+) noexcept nogil:
+    """Digits for the surnames, the forenames, and one's surname with the other's forename."""
+    if a.surname == 0 or surname == 0:
+        return 0
+    cdef uint32_t crossed = 2 if a.surname == forename or a.forename == surname else 0
+    return 100 * compare(a.surname, surname) + 10 * compare(a.forename, forename) + crossed
+
+
+cdef inline uint32_t similar_heads(const Mention* a, const Mention* b) noexcept nogil:
+    if compare(a.head_clusters[1], b.head_clusters[1]) == 2:
+        return 2
+    return 1 if compare(a.head_clusters[0], b.head_clusters[0]) == 2 else 0
+
+
+cdef inline uint32_t path(const Mention* a, const Mention* b, uint32_t steps) noexcept nogil:
+    """A hash of the relations between two heads, whose `syntax` is `steps`."""
+    if steps < 10:
+        return steps
+    cdef int up = steps // 10 - 1, down = steps % 10 - 1
+    return spread(a.paths[up - 1] if up else 0) + (b.paths[down - 1] if down else 0)
+
+
+cdef inline uint32_t binding(const Mention* mentions, int anaphor, int antecedent) noexcept nogil:
+    cdef const Mention* a = mentions + anaphor
+    cdef const Mention* b = mentions + antecedent
+    if a.binders[0] == antecedent or a.binders[1] == antecedent:
+        return 1 if a.binders[0] == antecedent else 2
+    if b.binders[0] == anaphor or b.binders[1] == anaphor:
+        return 3 if b.binders[0] == anaphor else 4
+    return 5 if a.binders[0] == b.binders[0] >= 0 else 0
+
+
+cdef inline uint32_t binds(
+    const Mention* mentions, const Entity* entities, int anaphor, const Entity* entity, int binder
+) noexcept nogil:
+    """One of `BINDERS`. A later one is as in "In her book, Lowe says"."""
+    cdef const Mention* a = mentions + anaphor
+    if binder < 0:
+        return 0
+    if binder < anaphor and entities[binder].first == entity.first:
+        return 1
+    if binder < anaphor:
+        return 3 if fits(a, entities + binder) else 2
+    cdef const Mention* b = mentions + binder
+    if clash(a.number, b.number) or clash(a.sex, b.sex) or clash(a.animacy, b.animacy):
+        return 4
+    if b.kind == PRONOUN:
+        return 6
+    if entity.heads & bit(b.head_word) or entity.names & b.names:
+        return 5
+    return 8 if b.kind == NAME else 7
+
+
+cdef inline uint32_t sentences_since(
+    const Mention* mentions, int anaphor, int other
+) noexcept nogil:
+    """One more than the sentences back to another mention, or 0 if there is none."""
+    return 1 + rounded(mentions[anaphor].sentence - mentions[other].sentence) if other >= 0 else 0
+
+
+cdef inline uint32_t count_up_to_three(uint64_t words) noexcept nogil:
+    cdef uint32_t count = 0
+    while words and count < 3:
+        words &= words - 1
+        count += 1
+    return count
+
+
+cdef void relate_referents(
+    Relations* found, const Mention* a, const Mention* b, const Entity* entity
+) noexcept nogil:
+    found.fit = (
+        100 * compare(a.number, b.number) + 10 * compare(a.sex, b.sex)
+        + compare(a.animacy, b.animacy)
+    )
+    found.same_category = compare(a.category, b.category)
+    found.same_name = same_name(a, b.forename, b.surname)
+    found.similar_heads = similar_heads(a, b)
+    found.cluster_fit = (
+        100 * compare(a.number, entity.number) + 10 * compare(a.sex, entity.sex)
+        + compare(a.animacy, entity.animacy)
+    )
+    found.cluster_category = entity.category
+    found.cluster_sex = entity.sex
+    found.cluster_same_name = same_name(a, entity.forename, entity.surname)
+    found.cluster_new_words = count_up_to_three(a.content & ~entity.content)
+
+
+cdef void relate_roles(
+    Relations* found, const Mention* mentions, const Entity* entities, int anaphor, const Arc* arc
+) noexcept nogil:
+    cdef const Mention* a = mentions + anaphor
+    cdef const Mention* b = mentions + arc.antecedent
+    cdef const Entity* entity = entities + arc.latest
+    found.path = path(a, b, found.syntax)
+    found.binding = binding(mentions, anaphor, arc.antecedent)
+    found.parallel = two_bits(a.dep == b.dep, compare(a.governor_stem, b.governor_stem) == 2)
+    found.cluster_has_governor = entity.governors & bit(a.governor_stem) != 0
+    found.cluster_binds = binds(mentions, entities, anaphor, entity, a.binders[0])
+    found.cluster_binds_above = binds(mentions, entities, anaphor, entity, a.binders[1])
+    found.cluster_salience = rounded(salience(a, mentions + arc.latest, entity) // SALIENCE_UNIT)
+    found.cluster_subject_apart = sentences_since(mentions, anaphor, entity.last_subject)
+    found.cluster_pronoun_apart = sentences_since(mentions, anaphor, entity.last_pronoun)
+    found.cluster_phrase_apart = sentences_since(mentions, anaphor, entity.last_phrase)
+    found.cluster_fitting_rank = rounded(arc.fitting_rank)
+    found.cluster_subject_rank = rounded(arc.subject_rank)
+    found.cluster_pronoun_rank = rounded(arc.pronoun_rank)
+    found.cluster_salience_rank = rounded(arc.salience_rank)
+
+
 cdef void relate(
     Relations* found, const Mention* mentions, const Entity* entities, int anaphor, const Arc* arc
 ) noexcept nogil:
@@ -218,3 +347,5 @@ cdef void relate(
     cdef int own = 0 if entity.speakers[0] == a.speaker else 1
     found.cluster_own_word = entity.spoken[own] if entity.speakers[own] == a.speaker else 0
     found.cluster_others_word = entity.spoken[1 - own]
+    relate_referents(found, a, b, entity)
+    relate_roles(found, mentions, entities, anaphor, arc)

@@ -1,37 +1,53 @@
 """The task of coreference."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ..._util.arrays import Flags, Floats, Ints
 from ...errors import EslError
-from ...learn import LinearModel, Problem, Settings, shuffled_epoch
-from ...learn.induction import FEWEST_TO_HOLD_OUT
+from ...learn import Problem, Settings, Template
+from ...learn.scorer import Scorer
+from ...learn.templates import basic_templates
 from ...metrics.coref import score_clusters
 from ..documents import document_numbers
 from ..spans import NO_SPANS, SpanArray
-from ..task import Task, features_used, templates_within
-from ..training import cross_fit
+from ..task import Task, templates_within
 from ..words import YES, Words
+from .beliefs import Beliefs
+from .calibration import fit_link_weights, rescale_link_weights, weight_matrix
 from .candidates import likely_mentions
 from .detector import detector_problems, find_spans, train_detector
 from .facts import Facts, WordLists
 from .features import link_features
-from .links import Links, tree_of
+from .links import Links, tree_of, true_clusters
 from .mentions import Mentions
 from .pairs import Pairs
+from .partial import whole_sentences, without_partial
+from .rankers import (
+    FALLBACK,
+    PRONOUN_RANKER,
+    Templates,
+    anaphors_of,
+    blank_rankers,
+    jackknife_tree,
+    ranking_problems,
+    scorers_of,
+    trainable_rankers,
+)
+from .referents import ENTITY_COLUMN
+from .relations import RELATIONS
 from .text import CorefText
 from .trees import UNDECIDED, clusters_of, link, linked
 from .vocabulary import find_persons, find_pronouns, frequent_hashes
 
 ROOT_LOSS = 1.5
-FIRST_PASS_FOLDS = 3
-FIRST_PASS_EPOCHS = 3
-FIRST_PASS_SHARE = 0.4  # Of the budget of templates.
-LOOKUPS_PER_MENTION = 4  # Sizes the weight table.
+# The `Facts` in which a new model differs from an early one before it has learned anything.
+NEW_FACTS = {"name_bonus": 80, "noun_bonus": 70, "pronoun_reach": 22, "proposes_by_fit": True}
+FIRST_PASS_SHARE = 0.6  # Of the budget of templates.
 SINGLETON_SCORES = 0, -15, -30, -45  # Those tried as the least that makes a mention of one alone.
 SINGLETON_SHARE = 0.05  # A corpus in which fewer clusters are singletons does not annotate them.
 
@@ -39,8 +55,9 @@ SINGLETON_SHARE = 0.05  # A corpus in which fewer clusters are singletons does n
 class Resolver(Task):
     """Fills the spans "clusters", valued by a cluster's number in its document, and "kinds".
 
-    "kinds" has the same spans, valued by their places in `LABELS`. It reads the columns "document"
-    and "speaker", and these:
+    "kinds" has the same spans, valued by their places in `LABELS`. For the mentions that it links,
+    "anchors" has the words back to the start of each one's anchor, and "percentages" its chance of
+    being right. It reads the columns "document", "speaker" and "entity", and these:
 
     - The spans "mentions" replace the detector's where the column "has_mentions" says "yes".
     - The column "singletons" says whether to give mentions that are linked to nothing. Without
@@ -48,7 +65,7 @@ class Resolver(Task):
     """
 
     kind = "coref"
-    defaults = Settings(budget=120, epochs=8)
+    defaults = Settings(budget=80, epochs=8)
     facts_type = Facts
     facts: Facts
     writes = ("clusters",)
@@ -58,10 +75,22 @@ class Resolver(Task):
         self.root_loss = self.options.get("root_loss", ROOT_LOSS)
         if not isinstance(self.root_loss, int | float) or not 0 <= self.root_loss <= 100:
             raise EslError(f"root_loss must be from 0 to 100, not {self.root_loss!r}.")
-        self._first_scores: Floats | None = None
+        self._link_templates: Templates = {}  # From `jackknife_inputs`, for `design`.
+
+    @property
+    def extra_features(self) -> list[str]:
+        own = [ENTITY_COLUMN] if self.facts.reads_entities else []
+        return super().extra_features + own
 
     def predict(self, words: Words) -> Words:
-        return self._annotated(words, *self.resolve(words))
+        mentions = self._find_mentions(words)
+        if len(mentions) < 2 or self.facts.link_weights is None:
+            return self._annotated(words, mentions, self._link(mentions))
+        beliefs = Beliefs(mentions)
+        words = self._annotated(words, mentions, self._link(mentions, beliefs))
+        starts, ends, distances, percentages = beliefs.links(self._weight_matrix)
+        links = {"anchors": distances, "percentages": percentages}
+        return words.with_spans({name: SpanArray(starts, ends, v) for name, v in links.items()})
 
     def text(self, words: Words) -> CorefText:
         """The words as this model sees them."""
@@ -69,16 +98,13 @@ class Resolver(Task):
 
     def resolve(self, words: Words) -> tuple[Mentions, Ints]:
         """The candidate mentions, and each one's antecedent or -1 as int32[n_mentions]."""
-        text = self.text(words)
-        mentions = self._mentions(text, find_spans(self.models, text))
-        if len(mentions) < 2:
-            return mentions, _unlinked(mentions)
-        preset = None
-        if "clusters" in words.spans:
-            kept = words.spans["clusters"].values_at(mentions.spans)
-            preset = np.where(kept < 0, np.int32(UNDECIDED), tree_of(kept, mentions.documents))
-        scorer = self.models["links"].scorer
-        return mentions, link(scorer, Pairs(mentions, scorer.features), preset)
+        mentions = self._find_mentions(words)
+        return mentions, self._link(mentions)
+
+    @property
+    def scorers(self) -> list[Scorer]:
+        """One for each kind of anaphor."""
+        return scorers_of(self.models)
 
     def shown(self, mentions: Mentions, tree: Ints) -> Flags:
         """bool[n_mentions]: which candidates are mentions in the end."""
@@ -93,7 +119,8 @@ class Resolver(Task):
         return shown
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
-        scores = score_clusters(clusters_by_document(gold), clusters_by_document(predicted))
+        documents = (clusters_by_document(without_partial(each)) for each in (gold, predicted))
+        scores = score_clusters(*documents)
         return {"coref_conll_f": scores["coref_conll_f"]}
 
     def jackknife_inputs(self, words: Words, gold: Words) -> Words:
@@ -101,38 +128,48 @@ class Resolver(Task):
 
         Features of partial clusters are then learned from clusters with mistakes in them.
         """
-        truth = clusters_in(gold)
-        self.update_facts(
-            has_singletons=_has_singletons(gold), frequent_hashes=frequent_hashes(words)
-        )
-        text = self.text(words)
-        pronouns = find_pronouns(text, truth)
-        egos, callers = find_persons(text, truth, pronouns)
-        self.update_facts(pronouns=pronouns, egos=egos, callers=callers)
-        found = train_detector(self, text, truth)
+        self.update_facts(**NEW_FACTS)
+        found = self._detect(words, gold)
         mentions = self._mentions(self.text(words.without(["singletons"])), found)
-        spans = mentions.spans
-        history = self._first_pass(Links(mentions, truth.values_at(spans), _unlinked(mentions)))
+        truth = true_clusters(mentions, clusters_in(gold))
+        links, scores = self._first_pass(Links(mentions, truth, _unlinked(mentions)))
+        features = self._link_features(mentions)
+        self._link_templates = templates = {
+            name: self._induce_ranker(name, links, features, scores, own)
+            for name, own in anaphors_of(links, trainable_rankers(links)).items()
+        }
+        history, anchors, signals, _ = jackknife_tree(
+            links, features, templates, self.settings, self.root_loss
+        )
+        self.update_facts(link_weights=fit_link_weights(links, anchors, signals))
         self._choose_singleton_score(mentions, history, gold)
-        clusters = spans.with_values(clusters_of(mentions, history))
-        return words.with_spans({"candidates": spans, "history": clusters})
+        clusters = mentions.spans.with_values(clusters_of(mentions, history))
+        return words.with_spans({"candidates": mentions.spans, "history": clusters})
 
     def design(self, words: Words, gold: Words) -> None:
-        links, scores = self.links(words, gold), self._first_scores
-        assert scores is not None, "`jackknife_inputs` comes first."
-        features = link_features(
-            links.mentions.text.words, self.extra_features, self.options.get("clusters", True)
-        )
-        templates = self.induce("links", lambda: links.choices(features, scores), self.settings)
-        self.add_model("links", features, templates, 1, LOOKUPS_PER_MENTION * len(links.clusters))
-        self._first_scores = None
+        assert self._link_templates, "`jackknife_inputs` comes first."
+        links = self.links(words, gold)
+        features = self._link_features(links.mentions)
+        self.models |= blank_rankers(links, features, self._link_templates, self.settings)
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
-        links = self.links(words, gold)
-        problems = [links.problem(self.models["links"], self.root_loss)]
-        if "history" in words.spans:
+        problems = ranking_problems(self.links(words, gold), self.models, self.root_loss)
+        if "history" in words.spans or not whole_sentences(words).any():
             return problems
-        return problems + detector_problems(self.models, links.mentions.text, clusters_in(gold))
+        text, truth = self.text(without_partial(words)), clusters_in(without_partial(gold))
+        return problems + detector_problems(self.models, text, truth)
+
+    def fit_thresholds(self, words: Words, gold: Words) -> bool:
+        """Calibrate the probabilities of links, which changes no cluster."""
+        mentions = self._find_mentions(words)
+        if len(mentions) > 1:
+            beliefs, truth = Beliefs(mentions), true_clusters(mentions, clusters_in(gold))
+            links = Links(mentions, truth, self._link(mentions, beliefs))
+            weights = rescale_link_weights(
+                self.facts.link_weights or {}, links, *beliefs.evidence()
+            )
+            self.update_facts(link_weights=weights)
+        return False
 
     def links(self, words: Words, gold: Words) -> Links:
         """The arcs that were jackknifed, or else those that the models meet in these words."""
@@ -141,11 +178,28 @@ class Resolver(Task):
             tree = tree_of(words.spans["history"].values, mentions.documents)
         else:
             mentions, tree = self.resolve(words)
-        return Links(mentions, clusters_in(gold).values_at(mentions.spans), tree)
+        return Links(mentions, true_clusters(mentions, clusters_in(gold)), tree)
 
     @cached_property
     def _word_lists(self) -> WordLists:
         return WordLists(self.facts)
+
+    @cached_property
+    def _weight_matrix(self) -> Floats:
+        return weight_matrix(self.facts.link_weights or {})
+
+    def _find_mentions(self, words: Words) -> Mentions:
+        text = self.text(words)
+        return self._mentions(text, find_spans(self.models, text))
+
+    def _link(self, mentions: Mentions, beliefs: Beliefs | None = None) -> Ints:
+        if len(mentions) < 2:
+            return _unlinked(mentions)
+        preset, scorers = None, self.scorers
+        if "clusters" in (spans := mentions.text.words.spans):
+            kept = spans["clusters"].values_at(mentions.spans)
+            preset = np.where(kept < 0, np.int32(UNDECIDED), tree_of(kept, mentions.documents))
+        return link(scorers, Pairs(mentions, scorers[0].features), preset, beliefs)
 
     def _annotated(self, words: Words, mentions: Mentions, tree: Ints) -> Words:
         (shown,) = self.shown(mentions, tree).nonzero()
@@ -159,12 +213,31 @@ class Resolver(Task):
     def _mentions(self, text: CorefText, found: SpanArray) -> Mentions:
         """A document's own mentions replace those found, and its kept clusters add to them."""
         words = text.words
-        spans = likely_mentions(text, found, self.facts.least_score, self.facts.has_singletons)
+        spans = likely_mentions(text, found)
         if "mentions" in words.spans or "clusters" in words.spans:
             given = words.spans.get("mentions", NO_SPANS).union(clusters_in(words))
             given = given.with_values(np.maximum(found.values_at(given, 0), 0))
             spans = given.union(spans.take(~words["has_mentions"].equals(YES)[spans.starts]))
         return Mentions(text, spans)
+
+    def _detect(self, words: Words, gold: Words) -> SpanArray:
+        """Train the detector. Returns what it finds in each word without having seen it."""
+        whole, gold = without_partial(words), without_partial(gold)
+        truth = clusters_in(gold)
+        self.update_facts(
+            has_singletons=_has_singletons(gold), frequent_hashes=frequent_hashes(whole)
+        )
+        text = self.text(whole)
+        pronouns = find_pronouns(text, truth)
+        egos, callers = find_persons(text, truth, pronouns)
+        self.update_facts(pronouns=pronouns, egos=egos, callers=callers)
+        found, is_whole = train_detector(self, text, truth), whole_sentences(words)
+        if is_whole.all():
+            return found
+        others = find_spans(self.models, self.text(words.select(~is_whole)))
+        return _moved(found, words.index_of(is_whole)).union(
+            _moved(others, words.index_of(~is_whole))
+        )
 
     def _choose_singleton_score(self, mentions: Mentions, tree: Ints, gold: Words) -> None:
         def try_score(least: int) -> float:
@@ -174,39 +247,39 @@ class Resolver(Task):
         options = SINGLETON_SCORES if self.facts.has_singletons else SINGLETON_SCORES[:1]
         self.update_facts(least_singleton_score=max(options, key=try_score))
 
-    def _first_pass(self, links: Links) -> Ints:
-        """int32[n_mentions]: a tree from quick fold models that see only pairs of mentions."""
-        mentions, n = links.mentions, len(links.clusters)
-        features = link_features(mentions.text.words, self.extra_features, with_clusters=False)
+    def _link_features(self, mentions: Mentions) -> list[str]:
+        with_clusters = self.options.get("clusters", True)
+        return link_features(mentions.text.words, self.extra_features, with_clusters)
+
+    def _first_pass(self, links: Links) -> tuple[Links, Floats]:
+        """The links with a history from quick models that see only pairs, and its arcs' scores."""
+        words = links.mentions.text.words
+        features = link_features(words, self.extra_features, with_clusters=False)
         budget = max(round(self.settings.budget * FIRST_PASS_SHARE), 1)
         settings = replace(self.settings, budget=budget)
         if not isinstance(settings.templates, str):
             settings = replace(settings, templates="efi")
-        templates = self.induce(
+        found = self.induce(
             "first-pass",
-            lambda: links.choices(features, links.rough_scores(settings.seed)),
+            lambda: links.choices(features, links.rough_scores(settings.seed), ~links.is_partial),
             settings,
         )
         self.tree_summaries.pop("first-pass", None)
-        features = features_used(features, templates_within(features, templates))
+        templates = {FALLBACK: templates_within(features, found)}
+        held_out = jackknife_tree(links, features, templates, settings, self.root_loss)
+        links = replace(links, history=held_out.tree)
+        return links, links.walk(held_out.scorers[0].features).scores(held_out.scorers)
 
-        def fit_on(kept: Flags) -> LinearModel:
-            model = LinearModel.blank(features, templates, 1, LOOKUPS_PER_MENTION * n, settings)
-            problem = links.problem(model, self.root_loss, None if n < FEWEST_TO_HOLD_OUT else kept)
-            random = np.random.default_rng(settings.seed)
-            for _ in range(FIRST_PASS_EPOCHS):
-                shuffled_epoch([problem], random)
-            model.finish()
-            return model
-
-        def link_fold(model: LinearModel, held_out: Flags) -> tuple[LinearModel, Ints]:
-            return model, link(model.scorer, Pairs(mentions, features))[held_out]
-
-        folds = (np.arange(n) * FIRST_PASS_FOLDS // max(n, 1)).astype(np.int32)
-        models, trees = zip(*cross_fit(fit_on, link_fold, folds), strict=True)
-        history = np.concatenate(trees)
-        self._first_scores = replace(links, history=history).walk(features).scores(models[0].scorer)
-        return history
+    def _induce_ranker(
+        self, name: str, links: Links, features: Sequence[str], scores: Floats, chosen: Flags
+    ) -> list[Template]:
+        """Much weak evidence decides a pronoun, so its ranker also keeps every relation alone."""
+        fixed: Sequence[Template] = ()
+        if name == PRONOUN_RANKER and self.settings.templates == "efi":
+            fixed = basic_templates([each for each in features if each in RELATIONS])
+        choices = partial(links.choices, features, scores, chosen)
+        found = self.induce(name, choices, self.settings)
+        return templates_within(features, list(dict.fromkeys([*found, *fixed])))
 
 
 def clusters_in(words: Words) -> SpanArray:
@@ -222,6 +295,11 @@ def clusters_by_document(words: Words) -> list[list[list[tuple[int, int]]]]:
     for document, cluster, start, end in zip(*(each.tolist() for each in columns), strict=True):
         clusters[document].setdefault(cluster, []).append((start, end))
     return [list(each.values()) for each in clusters]
+
+
+def _moved(spans: SpanArray, index: Ints) -> SpanArray:
+    """Spans among some selected words, as spans among all. `index` has those words' places."""
+    return SpanArray(index[spans.starts], index[spans.ends - 1] + 1, spans.values)
 
 
 def _has_singletons(gold: Words) -> bool:

@@ -11,6 +11,7 @@ from spacy_esl.tasks.features.punctuation.marks cimport Piece
 cdef class CorefText:
     cdef readonly object words
     cdef readonly object facts
+    cdef readonly object lists
     cdef readonly dict attributes
     cdef readonly int n_words
     cdef readonly bint is_tagged

@@ -5,6 +5,7 @@ from .facts import Facts, WordLists
 class CorefText:
     words: Words
     facts: Facts
+    lists: WordLists
     attributes: dict[str, Values]
     n_words: int
     is_tagged: bool

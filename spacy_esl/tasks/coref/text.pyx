@@ -26,12 +26,12 @@ cdef uint32_t YES = hash_text("yes"), PARAGRAPH = hash_text("paragraph"), THE = 
 
 cdef Entry look_up(str form, uint32_t lower, dict frequencies, dict classes) except *:
     """`lower` is the hash of the form in lower case. A class listed with capitals needs them."""
-    cdef Entry entry = Entry(frequencies.get(lower, 0), SEED, 0, 0, False, 0, 0)
+    cdef Entry entry = Entry(frequencies.get(lower, 0), SEED, 0, 0, False, False, 0, 0)
     cdef tuple hashes = classes.get(lower)
     cdef uint32_t as_written = hash_text(form)
     cdef str letters
-    if as_written != lower:
-        hashes = classes.get(as_written, hashes)
+    if as_written != lower and as_written in classes:
+        hashes, entry.is_listed_name = classes[as_written], True
     if hashes is not None:
         entry.listing, entry.word_class, entry.gender = hashes
         entry.is_listed = True
@@ -56,7 +56,7 @@ cdef class CorefText:
         # Tags that the model was not trained with would only mislead it.
         if unread := ANALYSIS.difference(facts.reads):
             words = words.without(unread)
-        self.words, self.facts, self.n_words = words, facts, len(words)
+        self.words, self.facts, self.lists, self.n_words = words, facts, lists, len(words)
         self.is_tagged = words.has("pos")
         self.is_parsed = words.heads is not None and words.has("dep")
         self.arrays = []

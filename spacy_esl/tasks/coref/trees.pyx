@@ -3,6 +3,7 @@
 See Fernandes, dos Santos and Milidiú, "Latent Trees for Coreference Resolution".
 """
 
+from cpython.ref cimport PyObject
 from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
@@ -12,9 +13,10 @@ from spacy_esl._util.polling cimport allow_interrupt
 from spacy_esl.decode.antecedents cimport Losses, best_arc, costly_arc, latent_arc
 from spacy_esl.learn.perceptron cimport Learner, Problem
 from spacy_esl.learn.scorer cimport Scorer
+from spacy_esl.tasks.coref.beliefs cimport Beliefs
 from spacy_esl.tasks.coref.mentions cimport Mentions
 from spacy_esl.tasks.coref.pairs cimport MOST_ARCS, Pairs
-from spacy_esl.tasks.coref.records cimport Arc
+from spacy_esl.tasks.coref.records cimport N_RANKERS, Arc
 
 import numpy as np
 
@@ -23,28 +25,42 @@ from spacy_esl.errors import EslError
 cdef enum:
     OPEN = -2
 
+cdef float TEMPERATURE = 0.18  # Of a softmax over arcs, for each template.
+
 UNDECIDED = OPEN  # In a preset tree, for a mention that may hang from anything.
 
 
 cdef class ArcScorer:
-    cdef Scorer scorer
+    """`scorers` has one for each of `RANKERS`, and all read the same features."""
+
+    cdef tuple owners  # Keeps `scorers` alive.
+    cdef PyObject* scorers[<int>N_RANKERS]
     cdef Pairs pairs
     cdef vector[uint32_t] row
 
-    def __init__(self, Scorer scorer not None, Pairs pairs not None):
-        if scorer.width != pairs.width or scorer.n_labels != 1:
-            raise EslError("The model does not fit the features of these mentions.")
-        self.scorer, self.pairs = scorer, pairs
+    def __init__(self, scorers, Pairs pairs not None):
+        self.owners, self.pairs = tuple(scorers), pairs
+        if len(self.owners) != N_RANKERS:
+            raise EslError("Every kind of anaphor needs a model.")
+        for ranker, scorer in enumerate(self.owners):
+            if (<Scorer?>scorer).width != pairs.width or scorer.n_labels != 1:
+                raise EslError("The model does not fit the features of these mentions.")
+            self.scorers[ranker] = <PyObject*>scorer
         self.row.resize(pairs.width + 1)
 
     cdef const uint32_t* describe(self, int anaphor, const Arc* arc) noexcept nogil:
         self.pairs.fill(self.row.data(), anaphor, arc)
         return self.row.data()
 
+    cdef float temperature(self, int anaphor) noexcept nogil:
+        cdef PyObject* scorer = self.scorers[<int>self.pairs.mentions[anaphor].ranker]
+        return TEMPERATURE * max(<int>(<Scorer>scorer).conjunctions.size(), 1)
+
     cdef void score(self, int anaphor, const Arc* arcs, int n, float* scores) noexcept nogil:
+        cdef PyObject* scorer = self.scorers[<int>self.pairs.mentions[anaphor].ranker]
         cdef int k
         for k in range(n):
-            scores[k] = self.scorer.score_one(self.describe(anaphor, arcs + k))
+            scores[k] = (<Scorer>scorer).score_one(self.describe(anaphor, arcs + k))
 
 
 cdef const int* checked_tree(tree, int n_mentions) except NULL:
@@ -56,12 +72,15 @@ cdef const int* checked_tree(tree, int n_mentions) except NULL:
     return antecedents
 
 
-def link(Scorer scorer, Pairs pairs not None, preset=None):
+def link(scorers, Pairs pairs not None, preset=None, Beliefs beliefs=None):
     """int32[n_mentions]: each mention's antecedent or -1, decided from left to right.
 
     The clusters of a `preset` tree may gain mentions, but are neither split nor joined.
+    `beliefs` are told of each link that is chosen.
     """
-    cdef ArcScorer arc_scorer = ArcScorer(scorer, pairs)
+    cdef ArcScorer arc_scorer = ArcScorer(scorers, pairs)
+    if beliefs is not None and beliefs.mentions is not pairs.owner:
+        raise EslError("The beliefs are about other mentions.")
     cdef const int* given = NULL
     if preset is not None:
         given = checked_tree(preset, pairs.n_mentions)
@@ -70,7 +89,8 @@ def link(Scorer scorer, Pairs pairs not None, preset=None):
     cdef vector[char] has_preset = vector[char](pairs.n_mentions)  # By a cluster's first mention.
     cdef Arc arcs[MOST_ARCS]
     cdef float scores[MOST_ARCS]
-    cdef int anaphor, k, n
+    cdef int anaphor, k, n, best
+    cdef float temperature
     cdef bint is_preset
     with nogil:
         for anaphor in range(pairs.n_mentions):
@@ -83,7 +103,11 @@ def link(Scorer scorer, Pairs pairs not None, preset=None):
                 for k in range(1, n):
                     if is_preset and has_preset[pairs.entities[arcs[k].antecedent].first]:
                         scores[k] = -INFINITY
-                tree[anaphor] = arcs[best_arc(scores, n)].antecedent
+                best = best_arc(scores, n)
+                tree[anaphor] = arcs[best].antecedent
+                if best and beliefs is not None:
+                    temperature = arc_scorer.temperature(anaphor)
+                    beliefs.note(pairs, anaphor, arcs, scores, n, best, temperature)
             pairs.attach(anaphor, tree[anaphor])
             if is_preset:
                 has_preset[pairs.entities[anaphor].first] = True
@@ -165,9 +189,9 @@ cdef class Walk:
                 self.pairs.fill(&rows[i, 0], anaphors[i], &self.arcs[numbers[i]])
         return result
 
-    def scores(self, Scorer scorer):
+    def scores(self, scorers):
         """float32[n_arcs]: the score of every arc."""
-        cdef ArcScorer arc_scorer = ArcScorer(scorer, self.pairs)
+        cdef ArcScorer arc_scorer = ArcScorer(scorers, self.pairs)
         result = np.empty(self.arcs.size(), dtype=np.float32)
         cdef float[::1] scores = result
         cdef int anaphor, first
@@ -182,24 +206,29 @@ cdef class Walk:
 
 
 cdef class AntecedentProblem(Problem):
-    """The best tree has each mention's best arc, so each of the `anaphors` is an example."""
+    """The best tree has each mention's best arc, so each of the `anaphors` is an example.
+
+    Arcs that are not `is_known` to be right or wrong take no part.
+    """
 
     cdef Learner learner
     cdef ArcScorer arc_scorer
     cdef Walk walk
     cdef const int[::1] anaphors
-    cdef const unsigned char[::1] is_right
+    cdef const unsigned char[::1] is_right, is_known
     cdef Losses losses
 
-    def __init__(self, Learner learner, Walk walk not None, is_right, anaphors, float root_loss):
-        self.arc_scorer = ArcScorer(learner, walk.pairs)
-        if len(is_right) != <Py_ssize_t>walk.arcs.size():
+    def __init__(
+        self, Learner learner, Walk walk not None, is_right, is_known, anaphors, float root_loss
+    ):
+        self.arc_scorer = ArcScorer([learner] * N_RANKERS, walk.pairs)
+        if not len(is_right) == len(is_known) == <Py_ssize_t>walk.arcs.size():
             raise EslError("Every arc must be right or wrong.")
         if np.any((anaphors < 0) | (anaphors >= walk.pairs.n_mentions)):
             raise EslError(f"There are only {walk.pairs.n_mentions} mentions.")
         super().__init__([learner], len(anaphors))
         self.learner, self.walk, self.anaphors = learner, walk, anaphors
-        self.is_right = is_right.view(np.uint8)
+        self.is_right, self.is_known = is_right.view(np.uint8), is_known.view(np.uint8)
         self.losses = Losses(learner.margin, learner.margin * root_loss)
 
     cdef int contrast(self, int example) except -1 nogil:
@@ -209,6 +238,10 @@ cdef class AntecedentProblem(Problem):
         cdef const unsigned char* is_right = &self.is_right[first]
         cdef float scores[MOST_ARCS]
         self.arc_scorer.score(anaphor, arcs, n, scores)
+        cdef int k
+        for k in range(n):
+            if not self.is_known[first + k]:
+                scores[k] = -INFINITY
         cdef int target = latent_arc(scores, is_right, n)
         cdef int predicted = costly_arc(scores, is_right, n, target, self.losses)
         if predicted == target:

@@ -1,0 +1,9 @@
+from ..._util.arrays import Floats, Ints
+from .mentions import Mentions
+
+SIGNALS: tuple[str, ...]
+
+class Beliefs:
+    def __init__(self, mentions: Mentions) -> None: ...
+    def evidence(self) -> tuple[Ints, Floats]: ...
+    def links(self, weights: Floats) -> Ints: ...
