@@ -25,6 +25,7 @@ ENTITY_USES = dict.fromkeys(
 FILES = ("ner-en-ewt/train.iob2*", "ner-en-redocred/*.tsv", "ner-en-crossner/*.tsv")
 # With millions of words, a small margin leaves fewer weights, and loses nothing.
 MODEL = {"@architectures": "spacy_esl.Perceptron.v1", "margin": 0.25, "dropout": 0.5, "epochs": 5}
+HELD_OUT_EVERY = 100
 SMALLEST_WEIGHT = 1.0  # It halves the size, for 0.3 F1 on dev.
 
 PEOPLE, ORGANISATIONS, PLACES = ("PERSON",), ("ORG",), ("GPE", "LOC", "FAC")
@@ -62,10 +63,13 @@ def add_recogniser(
 
 
 def teacher_docs(data: Path, vocab: Vocab) -> tuple[list[Doc], list[Doc]]:
-    """The teacher's Docs to train on, and those to stop on."""
-    folder = data / "silver-en-web"
-    dev = chain.from_iterable(read_docs(path, vocab) for path in sorted(folder.glob("dev-*")))
-    return list(read_docs(folder / "train", vocab)), list(dev)
+    """The teacher's Docs to train on, and those to stop on.
+
+    Its other dev files hold text whose licences allow only evaluation.
+    """
+    docs = list(read_docs(data / "silver-en-web/train", vocab))
+    cut = len(docs) - len(docs) // HELD_OUT_EVERY
+    return docs[:cut], [*docs[cut:], *read_docs(data / "silver-en-web/dev-web.spacy", vocab)]
 
 
 def corrected_docs(nlp: Language, docs: Sequence[Doc]) -> Iterator[Doc]:
