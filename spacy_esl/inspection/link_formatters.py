@@ -1,17 +1,21 @@
 """What the values of coreference's basic features mean."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from ..tasks.coref.mentions import LABELS, Mentions
 from ..tasks.coref.relations import MEANINGS
+from ..tasks.coref.roles import ARGUMENTS
+from ..tasks.features.spelling import hash_strings
 from ..tasks.words import Words
 from .formatting import NONE, SMALL, FeatureFormatter, ValueFormat, braces, one_of, set_of
 
 KINDS = [label.lower() for label in LABELS[:3]]
 PRONOUN = LABELS.index("PRONOUN")
 YES_OR_NO = one_of("no", "yes")
+NAME_PARTS = "surname", "forename", "word as forename and surname"
+SPREAD = 2654435761  # As in records.pxd.
 HASHED = (
     "number",
     "gender",
@@ -20,6 +24,12 @@ HASHED = (
     "cluster_number",
     "cluster_gender",
     "cluster_class",
+    "category",
+    "cluster_category",
+    "sex",
+    "cluster_sex",
+    "guess",
+    "preposition",
     "cluster_pronoun",
     "cluster_own_word",
     "cluster_others_word",
@@ -33,7 +43,10 @@ def link_formatter(mentions: Mentions) -> FeatureFormatter:
     formatter = FeatureFormatter(
         words.with_columns({"classes": classes, **parts}), signed=["score"]
     )
-    formatter.known = _openings(mentions, words)
+    guessed = ["thing", "person", "group", "region", *(mentions.text.facts.guessed_classes or ())]
+    known = dict(zip(hash_strings(guessed).tolist(), guessed, strict=True))
+    formatter.known = known | _openings(mentions, words)
+    paths = cache(partial(_paths, mentions))
     formatter.absent = dict.fromkeys(formatter.absent, NONE)
 
     def word(value: int) -> str:
@@ -49,7 +62,7 @@ def link_formatter(mentions: Mentions) -> FeatureFormatter:
         "kind": one_of(*KINDS),
         "link": YES_OR_NO,
         "dialogue": partial(_dialogue, mentions, word),
-        "echoes": lambda value: f"{value - 1}+ sentences back" if value else "no",
+        "echoes": _sentences_back,
         "length": formatter.text,
         "person": one_of(NONE, "1", "2", "3"),
         "frequency": one_of("rare", "uncommon", "common", "very common"),
@@ -58,6 +71,17 @@ def link_formatter(mentions: Mentions) -> FeatureFormatter:
         ),
         "agreement": _agreement("number", "gender", "person"),
         "cluster_agreement": _agreement("number", "gender", "class"),
+        **dict.fromkeys(("fit", "cluster_fit"), _agreement("number", "sex", "animacy")),
+        **dict.fromkeys(("same_name", "cluster_same_name"), _agreement(*NAME_PARTS)),
+        **dict.fromkeys(("frame", "own_frame"), set_of(ARGUMENTS)),
+        **{f"cluster_{name}_apart": _sentences_back for name in ("subject", "pronoun", "phrase")},
+        **dict.fromkeys(("cluster_subject_rank", "cluster_pronoun_rank"), _rank),
+        **dict.fromkeys(("cluster_fitting_rank", "cluster_salience_rank"), _rank),
+        "path": lambda value: _syntax(value) if value < 2 else _path(paths(), value),
+        "binder_path": lambda value: (
+            {0: NONE, 1: "reflexive"}.get(value) or paths().get(value, NONE)
+        ),
+        "animacy": one_of(NONE, "person", "group", "thing"),
         "cluster_kinds": set_of(KINDS),
         "cluster_persons": set_of(["unknown", "1", "2", "3"]),
         "quotations_apart": _quotations_apart,
@@ -89,6 +113,26 @@ def _dialogue(mentions: Mentions, word: ValueFormat, value: int) -> str:
     return NONE
 
 
+def _paths(mentions: Mentions) -> dict[int, str]:
+    """By hash, the relations on the way up from the mentions' heads, such as "nmod:poss > obj"."""
+    relations, known = mentions.text.words["dep"].to_list(), {}
+    records = mentions.to_array()
+    rows = records["head"].tolist(), records["ancestors"].tolist(), records["paths"].tolist()
+    for head, ancestors, hashes in zip(*rows, strict=True):
+        names = [relations[word] for word in (head, *ancestors)]
+        known |= {key: " > ".join(names[:k]) for k, key in enumerate(hashes, 1) if key}
+    return known
+
+
+def _path(paths: dict[int, str], value: int) -> str:
+    """The way up from the anaphor, and from the antecedent, to where the two meet."""
+    sides = paths | {0: "itself"}
+    for key, up in sides.items():
+        if down := sides.get((value - key * SPREAD) % (1 << 32)):
+            return f"({up}; {down})"
+    return NONE
+
+
 def _syntax(value: int) -> str:
     """The steps from each head to where their paths meet."""
     if value < 10:
@@ -99,6 +143,15 @@ def _syntax(value: int) -> str:
 def _quotations_apart(value: int) -> str:
     n_marks, is_quoted = divmod(value, 10)
     return f"{n_marks} marks, quoted" if is_quoted else f"{n_marks} marks"
+
+
+def _sentences_back(value: int) -> str:
+    return f"{value - 1}+ sentences back" if value else "no"
+
+
+def _rank(value: int) -> str:
+    """Among the clusters that fit. The two greatest values stand for having no rank."""
+    return {33: "has none", 50: "does not fit"}.get(value, f"{value}+ ahead of it")
 
 
 def _repeat(distance: int) -> str:

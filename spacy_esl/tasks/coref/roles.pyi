@@ -1,0 +1,1 @@
+ARGUMENTS: tuple[str, ...]
