@@ -14,7 +14,7 @@ from ..news.steps import Corpora
 from ..news.teacher import Teacher
 
 LONGEST_SENTENCE = 60  # Words. A longer one is seldom really one sentence.
-MOST_SENTENCES = 70_000  # With more, the parser would outgrow the limit on the pipeline's size.
+MOST_SENTENCES = 55_000  # Each makes the models larger.
 
 
 def split_paragraphs(nlp: Language, paragraphs: Iterable[str]) -> list[Sentence]:
