@@ -270,7 +270,7 @@ def make_ensemble(
     "esl_coref",
     assigns=["doc.spans", "doc._.coref_clusters"],
     default_config=SHARED
-    | {"singletons": None, "mentions": None, "threshold": 0.65, "confidence": False}
+    | {"singletons": None, "mentions": None, "threshold": 0.75, "confidence": False}
     | {"root_loss": 1.5, "cluster_features": True, "word_classes": None}
     | {"tags": ALL_TAGS, "train_tags": "jackknife"},
     default_score_weights=CLUSTER_SCORE_WEIGHTS,

@@ -15,7 +15,7 @@ from ..extensions import LINKS_KEY
 from ..spans import StoredSpan, stored_spans, string_of, write_spans
 from .names import Entity, MentionKind, Name
 
-THRESHOLD = 0.65  # The least probability at which a pronoun is replaced, by default.
+THRESHOLD = 0.75  # The least probability at which a pronoun is replaced, by default.
 _PERCENTAGES = [f"{percent / 100:.2f}" for percent in range(101)]
 _PROBABILITIES = {label: float(label) for label in _PERCENTAGES}
 
