@@ -170,7 +170,7 @@ def build(options: argparse.Namespace, folder: Path) -> None:
         names = [name if name == "tokenizer" else f"esl_{name}" for name in components]
         continue_training(nlp, train, dev, report, names=names, **knowledge)
         performance |= nlp.meta["performance"]
-        for name in names if step == "syntax" else ():
+        for name in names if step in ("syntax", "quotes") else ():
             performance |= prune(nlp, name, dev)
     if nlp.has_pipe("esl_tagger"):  # Which splits contractions, as a splitter does only when alone.
         nlp.get_pipe("esl_senter").state.contractions = None

@@ -31,7 +31,7 @@ from .feature_sets import (
     token_features,
 )
 from .gold import GoldQuotations
-from .rows import score_bins, token_margins
+from .rows import near_cues, score_bins, token_margins
 from .scheduling import ScheduleProblem
 from .screening import Screen
 from .speakers import cluster_numbers
@@ -43,6 +43,7 @@ from .training import LabelledCandidates, edge_choices
 SHARES = {"pairs": 1, "pieces": 0.8, "joins": 0.4, "cue-edges": 0.25, "speaker-edges": 0.4}
 SHARES |= dict.fromkeys(ROLES, 0.9)
 FEWEST_CHOICES = 100  # With fewer, templates are found that learn them by heart.
+CUED = 0.9  # If this share of unmarked speech starts near a cue, other sentences are passed over.
 ROOM = 4  # Few decisions are easy, so their weights need more of it than a tagger's.
 
 
@@ -57,6 +58,7 @@ class QuoterFacts:
     unmarked: str | None = None  # The type of a quotation that has no marks.
     nests: bool | None = None  # Whether the corpus had quotations inside others.
     uses_clusters: bool | None = None
+    edges_need_cues: bool | None = None  # Whether speech without marks is sought only near cues.
     outer_first: bool | None = None  # Whether a pair of marks is weighed before what lies in it.
     word_lists: dict[str, str] | None = None  # For `screening`. With None, nothing is screened.
 
@@ -95,7 +97,10 @@ class Quoter(Task):
         if not truth.quotations:
             raise CorpusError("The corpus has no quotations to learn.")
         for role in ("cue", "speaker") if truth.is_marked.all() else ROLES:
-            examples = TokenExamples(text, truth.labels(role), self.settings.seed)
+            labels = truth.labels(role)
+            if role == "start":
+                self.update_facts(edges_need_cues=bool(near_cues(text)[labels == 1].mean() >= CUED))
+            examples = TokenExamples(text, labels, self.settings.seed, self._needs_cue(role))
             bins = self._fit_classifier(role, examples)
             text.set_bins(role, bins, self._barred.get(role))
             words = words.with_numbers({f"as_{role}": bins})
@@ -210,10 +215,13 @@ class Quoter(Task):
         for role in self._roles():
             bins = words.numbers.get(f"as_{role}")
             if bins is None:
-                margins = token_margins(text, self.models[role].scorer)
+                margins = token_margins(text, self.models[role].scorer, self._needs_cue(role))
                 bins = score_bins(margins, getattr(self.facts, f"{role}_scale"))
             text.set_bins(role, bins, self._barred.get(role))
         return text
+
+    def _needs_cue(self, role: str) -> bool:
+        return role in ("start", "end") and bool(self.facts.edges_need_cues)
 
     def _roles(self) -> list[str]:
         return [role for role in ROLES if role in self.models]

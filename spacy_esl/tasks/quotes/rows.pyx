@@ -5,10 +5,11 @@ few words are in any part, so their features are computed on demand, where a `La
 """
 
 cimport cython
+from libc.math cimport NAN
 
 from spacy_esl._util.buffers cimport ints_of, items, values_of
 from spacy_esl._util.polling cimport allow_interrupt
-from spacy_esl.tasks.quotes.text cimport EVEN_ODDS, N_BINS
+from spacy_esl.tasks.quotes.text cimport EVEN_ODDS, N_BINS, sentence_end, sentence_start
 from spacy_esl.tasks.quotes.word_features cimport word_feature
 
 from functools import lru_cache, partial
@@ -111,8 +112,20 @@ def token_rows(Text text not None, features):
     return result
 
 
-def token_margins(Text text not None, Scorer scorer not None):
-    """float32[n_words]: how far a token classifier puts "yes" ahead, per template."""
+cdef inline bint is_near_cue(Text text, int word) noexcept nogil:
+    return text.cues.next(sentence_start(text, word)) < sentence_end(text, word)
+
+
+def near_cues(Text text not None):
+    """bool[n_words]: which words are in a sentence that has a likely cue."""
+    return np.array([is_near_cue(text, word) for word in range(text.n_words)], bool)
+
+
+def token_margins(Text text not None, Scorer scorer not None, bint needs_cue=False):
+    """float32[n_words]: how far a token classifier puts "yes" ahead, per template.
+
+    With `needs_cue`, words that are not `near_cues` get NaN, which falls in the lowest bin.
+    """
     cdef RowWriter writer = writer_for(text, TOKENS, scorer, 2)
     result = np.empty(text.n_words, np.float32)
     cdef float* margins = <float*>items(result, text.n_words, sizeof(float))
@@ -122,6 +135,9 @@ def token_margins(Text text not None, Scorer scorer not None):
     with nogil:
         for word in range(text.n_words):
             allow_interrupt(word + 1)
+            if needs_cue and not is_near_cue(text, word):
+                margins[word] = NAN
+                continue
             writer.fill(writer.row.data(), 0, word)
             scores = score_both(scorer, writer.row.data())
             margins[word] = (scores.yes - scores.no) / n_templates
