@@ -144,7 +144,8 @@ def get_quotes(doc: Doc) -> list[Quote]:
             confidence[link] = probability
     for parts in groups.values():
         parts.sort(key=lambda span: span.start)
-    quotes, naming = [], _Naming(doc)
+    quotes: list[Quote] = []
+    naming = _Naming(doc)
     for link in sorted(groups, key=lambda link: (groups[link][0].start, -groups[link][-1].end)):
         parts, roles = groups[link], (cues.get(link), speakers.get(link))
         label = parts[0].label_.lower()

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from spacy.attrs import ORTH
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from .extensions import TURNS_KEY, set_speakers
@@ -16,7 +16,7 @@ from .spans import token_range
 
 SHORTEST, LONGEST_LABEL = 6, 12  # Tokens.
 LEAST_SHARE = 0.5  # Of the text, that lies in turns.
-_COLONS = hash_string(":"), hash_string("):")  # A tokenizer may take the second for a face.
+_COLONS = get_string_id(":"), get_string_id("):")  # A tokenizer may take this for a face.
 _TIME = r"[\[(]?\d\d?:\d\d(?::\d\d)?[\])]?"
 _LINE = re.compile(
     rf"^[ \t]*(?:{_TIME}[ \t]+)?(?P<name>[^\W\d_][\w.'’-]*(?: [\w.'’-]+){{0,3}})"

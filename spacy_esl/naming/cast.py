@@ -23,7 +23,7 @@ class Tag(Enum):
 
     NAME = "name"
     NARRATOR = "narrator"
-    PRONOUN = "pronoun"  # "he", "she" or "who"
+    PRONOUN = "pronoun"  # "he" or "she"
     DESCRIPTION = "description"  # Of someone who may have a name: "the doctor".
     OTHER = "other"  # "officials", "they", "a sailor"
     NONE = "none"
@@ -82,20 +82,31 @@ class Cast:
         start, end = span
         name = self._name_at(self._head(start, end))
         if name and name.end > end:
-            return None if name.start < start else name
+            return None
         if name is None and (last := self._name_at(end - 1)) and last.start > start:
             return last if self.prose.key(last.start - 1) == "," else None
         return name
 
     def _whole_name(self, tag: Range | None) -> NameMention | None:
         """The name in a tag, unless it is only part of an organisation's."""
+        if tag and self.prose.keys[tag[0]] in self.prose.lexicon.relatives:
+            return self._antecedent(tag[0])
         name = self.name_in(tag)
         if not (name and tag) or looks_personal(self.prose, name):
             return name
         prose, before = self.prose, name.start - 1
-        if before >= tag[0] and prose.forms[before].istitle():
-            return name if prose.keys[before] in prose.lexicon.articles else None
-        return name if self.proper_name(name, tag[1]) == prose.text(name.start, name.end) else None
+        is_capitalized = before >= tag[0] and prose.forms[before].istitle()
+        if is_capitalized and prose.keys[before] not in prose.lexicon.articles:
+            return None
+        return name if name.end == tag[1] or prose.is_boundary(name.end) else None
+
+    def _antecedent(self, relative: int) -> NameMention | None:
+        """The name in "Ana, who", unless it ends a longer phrase: "a friend of Ana, who"."""
+        prose = self.prose
+        name = self._name_at(relative - 2 if prose.key(relative - 1) == "," else relative - 1)
+        if name is None or prose.key(name.start - 1) in prose.lexicon.phrase_links:
+            return None
+        return name if looks_personal(prose, name) else None
 
     def bearer(self, name: NameMention | None) -> Person | None:
         return self._bearers.get(name.start) if name else None
@@ -136,9 +147,9 @@ class Cast:
             return Turn(quotation, Tag.OTHER, head, None)
         if person := self.bearer(name):
             return Turn(quotation, Tag.NAME, head, person)
-        if key in lexicon.narrator:
+        if key in lexicon.narrator and not prose.is_quoted[head]:
             return Turn(quotation, Tag.NARRATOR, head, self.narrator)
-        if key in lexicon.masculine | lexicon.feminine | lexicon.relatives:
+        if key in lexicon.masculine | lexicon.feminine:
             return Turn(quotation, Tag.PRONOUN, head, None)
         if prose.keys[start] in lexicon.definite and lexicon.is_person(key) and key[-1] != "s":
             person = self._described.setdefault(key, Person(gender=lexicon.gender_of(key)))

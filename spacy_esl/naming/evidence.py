@@ -159,9 +159,9 @@ class Evidence:
         ]:
             for person in persons:
                 features[person][name] = 1.0
-        for name, person, value in self._salience(turn):
-            if person in features:
-                features[person][f"{_kind(turn)}: {name}"] = value
+        for name, salient, value in self._salience(turn):
+            if salient in features:
+                features[salient][f"{_kind(turn)}: {name}"] = value
         possible = (None if self._is_ruled_out(turn, p) else features[p] for p in people)
         return [{f"{turn.tag.value}: anyone": 1.0}, *possible]
 

@@ -75,11 +75,11 @@ def _run_end(prose: Prose, start: int, proper: set[str]) -> int:
         last, key = prose.keys[end - 1], prose.key(end)
         is_abbreviation = len(last) == 1 or last in lexicon.offices or last in ("mr", "mrs", "dr")
         is_link = key in lexicon.name_links or (key == "." and is_abbreviation)
-        if key == "-":
-            is_link = not prose.doc[prose.tokens[end]].whitespace_
+        is_hyphen = key == "-" and not prose.doc[prose.tokens[end]].whitespace_
+        goes_on = is_hyphen and end + 1 < len(forms) and prose.tags[end + 1] == "PROPN"  # "Ki-moon"
         if is_part(end):
             end += 1
-        elif is_link and is_part(end + 1):
+        elif goes_on or ((is_link or is_hyphen) and is_part(end + 1)):
             end += 2
         else:
             return end
@@ -104,7 +104,8 @@ def _parsed(prose: Prose, start: int, end: int, proper: set[str]) -> NameMention
     if len(parts) > 1 and parts[0].rstrip(".") in lexicon.honorifics:
         title, parts = parts[0].rstrip("."), parts[1:]
     title = lexicon.synonyms.get(title, title)
-    is_honorific = title in lexicon.honorifics
+    ends_office = len(titles) > 1 and keys[titles[-2]] not in lexicon.honorifics
+    is_honorific = title in lexicon.honorifics and not (ends_office and len(parts) > 1)
     text = prose.text(titles[-1] if titles and is_honorific else words[0], end)
     form = NameForm(title if is_honorific else "", parts)
     is_common = not titles and prose.key(start - 1) in lexicon.articles

@@ -14,7 +14,8 @@ from .lexicon import FEMININE, MASCULINE, NEUTER
 from .mentions import LONGEST_NAME, NameForm, NameMention, looks_personal
 from .prose import Prose
 
-NEARBY = 12  # Words. Names so close together, in one voice, are seldom one person's.
+PASSAGE = 150  # Words, within which a narrator seldom changes a person's name.
+SHARED = 0.2  # Names with this share of their mentions in one passage are two people's.
 NEGLIGIBLE = 0.03  # Beside a name's mentions, so few of anything else may be mistakes.
 USUAL, USUAL_SHARE = 6, 0.1  # A full name is in use if it has so many mentions, or this share.
 PRONOUN_REACH = 25  # Words from a name to a pronoun that hints at its gender.
@@ -170,13 +171,20 @@ class _Gathering:
         return list(dict.fromkeys(by_first + by_last))
 
     def _appear_together(self, ours: list[NameMention], theirs: list[NameMention]) -> bool:
-        starts, prose, n_times = [each.start for each in theirs], self.prose, 0
+        """Whether two names often share a sentence, or mostly share a passage of narration."""
+        starts, prose = [each.start for each in theirs], self.prose
+        n_sentences = n_passages = 0
         for word in (each.start for each in ours):
-            near = starts[bisect_left(starts, word - NEARBY) : bisect_left(starts, word + NEARBY)]
-            voice = prose.is_quoted[word], prose.sentences[word]
-            if any((prose.is_quoted[other], prose.sentences[other]) == voice for other in near):
-                n_times += 1
-        return n_times > NEGLIGIBLE * min(len(ours), len(theirs))
+            near = starts[bisect_left(starts, word - PASSAGE) : bisect_left(starts, word + PASSAGE)]
+            near = [other for other in near if prose.is_quoted[other] == prose.is_quoted[word]]
+            if any(prose.sentences[other] == prose.sentences[word] for other in near):
+                n_sentences += 1
+            if near and not prose.is_quoted[word]:
+                n_passages += 1
+        if n_sentences > NEGLIGIBLE * min(len(ours), len(theirs)):
+            return True
+        n_narrated = sum(not prose.is_quoted[each.start] for each in ours)
+        return n_passages > max(SHARED * n_narrated, 1)
 
 
 def _without_slips(bearers: list[Person], n_mentions: int) -> list[Person]:

@@ -11,14 +11,14 @@ from spacy.tokens import Doc, Span
 
 from ..clusters import Cluster, get_cluster
 from ..quotation import Quotation
-from .cast import Cast, Tag, Turn
+from .cast import Cast, Tag
 from .chain import marginals
 from .evidence import Evidence
-from .people import Person
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 LONGEST_TITLE = 2  # Tokens.
 DIGITS = 3
+IMPOSSIBLE = 0.001  # No threshold admits a name that is less likely.
 
 
 class SpeakerName(NamedTuple):
@@ -48,7 +48,7 @@ class SpeakerNames:
         if place is None:
             return SpeakerName(None)
         if turn.tag == Tag.NONE:
-            return self._surest([self._by_conversation(number)]) or SpeakerName(None)
+            return self._surest(self._for_guess(number)) or SpeakerName(None)
         speaker = self.doc[place[0] : place[1]]
         cluster, mention = _mention_of(speaker)
         is_sure = bool(mention and (self.is_given[number] or not mention.label))
@@ -59,12 +59,15 @@ class SpeakerNames:
         own = " ".join(speaker.text.split())
         if self.cast.name_in(turn.quotation.speaker):
             return SpeakerName(own, True)
-        offers = [self._by_conversation(number)]
+        linked = {}
         if cluster and mention and turn.tag != Tag.NARRATOR:
-            offers += [
-                (name, cluster.probability(mention, named) or 0.0)
-                for name, named in self._names_in(cluster).items()
-            ]
+            names = self._names_in(cluster).items()
+            linked = {name: cluster.probability(mention, each) or 0.0 for name, each in names}
+        if turn.tag == Tag.OTHER or number not in self._by_turn:
+            return self._surest(linked) or SpeakerName(own)
+        # In long texts a resolver is too sure of itself, so it can only add to the evidence.
+        turns = self._by_turn[number].items()
+        offers = {name: max(p, (p + linked.get(name, 0.0)) / 2) for name, p in turns}
         return self._surest(offers) or SpeakerName(own)
 
     def aliases(self, number: int) -> set[str]:
@@ -79,35 +82,31 @@ class SpeakerNames:
             names.add((person and person.name) or self.cast.proper_name(name, span[1]))
         return names
 
-    def _surest(self, offers: list[tuple[str | None, float]]) -> SpeakerName | None:
-        """The likeliest name, if it passes the threshold and no other name does."""
-        passing = [(name, p) for name, p in offers if name and p > 0 and p >= self.threshold]
-        if len({name for name, _ in passing}) != 1:
+    def _surest(self, offers: Mapping[str, float]) -> SpeakerName | None:
+        """The likeliest name, if it passes the threshold."""
+        name = max(offers, key=offers.__getitem__, default=None)
+        if name is None or offers[name] < max(self.threshold, IMPOSSIBLE):
             return None
-        return SpeakerName(passing[0][0], True, round(max(p for _, p in passing), DIGITS))
+        return SpeakerName(name, True, round(offers[name], DIGITS))
 
-    def _by_conversation(self, number: int) -> tuple[str | None, float]:
-        """The likeliest name, unless the mention that was guessed to speak is someone else's."""
-        person, probability = self._likeliest.get(number, (None, 0.0))
-        turn = self.cast.turns[number]
-        if person is None or (turn.tag == Tag.NONE and self._is_other(turn, person)):
-            return None, 0.0
-        return person.name, probability
-
-    def _is_other(self, turn: Turn, person: Person) -> bool:
-        return self.cast.bearer(self.cast.name_in(turn.quotation.speaker)) not in (None, person)
+    def _for_guess(self, number: int) -> Mapping[str, float]:
+        """The names for a turn with no tag. If its guessed speaker is a name, only that will do."""
+        offers, cast = self._by_turn.get(number, {}), self.cast
+        if guessed := cast.bearer(cast.name_in(cast.turns[number].quotation.speaker)):
+            return {name: p for name, p in offers.items() if name == guessed.name}
+        return offers
 
     @cached_property
-    def _likeliest(self) -> dict[int, tuple[Person | None, float]]:
-        """By the number of each outermost quotation, who said it, and the probability of that."""
+    def _by_turn(self) -> dict[int, dict[str, float]]:
+        """By the number of each outermost quotation, the probability of each name."""
         found, cast = {}, self.cast
         for scene in Evidence(cast).scenes():
             probabilities = marginals(scene.scores(bundled_weights()))[0].speakers
-            for number, row in zip(scene.turns, probabilities, strict=True):
-                person, probability = scene.people[row.argmax()], float(row.max())
-                if person is cast.narrator:
-                    probability *= cast.narrator_confidence
-                found[number] = person, probability
+            if cast.narrator in scene.people:
+                probabilities[:, scene.people.index(cast.narrator)] *= cast.narrator_confidence
+            for number, row in zip(scene.turns, probabilities.tolist(), strict=True):
+                pairs = zip(scene.people, row, strict=True)
+                found[number] = {each.name: p for each, p in pairs if each and each.name}
         return found
 
     def _names_in(self, cluster: Cluster) -> dict[str, Span]:

@@ -47,6 +47,8 @@ def names(doc):
         ("They met Anna Lund.", "Lund's lawyer", "Lund's lawyer"),
         ("They met Anna Lund.", "a lawyer for Lund", "a lawyer for Lund"),
         ("It rained.", "the Bank of Ghana", "the Bank of Ghana"),
+        ("It rained.", "The Bank of Ghana", "The Bank of Ghana"),
+        ("It rained.", "Secretary General Anna Lund", "Anna Lund"),
         ("It rained.", "Workers Aid Network", "Workers Aid Network"),
         ("They met Anna Lund.", "Anna and Peter", "Anna and Peter"),
     ],
