@@ -87,7 +87,7 @@ class CorefPipe(DocumentPipe):
     def prepare(
         self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
-        docs = references.batch.docs
+        docs = [doc for doc in references.batch.docs if not has_partial_clusters(doc)]
         if not any(len(cluster) > 1 for doc in docs for cluster in stored_clusters(doc)):
             raise CorpusError(
                 "The corpus has no coreference to learn. It needs whole documents with clusters "
@@ -278,7 +278,8 @@ def _read_spans(batch: Batch, groups: Sequence[Groups]) -> SpanArray:
 
 def _read_entity_types(batch: Batch) -> Column:
     numbers: dict[int, int] = {}
-    names, ids = [], []
+    names: list[str] = []
+    ids = []
     for doc in batch.docs:
         keys = doc.to_array(ENT_TYPE).tolist()
         ids += [numbers.setdefault(key, len(numbers)) for key in keys]

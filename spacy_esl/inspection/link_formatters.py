@@ -115,8 +115,8 @@ def _dialogue(mentions: Mentions, word: ValueFormat, value: int) -> str:
 
 def _paths(mentions: Mentions) -> dict[int, str]:
     """By hash, the relations on the way up from the mentions' heads, such as "nmod:poss > obj"."""
-    relations, known = mentions.text.words["dep"].to_list(), {}
-    records = mentions.to_array()
+    relations, records = mentions.text.words["dep"].to_list(), mentions.to_array()
+    known: dict[int, str] = {}
     rows = records["head"].tolist(), records["ancestors"].tolist(), records["paths"].tolist()
     for head, ancestors, hashes in zip(*rows, strict=True):
         names = [relations[word] for word in (head, *ancestors)]

@@ -49,7 +49,8 @@ def resolve(doc: Doc, trees: Sequence[LinkTree], threshold: float | None = None)
         return Resolution(doc.text, [])
     passage, links = trees[0].entity.passage, trees[0].links
     resolver = _Resolver(passage, trees, links.threshold if threshold is None else threshold)
-    edits, replacements = [], []
+    edits: list[Edit] = []
+    replacements = []
     for i, text in resolver.texts():
         word, (name, probability) = passage[i], resolver.names[i]
         edits += Edit(word.start, word.end, text), *resolver.expanded_contraction(i + 1)
