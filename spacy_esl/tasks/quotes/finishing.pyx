@@ -9,7 +9,7 @@ from libcpp.algorithm cimport sort, upper_bound
 from spacy_esl._util.buffers cimport all_within, values_of
 from spacy_esl.tasks.features.punctuation.marks cimport as_pieces
 from spacy_esl.tasks.features.punctuation.tokens cimport (
-    NOTHING, NUMBER, OTHER, document_end, has_paragraphs, kind_at,
+    COMMA, LOWERCASE, NOTHING, NUMBER, OTHER, STOP, document_end, has_paragraphs, kind_at,
 )
 from spacy_esl.tasks.quotes.pieces cimport TOP, PieceFeature, SpanContext, context_of, piece_feature
 from spacy_esl.tasks.quotes.rows cimport (
@@ -72,6 +72,26 @@ cdef uint32_t speakers_between(Text text, const Join* join) noexcept nogil:
     return min(text.speakers.count(join.low, join.high), 3)
 
 
+cdef uint32_t resumes(Text text, const Join* join) noexcept nogil:
+    """Whether just the earlier piece's tag lies between, and how the later one stands to it.
+
+    It may be a sentence with no tag of its own, the rest of a sentence, or neither.
+    """
+    cdef const SpanContext* later = &join.later
+    cdef bint is_tag = (
+        0 <= join.earlier.cue_after < join.high <= join.earlier.tag_end
+        and not text.paragraphs.has(join.high)
+    )
+    cdef int how = 0
+    if later.tag_start == later.start and later.cue_after < 0:
+        how = 1 if later.ending != COMMA and later.after != LOWERCASE else 0
+    elif later.tag_start == later.start and later.ending == STOP:
+        how = 1
+    elif later.before == COMMA:
+        how = 2 if text.cues.count(join.low, join.high) == 1 else 3
+    return combined(is_tag, how)
+
+
 cdef struct JoinDefinition:  # It has one of the functions.
     JoinFeature of_join
     PieceFeature of_earlier, of_later
@@ -92,6 +112,7 @@ define_join("n_stops", stops_between)
 define_join("n_commas", commas_between)
 define_join("n_cues", cues_between)
 define_join("n_speakers", speakers_between)
+define_join("resumes", resumes)
 for _name in SHARED_FEATURES:
     JOIN_FEATURES.add(f"earlier_{_name}")
     JOIN_DEFINITIONS.push_back(JoinDefinition(NULL, piece_feature(_name), NULL))
