@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 from corpora.gum import usable_gum
 from corpora.pronouns import read_gap
 from spacy_esl._util.arrays import Floats
-from spacy_esl.corpus.vectors import pipeline_rows
+from spacy_esl.corpus.vectors import read_rows
 from spacy_esl.tasks.coref.word_classes import default_list, parse_classes
 from spacy_esl.tasks.features.spelling import hash_strings
 
@@ -40,7 +40,7 @@ Labelled = Iterable[tuple[str, str]]  # Occurrences of words, each with a label.
 
 def guess_classes(data: Path, vectors: str) -> dict[str, bytes]:
     """By class, the hashes of its words. Things in lower case are left out, being the default."""
-    rows, matrix = pipeline_rows(vectors)
+    rows, matrix = read_rows(vectors)
     places = dict(islice(((word, row) for word, row in rows if _is_word(word)), N_WORDS))
     matrix = matrix[list(places.values())]
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True).clip(min=1e-6)

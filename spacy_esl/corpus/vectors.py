@@ -16,30 +16,32 @@ from .io.source import Line, Source, open_sources
 
 MAX_LINES = MAX_WORDS * 5 // 4  # Some will be other spellings of a word, with the same vector.
 
+Rows = tuple[list[tuple[str, int]], Floats]  # Words, each with its row of the matrix.
+
 
 def read_vectors(name: str | Path) -> Vectors:
     """The vectors of an installed pipeline, a pipeline's folder or a file, compressed or not.
 
     Words are taken to be listed from the commonest, as all those tools list them.
     """
-    path = _find(name)
+    return Vectors(*read_rows(name))
+
+
+def read_rows(name: str | Path) -> Rows:
+    """As `read_vectors`, but as they are stored."""
+    path = Path(name)
+    if not path.exists():
+        if not (str(name).isidentifier() and is_package(str(name))):
+            raise CorpusError(f"{name}: there is no such file, folder or installed pipeline")
+        path = get_package_path(str(name))
     if path.is_dir():
-        return Vectors(*pipeline_rows(path))
+        return _pipeline_vectors(path)
     with closing(open_sources(path)) as sources:
         return _text_vectors(next(sources))
 
 
-def _find(name: str | Path) -> Path:
-    if Path(name).exists():
-        return Path(name)
-    if not (str(name).isidentifier() and is_package(str(name))):
-        raise CorpusError(f"{name}: there is no such file, folder or installed pipeline")
-    return get_package_path(str(name))
-
-
-def pipeline_rows(name: str | Path) -> tuple[list[tuple[str, int]], Floats]:
-    """A pipeline's words, each with its row of the matrix. Its plugins are not needed."""
-    folder = _find(name)
+def _pipeline_vectors(folder: Path) -> Rows:
+    """A saved pipeline's vectors. Only its vocab is read, so its plugins are not needed."""
     configs = [*folder.glob("config.cfg"), *folder.glob(f"{folder.name}-*/config.cfg")]
     if not configs:
         raise CorpusError(f"{folder}: this folder holds no spaCy pipeline")
@@ -60,7 +62,7 @@ def pipeline_rows(name: str | Path) -> tuple[list[tuple[str, int]], Floats]:
     return rows, matrix
 
 
-def _text_vectors(source: Source) -> Vectors:
+def _text_vectors(source: Source) -> Rows:
     """Each line has a word and its numbers. A first line may give the count and the width."""
     lines: Iterator[Line] = (line for line in source.trimmed_lines() if line[1])
     first = next(lines, None)
@@ -84,7 +86,7 @@ def _text_vectors(source: Source) -> Vectors:
     if not words or len(words) < min(n_declared, MAX_LINES):
         cause = f"the file ends after {len(words):,} of its {n_declared:,} vectors"
         raise source.error(number, cause)
-    return Vectors(zip(words, range(len(words)), strict=True), np.stack(rows))
+    return list(zip(words, range(len(words)), strict=True)), np.stack(rows)
 
 
 def _fields(text: str) -> list[str]:
