@@ -94,7 +94,7 @@ class CorefExperiment(Experiment):
 
     @cached_property
     def gold(self) -> list[Doc]:
-        return list(read_docs(self.readable_file(self.options.split), spacy.blank("xx").vocab))
+        return list(read_docs(self.readable_file(self.options.split), spacy.blank(self.lang).vocab))
 
     def train_component(self, label: str, **settings: str) -> Trained:
         """Any tagger and parser are trained first, and not timed."""

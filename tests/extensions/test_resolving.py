@@ -257,3 +257,8 @@ def test_a_bad_word_list_is_refused(tmp_path, content, cause):
     path.write_text(content)
     with pytest.raises(EslError, match=f"xx.json.*{cause}"):
         use_word_list("xx", path)
+
+
+def test_indonesian_pronouns_are_replaced_without_tags():
+    doc = marked("Saya kenal [1 Sri]. [1 Dia] datang dan kami menyapa [1 dia].", spacy.blank("id"))
+    assert doc._.resolved_text == "Saya kenal Sri. Sri datang dan kami menyapa Sri."
