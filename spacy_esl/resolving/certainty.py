@@ -8,6 +8,7 @@ since spans outlast every way of copying, joining and saving a Doc.
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from operator import itemgetter
 
 from spacy.tokens import Doc, Span
 
@@ -73,7 +74,8 @@ class LinkTree:
         for number, mention in enumerate(self.entity.mentions):
             ending = self.links.by_end.get(mention.end_char, ())
             found = ((starts[start], each) for start, each in ending if start in starts)
-            anchors.append(next(found, (0, 1.0)))
+            # The links of nested mentions may share their edges. The least sure then counts.
+            anchors.append(min(found, key=itemgetter(1), default=(0, 1.0)))
             starts.setdefault(mention.start_char, number)
         return anchors
 

@@ -173,6 +173,11 @@ def test_an_unsure_name_gives_way_to_the_anchor_or_to_none():
     assert linked([(0, 5, 60), (3, 8, 80), (10, 14, 65)], threshold=0.9)._.replacements == []
 
 
+def test_of_links_with_the_same_edges_the_least_sure_counts():
+    doc = linked([(0, 5, 90), (3, 8, 99), (3, 8, 40), (10, 14, 30)])
+    assert doc._.replacements == []
+
+
 def test_probabilities_outlast_copies_but_not_new_clusters():
     doc = linked([(0, 5, 90), (3, 8, 80), (0, 11, 50), (10, 14, 20)])
     saved = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes())

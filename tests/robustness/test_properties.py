@@ -11,7 +11,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from spacy_esl.corpus import from_doc
-from spacy_esl.extensions import ORIGINS_KEY
+from spacy_esl.extensions import LINKS_KEY, ORIGINS_KEY
 from spacy_esl.learn.storage import seal
 
 from ..components.helpers import TEXT, analysis, assert_trees, scrambled
@@ -87,7 +87,7 @@ def test_trees_and_spans_are_valid(docs):
             # Two layers of annotation may begin with the same span.
             ids = [span.label if key == ORIGINS_KEY else span.id for span in group]
             edges = [(span.start, span.end) for span in group]
-            assert len(set(zip(edges, ids, strict=True))) == len(group)
+            assert len(set(zip(edges, ids, strict=True))) == len(group) or key == LINKS_KEY
 
 
 @pytest.mark.parametrize("name", ["documents", "bare-documents"])
