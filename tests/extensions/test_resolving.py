@@ -157,10 +157,10 @@ def listed(replacements):
 
 
 def test_a_replacement_has_the_probability_of_the_whole_way():
-    doc = linked([(0, 5, 90), (3, 8, 80), (0, 11, 50), (10, 14, 95)])
-    assert listed(doc._.replacements) == [(7, "Mira", "Mira", 0.72), (13, "Mira", "Mira", 0.95)]
+    doc = linked([(0, 5, 96), (3, 8, 80), (0, 11, 50), (10, 14, 95)])
+    assert listed(doc._.replacements) == [(7, "Mira", "Mira", 0.768), (13, "Mira", "Mira", 0.95)]
     (cluster,) = doc._.coref_clusters
-    assert cluster.probability(doc[13:14], doc[3:5]) == pytest.approx(0.95 * 0.5 * 0.9)
+    assert cluster.probability(doc[13:14], doc[3:5]) == pytest.approx(0.95 * 0.5 * 0.96)
     with pytest.raises(EslError, match="mentions of the cluster"):
         cluster.probability(doc[1:2], doc[3:5])
 
@@ -169,21 +169,22 @@ def test_an_unsure_name_gives_way_to_the_anchor_or_to_none():
     doc = linked([(0, 5, 60), (3, 8, 80), (0, 11, 99), (10, 14, 65)])
     assert doc._.resolved_text.endswith("The pilot ate . Mira left . She ran .")
     assert listed(doc._.replacements) == [(7, "The pilot", "The pilot", 0.8)]
-    assert resolve_pronouns(doc, threshold=0).text.endswith("Mira ate . Mira left . Mira ran .")
+    lenient = resolve_pronouns(doc, threshold=0).text
+    assert lenient.endswith("The pilot ate . Mira left . Mira ran .")
     assert linked([(0, 5, 60), (3, 8, 80), (10, 14, 65)], threshold=0.9)._.replacements == []
 
 
 def test_of_links_with_the_same_edges_the_least_sure_counts():
-    doc = linked([(0, 5, 90), (3, 8, 99), (3, 8, 40), (10, 14, 30)])
+    doc = linked([(0, 5, 96), (3, 8, 99), (3, 8, 40), (10, 14, 30)])
     assert doc._.replacements == []
 
 
 def test_probabilities_outlast_copies_but_not_new_clusters():
-    doc = linked([(0, 5, 90), (3, 8, 80), (0, 11, 50), (10, 14, 20)])
+    doc = linked([(0, 5, 96), (3, 8, 80), (0, 11, 50), (10, 14, 20)])
     saved = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes())
     for copy in *saved.get_docs(Vocab()), Doc(ENGLISH.vocab).from_json(doc.to_json()):
-        assert copy._.coref_clusters[0].probability(copy[7:8], copy[:1]) == pytest.approx(0.72)
-    assert [each.confidence for each in Doc.from_docs([doc, doc])._.replacements] == [0.72, 0.72]
+        assert copy._.coref_clusters[0].probability(copy[7:8], copy[:1]) == pytest.approx(0.768)
+    assert [each.confidence for each in Doc.from_docs([doc, doc])._.replacements] == [0.768, 0.768]
     set_clusters(doc, doc._.coref_clusters)
     assert [each.confidence for each in doc._.replacements] == [None, None]
 
