@@ -66,6 +66,7 @@ class Resolver(Task):
 
     kind = "coref"
     defaults = Settings(budget=80, epochs=8)
+    fewest_epochs = 5  # A few dev documents are too noisy to show that the rankers have settled.
     facts_type = Facts
     facts: Facts
     writes = ("clusters",)
