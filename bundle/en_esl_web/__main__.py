@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import srsly
 from spacy.language import Language
 from spacy.util import dot_to_dict
 
@@ -20,7 +21,6 @@ from ..en.__main__ import SYNTAX_SETTINGS, report
 from ..en.entities import ENTITY_USES, teacher_docs
 from ..en.unlabelled import word_usage
 from ..package import ship
-from ..pruning import prune
 from ..sources import cite
 
 NAME = "en_esl_web"
@@ -46,8 +46,9 @@ META = {
 }
 # Forms are read through their typography, but en_core_web_sm leaves this lemma as it is written.
 PATTERNS = [{"patterns": [[{"ORTH": "’s", "TAG": "POS"}]], "attrs": {"LEMMA": "’s"}}]
-LEARNED = ["tagger", "parser", "lemmatizer"]
-SMALLEST_WEIGHT = 0.4
+# Induced from the same text with default settings. Those induced under the smaller margins of
+# `SYNTAX_SETTINGS` name fewer words, and are worse by 0.4 LAS on dev.
+TEMPLATES = Path(__file__).with_name("templates.json")
 
 
 def build(options: argparse.Namespace, folder: Path) -> None:
@@ -60,17 +61,13 @@ def build(options: argparse.Namespace, folder: Path) -> None:
 
     silver, dev = teacher_docs(options.data, corpus_vocab(nlp))
     tagger: Any = base.get_pipe("esl_tagger")
-    knowledge = {
+    labels = {name: {"templates": own} for name, own in srsly.read_json(TEMPLATES).items()}
+    labels["tagger"] |= {
         "usage": word_usage(options.data).to_facts(),
         "word_clusters": tagger.state.task.word_clusters,
     }
-    continue_training(
-        nlp, (), dev, report, silver=silver, names=LEARNED, labels={"tagger": knowledge}
-    )
-    performance = nlp.meta["performance"] | {"ents_f": base.meta["performance"]["ents_f"]}
-    for name in "tagger", "parser":
-        performance |= prune(nlp, name, dev, SMALLEST_WEIGHT)
-    nlp.meta["performance"] = performance
+    continue_training(nlp, (), dev, report, silver=silver, names=list(labels), labels=labels)
+    nlp.meta["performance"]["ents_f"] = base.meta["performance"]["ents_f"]
 
     ruler: Any = nlp.add_pipe("attribute_ruler", before="lemmatizer")
     ruler.add_patterns(PATTERNS)
