@@ -45,8 +45,8 @@ def test_it_has_the_usual_names_labels_and_tokens(nlp):
     assert nlp.pipe_names == peer.pipe_names[1:]
     assert nlp.disabled == peer.disabled
     assert set(nlp.get_pipe("ner").labels) == set(peer.get_pipe("ner").labels)
-    for name in "tagger", "parser":
-        assert set(nlp.get_pipe(name).labels) <= set(peer.get_pipe(name).labels)
+    assert set(nlp.get_pipe("parser").labels) <= set(peer.get_pipe("parser").labels)
+    assert set(nlp.get_pipe("tagger").labels) >= set(peer.get_pipe("tagger").labels) - {"_SP"}
     text = f"{TEXT}  We can't e-mail Ana’s colour-blind\ncousin."
     for ours, theirs in zip(nlp(text), peer(text), strict=True):
         assert (ours.text, ours.norm_) == (theirs.text, theirs.norm_)
