@@ -10,12 +10,15 @@ from spacy.training import Example
 from spacy_esl.cli.messages import format_scores, say
 from spacy_esl.components.declarations import our_components
 from spacy_esl.corpus import Sentence, to_doc
+from spacy_esl.corpus.documents import document_name
 from spacy_esl.extensions import set_corpus
 from spacy_esl.pipelines import blank_pipeline, continue_training, corpus_vocab
 from spacy_esl.tasks.features.usage import Usage
 from spacy_esl.tasks.parsing.transition.parser import DIRECTIONS
+from spacy_esl.tasks.word_clusters.table import WordClusters
 from spacy_esl.tasks.word_clusters.vectors import Labelled, Vectors
 
+from ..en.paragraphs import paragraph_docs
 from ..pruning import prune
 
 # Noun chunks come from the tree.
@@ -54,10 +57,19 @@ class Builder:
             self._labels[name]["usage"] = usage.to_facts()
 
     def train_segmentation(self, treebank: Corpora) -> None:
-        self._train(["tokenizer", "esl_senter"], treebank)
+        """Where the treebank marks articles, the splitter learns that headlines open them."""
+        self._train(["tokenizer"], treebank)
+        if any(map(document_name, treebank.train)):
+            splits = (treebank.train, treebank.dev or ())
+            train, dev = (list(paragraph_docs(each, self._vocab)) for each in splits)
+            self._train_on_docs(["esl_senter"], train, dev, [])
+        else:
+            self._train(["esl_senter"], treebank)
 
-    def make_word_clusters(self, vectors: Vectors, treebank: Corpora, names: Corpora) -> None:
-        """Make one table, whose codes predict both tags and types of entity."""
+    def make_word_clusters(
+        self, vectors: Vectors, treebank: Corpora, names: Corpora
+    ) -> WordClusters:
+        """One table for all the components, whose codes predict tags and types of entity."""
         targets: dict[str, Labelled] = {}
         for name, corpora in (("esl_tagger", treebank), ("esl_ner", names)):
             component = our_components(self.nlp)[name]
@@ -68,6 +80,7 @@ class Builder:
         table = vectors.table(targets)
         for name in READERS:
             self._labels[name]["word_clusters"] = table
+        return table
 
     def train_syntax(self, treebank: Corpora) -> None:
         self._train(["esl_tagger", "esl_parser"], treebank)
@@ -85,11 +98,15 @@ class Builder:
         self.nlp.meta["performance"] |= prune(self.nlp, name, self._docs(dev), smallest_weight)
 
     def _train(self, names: Sequence[str], corpora: Corpora) -> None:
-        earlier = self.nlp.meta.get("performance", {})
-        train, silver = self._docs(corpora.train), self._docs(corpora.silver)
         dev = None if corpora.dev is None else self._docs(corpora.dev)
+        self._train_on_docs(names, self._docs(corpora.train), dev, self._docs(corpora.silver))
+
+    def _train_on_docs(
+        self, names: Sequence[str], train: list[Doc], dev: list[Doc] | None, silver: list[Doc]
+    ) -> None:
+        earlier = self.nlp.meta.get("performance", {})
         continue_training(
-            self.nlp, train, dev, _report, names=names, silver=silver, labels=self._labels
+            self.nlp, train, dev, report, names=names, silver=silver, labels=self._labels
         )
         self.nlp.meta["performance"] = earlier | self.nlp.meta["performance"]
 
@@ -103,5 +120,5 @@ class Builder:
         return docs
 
 
-def _report(name: str, epoch: int, scores: dict[str, float]) -> None:
+def report(name: str, epoch: int, scores: dict[str, float]) -> None:
     say(f"{name} {epoch} {format_scores(scores)}")

@@ -13,6 +13,7 @@ from ..news.overlap import HeldOut
 from ..news.steps import Builder, Corpora
 from ..sources import cite
 from ..usage import count_usage
+from .entities import silver_entities, with_trees
 from .silver import SMALL_TREEBANKS, SPLITS, silver_sentences
 
 RELABELLED = "Text, and annotation that helps a model to label it in Bosque's conventions"
@@ -28,6 +29,10 @@ USES = {
 }
 FOLDERS = tuple(USES)
 LENER_TYPES = {"PESSOA": "PER", "ORGANIZACAO": "ORG", "LOCAL": "LOC"}
+# Bosque has many headlines with no stop, and a small margin finds more of them.
+SETTINGS = {"senter.model.budget": 96, "senter.model.margin": 0.1, "senter.model.epochs": 10}
+# The lightest weights that are kept, so that the pipeline stays under 18 MB.
+SMALLEST_WEIGHTS = {"esl_tagger": 0.5, "esl_parser": 0.9, "esl_ner": 0.65}
 META = {
     "description": "Portuguese: Universal Dependencies, lemmas, noun chunks and entities.",
     "sources": cite(USES | {"pt_core_news_md": "Word clusters"}),
@@ -59,12 +64,17 @@ def build(data: Path, vectors_name: str, silver_path: Path | None) -> Builder:
         held_out.removed_from(with_types(read_splits(data / "ner-pt-lener", *SPLITS), LENER_TYPES)),
     )
 
-    builder = Builder("pt", count_usage([data / "text-pt-wikipedia/wikipedia.jsonl.gz"]))
+    usage = count_usage([data / "text-pt-wikipedia/wikipedia.jsonl.gz"])
+    builder = Builder("pt", usage, SETTINGS)
     builder.train_segmentation(Corpora(train, dev))
-    builder.make_word_clusters(vectors, treebank, names)
+    table = builder.make_word_clusters(vectors, treebank, names)
     builder.train_syntax(treebank)
     builder.train_lemmas(Corpora(train, dev, [each for each in silver if any(each.lemmas)]))
-    builder.train_entities(names)
+    labelled = silver_entities(names, treebank, table)
+    builder.train_entities(names._replace(silver=[*names.silver, *labelled]))
+    annotated_dev = with_trees(names.dev or (), dev)
+    for name, weight in SMALLEST_WEIGHTS.items():
+        builder.prune(name, annotated_dev, weight)
     return builder
 
 
