@@ -25,7 +25,7 @@ USES = {
     "ud-id-pud": "Lemmas, and annotation that helps a model to label text",
     "ner-id-nergrit": "Entities, and text for a model to label",
     "ner-id-news2k": "Entities, and text for a model to label",
-    "ner-id-nerp": "People and places, and counts of words",
+    "ner-id-nerp": "People and places, and word clusters",
     "text-id-wikipedia": "Counts of words, word clusters, and text for a model to label",
 }
 FOLDERS = tuple(USES)
@@ -39,9 +39,13 @@ META = {
     "limits": [
         "Its words, tags and trees follow GSD r2.1, and not today's treebank. Clitics such as "
         "`-nya` stay on their hosts, auxiliaries are `ADV`, and few words have morphology.",
+        "Like that treebank, it often tags a capitalised word `PROPN` at the start of a sentence "
+        "or a quotation, and throughout a headline. It splits the stop from an abbreviation.",
         "Lemmas come from 32,000 words of two newer treebanks. They are roots, with derivational "
         "affixes and clitics removed: `kekuasaannya` gives `kuasa`. A name is its own lemma, as in "
         "PUD, and is not put in lower case as in GSD r2.17.",
+        "It has no dictionary of roots, so it may restore a rare one wrongly: `injau` for the "
+        "`tinjau` of `meninjau`.",
         "The lemmatizer has seen the sentences of GSD's dev set, so score it only on the test set.",
         "It has no fine tags, so `token.tag_` is empty.",
         "Its entities are only people, organisations and places. A place may include a word such "
