@@ -10,9 +10,9 @@ import spacy
 
 from bundle.id_esl_news.__main__ import lemmatized, nergrit
 from bundle.news.corpora import read_splits
+from spacy_esl.components.base.pretrained import find_pipeline
 from spacy_esl.corpus import Sentence
 from spacy_esl.evaluation import evaluate, raw_texts
-from spacy_esl.pipelines.saving import pipeline_folder
 
 from .harness.report import Cells, Figure, Results, Table, percentages
 from .harness.timing import startup_seconds
@@ -42,7 +42,7 @@ def run(options: Namespace) -> Results:
     columns = {}
     for lang in options.languages:
         name = f"{lang}_esl_news"
-        folder = pipeline_folder(str(options.pipelines / name))
+        folder = find_pipeline(str(options.pipelines / name))
         gold = read_splits(options.data / TREEBANKS[lang], options.split)
         columns[name] = accuracy(folder, gold, options) | {
             "Loading, s": Figure(startup_seconds("load", folder), ".2f"),
@@ -79,7 +79,7 @@ def speedups(folder: Path, gold: Sequence[Sentence], options: Namespace) -> Cell
         "in batches": [partial(time_batches, list(raw_texts(gold)))],
         "on one sentence": [partial(time_calls, texts[k : k + CALLS_PER_TURN]) for k in starts],
     }
-    loaders = partial(spacy.load, folder), partial(spacy.load, pipeline_folder(options.peer))
+    loaders = partial(spacy.load, folder), partial(spacy.load, find_pipeline(options.peer))
     cells = {}
     for title, turns in work.items():
         ours, peer = race(*loaders, turns, options.rounds)

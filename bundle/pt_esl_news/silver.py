@@ -11,6 +11,7 @@ from ..news.corpora import distinct, read_splits
 from ..news.overlap import HeldOut
 from ..news.teacher import Teacher
 from .mac_morpho import with_words_of
+from .punctuation import with_bosque_marks
 
 SPLITS = ("train", "dev", "test")
 # Their conventions are much alike. Only their lemmas were given by people.
@@ -36,4 +37,7 @@ def silver_sentences(
     mac_morpho = with_words_of(bosque, (each for each in tagged if PAGE_HEADER not in each.forms))
     others = [held_out.removed_from(each) for each in (gsd, distinct(*small), mac_morpho)]
     teacher = Teacher(bosque, dev, others, vectors)
-    return teacher.label(HeldOut(bosque).removed_from(distinct(*others)))
+    text = HeldOut(bosque).removed_from(distinct(*others))
+    labelled = teacher.label(list(map(with_bosque_marks, text)))
+    for own, sentence in zip(text, labelled, strict=True):
+        yield replace(sentence, forms=own.forms)

@@ -9,6 +9,7 @@ from bundle.news.corpora import cached, with_types
 from bundle.news.overlap import HeldOut
 from bundle.news.teacher import Teacher
 from bundle.pt_esl_news.mac_morpho import with_words_of
+from bundle.pt_esl_news.punctuation import with_bosque_marks
 from spacy_esl.corpus import Chunk, Sentence
 from spacy_esl.corpus.sentence import NO_SPACE, SurfaceToken
 from spacy_esl.learn import induction
@@ -35,6 +36,11 @@ def test_mac_morpho_is_split_where_the_treebank_mostly_is():
     (found,) = with_words_of([split, sentence("nos nos")], [tagged])
     assert found.forms == ["nos", "Rio", "de", "o", "Sul"]
     assert found.xpos == ["PROPESS", *["NPROP"] * 4]
+
+
+def test_marks_are_written_as_in_bosque():
+    restyled = with_bosque_marks(sentence('fim " , disse — " não " e “ sim ” …'))
+    assert " ".join(restyled.forms) == "fim » , disse -- « não » e « sim » ..."
 
 
 def test_every_second_sentence_has_its_plurals_joined():
