@@ -85,7 +85,11 @@ def findings(docs: Sequence[Doc]) -> Cells:
     for title, paths in RULES.items():
         matcher = DependencyMatcher(docs[0].vocab)
         matcher.add(title, [dependency_pattern(paths)])
-        counts[f"DependencyMatcher: {title}"] = sum(len(matcher(doc)) for doc in docs)
+        matches = [[doc[i] for i in tokens] for doc in docs for _, tokens in matcher(doc)]
+        counts[f"DependencyMatcher: {title}"] = len(matches)
+        counts[f"Of those for {title}, with a mark in a word's place"] = sum(
+            any(not token.text[0].isalnum() for token in match) for match in matches
+        )
     counts["Noun chunks"] = sum(len([*doc.noun_chunks]) for doc in docs)
     return {title: Figure(count, ",") for title, count in counts.items()}
 
