@@ -133,7 +133,8 @@ def run(options: Namespace) -> Results:
     texts, analysed = [article.text for article in articles][: 2 * N_ARTICLES], {}
     for name in PEER, NAME:
         for genre in "news", "web":
-            docs = read_docs(options.data / f"silver-en-web/{options.split}-{genre}.spacy", vocab)
+            path = options.data / f"silver-en-web/{options.split}-{genre}.spacy"
+            docs = read_docs(path, pipelines[name].vocab)
             columns[name] |= agreement(pipelines[name], list(docs), f"Agreement on {genre}")
         analysed[name] = list(pipelines[name].pipe(texts[:N_ARTICLES]))
         columns[name] |= findings(analysed[name])
