@@ -55,6 +55,13 @@ def test_other_speech_is_kept(marked):
     assert n_kept(marked) == 1
 
 
+def test_a_title_is_not_speech():
+    assert n_kept('After her play, ["Out of the Rain Again,"] <Lee> {said} little.') == 0
+    assert n_kept('["Captain Lund,"] <Lee> {said}.') == 1
+    assert n_kept('<Fans> {chanted} ["Four More Years."]') == 1
+    assert n_kept('In the end, ["Nobody came back,"] <Lee> {said}.') == 1
+
+
 def test_a_quotation_inside_another_needs_a_voice_of_its_own():
     assert n_kept('<12:Lee> {12:said} [it was [2:"a mistake"]].') == 1
     assert n_kept('<Lee> {said} [<2:Bo> {2:shouted} [2:"Stop"]].') == 2

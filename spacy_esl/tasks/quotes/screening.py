@@ -1,5 +1,5 @@
-"""Rules that drop what the models find but nobody said: negated and hypothetical speech, and
-quotations that repeat another.
+"""Rules that drop what the models find but nobody said: negated and hypothetical speech,
+titles, and quotations that repeat another.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -11,6 +11,8 @@ from ...quotation import DIRECT, Quotation
 from ..words import Words
 
 LONGEST_VERB_GROUP = 8  # Words.
+LONGEST_TITLE = 12
+LONGEST_MINOR_WORD = 3  # Letters. A title leaves such words in lower case.
 
 
 def default_word_lists(lang: str) -> dict[str, str]:
@@ -43,6 +45,8 @@ class Screen:
         outer = None
         for quotation in quotations:
             if outer and quotation.start < outer.end and _repeats(quotation, outer):
+                continue
+            if quotation.type == DIRECT and _is_title(quotation, words, start_of):
                 continue
             if not outer or quotation.end > outer.end:
                 outer = quotation
@@ -84,6 +88,21 @@ class Screen:
         while place > limit and lead[place - 1] in self.in_verb_group:
             place -= 1
         return place
+
+
+def _is_title(quotation: Quotation, words: Words, start_of: Callable[[int], int]) -> bool:
+    """Whether it is in title case, inside a sentence, with no cue to lead up to it."""
+    start, end = quotation.start, quotation.end
+    if end - start > LONGEST_TITLE or (quotation.cue and quotation.cue[0] < end):
+        return False
+    if len(quotation.parts) > 1 or start_of(start) == start:
+        return False
+    strings, ids = words["form"].strings, words["form"].ids
+    before, *forms = (strings[k] for k in ids[start - 1 : end].tolist())
+    if not (before == "," or before.isalpha()) or "?" in forms or "!" in forms:
+        return False
+    major = [form for form in forms if form.isalpha() and len(form) > LONGEST_MINOR_WORD]
+    return len(major) > 1 and all(form.istitle() for form in major)
 
 
 def _repeats(inner: Quotation, outer: Quotation) -> bool:
