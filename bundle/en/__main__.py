@@ -65,13 +65,14 @@ META = {
             "ud-en-ewt": "Tokens, sentences, tags, lemmas, trees and reported speech",
             "ud-en-gum": "Tokens, tags, lemmas, trees and reported speech",
             "ud-en-childes": "The tags, lemmas and trees of adults' questions and commands",
-            "en-ontogum": "Coreference",
-            "en-litbank": "Coreference and quotations",
+            "en-ontogum": "Coreference, and the weights in spacy_esl/naming",
+            "en-litbank": "Coreference, quotations, and the weights in spacy_esl/naming",
             "coref-en-gap": "Coreference",
             "assets/quotations": "Quotations",
             **ENTITY_USES,
             "silver-en-web": "Entities, and tags and trees that a model translated into UD's",
-            "text-en-wikinews": "Counts of words, coreference, and text for a model to label",
+            "text-en-wikinews": "Counts of words, text for a model to label, and coreference and "
+            "speech that rules labelled",
             "text-en-wikipedia": "Counts of words, and text for a model to label",
             "en_core_web_lg": "Word clusters, and what words refer to",
         }
@@ -80,7 +81,9 @@ META = {
     "and the entities are a teacher's",
     "limits": [
         "Its trees follow Universal Dependencies, so its labels differ from `en_core_web_sm`'s.",
-        "Coreference and speakers' names are less reliable than the syntax.",
+        "Its entities are mostly a model's labels, and rarer types such as `FAC` are often missed.",
+        "About one replaced pronoun in five is wrong, and most pronouns are left alone.",
+        "A pronoun that takes knowledge of the world is a toss-up.",
     ],
 }
 

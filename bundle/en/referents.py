@@ -18,8 +18,8 @@ from corpora.gum import usable_gum
 from corpora.pronouns import read_gap
 from spacy_esl._util.arrays import Floats
 from spacy_esl.corpus.vectors import read_rows
-from spacy_esl.tasks.coref.word_classes import default_list, parse_classes
 from spacy_esl.tasks.features.spelling import hash_strings
+from spacy_esl.tasks.word_classes import default_list, parse_classes
 
 N_WORDS = 200_000  # The commonest of the vectors.
 N_SILVER_FILES = 40

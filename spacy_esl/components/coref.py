@@ -23,10 +23,10 @@ from ..tasks.coref.mentions import LABELS
 from ..tasks.coref.partial import PARTIAL
 from ..tasks.coref.referents import ENTITY_COLUMN
 from ..tasks.coref.resolver import Resolver, clusters_in
-from ..tasks.coref.word_classes import default_list, parse_classes
 from ..tasks.documents import document_numbers
 from ..tasks.spans import SpanArray
 from ..tasks.task import Task
+from ..tasks.word_classes import default_list, parse_classes
 from ..tasks.words import NO, YES, Column, Words, yes_or_no
 from .base.batch import Batch
 from .base.examples import References, TrainingData

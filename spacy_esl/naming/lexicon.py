@@ -6,7 +6,7 @@ from pathlib import Path
 
 import srsly
 
-from ..tasks.coref.word_classes import default_list, parse_classes
+from ..tasks.word_classes import default_list, parse_classes
 
 MASCULINE, FEMININE, NEUTER = "Masc", "Fem", "Neut"
 

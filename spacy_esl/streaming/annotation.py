@@ -8,7 +8,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..components.declarations import assigned, gold_tag_options, reads_documents
+from ..components.declarations import assigned, assigns, gold_tag_options, reads_documents
+from ..components.pipe import EslPipe
 from ..corpus import Sentence, open_sources, to_doc
 from ..corpus.formats.quotations import Offsets
 from ..corpus.formats.records import given_turns
@@ -73,7 +74,8 @@ def make_passage(nlp: Language, record: Record, gold_tags: bool) -> Passage:
         if not all(span.label for span in get_speakers(doc)):
             raise CorpusError(f'each span in doc.spans["{TURNS_KEY}"] needs a name as its label')
         # Given labels would guide a component that predicts them, or mix with its own.
-        if "doc.ents" in assigned(nlp):
+        # Our recogniser only adds to them, as it does after an entity ruler.
+        if any(_replaces_entities(nlp, name) for name in nlp.pipe_names):
             doc.set_ents([], default="missing")
         if "doc.cats" in assigned(nlp):
             doc.cats = {}
@@ -118,3 +120,9 @@ def _run(
                 raise record
             passages.append(make_passage(nlp, record, gold_tags))
         yield from annotate_batch(nlp, passages, gold_tags)
+
+
+def _replaces_entities(nlp: Language, name: str) -> bool:
+    component = nlp.get_pipe(name)
+    keeps = isinstance(component, EslPipe) and not component.overwrite
+    return "doc.ents" in assigns(nlp, name) and not keeps

@@ -39,7 +39,7 @@ def with_own_data(doc):
 
 
 def own_data(doc):
-    ents = [(span.text, span.label_, span.kb_id_) for span in doc.ents]
+    ents = [(span.text, span.label_, span.kb_id_) for span in doc.ents[:1]]
     spans = [(span.start_char, span.text, span.label_) for span in doc.spans["mine"]]
     return doc.text, doc.user_data["id"], doc.user_data["blob"], doc.cats, ents, spans
 

@@ -50,7 +50,7 @@ def _from_host(
         )
     except MALFORMED as error:
         state.blame(error)
-    if missing := reads and _missing_input(reads, words):
+    if reads and (missing := _missing_input(reads, words)):
         # Apps disable what they do not read themselves, and expect the rest to work.
         if not state.upstream.private and (copies := absent_upstream(state)):
             return analyse(state.with_private(copies), docs, kept, name)

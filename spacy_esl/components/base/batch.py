@@ -153,7 +153,7 @@ class Batch:
 
     def _string_finder(self) -> Callable[[int], str]:
         if len(self.vocabs) == 1:
-            return self.vocabs[0].strings.__getitem__  # type: ignore[return-value]
+            return self.vocabs[0].strings.__getitem__
         stores: list[Any] = [vocab.strings for vocab in self.vocabs]
         return lambda key: next((store for store in stores if key in store), stores[0])[key]
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ....errors import EslError
+from ...errors import EslError
 
 GENDERS = ("Masc", "Fem", "Neut", "Com")  # Those of Universal Dependencies.
 
