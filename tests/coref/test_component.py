@@ -344,16 +344,16 @@ def test_training_continues_on_new_documents(bare_dir):
 def test_a_word_list_is_read_once_and_kept_in_the_model(tmp_path):
     path = tmp_path / "classes.txt"
     path.write_text("# People\n[person:Fem]\nMira Ines Lena Zofia\n[person:Masc]\nTomas Pavel Omar")
-    nlp = train(n=20, settings={"word_classes": str(path)})
+    nlp = train(n=20, settings={"coref.word_classes": str(path)})
     nlp.to_disk(tmp_path / "model")
     path.write_text("Mira\n")
     facts = spacy.load(tmp_path / "model").get_pipe("esl_coref").state.task.facts
     assert facts.word_classes["Zofia"] == "person:Fem"
     with pytest.raises(EslError, match=r"classes\.txt, line 1"):
-        train(n=5, settings={"word_classes": str(path)})
+        train(n=5, settings={"coref.word_classes": str(path)})
     path.write_text("[person]\nMira\n[person:Fme]\nInes\n")
     with pytest.raises(EslError, match=r"line 3.*not :Fme"):
-        train(n=5, settings={"word_classes": str(path)})
+        train(n=5, settings={"coref.word_classes": str(path)})
 
 
 def test_another_packages_clusters_are_not_hidden():

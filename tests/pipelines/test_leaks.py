@@ -78,7 +78,7 @@ def test_coreference_and_quotations_save_no_word_or_path(tmp_path):
     settings = {
         "coref.tags": [],
         "quotes.tags": [],
-        "word_classes": f"{tmp_path}/classes.txt",
+        "coref.word_classes": f"{tmp_path}/classes.txt",
     }
     for name in "coref", "quotes":
         settings |= {f"{name}.model.budget": 4, f"{name}.model.epochs": 1}

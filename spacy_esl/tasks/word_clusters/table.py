@@ -54,11 +54,6 @@ class WordClusters:
     @staticmethod
     def from_bytes(data: bytes) -> "WordClusters":
         saved = unseal(data)
-        if "keys" in saved:
-            keys = np.frombuffer(saved["keys"], "<u4")
-            return _shared(
-                saved["names"], keys, np.frombuffer(saved["codes"], "<u2").reshape(len(keys), -1)
-            )
         keys = _unpack(saved["gaps"], "<u4", 1).ravel().cumsum(dtype="<u4")
         return _shared(saved["names"], keys, _unpack(saved["codes"], "<u2", len(saved["names"])))
 
