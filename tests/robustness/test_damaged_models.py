@@ -121,3 +121,14 @@ def test_another_components_model_is_named(model_dir, tmp_path):
     for load in spacy_esl.load, load_pipeline:
         with pytest.raises(ModelError, match=re.escape(f"{file}: esl_tagger cannot use")):
             load(str(folder))
+
+
+@pytest.mark.parametrize("length", [0, 1, 3])
+def test_a_list_of_the_wrong_length_is_not_read_past_its_end(english, length):
+    component = english.get_pipe("esl_quotes")
+    state = unseal(component.to_bytes())
+    state["tasks"]["task"]["facts"]["cue_scale"] = [1.0] * length
+    altered = state_from_bytes(seal(state), "altered.esl")
+    doc = english('"I won," said Mira.')
+    with replaced(component.model.attrs, "state", altered), pytest.raises(ModelError):
+        component(doc)

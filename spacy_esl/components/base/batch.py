@@ -98,7 +98,7 @@ class Batch:
                 else contractions.predict(tokens)["words"]
             )
         if self.records or (splits is not None and splits.any_known()):
-            self.expansion = Expansion(self.tokens, splits, self.records)
+            self.expansion = Expansion(self.tokens, splits, self.records, self.text.analyses)
             self.token_of = self.tokens[self.expansion.sources]
             words = self.expansion.words(tokens, self.reads)
         if "dep" not in self.reads:

@@ -1,6 +1,7 @@
 """Between multiword tokens and their words, whose annotation is kept in `doc.user_data`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
@@ -21,39 +22,72 @@ def read_records(slices: Iterable[tuple[Doc, int, int]]) -> dict[int, list[Word]
     return records
 
 
-class Expansion:
-    """A place for each word of some tokens, which are numbered without whitespace.
+class _Places:
+    """Where the words of some tokens lie. A column keeps what each method makes of it."""
 
-    A token's words are those of its record, or else those in `splits`, or else itself.
-    """
-
-    def __init__(
-        self, visible: Ints, splits: Column | None, records: Mapping[int, list[Word]]
-    ) -> None:
-        self.visible, self.records = visible, records
-        self.recorded = visible.searchsorted(list(records))
-        if splits is None:
-            splits = Column([""], np.zeros_like(visible))
-        texts = ["\t".join(word.text for word in words) for words in records.values()]
-        splits = splits.replaced(self.recorded, texts) if records else splits
+    def __init__(self, splits: Column) -> None:
         parts = [split.split("\t") for split in splits.strings]
         sizes = np.array(list(map(len, parts)), dtype=np.int32)
         self.sizes: Ints = sizes[splits.ids]  # By token.
         self.bounds = bounds_of(self.sizes)
         # By word: its token, and its place among that token's words.
-        self.sources: Ints = np.arange(len(visible), dtype=np.int32).repeat(self.sizes)
+        self.sources: Ints = np.arange(len(splits), dtype=np.int32).repeat(self.sizes)
         self.parts: Ints = np.arange(len(self.sources), dtype=np.int32) - self.bounds[self.sources]
         ids = bounds_of(sizes)[splits.ids[self.sources]] + self.parts
         self.forms = Column([text for texts in parts for text in texts], ids)
 
+    def on_all(self, column: Column) -> Column:
+        return column.take(self.sources)
+
+    def on_firsts(self, column: Column) -> Column:
+        return self.on_all(column).where(self.parts == 0)
+
+    def as_forms(self, column: Column) -> Column:
+        return self.forms.or_else(self.on_all(column)).compacted()
+
+
+class Expansion:
+    """A place for each word of some tokens, which are numbered without whitespace.
+
+    A token's words are those of its record, or else those in `splits`, or else itself.
+    Components that find the same words share their forms through `shared`, with all that is
+    computed from those.
+    """
+
+    def __init__(
+        self,
+        visible: Ints,
+        splits: Column | None,
+        records: Mapping[int, list[Word]],
+        shared: dict[Any, Any],
+    ) -> None:
+        self.visible, self.records = visible, records
+        self.recorded = visible.searchsorted(list(records))
+        by_token = [""] * len(visible) if splits is None else splits.to_list()
+        for token, words in zip(self.recorded.tolist(), records.values(), strict=True):
+            by_token[token] = "\t".join([word.text for word in words])
+        key = _Places, *by_token
+        if key not in shared:
+            shared[key] = _Places(Column.of(by_token))
+        self._places = places = shared[key]
+        self.sizes: Ints = places.sizes
+        self.bounds: Ints = places.bounds
+        self.sources: Ints = places.sources
+        self.parts: Ints = places.parts
+        self.forms: Column = places.forms
+
     def words(self, tokens: Words, annotation: Sequence[str]) -> Words:
         """The tokens' words. Without a record, only a token's first word has its annotation."""
-        columns = {name: column.take(self.sources) for name, column in tokens.columns.items()}
-        columns["form"] = self.forms.or_else(columns["form"]).compacted()
-        for name in ("break", *annotation):
-            columns[name] = columns[name].where(self.parts == 0)
+        spreads = dict.fromkeys(("break", *annotation), self._places.on_firsts)
+        spreads["form"] = self._places.as_forms
+        columns = {
+            name: column.cached(spreads.get(name, self._places.on_all))
+            for name, column in tokens.columns.items()
+        }
+        if not (self.records and annotation):
+            return Words(self.bounds[tokens.bounds], columns)
         places, words = self._recorded_words()
-        for name in annotation if words else ():
+        for name in annotation:
             unset = NO_FEATURES if name == "morph" else ""
             values = [getattr(word, name) or unset for word in words]
             columns[name] = columns[name].replaced(places, values)
