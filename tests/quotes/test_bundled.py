@@ -1,5 +1,6 @@
 """The bundled model on each kind of quotation. Retraining may cost it any few of them."""
 
+from itertools import permutations, product
 from statistics import mean
 
 import spacy
@@ -54,6 +55,15 @@ def test_speakers_take_turns_where_there_is_no_cue(english):
 
     pairs = [("Greta", "Hal"), ("Tom", "Anna"), ("Maria", "Laura"), ("Peter", "John")]
     assert mean(take_turns(*pair) for pair in pairs) >= 0.75
+
+
+def test_list_items_are_not_speech(english):
+    leads = ["Acme closed two plants.", "The company blamed rising costs.", "Tom said it was late."]
+    items = ["Review the budget", "Call Maria Lopez", "I will write to them", "You decide"]
+    for lead, pair in product(leads, permutations(items, 2)):
+        doc = english(f"Q3 Update\n\nAcme is in Ohio. {lead}\n\n- " + "\n- ".join(pair))
+        assert not [quote.text for quote in doc._.quotes if quote.text.startswith("-")]
+    assert len(english("- Is it far? asked Tom.\n- Two miles, said Ann.")._.quotes) == 2
 
 
 def test_it_works_in_another_pipeline(english):

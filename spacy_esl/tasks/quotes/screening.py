@@ -1,5 +1,5 @@
 """Rules that drop what the models find but nobody said: negated and hypothetical speech,
-titles, and quotations that repeat another.
+titles, list items, and quotations that repeat another.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -47,6 +47,8 @@ class Screen:
             if outer and quotation.start < outer.end and _repeats(quotation, outer):
                 continue
             if quotation.type == DIRECT and _is_title(quotation, words, start_of):
+                continue
+            if _is_list_item(quotation, words):
                 continue
             if not outer or quotation.end > outer.end:
                 outer = quotation
@@ -103,6 +105,13 @@ def _is_title(quotation: Quotation, words: Words, start_of: Callable[[int], int]
         return False
     major = [form for form in forms if form.isalpha() and len(form) > LONGEST_MINOR_WORD]
     return len(major) > 1 and all(form.istitle() for form in major)
+
+
+def _is_list_item(quotation: Quotation, words: Words) -> bool:
+    """Whether a hyphen opens it as a bullet does. A turn of dialogue has a cue or a final mark."""
+    strings, ids = words["form"].strings, words["form"].ids
+    first, last = strings[ids[quotation.start]], strings[ids[quotation.end - 1]]
+    return first == "-" and not quotation.cue and last[-1].isalnum()
 
 
 def _repeats(inner: Quotation, outer: Quotation) -> bool:
