@@ -42,7 +42,6 @@ META = {
         "Expect less of speech, social media and technical text.",
         "A contraction such as `do` is one token, whose words are in `token._.words`. "
         "A pronoun inside a verb, as in `dá-lo-ei`, is not split off.",
-        "Its corpora write a dash as `--`, so it may take `—` for a symbol, or for part of a name.",
         "It has no fine tags, so `token.tag_` is empty.",
         "Its entities are only people, organisations and places.",
         "It has no coreference, quotations or word vectors.",

@@ -46,7 +46,7 @@ class TagInspector(Inspector):
         return min(self._layers, key=lambda layer: "morph" in layer.writes)
 
     def decisions(self, words: Words, predicted: Words) -> Decisions:
-        layer = self._main
+        layer, predicted = self._main, self.task.view(predicted)
         _, _, margins = layer.lattice(predicted, *layer.label_sets(predicted)).decode_with_margins()
         familiarity = layer.derived(predicted)["familiarity"].astype(float)
         is_given = np.any([words[name].known() for name in layer.writes], axis=0)
@@ -60,7 +60,8 @@ class TagInspector(Inspector):
 
     def explain(self, words: Words, question: str, about: range, against: str | None) -> Comparison:
         sentence, start = sentence_of(words, about.start)
-        sentence, word = self.task.predict(sentence), about.start - start
+        names, word = word_names(sentence), about.start - start
+        sentence = self.task.view(self.task.predict(sentence))
         layer = next(layer for layer in self._layers if question in layer.writes)
         label_sets, set_ids = layer.label_sets(sentence)
         path, competitors, _ = layer.lattice(sentence, label_sets, set_ids).decode_with_margins()
@@ -82,9 +83,9 @@ class TagInspector(Inspector):
             sentence, LabelSets([*lists, offered or wanted], label_sets.n_labels), set_ids
         )
         rows = layer.rows(sentence, layer.models["word"].features)
-        ours, theirs = (_parts(layer, sentence, rows, each) for each in (path, other))
+        ours, theirs = (_parts(layer, names, rows, each) for each in (path, other))
         reasons = compare(ours, theirs, formatter_for(layer, sentence))
-        names, changed = word_names(sentence), np.flatnonzero(path != other).tolist()
+        changed = np.flatnonzero(path != other).tolist()
         changes = [f"{names[k]} as {readable_label(layer.labels[other[k]])}" for k in changed]
         notes = [f"The runner-up has {', '.join(changes)}."] if len(changes) > 1 else []
         if not offered:
@@ -92,8 +93,8 @@ class TagInspector(Inspector):
         return Comparison(Answer(choice), Answer(values[other[word]]), reasons, " ".join(notes))
 
 
-def _parts(layer: TagLayer, sentence: Words, rows: Values, path: Ints) -> Iterator[Part]:
+def _parts(layer: TagLayer, names: Sequence[str], rows: Values, path: Ints) -> Iterator[Part]:
     earlier = np.append([-1, -1], path).astype(np.uint32)
     rows = np.column_stack([rows[:, :-2], earlier[:-2], earlier[1:-1]])
-    for form, row, label in zip(word_names(sentence), rows, path.tolist(), strict=True):
+    for form, row, label in zip(names, rows, path.tolist(), strict=True):
         yield from (Part(form, layer.models[name].scorer, row, label) for name in ORDERS)

@@ -1,4 +1,7 @@
+from itertools import chain
+
 import numpy as np
+import pytest
 
 from spacy_esl.tasks.tagging.clauses import clause_attributes, verb_kinds
 from spacy_esl.tasks.tagging.tagger import Tagger
@@ -48,3 +51,23 @@ def test_a_word_knows_of_an_auxiliary_that_still_wants_its_verb():
     assert values["last_mark"].tolist() == [mark] * 7 + [0]
     around = values["verbs_around"].tolist()
     assert around[1] == around[3] and len({around[0], around[3], around[4], around[5]}) == 4
+
+
+def sentences_of(texts):
+    return Words(bounds_of(list(map(len, texts))), {"form": Column.of(chain(*texts))})
+
+
+@pytest.mark.parametrize(
+    ("met", "others"),
+    [("--", "— – ―"), ("«", '“ " „'), ("»", "” ''"), ("...", "…"), ("(", "[ {"), ("*", "• ◦")],
+)
+def test_a_mark_that_the_corpus_lacks_is_tagged_as_its_equivalent(met, others):
+    names = corpus(0, 600)["form"].to_list()
+    words = sentences_of([[name, met if k % 2 else name[::-1]] for k, name in enumerate(names)])
+    gold = words.with_columns({"pos": Column.of(["X", "SYM", "X", "PUNCT"] * 300)})
+    tagger = fit(Tagger(templates=["form", "familiarity"], epochs=3), words, gold)
+    marks = [*others.split(), "§"]
+    tagged = tagger.predict(sentences_of([[names[0], mark] for mark in marks]))
+    assert tagged["form"].to_list()[1::2] == marks
+    *equivalents, unrelated = tagged["pos"].to_list()[1::2]
+    assert set(equivalents) == {"PUNCT"} and unrelated != "PUNCT"

@@ -23,6 +23,7 @@ from ..value_table import ValueTable
 from ..words import Column, Words
 from .clauses import ATTRIBUTES as CLAUSE_FEATURES
 from .clauses import clause_attributes, verb_kinds
+from .marks import find_substitutes
 
 SPELLING_FEATURES = [
     *window("word", 0, -1, 1, -2, 2),
@@ -203,6 +204,11 @@ class TagLayer(Labeller):
                 agreeing(preset, label_set) or agreeing(preset, range(len(fields))) or label_set
             )
         return LabelSets(narrowed, len(fields)), ids.astype(np.int32)
+
+    @cached_property
+    def substitutes(self) -> dict[str, str]:
+        """For the marks that a first layer has not met. One of format 1 reads them as they are."""
+        return find_substitutes(self.lexicons.lexicons["form"]) if self.facts.knows_casing else {}
 
     @cached_property
     def _usage(self) -> Usage | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import cast
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ..task import Task
 from ..words import Words, without_repeats
 from .copies import with_noise
 from .layer import TagLayer, joined
+from .marks import substituted
 
 # What a later layer's budget is divided by, and its options. A vast tag set must stay cheap.
 LATER_LAYER = 2, {"common": 10, "longest": 32, "reach": 1.0}
@@ -66,13 +68,22 @@ class Tagger(Task):
         return [each for layer in self.subtasks.values() for each in layer.problems(shown, gold)]
 
     def predict(self, words: Words) -> Words:
+        tagged = view = self.view(words)
         for layer in self.subtasks.values():
-            words = layer.predict(words)
-        return words
+            tagged = layer.predict(tagged)
+        return tagged if view is words else tagged.with_columns({"form": words["form"]})
+
+    def view(self, words: Words) -> Words:
+        """The words as the layers read them."""
+        return substituted(words, self._first.substitutes)
 
     def score(self, predicted: Words, gold: Words) -> dict[str, float]:
         scored = filter(gold.has, self.writes)  # A dev set may lack a column that train has.
         return {f"{name}_acc": predicted[name].agreement(gold[name]) for name in scored}
+
+    @property
+    def _first(self) -> TagLayer:
+        return cast(TagLayer, next(iter(self.subtasks.values())))
 
     def _with_noise(self, words: Words, gold: Words) -> tuple[Words, Words]:
         if not self.facts.is_noisy:
@@ -81,7 +92,7 @@ class Tagger(Task):
 
     def _completed(self, words: Words, gold: Words) -> Words:
         """Where a word lacks some of its first layer's tags, the likeliest that fit stand in."""
-        first = next(iter(self.subtasks.values()))
+        first = self._first
         is_tagged = np.any([gold[name].known() for name in self.writes], axis=0)
         if all(gold[name].known()[is_tagged].all() for name in first.writes):
             return gold
