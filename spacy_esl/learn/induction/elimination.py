@@ -14,6 +14,7 @@ from ..templates import Template
 from .cross_validation import HardExamples, softmax_loss
 
 NEWTON_STEPS = 2
+BLOCK = 1000  # Choices at a time, which bounds the memory for their margins in double precision.
 RIDGE = 30.0  # Holds each template's scale near the one that training gave it.
 
 
@@ -37,14 +38,17 @@ def eliminate(hard: HardExamples, size: int, fixed: Collection[Template] = ()) -
 
 def _fit_scales(hard: HardExamples) -> tuple[Doubles, Doubles]:
     """The scales that minimise the loss, (templates,), and its Hessian there."""
-    margins = hard.margins.astype(np.float64) * hard.scale
-    n_templates = margins.shape[2]
-    flat = margins.reshape(-1, n_templates)
+    n_templates = hard.margins.shape[2]
     scales = np.ones(n_templates)
     for _ in range(NEWTON_STEPS):
-        probabilities, _ = softmax_loss(margins @ scales, hard.present)
-        expected = np.einsum("cr,crt->ct", probabilities, margins)
-        weighted = flat * np.sqrt(probabilities.reshape(-1, 1))
-        hessian = weighted.T @ weighted - expected.T @ expected + RIDGE * np.eye(n_templates)
-        scales += np.linalg.solve(hessian, expected.sum(axis=0) - RIDGE * (scales - 1))
+        descent, hessian = -RIDGE * (scales - 1), RIDGE * np.eye(n_templates)
+        for start in range(0, len(hard.margins), BLOCK):
+            block = slice(start, start + BLOCK)
+            margins = hard.margins[block].astype(np.float64) * hard.scale
+            probabilities, _ = softmax_loss(margins @ scales, hard.present[block])
+            expected = np.einsum("cr,crt->ct", probabilities, margins)
+            weighted = (margins * np.sqrt(probabilities)[..., None]).reshape(-1, n_templates)
+            hessian += weighted.T @ weighted - expected.T @ expected
+            descent += expected.sum(axis=0)
+        scales += np.linalg.solve(hessian, descent)
     return scales, hessian
