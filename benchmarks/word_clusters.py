@@ -1,19 +1,30 @@
-"""What word clusters add to taggers, chunkers and the accurate parser."""
+"""What word clusters and self-training add to taggers, chunkers and the accurate parser."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from spacy_esl.corpus import read_corpus
 
+from .distillation import WIKINEWS, write_text
+from .harness.cache import PACKAGE, cached
 from .harness.experiment import PARSED_TREEBANKS, Trained
 from .harness.options import add_data_options
+from .harness.process import run_module
 from .harness.report import Cells, Figure, Results, Table, percentages
 from .harness.sentence_tasks import SentenceExperiment
 from .parsing import megabytes
 
 CORPORA = [*PARSED_TREEBANKS, "mac-morpho", "conll2000", "bosque-chunks"]
 VECTORS = {"en": "en_core_web_lg", "pt": "pt_core_news_md"}
-UNLABELLED = {"id": "text-id-wikipedia/wikipedia.jsonl.gz"}
+TEXTS = {
+    "en": WIKINEWS,
+    "pt": "text-pt-wikipedia/wikipedia.jsonl.gz",
+    "id": "text-id-wikipedia/wikipedia.jsonl.gz",
+}
+# Indonesian has no vectors, and on Mac-Morpho's dev set the text gives better codes.
+FROM_TEXT = ("indonesian", "mac-morpho")
 TITLES = {"pos_acc": "UPOS", "dep_uas": "UAS", "dep_las": "LAS"}
 TITLES |= {"unknown_pos_acc": "Unknown words"}
 NOTES = """\
@@ -32,13 +43,18 @@ class ClusterExperiment(SentenceExperiment):
 
     def models(self) -> dict[str, Trained]:
         """Those without clusters are the models of the `parsing` and `sequences` benchmarks."""
+        arguments: list[object]
         if self.is_treebank:
             label, arguments = "accurate", ["--components", "tagger,parser", "--preset", "accurate"]
         else:
             label, arguments = "efi", ["--components", self.recipe.component]
             arguments += self.recipe.arguments
         models = {} if self.options.no_baseline else {"Without": self.train(label, *arguments)}
-        return models | {"With": self.train("clusters", *arguments, *self._source())}
+        arguments += self._source()
+        models["With"] = self.train("clusters", *arguments)
+        if self.is_treebank and self.options.self_train:
+            models["Self-trained"] = self._self_train(models["With"].model, arguments)
+        return models
 
     def cells(self, trained: Trained) -> Cells:
         known = {form for sentence in read_corpus(self.file("train")) for form in sentence.forms}
@@ -52,11 +68,20 @@ class ClusterExperiment(SentenceExperiment):
             "Saved size, MB": Figure(megabytes(trained.model), ".1f"),
         }
 
-    def _source(self) -> tuple[str, str | Path]:
-        if self.lang in UNLABELLED:
-            return "--unlabelled", self.options.data / UNLABELLED[self.lang]
+    def _source(self) -> list[str | Path]:
+        if self.name in FROM_TEXT:
+            return ["--unlabelled", self.options.data / TEXTS[self.lang]]
         folder, name = self.options.vectors, VECTORS[self.lang]
-        return "--vectors", folder / name if folder else name
+        return ["--vectors", folder / name if folder else name]
+
+    def _self_train(self, teacher: Path, arguments: Sequence[object]) -> Trained:
+        """A student of the model, which learns from the same treebank too."""
+        text, model = self.cache_file("text.jsonl"), self.cache_file("self-trained")
+        write_text(self.options.data / TEXTS[self.lang], self.options.self_train, text)
+        command = ["distill", "--teacher", teacher, "--text", text, *arguments]
+        command += ["--train", self.file("train"), "--dev", self.file("dev")]
+        train = partial(run_module, "spacy_esl", *command, "--output", model)
+        return Trained(model, cached(model, [PACKAGE, *command], train))
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -68,6 +93,12 @@ def add_options(parser: ArgumentParser) -> None:
         help=f"holds {' and '.join(VECTORS.values())}, if they are not installed",
     )
     parser.add_argument("--no-baseline", action="store_true", help="train only with clusters")
+    parser.add_argument(
+        "--self-train",
+        type=int,
+        metavar="WORDS",
+        help="add a student of each treebank's model, taught on so much unlabelled text",
+    )
 
 
 def run(options: Namespace) -> Results:
