@@ -89,7 +89,8 @@ class FeatureFormatter:
         words = self.words
         columns = [words.lower, *words.columns.values()]
         strings = ["", *(string for column in columns for string in column.strings)]
-        strings += map(str, range(-len(words), len(words)))  # The offsets of guides' heads.
+        longest = int(words.lengths.max(initial=0))
+        strings += map(str, range(-longest, longest + 1))  # The offsets of guides' heads.
         bundles = words["morph"].strings
         strings += [item.partition("=")[2] for bundle in bundles for item in bundle.split("|")]
         return dict(zip(hash_strings(strings).tolist(), strings, strict=True))

@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import tracemalloc
 from math import inf
 
 import numpy as np
@@ -195,6 +196,20 @@ def test_every_piece_of_spelling_can_be_read():
         *("a", "an", "ang", "angl", "anglo", "3", "n3", "on3", "xon3", "axon3", "saxon3"),
         *("anglo-saxon", "anglo-saxo", "anglo-sax", "saxon3"),
     ]
+
+
+def test_reading_a_heads_offset_takes_no_memory_for_each_word_of_the_corpus():
+    n_words = 200_000
+    forms = Column(["owl"], np.zeros(n_words, np.int32))
+    offsets = np.full(n_words, -19, np.int32)
+    words = Words(bounds_of([20] * (n_words // 20)), {"form": forms}, numbers={"head": offsets})
+    value = int(words.attribute("head")[0])
+    tracemalloc.start()
+    try:
+        assert FeatureFormatter(words).format("head", value) == "-19"
+        assert tracemalloc.get_traced_memory()[1] < 20 * n_words
+    finally:
+        tracemalloc.stop()
 
 
 def test_any_competitor_can_be_named(english):
