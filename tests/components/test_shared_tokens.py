@@ -10,6 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from spacy.tokens import Doc
 
+from spacy_esl.components.base.batch import Batch
+from spacy_esl.tasks.task import Task
+
+from .. import grammar
 from ..tiny import train_tiny
 from .helpers import analysis
 
@@ -130,6 +134,19 @@ def test_threads_may_edit_their_own_docs(frequent_switches):
     expected = list(map(annotate, EDITS))
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(annotate, EDITS * 5)) == expected * 5
+
+
+def test_only_copies_of_one_model_share_their_contractions(monkeypatch):
+    nlp = train_tiny("graph")
+    own = nlp.get_pipe("esl_tagger").state.contractions
+    copy, other = Task.from_state(own.to_state()), Task.from_state(own.to_state())
+    other.update_facts(edits=[[part.replace("e", "u") for part in e] for e in own.facts.edits])
+    monkeypatch.setattr(copy, "predict", None)
+    doc = nlp.make_doc(grammar.text(200))
+    first, second, third = (
+        Batch([doc]).segment(contractions=each)["form"].to_list() for each in (own, copy, other)
+    )
+    assert len(first) > len(doc) and first == second != third
 
 
 def test_sharing_keeps_no_doc_alive():

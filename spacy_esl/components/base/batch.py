@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
+from hashlib import sha256
 from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Any
@@ -18,6 +19,7 @@ from spacy.tokens import Doc, Token
 
 from ..._util.arrays import Ints, Keys
 from ...extensions import Word, has_multiwords
+from ...learn.storage import seal
 from ...tasks.task import Task
 from ...tasks.words import Column, Words, yes_or_no
 from .attributes import ATTRIBUTES, HEAD, ORTH, SENT_START, SPACY
@@ -32,6 +34,7 @@ _recent: "deque[ref[Doc]]" = deque()
 KEPT_BATCHES = 8
 LARGE_BATCH = 50_000  # Tokens. Such a batch is kept alone.
 
+_digests: "WeakKeyDictionary[Task, bytes]" = WeakKeyDictionary()  # Of contractions' fixed models.
 _user_data = attrgetter("user_data")
 
 
@@ -95,7 +98,7 @@ class Batch:
             splits = (
                 self._raw_splits(tokens, contractions)
                 if has_user_data
-                else contractions.predict(tokens)["words"]
+                else self._predict_splits(tokens, contractions)
             )
         if self.records or (splits is not None and splits.any_known()):
             self.expansion = Expansion(self.tokens, splits, self.records, self.text.analyses)
@@ -151,6 +154,15 @@ class Batch:
             self.text.analyses[key] = senter.predict(self.texts)["start"]
         return self.text.analyses[key]
 
+    def _predict_splits(self, tokens: Words, contractions: Task) -> Column:
+        """Components often hold copies of one model, and then only the first runs it."""
+        if contractions not in _digests:
+            _digests[contractions] = sha256(seal(contractions.to_state())).digest()
+        key = _digests[contractions], tokens.bounds.tobytes()
+        if key not in self.text.analyses:
+            self.text.analyses[key] = contractions.predict(tokens)["words"]
+        return self.text.analyses[key]
+
     def _string_finder(self) -> Callable[[int], str]:
         if len(self.vocabs) == 1:
             return self.vocabs[0].strings.__getitem__
@@ -162,7 +174,7 @@ class Batch:
         is_raw = [not (doc.user_data and has_multiwords(doc)) for doc in self.docs]
         if not any(is_raw):
             return None
-        splits = contractions.predict(tokens)["words"]
+        splits = self._predict_splits(tokens, contractions)
         if all(is_raw):
             return splits
         return splits.where(np.repeat(is_raw, np.diff(self.text.visible_bounds)))
