@@ -9,6 +9,7 @@ from spacy.scorer import Scorer
 from spacy.training import Example
 from thinc.api import Model
 
+from ..tasks.marks import find_substitutes
 from ..tasks.parsing.parser import Parser, make_parser
 from ..tasks.task import Task
 from ..tasks.words import ROOT, Words
@@ -51,6 +52,9 @@ class ParserPipe(TagReader):
         self, state: ComponentState, references: References, nlp: Language | None
     ) -> TrainingData:
         references.check_trees(required=True)
+        if isinstance(state.task, Parser):
+            counts = references.gold["form"].counts()
+            state.task.update_facts(substitutes=find_substitutes(counts.get))
         return super().prepare(state, references, nlp)
 
     def training_data(self, references: References) -> TrainingData:

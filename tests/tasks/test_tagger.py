@@ -59,7 +59,7 @@ def sentences_of(texts):
 
 @pytest.mark.parametrize(
     ("met", "others"),
-    [("--", "— – ―"), ("«", '“ " „'), ("»", "” ''"), ("...", "…"), ("(", "[ {"), ("*", "• ◦")],
+    [("--", "— – ―"), ("«", "“ „"), ("»", '” › "'), ("...", "…"), ("(", "[ {"), ("*", "• ◦")],
 )
 def test_a_mark_that_the_corpus_lacks_is_tagged_as_its_equivalent(met, others):
     names = corpus(0, 600)["form"].to_list()

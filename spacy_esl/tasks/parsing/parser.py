@@ -2,6 +2,7 @@
 
 import warnings
 from abc import abstractmethod
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from ...errors import CorpusError, EslError
 from ...learn import Problem
 from ...limits import MAX_PARSED_WORDS
 from ..features.tags import TAG_COLUMNS, useful_tags
+from ..marks import substituted
 from ..silver import SILVER
 from ..task import Task, task_type
 from ..training import fit, jackknife
@@ -26,6 +28,13 @@ GRAPH_ALGORITHMS = ("chu-liu-edmonds", "eisner", "second-order")
 ALGORITHMS = (*GRAPH_ALGORITHMS, *SYSTEMS)
 
 
+@dataclass
+class ParserFacts:
+    reads: list[str] = field(default_factory=list)
+    grammar: dict[str, Any] = field(default_factory=dict)
+    substitutes: dict[str, str] | None = None  # For marks that its corpus lacks. Guides need none.
+
+
 class Parser(Task):
     """Subclasses see words with a "pos" column, whatever the tags were called, and no heads.
 
@@ -34,6 +43,7 @@ class Parser(Task):
     """
 
     writes = ("dep",)
+    facts: ParserFacts
 
     @abstractmethod
     def design_trees(self, words: Words, gold: Words) -> None: ...
@@ -100,6 +110,9 @@ class Parser(Task):
         words, gold = self._trainable(words, gold)
         if len(words):
             self.extend_trees(words, gold)
+        if substitutes := self.facts.substitutes:
+            met = words["form"].counts()
+            self.facts.substitutes = {k: v for k, v in substitutes.items() if k not in met}
 
     def problems(self, words: Words, gold: Words) -> list[Problem]:
         words, gold = self._trainable(words, gold)
@@ -126,6 +139,8 @@ class Parser(Task):
 
     def pieces(self, words: Words) -> Words:
         """The words as `parse` takes them."""
+        if self.facts.substitutes:
+            words = substituted(words, self.facts.substitutes)
         return self.guided(_in_pieces(self._view(words)))
 
     def guided(self, words: Words) -> Words:

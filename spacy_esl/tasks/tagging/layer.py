@@ -13,17 +13,18 @@ from ...errors import CorpusError
 from ...learn import LabelSets, Settings
 from ...limits import MAX_TAGS, is_runaway
 from ..features.casing import case_attributes
+from ..features.spelling import hash_strings
 from ..features.summaries import mix
 from ..features.tag_dictionary import TagDictionary
 from ..features.usage import Usage
 from ..layout import window
+from ..marks import find_substitutes
 from ..sequence.labeller import Labeller
 from ..task import appended
 from ..value_table import ValueTable
 from ..words import Column, Words
 from .clauses import ATTRIBUTES as CLAUSE_FEATURES
 from .clauses import clause_attributes, verb_kinds
-from .marks import find_substitutes
 
 SPELLING_FEATURES = [
     *window("word", 0, -1, 1, -2, 2),
@@ -208,7 +209,12 @@ class TagLayer(Labeller):
     @cached_property
     def substitutes(self) -> dict[str, str]:
         """For the marks that a first layer has not met. One of format 1 reads them as they are."""
-        return find_substitutes(self.lexicons.lexicons["form"]) if self.facts.knows_casing else {}
+        if not self.facts.knows_casing:
+            return {}
+        forms = self.lexicons.lexicons["form"]
+        return find_substitutes(
+            lambda mark: forms.totals[forms.index.find(hash_strings([mark]))][0]
+        )
 
     @cached_property
     def _usage(self) -> Usage | None:

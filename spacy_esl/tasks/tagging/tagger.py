@@ -12,11 +12,11 @@ from ...learn import Problem, Settings
 from ...learn.induction import FEWEST_TO_HOLD_OUT
 from ...limits import PLAUSIBLE_LABELS
 from ..features.tags import MAX_JOINT_LABELS, TAG_COLUMNS, annotated_columns
+from ..marks import substituted
 from ..task import Task
 from ..words import Words, without_repeats
 from .copies import with_noise
 from .layer import TagLayer, joined
-from .marks import substituted
 
 # What a later layer's budget is divided by, and its options. A vast tag set must stay cheap.
 LATER_LAYER = 2, {"common": 10, "longest": 32, "reach": 1.0}

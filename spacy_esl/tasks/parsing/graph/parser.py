@@ -20,7 +20,7 @@ from ...words import Words
 from ..arcs import ArcRows
 from ..features import TREE_ATTRIBUTES, ParserFeatures
 from ..labeller import Relations
-from ..parser import Parser
+from ..parser import Parser, ParserFacts
 from ..stacking import guide_margins, guide_trees, label_column
 from .candidates import Candidates
 from .first_pass import MODEL as FIRST_PASS
@@ -44,9 +44,7 @@ Search = TypeVar("Search", bound=TreeSearch)
 
 
 @dataclass
-class GraphFacts:
-    reads: list[str] = field(default_factory=list)
-    grammar: dict[str, Any] = field(default_factory=dict)
+class GraphFacts(ParserFacts):
     n_heads: int = 0  # That a word keeps after the first pass.
     reach: float = 0.0  # How many of that pass's margins behind the best they may be.
     longest: list[int] = field(default_factory=list)  # The table of `ArcLengths`.

@@ -17,7 +17,7 @@ from ...features.tree import batch_heads
 from ...words import ROOT, UNKNOWN_HEAD, Column, Words
 from ..features import ParserFeatures
 from ..labeller import arc_labels, label_numbers
-from ..parser import Parser
+from ..parser import Parser, ParserFacts
 from ..stacking import MARGIN
 from .context import add_nonlocal_context
 from .decoder import Beam, TransitionDecoder
@@ -31,9 +31,7 @@ LABEL_SHARE = 0.4  # The label model's budget, as a share of the move model's.
 
 
 @dataclass
-class TransitionFacts:
-    reads: list[str] = field(default_factory=list)
-    grammar: dict[str, Any] = field(default_factory=dict)
+class TransitionFacts(ParserFacts):
     labels: list[str] = field(default_factory=list)
     menus: list[list[int]] = field(default_factory=list)  # Candidate labels, by class and side.
     class_ranks: list[int] = field(default_factory=list)
