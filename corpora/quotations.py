@@ -24,8 +24,21 @@ class Article(NamedTuple):
 
     def as_record(self) -> dict[str, Any]:
         """In the JSON Lines format that `spacy-esl train` reads."""
-        quotes = [quotation._asdict() for quotation in self.key.quotations]
+        quotes = [
+            {
+                "parts": list(map(self._span, each.parts)),
+                "type": each.type,
+                "cue": each.cue and self._span(each.cue),
+                "speaker": each.speaker and self._span(each.speaker),
+            }
+            for each in self.key.quotations
+        ]
         return {"id": self.name, "text": self.text, "quotes": quotes, "clusters": self.key.clusters}
+
+    def _span(self, extent: Range) -> dict[str, Any]:
+        """With its text, since a few of people's spans cut a word and would seem miscounted."""
+        start, end = extent
+        return {"start": start, "end": end, "text": self.text[start:end]}
 
 
 def read_polnear(folder: Path) -> Iterator[Article]:

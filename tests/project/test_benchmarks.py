@@ -5,13 +5,16 @@ import shutil
 from importlib.util import find_spec
 
 import pytest
+import spacy
 
 from benchmarks.__main__ import BENCHMARKS, main
 from benchmarks.harness import cache
 from benchmarks.harness.process import Cost
 from benchmarks.harness.report import Figure, Table
-from corpora.quotations import read_polnear
+from corpora.quotations import Article, read_polnear
 from corpora.table import CORPORA
+from spacy_esl.corpus import read_docs
+from spacy_esl.quotation import Key, Quotation
 
 from ..paths import DATA, DEMO
 
@@ -101,3 +104,15 @@ def test_polnear_is_read_with_its_quotations():
     article = next(read_polnear(CORPORA["polnear"].path(DATA, "dev")))
     assert article.key.quotations
     assert all(each.end <= len(article.text) for each in article.key.quotations)
+
+
+@pytest.mark.filterwarnings("ignore:.*inside a word")
+def test_an_article_whose_span_cuts_a_word_can_be_trained_on(tmp_path):
+    text = "Mira said that the ovens are hot."
+    quotation = Quotation(((11, 32),), "indirect", cue=(5, 9), speaker=(0, 4))
+    path = tmp_path / "quotes.jsonl"
+    path.write_text(json.dumps(Article("one", text, Key([quotation])).as_record()), "utf-8")
+    (doc,) = read_docs(path, spacy.blank("en").vocab)
+    (quote,) = doc._.quotes
+    assert (quote.speaker.text, quote.cue.text) == ("Mira", "said")
+    assert quote.text.endswith("the ovens are hot")
