@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -25,10 +24,7 @@ class WordInSentence:
     words: Words
     start: int  # In the batch.
     word: int
-
-    @cached_property
-    def names(self) -> list[str]:
-        return ["ROOT", *word_names(self.words)]
+    names: list[str]  # Of the nodes, with the text's own marks.
 
     def answer(self, head: int) -> Answer:
         """As in spaCy, a root is its own head."""
@@ -89,7 +85,8 @@ class HeadInspector(Inspector):
     ) -> Comparison:
         whole, first = sentence_of(words, about.start)
         piece, start = sentence_of(self.pieces(whole), about.start - first)
-        sentence = WordInSentence(piece, first + start, about.start - first - start + 1)
+        names = ["ROOT", *word_names(whole)[start : start + len(piece)]]
+        sentence = WordInSentence(piece, first + start, about.start - first - start + 1, names)
         if against is None:
             return self.explain_in(sentence, ANY_HEAD)
         competitor = against.start - sentence.start + 1

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from spacy.tokens import Doc
 
+import spacy_esl
 from spacy_esl.corpus import Sentence, to_doc
 from spacy_esl.pipelines import blank_pipeline, continue_training, train_pipeline
 from spacy_esl.tasks.marks import find_substitutes, substituted
@@ -63,3 +64,11 @@ def test_straight_quotation_marks_open_and_close_within_each_sentence():
     words = Words(bounds_of(list(map(len, sentences))), {"form": forms})
     read = substituted(words, find_substitutes({"«", "»"}.__contains__))
     assert read["form"].to_list() == " ".join(expected).split()
+
+
+@pytest.mark.parametrize("question", ["head", "pos"])
+def test_an_explanation_names_the_texts_own_mark(question):
+    nlp = trained("eisner")
+    doc = nlp(Doc(nlp.vocab, ["owls", "„", "seals"], sent_starts=[True, False, False]))
+    parts = {reason.part for reason in spacy_esl.explain(nlp, doc[1], question).reasons}
+    assert any("„" in part for part in parts) and not any("«" in part for part in parts)
